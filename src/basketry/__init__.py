@@ -1,0 +1,45 @@
+"""Exact, fast association rule mining: from baskets to rules such as {milk, diapers} ⇒ {beer}."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from basketry.errors import BasketryError, DataError, OptionError, OutputError, TooLargeError
+
+if TYPE_CHECKING:
+    from basketry.api import count_itemsets, count_rules, itemsets, load, rules
+    from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
+    from basketry.model.transactions import Transactions
+
+__all__ = [
+    "BasketryError",
+    "DataError",
+    "Itemset",
+    "Itemsets",
+    "OptionError",
+    "OutputError",
+    "Rule",
+    "Rules",
+    "TooLargeError",
+    "Transactions",
+    "count_itemsets",
+    "count_rules",
+    "itemsets",
+    "load",
+    "rules",
+]
+
+# These load Numba and Polars, which takes a third of a second. So they wait until first use.
+_HOMES = ("api", "model.patterns")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in _HOMES:
+            module = importlib.import_module(f"{__name__}.{home}")
+            if hasattr(module, name):
+                return globals().setdefault(name, getattr(module, name))
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,48 @@
+"""What Basketry says while it works: notices and a progress bar, both on stderr."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+QUIET_SECONDS = 0.5
+
+
+def notice(message: str) -> None:
+    """Tell the user something. The `basketry` logger silences or redirects it."""
+    logging.getLogger("basketry").warning("%s", printable(message))
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that users' text cannot steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes the fraction done. A bar shows on long work in a terminal."""
+    started = time.monotonic()
+    bar = None
+
+    def show(done: float) -> None:
+        nonlocal bar
+        if time.monotonic() - started < QUIET_SECONDS or not (sys.stderr and sys.stderr.isatty()):
+            return
+        if bar is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+            columns = description, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+            bar = Progress(
+                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            cleanup.enter_context(bar).add_task(description, total=1)
+        bar.update(bar.task_ids[0], completed=done)
+
+    with ExitStack() as cleanup:
+        yield show

@@ -1,0 +1,70 @@
+"""Ways to reach an array's elements that Numba lacks."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, config
+from numba.extending import intrinsic
+
+from basketry.kernels.bits import call
+
+Array = np.ndarray[Any, Any]
+
+unsigned: Any = np.uint64
+"""Wraps an index in a hot loop, which spares the test for a negative one."""
+
+
+def address(
+    context: Any, builder: ir.IRBuilder, signature: Any, args: Any, elements: int = 1
+) -> ir.Value:
+    """The address of `array[at]`, a call's first two arguments. Obeys NUMBA_BOUNDSCHECK."""
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    at = args[1]
+    if config.BOUNDSCHECK and elements:
+        for index in (at, builder.add(at, at.type(elements - 1))):
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    return builder.gep(array.data, [at])
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Start to fetch `array[at]` into the cache. Any index is safe."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        pointer = builder.bitcast(address(context, builder, signature, args, 0), cgutils.voidptr_t)
+        read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, read, keep, data])
+
+    return types.void(array, types.int64), emit
+
+
+@intrinsic
+def atomic_load(typing: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        return builder.load_atomic(address(context, builder, signature, args), "monotonic", 8)
+
+    return types.int64(array, types.int64), emit
+
+
+@intrinsic
+def atomic_increment(typing: Any, array: Any, at: Any) -> Any:
+    """Add one to `array[at]`, and return what it held."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        pointer = address(context, builder, signature, args)
+        return builder.atomic_rmw("add", pointer, args[1].type(1), "monotonic")
+
+    return types.int64(array, types.int64), emit
+
+
+@intrinsic
+def atomic_fill(typing: Any, array: Any, at: Any, value: Any) -> Any:
+    """Set `array[at]` if it is zero, and return what it held."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        pointer = address(context, builder, signature, args)
+        return builder.extract_value(builder.cmpxchg(pointer, args[2].type(0), args[2], "seq_cst"), 0)
+
+    return array.dtype(array, types.int64, array.dtype), emit

@@ -1,0 +1,113 @@
+"""Cuts delimited text into rows of cells.
+
+Table readers need every row to have one width, so they cannot take a basket file. This reads any
+widths, and tables go through it too, so that all text files share one dialect. Cells may be
+quoted as in RFC 4180. A quote inside an unquoted cell is text. Rows end in LF, CRLF or CR. Blanks
+before a cell are skipped, and a row with only empty cells is no row.
+"""
+
+from typing import NamedTuple
+
+from basketry.kernels.arrays import Array, unsigned
+from basketry.kernels.bits import low_bits, lowest
+from basketry.kernels.compile import helper, kernel
+from basketry.kernels.vectors import load, store, where, zeros
+
+PADDING = 32
+"""The text must be followed by this many line feeds, which end every scan."""
+
+SPACE, _TAB, _LF, _CR, _QUOTE = b' \t\n\r"'
+_INLINE = 12  # Arrow keeps a text of up to this many bytes inside its view.
+
+
+class Cells(NamedTuple):
+    starts: Array
+    ends: Array
+    row_offsets: Array  # Row r has the cells from row_offsets[r] to row_offsets[r + 1].
+    lines: Array  # The line of the text on which each row starts.
+
+
+@kernel
+def cut(text: Array, separator: int, line: int, cells: Cells) -> tuple[int, int, int, bool]:
+    """Cut the rows that are complete. Quoted cells are unescaped in place.
+
+    Returns the number of rows, the position and the line where the rest of the text starts,
+    and whether that rest starts with a row that is malformed rather than incomplete.
+    """
+    size, rows, cell, at = len(text) - PADDING, 0, 0, 0
+    other = _TAB if separator == SPACE else separator
+    blank = SPACE if separator == _TAB else _TAB
+    cells.row_offsets[0] = 0
+    while True:
+        row_start, row_line, filled = at, line, 0
+        while True:
+            while text[unsigned(at)] == SPACE or text[unsigned(at)] == blank:
+                at += 1
+            start = at
+            if text[unsigned(at)] == _QUOTE:
+                end, at, line = _unquote(text, size, at, line)
+                while separator != SPACE and (text[at] == SPACE or text[at] == blank):
+                    at += 1
+                if text[at] not in (separator, other, _LF, _CR):
+                    return rows, row_start, row_line, True
+            else:
+                end = at = _cell_end(text, at, separator, other)
+            if at >= size:
+                return rows, row_start, row_line, False
+            cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = start, end
+            cell, filled, at = cell + 1, filled | (end - start), at + 1
+            if text[unsigned(at - 1)] == _LF or text[unsigned(at - 1)] == _CR:
+                break
+        if text[unsigned(at - 1)] == _CR and text[unsigned(at)] == _LF:
+            if at == size:  # A line feed may follow in the next block.
+                return rows, row_start, row_line, False
+            at += 1
+        line += 1
+        if filled:
+            cells.lines[unsigned(rows)] = row_line
+            rows += 1
+            cells.row_offsets[unsigned(rows)] = cell
+        cell = cells.row_offsets[unsigned(rows)]
+
+
+@helper
+def _cell_end(text: Array, at: int, separator: int, other: int) -> int:
+    while True:
+        ahead = load(text, at, 16)
+        stops = (ahead == separator) | (ahead == other) | (ahead == _LF) | (ahead == _CR)
+        if stops:
+            return at + lowest(stops)
+        at += 16
+
+
+@helper
+def _unquote(text: Array, size: int, at: int, line: int) -> tuple[int, int, int]:
+    """Move a quoted cell's text to `at`. Return where it ends, where its quotes did, and the line."""
+    end, at = at, at + 1
+    while at < size:
+        if text[at] == _QUOTE:
+            at += 1
+            if text[at] != _QUOTE:
+                break
+        line += text[at] == _LF or (text[at] == _CR and text[at + 1] != _LF)
+        text[end] = text[at]
+        end, at = end + 1, at + 1
+    return end, at, line
+
+
+@kernel
+def view_column(text: Array, cells: Cells, column: int, views: Array, words: Array) -> None:
+    """Write an Arrow string view of each row's cell in the column, or with -1 of every cell.
+
+    `views` and `words` are the same memory, as bytes and as 32-bit words, with one spare view.
+    """
+    for row in range(len(views) // 16 - 1):
+        cell = row if column < 0 else cells.row_offsets[row] + column
+        start = size = 0
+        if column < 0 or cell < cells.row_offsets[row + 1]:
+            start = cells.starts[unsigned(cell)]
+            size = cells.ends[unsigned(cell)] - start
+        store(views, 16 * row + 4, where(low_bits(size), load(text, start, 16), zeros(text, 16)))
+        words[4 * row] = size
+        if size > _INLINE:
+            words[4 * row + 2], words[4 * row + 3] = 0, start

@@ -1,0 +1,115 @@
+"""Runs kernels on all cores, while the calling thread stays free to see Ctrl-C.
+
+Threads take pieces of work one at a time, so that uneven pieces even out. They are plain
+Python ones: Numba's `parallel=True` would kill a forked child.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from basketry.feedback import progress
+from basketry.kernels.compile import helper
+from basketry.kernels.arrays import Array, atomic_increment, atomic_load
+from basketry.options import whole_number
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+_STOP, _CLAIMED = 0, 16  # On separate cache lines: one is read often, the other written often.
+_POLL_SECONDS = 0.02
+
+
+@helper
+def stopped(signals: Array) -> bool:
+    return bool(atomic_load(signals, _STOP))
+
+
+@helper
+def claim(signals: Array) -> int:
+    """The number of the next piece, for a kernel whose pieces are too small to get from Python."""
+    return int(atomic_increment(signals, _CLAIMED))
+
+
+class Stopped(Exception):  # noqa: N818 - an answer to `until`, not a fault
+    """The work ended early, because `until` said so."""
+
+
+class Crew:
+    """The threads of one call."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = usable_cores() if threads is None else whole_number("threads", threads)
+        self._pool = ThreadPoolExecutor(self.threads, "basketry")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        # After Ctrl-C a thread may still be compiling, and nobody wants to wait for that.
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def slices(self, size: int, smallest: int, largest: int) -> list[slice]:
+        """Cut `range(size)` into a few pieces for each thread."""
+        step = min(max(size // (8 * self.threads), smallest), largest)
+        return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+
+    def map(
+        self,
+        description: str,
+        work: Callable[[Array, Piece], Result],
+        pieces: Sequence[Piece],
+        *,
+        claims: int = 0,
+        until: Callable[[], bool] = lambda: False,
+    ) -> list[Result]:
+        """Return `work(signals, piece)` for each piece. Long work must look at `stopped(signals)`.
+
+        `claims` is the number of smaller pieces that the work will `claim`, if it does.
+        """
+        signals = np.zeros(_CLAIMED + 1, np.int64)
+        waiting = iter(range(len(pieces)))
+        results: dict[int, Result] = {}
+
+        def take_turns() -> None:
+            while not signals[_STOP] and (turn := next(waiting, None)) is not None:
+                results[turn] = work(signals, pieces[turn])
+
+        try:
+            calls = [self._pool.submit(take_turns) for _ in range(min(self.threads, len(pieces)))]
+            with progress(description) as show:
+                while (state := wait(calls, _POLL_SECONDS, FIRST_EXCEPTION)).not_done:
+                    for call in state.done:
+                        call.result()
+                    if until():
+                        signals[_STOP] = 1
+                        wait(calls)
+                        raise Stopped
+                    claimed = max(0, int(signals[_CLAIMED]) - len(calls))
+                    show(claimed / claims if claims else len(results) / len(pieces))
+            for call in calls:
+                call.result()
+        finally:
+            signals[_STOP] = 1
+        return [results[turn] for turn in range(len(pieces))]
+
+    def feed(self, work: Callable[[Piece], None], pieces: Iterable[Piece]) -> None:
+        """Do `work` on each piece in order, on another thread while this one makes the next."""
+        previous: Future[None] = self._pool.submit(lambda: None)
+        for piece in pieces:
+            previous.result()
+            previous = self._pool.submit(work, piece)
+        previous.result()
+
+    def run(self, description: str, kernel: Callable[..., Result], *args: Any) -> Result:
+        """Call `kernel(signals, *args)` once, in a way that Ctrl-C can stop."""
+        return self.map(description, lambda signals, _: kernel(signals, *args), [None])[0]
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

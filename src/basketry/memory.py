@@ -1,0 +1,63 @@
+"""How much memory a result may take."""
+
+import re
+import sys
+from contextlib import suppress
+from numbers import Integral
+from pathlib import Path
+
+import psutil
+
+from basketry.errors import OptionError
+
+_UNITS = "kmgt"
+_SIZE = re.compile(rf"\s*(\d+\.?\d*)\s*(?:([{_UNITS}])(i?))?b?\s*", re.IGNORECASE)
+
+
+def budget(max_memory: int | str | None) -> int:
+    """`max_memory` in bytes. The default leaves half of the memory for the data and the work."""
+    if max_memory is None:
+        return min(psutil.virtual_memory().total, *_process_limits(), *_container_limits()) // 2
+    size = 0
+    if isinstance(max_memory, Integral):
+        size = int(max_memory)
+    elif isinstance(max_memory, str) and (match := _SIZE.fullmatch(max_memory)):
+        number, unit, binary = match.groups()
+        power = _UNITS.index(unit.lower()) + 1 if unit else 0
+        size = int(float(number) * (1024 if binary else 1000) ** power)
+    if size <= 0:
+        raise OptionError(
+            f"max_memory must be a number of bytes or a size such as '2GB', not {max_memory!r}."
+        )
+    return size
+
+
+def describe(size: int) -> str:
+    for power in range(len(_UNITS), 0, -1):
+        if 1000**power <= size < 1000 ** (len(_UNITS) + 1):
+            return f"{size / 1000**power:,.1f} {_UNITS[power - 1].upper()}B"
+    return f"{size} bytes" if size < 1000 else "over 1,000 TB"
+
+
+def _process_limits() -> list[int]:
+    if sys.platform == "win32":
+        return [sys.maxsize]
+    import resource
+
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    return [limit if limit > 0 else sys.maxsize for limit in limits]
+
+
+def _container_limits(root: Path = Path("/")) -> list[int]:
+    """The limits of this process's control group and of those above it, on Linux."""
+    limits = []
+    mount = root / "sys/fs/cgroup"
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if controllers in ("", "memory"):
+                name = "memory.limit_in_bytes" if controllers else "memory.max"
+                for folder in (Path(group[1:]), *Path(group[1:]).parents):
+                    with suppress(OSError, ValueError):  # No such file, or no limit.
+                        limits.append(int((mount / controllers / folder / name).read_text()))
+    return limits

@@ -1,0 +1,126 @@
+"""Words for a result that is empty or too large. Every suggestion has been tried."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from basketry import memory
+from basketry.feedback import plural
+from basketry.kernels.crew import Crew
+from basketry.mining.size import Size
+from basketry.mining.thresholds import Thresholds
+from basketry.model.lists import ItemLists
+from basketry.model.transactions import Transactions
+
+Trial = Callable[[Transactions, Thresholds, int], Size | None]
+"""The size of the result for these baskets and thresholds, if it fits that many bytes."""
+
+_TRIAL_BYTES = 200_000_000  # A small target keeps trials quick, and suggestions useful.
+_PATIENCE_SECONDS = 0.5  # After this long, a suggestion that works is good enough.
+_GIANTS_NAMED = 5
+
+
+def no_itemsets(data: Transactions, thresholds: Thresholds) -> str:
+    if not data.item_counts.any():
+        return f"There are no items in these {plural(len(data), 'basket')}."
+    code, n = int(data.item_counts.argmax()), len(data)
+    count, needed = int(data.item_counts[code]), thresholds.min_count or thresholds.minimum_count(n)
+    if count >= needed:
+        return f"No {thresholds.min_size} items are together in {plural(needed, 'basket')} or more."
+    return (
+        f"Nothing is frequent: the commonest item, {data.table.names[code]!r}, is in "
+        f"{_percent(count / n)} of baskets ({count:,} of {n:,}), and an itemset needs {needed:,}."
+    )
+
+
+def no_pairs(data: Transactions, thresholds: Thresholds) -> str:
+    if thresholds.largest_size() < 2:
+        return "A rule has at least two items, but max_size=1."
+    needed = thresholds.minimum_count(len(data))
+    if data.item_counts.max(initial=0) < needed:
+        return no_itemsets(data, thresholds)
+    return (
+        f"No two items are together in {plural(needed, 'basket')} or more. The commonest item is "
+        f"in {_percent(data.item_counts.max() / len(data))} of baskets."
+    )
+
+
+def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
+    if itemsets.longest < (needed := thresholds.min_size or 2):
+        return f"No frequent itemset has the {needed} items that a rule needs here."
+    asked = replace(thresholds, min_support=None, min_count=None).settings()
+    wanted = " and ".join(f"{name}={value}" for name, value in asked.items())
+    return f"There are {plural(len(itemsets), 'frequent itemset')}, but no rule from them meets {wanted}."
+
+
+def too_large(
+    size: Size, data: Transactions, thresholds: Thresholds, budget: int, trial: Trial, crew: Crew
+) -> str:
+    target = min(budget, _TRIAL_BYTES)
+
+    def attempt(**changes: int | None) -> Size | None:
+        return trial(data, replace(thresholds, **changes), target)
+
+    ways = [way for way in (_higher_count(data, thresholds, attempt), _lower_size(thresholds, attempt)) if way]
+    sentences = [
+        f"There are {size}, too many for the {memory.describe(budget)} of max_memory.",
+        _giants(data, lambda rest: trial(rest, thresholds, target), budget, crew),
+        f"What fits: {'; or '.join(ways)}." if ways else "Raise the thresholds, or max_memory.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _higher_count(data: Transactions, thresholds: Thresholds, attempt: Callable[..., Size | None]) -> str | None:
+    too_low, fits = thresholds.minimum_count(len(data)), int(data.item_counts.max(initial=0)) + 1
+    way, deadline = None, time.monotonic() + _PATIENCE_SECONDS
+    while fits - too_low > max(1, too_low // 20) and not (way and time.monotonic() > deadline):
+        count = max(too_low + 1, math.isqrt(too_low * fits))
+        rounded = round(count, 2 - len(str(count)))
+        count = rounded if too_low < rounded < fits else count
+        size = attempt(min_support=None, min_count=count)
+        if size is None:
+            too_low = count
+        else:
+            fits, way = count, f"min_count={count} gives {plural(size.rows, size.noun)}" if size.rows else None
+    return way
+
+
+def _lower_size(thresholds: Thresholds, attempt: Callable[..., Size | None]) -> str | None:
+    way, deadline = None, time.monotonic() + _PATIENCE_SECONDS
+    for max_size in range(thresholds.min_size or 1, thresholds.largest_size()):
+        size = attempt(max_size=max_size)
+        if size is None:
+            break
+        if size.rows:
+            way = f"max_size={max_size} gives {plural(size.rows, size.noun)}"
+        if (way or max_size > 2) and time.monotonic() > deadline:
+            break
+    return way
+
+
+def _giants(data: Transactions, attempt: Callable[[Transactions], Size | None], budget: int, crew: Crew) -> str | None:
+    """Blame the few largest baskets, if the result fits without them."""
+    sizes = data.lists.sizes()
+    few = max(_GIANTS_NAMED, len(sizes) // 50)
+    usual = int(np.partition(sizes, -few - 1)[-few - 1]) if len(sizes) > few else 0
+    # A basket of k items holds 3^k rules. One with fewer than there are bytes is not to blame.
+    smallest_giant = max(int(math.log(budget, 3)) - 3, usual) + 1
+    limit = int(sizes.max(initial=0))
+    while limit >= smallest_giant:
+        limit = max(limit // 2, smallest_giant - 1)
+        if (size := attempt(data.subset(sizes <= limit, crew))) is not None:
+            giants = np.flatnonzero(sizes > limit)
+            largest = giants[np.argsort(-sizes[giants], kind="stable")[:_GIANTS_NAMED]]
+            others = f" and {len(giants) - len(largest):,} more" if len(giants) > len(largest) else ""
+            return (
+                f"The cause is {plural(len(giants), 'giant basket')}: {data.name_baskets(largest)}{others}. "
+                f"Loading with max_basket_size={limit} leaves {plural(size.rows, size.noun)}."
+            )
+    return None
+
+
+def _percent(fraction: float) -> str:
+    return f"{fraction:.0%}" if 0.1 <= fraction < 0.99 else f"{100 * fraction:.3g}%"

@@ -1,0 +1,56 @@
+"""From baskets to the ranked rows that the search reads."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from basketry.errors import TooLargeError
+from basketry.kernels.arrays import Array
+from basketry.kernels.bits import WORD
+from basketry.kernels.crew import Crew
+from basketry.kernels.rows import INFREQUENT, MAX_RANKS, TAIL_LANES, Rows, list_holders, rank_baskets
+from basketry.model.lists import CODE, offsets_of
+from basketry.model.transactions import Transactions
+
+_BLOCK_CELLS = 1 << 14  # Fewer items than this are not worth a thread.
+
+
+def frequent_codes(data: Transactions, min_count: int) -> Array:
+    """The codes of the frequent items, by rank: commonest first."""
+    codes = np.flatnonzero(data.item_counts >= min_count)
+    if len(codes) > MAX_RANKS:
+        raise TooLargeError(f"Over {MAX_RANKS:,} items are frequent. Raise min_count.")
+    return codes[np.argsort(-data.item_counts[codes], kind="stable")].astype(CODE)
+
+
+def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
+    lists = data.lists
+    ranks = np.full(len(data.table), INFREQUENT, np.int32)
+    ranks[codes] = np.arange(len(codes))
+    threads = min(crew.threads, len(lists.codes) // _BLOCK_CELLS + 1)
+    cuts = np.searchsorted(lists.offsets, np.arange(threads) * len(lists.codes) // threads).tolist()
+    blocks = list(pairwise([*cuts, len(lists)]))
+
+    rows = Rows(
+        heads=np.zeros(len(lists) + WORD, np.int64),
+        starts=np.empty(len(lists), np.int64),
+        ends=np.empty(len(lists), np.int64),
+        tails=np.empty(len(lists.codes) + TAIL_LANES, np.int32),
+        weights=data.weights,
+        counts=data.item_counts[codes],
+        holder_starts=np.empty(0, np.int64),
+        holders=np.empty(0, CODE),
+    )
+    held = np.zeros((threads, len(codes)), np.int64)
+
+    def rank(signals: Array, block: int) -> None:
+        scratch = np.empty(lists.longest + WORD, np.int32)
+        rank_baskets(signals, blocks[block], lists.offsets, lists.codes, ranks, rows, held[block], scratch)
+
+    crew.map("Preparing", rank, range(threads))
+    starts = offsets_of(held.sum(axis=0))
+    cursors = starts[:-1] + held.cumsum(axis=0) - held
+    rows = rows._replace(holder_starts=starts, holders=np.empty(starts[-1], CODE))
+    if len(rows.holders):
+        crew.map("Preparing", lambda signals, b: list_holders(signals, blocks[b], rows, cursors[b]), range(threads))
+    return rows

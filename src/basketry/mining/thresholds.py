@@ -1,0 +1,76 @@
+"""What a search is asked to find."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from basketry.errors import OptionError
+from basketry.options import number, whole_number
+
+UNLIMITED = 1 << 40
+"""Stands in for a size limit that is not set."""
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    min_support: float | None = None
+    min_count: int | None = None
+    min_size: int | None = None
+    max_size: int | None = None
+    min_confidence: float | None = None
+    min_lift: float | None = None
+    max_antecedent: int | None = None
+    max_consequent: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in self.settings().items():
+            fractional = name in ("min_support", "min_confidence", "min_lift")
+            checked = number(name, value) if fractional else whole_number(name, value)
+            object.__setattr__(self, name, checked)
+        if self.min_support is not None and self.min_count is not None:
+            raise OptionError("Give min_support or min_count, but not both.")
+        if (support := self.min_support) is not None and not 0 < support <= 1:
+            raise OptionError(
+                f"min_support is a fraction in (0, 1], not {support:g}."
+                + (f" For at least {support:.0f} baskets, use min_count={support:.0f}." if support > 1 else "")
+                + _percent_hint("min_support", support)
+            )
+        if (confidence := self.min_confidence) is not None and not 0 <= confidence <= 1:
+            raise OptionError(
+                f"min_confidence is a fraction in [0, 1], not {confidence:g}."
+                + _percent_hint("min_confidence", confidence)
+            )
+        if self.min_lift is not None and self.min_lift < 0:
+            raise OptionError(f"min_lift cannot be negative, but is {self.min_lift:g}.")
+        if (self.min_size or 1) > (self.max_size or math.inf):
+            raise OptionError(f"min_size={self.min_size} is above max_size={self.max_size}.")
+
+    def settings(self) -> dict[str, Any]:
+        """The thresholds that are set."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def require_minimum(self) -> None:
+        if self.min_support is None and self.min_count is None:
+            raise OptionError(
+                "Say how common an itemset must be: min_support=0.01 for 1% of the baskets, "
+                "or min_count=10 for ten baskets."
+            )
+
+    def minimum_count(self, n: int) -> int:
+        """The least count that passes among `n` baskets."""
+        if self.min_support is None:
+            return min(self.min_count or 1, n + 1)
+        # The product may be off by a rounding error. What decides is the support that users see.
+        count = max(1, math.ceil(self.min_support * n) - 2)
+        while count <= n and count / n < self.min_support:
+            count += 1
+        return count
+
+    def largest_size(self) -> int:
+        """The most items that an itemset or a rule may have."""
+        both_sides = (self.max_antecedent or UNLIMITED) + (self.max_consequent or UNLIMITED)
+        return min(self.max_size or UNLIMITED, both_sides, UNLIMITED)
+
+
+def _percent_hint(name: str, value: float) -> str:
+    return f" For {value:g}%, use {name}={value / 100:g}." if 1 < value <= 100 else ""

@@ -1,0 +1,1 @@
+"""Transactions, itemsets and rules: immutable and columnar."""

@@ -1,0 +1,64 @@
+"""The item table, which baskets, itemsets and rules share. An item's code is its row."""
+
+import difflib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from basketry.errors import OptionError
+
+Item = str | int
+
+
+def clean(text: pl.Series) -> pl.Series:
+    """Trim and normalise text. What is left empty becomes null."""
+    text = text.str.strip_chars()
+    if not (text.str.len_bytes() == text.str.len_chars()).all():  # Normalising is slow.
+        text = text.str.normalize("NFC")
+    return text.set(text == "", None)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, eq=False)
+class ItemTable:
+    keys: pl.Series
+    """Text or integers: distinct, and in rising order."""
+    labels: pl.Series | None = None
+    """A name for each key, or null."""
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def names(self) -> pl.Series:
+        """What each item is called on a screen. No label makes two items look like one."""
+        keys = self.keys.cast(pl.String)
+        if self.labels is None:
+            return keys
+        key, label = pl.col("key"), pl.col("label")
+        name = label.fill_null(key)
+        shown = (
+            pl.when(label.is_not_null() & name.is_duplicated())
+            .then(pl.format("{} ({})", label, key))
+            .otherwise(name)
+        )
+        return pl.DataFrame({"key": keys, "label": self.labels}).select(shown).to_series()
+
+    def codes(self, items: Iterable[Item], option: str) -> list[int]:
+        """The codes of the items that an option names, each by its key or its label."""
+        wanted = clean(pl.Series([str(item) for item in items], dtype=pl.String))
+        return [self._code(item or "", option) for item in wanted]
+
+    def _code(self, item: str, option: str) -> int:
+        for column in (self.keys.cast(pl.String), self.names):
+            if (code := column.index_of(item)) is not None:
+                return code
+        if self.labels is not None and len(clashing := self.names.filter(self.labels == item)):
+            raise OptionError(
+                f"{option}: several items are called {item!r}. Name one of {clashing.to_list()}."
+            )
+        known = {name.casefold(): name for name in (*self.keys.cast(pl.String), *self.names)}
+        nearest = [known[name] for name in difflib.get_close_matches(item.casefold(), known)]
+        hint = f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
+        raise OptionError(f"{option}: there is no item {item!r}.{hint}")

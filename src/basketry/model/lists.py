@@ -1,0 +1,86 @@
+"""Lists of items: the one representation under baskets, itemsets and both sides of a rule."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from basketry.kernels.gather import count_cells, gather
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.model import arrow
+from basketry.model.items import ItemTable
+
+CODE = np.uint32
+"""The type of an item's code, and of a list's row."""
+
+
+def offsets_of(sizes: Array) -> Array:
+    """Where each of several runs starts, and at last where they all end."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+@dataclass(frozen=True, eq=False)
+class ItemLists:
+    """List i holds the items `codes[offsets[i] : offsets[i + 1]]`."""
+
+    table: ItemTable
+    offsets: Array
+    codes: Array
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.sizes().max(initial=0))
+
+    def sizes(self, rows: Array | None = None) -> Array:
+        if rows is None:
+            return np.diff(self.offsets)
+        sizes: Array = self.offsets[1:][rows] - self.offsets[rows]
+        return sizes
+
+    def select(self, rows: Array, crew: Crew) -> "Selection":
+        rows = np.require(rows, CODE, "CW")
+        pieces = crew.slices(len(rows), 1 << 15, 1 << 20)
+        totals = crew.map("Measuring", lambda _, piece: count_cells(self.offsets, rows[piece]), pieces)
+        return Selection(self, rows, pieces, offsets_of(np.array(totals, np.int64)), crew)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Some rows of `ItemLists`, measured but not yet copied."""
+
+    lists: ItemLists
+    rows: Array
+    pieces: list[slice]
+    starts: Array
+    crew: Crew
+
+    @property
+    def cells(self) -> int:
+        return int(self.starts[-1])
+
+    def copy(self) -> ItemLists:
+        return ItemLists(self.lists.table, *self._gather(np.arange(len(self.lists.table), dtype=CODE)))
+
+    def series(self, values: pl.Series) -> pl.Series:
+        """A Polars list column, with `values[code]` for each item."""
+        by_code, rebuild = arrow.take_apart(values)
+        offsets, cells = self._gather(by_code)
+        return arrow.lists(offsets, rebuild(cells))
+
+    def _gather(self, values: Array) -> tuple[Array, Array]:
+        offsets, cells = np.empty(len(self.rows) + 1, np.int64), np.empty(self.cells, values.dtype)
+        offsets[0] = 0
+
+        def copy(signals: Array, turn: int) -> None:
+            piece, lists = self.pieces[turn], self.lists
+            gather(lists.offsets, lists.codes, self.rows[piece], values, self.starts[turn], offsets[1:][piece], cells)
+
+        self.crew.map("Copying", copy, range(len(self.pieces)))
+        return offsets, cells

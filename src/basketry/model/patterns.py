@@ -1,0 +1,43 @@
+"""The two kinds of result."""
+
+from typing import ClassVar, NamedTuple
+
+from basketry.model.items import Item
+from basketry.model.result import Result
+
+
+class Itemset(NamedTuple):
+    items: list[Item]
+    count: int  # type: ignore[assignment]
+    n: int
+    support: float
+
+
+class Rule(NamedTuple):
+    antecedent: list[Item]
+    consequent: list[Item]
+    count: int  # type: ignore[assignment]
+    antecedent_count: int
+    consequent_count: int
+    n: int
+    support: float
+    confidence: float
+    lift: float
+    leverage: float
+    conviction: float
+
+
+class Itemsets(Result[Itemset]):
+    """Itemsets with their counts. Iterating gives an `Itemset` for each."""
+
+    NOUN = "itemset"
+    ROW = Itemset
+    LABELS: ClassVar = {"item_labels": "items"}
+
+
+class Rules(Result[Rule]):
+    """Association rules with their counts. Iterating gives a `Rule` for each."""
+
+    NOUN = "rule"
+    ROW = Rule
+    LABELS: ClassVar = {"antecedent_labels": "antecedent", "consequent_labels": "consequent"}

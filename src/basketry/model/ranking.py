@@ -1,0 +1,58 @@
+"""The order of a sorted result."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import OptionError
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.model.lists import CODE, ItemLists
+
+if TYPE_CHECKING:
+    from basketry.model.result import Result
+
+
+def rank(result: "Result[Any]", by: Sequence[str], descending: bool, limit: int | None) -> Array:
+    """The result's rows in order: by these columns, then count, size and items."""
+    result.check_columns(by)
+    if not set(by).isdisjoint([*result.sides, *result.LABELS]):
+        raise OptionError("sort takes counts and measures. Ties are put in item order.")
+    if limit is not None and limit < 0:
+        raise OptionError(f"The number of rows to keep cannot be negative, but is {limit}.")
+    keys = result.to_polars(list(dict.fromkeys(by))).fill_nan(None)
+    rows = _contenders(keys.to_series(), descending, limit)
+    sides = [side[rows] for side in result.sides.values()]
+    places = _item_order(result.lists, sides)
+    ties = [-result.counts["count"][rows], sum(map(result.lists.sizes, sides)), *(places[s] for s in sides)]
+    order = pl.arg_sort_by(
+        [*(key.gather(rows) for key in keys), *map(pl.Series, ties)],
+        descending=[descending] * keys.width + [False] * len(ties),
+        nulls_last=True,
+    )
+    ranked: Array = rows[pl.select(order).to_series().to_numpy()[:limit]]
+    return ranked
+
+
+def _contenders(key: pl.Series, descending: bool, limit: int | None) -> Array:
+    """The rows that may be among the first `limit`, whatever becomes of ties."""
+    if not limit or limit >= key.count():
+        return np.arange(len(key))
+    if descending:
+        return (key >= key.top_k(limit).min()).arg_true().to_numpy()
+    return (key <= key.bottom_k(limit).max()).arg_true().to_numpy()
+
+
+def _item_order(lists: ItemLists, sides: list[Array]) -> Array:
+    """For each list that the sides use, its place in dictionary order."""
+    used = np.zeros(len(lists), bool)
+    for side in sides:
+        used[side] = True
+    rows = np.flatnonzero(used)
+    with Crew() as crew:
+        codes = lists.select(rows, crew).series(pl.Series(np.arange(len(lists.table))))
+    places = np.empty(len(lists), CODE)
+    places[rows[codes.arg_sort().to_numpy()]] = np.arange(len(rows), dtype=CODE)
+    return places

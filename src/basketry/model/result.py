@@ -1,0 +1,178 @@
+"""What itemsets and rules have in common: a table whose columns are made when asked for."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
+
+import numpy as np
+import polars as pl
+
+from basketry import memory
+from basketry.errors import OptionError, TooLargeError
+from basketry.extras import require
+from basketry.feedback import plural
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.model import display
+from basketry.model.lists import ItemLists
+from basketry.model.measures import MEASURES, Counts
+from basketry.model.ranking import rank
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = TypeVar("Row")
+
+_MEASURE_ROWS = 1 << 15  # Few enough for a formula's intermediate values to stay in the cache.
+_BATCH_ROWS = 1 << 18
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Generic[Row]):
+    NOUN: ClassVar[str]
+    ROW: ClassVar[Any]
+    LABELS: ClassVar[Mapping[str, str]]
+    """For each column of labels, the column of items that it names."""
+
+    lists: ItemLists
+    sides: Mapping[str, Array]
+    """For each column of items, its rows in `lists`."""
+    counts: Mapping[str, Array]
+    n: int
+    """The number of baskets."""
+    settings: Mapping[str, Any]
+    """The options that gave this result."""
+    cut: bool = False
+    """Whether rows have been left out since it was mined."""
+    why_empty: str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        labelled = self.lists.table.labels is not None
+        return [*self.ROW._fields, *(self.LABELS if labelled else ())]
+
+    def __len__(self) -> int:
+        return len(self.counts["count"])
+
+    def __iter__(self) -> Iterator[Row]:
+        for batch in self.batches(4096):
+            yield from map(self.ROW._make, batch.to_polars(self.ROW._fields).iter_rows())
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Row | Self:
+        if isinstance(index, slice):
+            return self._take(index)
+        if isinstance(index, str):
+            raise TypeError(f"Rows are numbered. For a column, use .to_polars()[{index!r}].")
+        return next(iter(self._take(np.array([range(len(self))[index]]))))
+
+    def __repr__(self) -> str:
+        return display.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return display.as_html(self)
+
+    def head(self, rows: int = 10) -> Self:
+        """The first rows."""
+        return self[:rows]
+
+    def filter(self, *conditions: pl.Expr) -> Self:
+        """The rows that meet every Polars condition, such as `pl.col("lift") > 2`."""
+        if not conditions or not all(isinstance(c, pl.Expr) for c in conditions):
+            raise OptionError('filter takes Polars expressions, such as pl.col("lift") > 2.')
+        named = [name for c in conditions for name in c.meta.root_names()]
+        wildcard = any(c.meta.has_multiple_outputs() for c in conditions)
+        frame = self.to_polars(self.columns if wildcard else list(dict.fromkeys(["count", *named])))
+        try:
+            rows = frame.with_row_index("_row").filter(*conditions)["_row"]
+        except pl.exceptions.PolarsError as error:
+            raise OptionError(f"filter: {error}") from None
+        return self._take(rows.to_numpy())
+
+    def sort(self, by: str, *then_by: str, descending: bool = True, limit: int | None = None) -> Self:
+        """Order by some columns, highest first, and keep the first `limit` rows.
+
+        Ties go to the higher count, then to fewer items, then to item order. NaN comes last.
+        """
+        return self._take(rank(self, (by, *then_by), descending, limit))
+
+    def batches(self, rows: int = _BATCH_ROWS) -> Iterator[Self]:
+        """The result in pieces, for work on one that is too large to convert whole."""
+        for start in range(0, max(1, len(self)), rows):
+            yield self[start : start + rows]
+
+    def to_polars(
+        self, columns: Sequence[str] | None = None, *, max_memory: int | str | None = None
+    ) -> pl.DataFrame:
+        """A Polars frame of all columns, or of those named."""
+        names = [columns] if isinstance(columns, str) else columns or self.columns
+        self.check_columns(names)
+        table = self.lists.table
+        with Crew() as crew:
+            lists = {
+                name: self.lists.select(self.sides[side], crew)
+                for name in names
+                if (side := self.LABELS.get(name, name)) in self.sides
+            }
+            size = 8 * len(self) * len(names) + 16 * sum(side.cells for side in lists.values())
+            if size > (budget := memory.budget(max_memory)):
+                raise TooLargeError(
+                    f"As a frame, {plural(len(self), self.NOUN)} would take {memory.describe(size)}, "
+                    f"and max_memory is {memory.describe(budget)}. Ask for fewer rows or columns, "
+                    "or use .write() or .batches(), which work piece by piece."
+                )
+            made = {
+                name: side.series(table.names if name in self.LABELS else table.keys)
+                for name, side in lists.items()
+            }
+            measures = self._measures([name for name in names if name in MEASURES], crew)
+        frame = pl.DataFrame({**self.counts, **made, **measures})
+        return frame.with_columns(n=pl.lit(self.n, pl.Int64)).select(names)
+
+    def to_pandas(
+        self, columns: Sequence[str] | None = None, *, max_memory: int | str | None = None
+    ) -> "pd.DataFrame":
+        """A pandas frame of all columns, or of those named. Lists of items stay in Arrow form."""
+        pandas, pyarrow = require("pandas", "pandas"), require("pyarrow", "pandas")
+        table = self.to_polars(columns, max_memory=max_memory).to_arrow()
+        return table.to_pandas(
+            types_mapper=lambda kind: pandas.ArrowDtype(kind) if pyarrow.types.is_nested(kind) else None
+        )
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Save in the format that the name ends in. The file appears whole or not at all."""
+        from basketry.storage.write import write
+
+        write(self, path)
+
+    def check_columns(self, names: Sequence[str]) -> None:
+        for name in names:
+            if name not in self.columns:
+                raise OptionError(
+                    f"There is no column {name!r}. The columns are {', '.join(self.columns)}."
+                )
+
+    def _measures(self, names: list[str], crew: Crew) -> dict[str, Array]:
+        values = {name: np.empty(len(self)) for name in names}
+        both = self.counts["count"]
+        counts = [self.counts.get(name, both) for name in ("count", "antecedent_count", "consequent_count")]
+
+        def compute(signals: Array, rows: slice) -> None:
+            table = Counts._make([*(c[rows].astype(float) for c in counts), np.float64(self.n)])
+            with np.errstate(divide="ignore", invalid="ignore"):
+                for name in names:
+                    values[name][rows] = MEASURES[name](table)
+
+        if names:
+            crew.map("Measuring", compute, crew.slices(len(self), _MEASURE_ROWS, _MEASURE_ROWS))
+        return values
+
+    def _take(self, rows: Array | slice) -> Self:
+        counts = {name: np.ascontiguousarray(column[rows]) for name, column in self.counts.items()}
+        sides = {name: column[rows] for name, column in self.sides.items()}
+        cut = self.cut or len(counts["count"]) < len(self)
+        return replace(self, sides=sides, counts=counts, cut=cut)

@@ -1,0 +1,86 @@
+"""Loaded baskets."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from basketry.feedback import plural
+from basketry.kernels.arrays import Array
+from basketry.kernels.baskets import tidy
+from basketry.kernels.crew import Crew
+from basketry.model.items import ItemTable
+from basketry.model.lists import CODE, ItemLists
+
+UNWEIGHTED = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Transactions:
+    """Baskets, ready to be mined any number of times. `len()` counts them with their weights."""
+
+    lists: ItemLists
+    item_counts: Array
+    weights: Array = field(default_factory=lambda: UNWEIGHTED)
+    """One for each list, or empty when every list counts once."""
+    ids: pl.Series | None = None
+    """What the source calls each basket. No result keeps them."""
+    notes: tuple[str, ...] = ()
+    """What loading chose, dropped or merged."""
+
+    @classmethod
+    def from_codes(
+        cls, table: ItemTable, offsets: Array, items: Array, codes: Array, weights: Array, crew: Crew
+    ) -> Self:
+        """Make sets of baskets whose items are `codes[items]`, where `len(table)` is no item.
+
+        This takes over `offsets` and `items`.
+        """
+        counts, seen_in = np.zeros(len(table) + 1, np.int64), np.full(len(table) + 1, -1)
+        crew.run("Loading", tidy, offsets, items, codes, weights, counts, seen_in)
+        return cls(ItemLists(table, offsets, items[: offsets[-1]]), counts[:-1], weights)
+
+    def __len__(self) -> int:
+        return self._n
+
+    def __repr__(self) -> str:
+        return f"<Transactions: {plural(len(self), 'basket')}, {plural(len(self.table), 'item')}>"
+
+    @cached_property
+    def _n(self) -> int:
+        return int(self.weights.sum()) if len(self.weights) else len(self.lists)
+
+    @property
+    def table(self) -> ItemTable:
+        return self.lists.table
+
+    @property
+    def items(self) -> pl.Series:
+        """The distinct items, in order."""
+        return self.table.keys.alias("item")
+
+    def subset(self, keep: Array, crew: Crew) -> Self:
+        """The baskets where `keep` is true, over the same item table."""
+        rows = np.flatnonzero(keep)
+        lists = self.lists.select(rows, crew).copy()
+        weights = self.weights[rows] if len(self.weights) else UNWEIGHTED
+        same = np.arange(len(self.table), dtype=CODE)
+        kept = self.from_codes(self.table, lists.offsets, lists.codes, same, weights, crew)
+        return replace(kept, ids=None if self.ids is None else self.ids.gather(rows), notes=self.notes)
+
+    def with_items(self, keep: Array, crew: Crew) -> Self:
+        """The same baskets with only the items where `keep` is true, over a table of those."""
+        keys, labels, mask = self.table.keys, self.table.labels, pl.Series(keep)
+        table = ItemTable(keys.filter(mask), None if labels is None else labels.filter(mask))
+        codes = np.where(keep, keep.cumsum() - 1, len(table)).astype(CODE)
+        offsets, items = self.lists.offsets.copy(), self.lists.codes.copy()
+        kept = self.from_codes(table, offsets, items, codes, self.weights, crew)
+        return replace(kept, ids=self.ids, notes=self.notes)
+
+    def name_baskets(self, rows: Array) -> str:
+        """Such as "#3 (40 items), #9 (38 items)", by id or else by position from 1."""
+        names = [f"#{row + 1}" for row in rows] if self.ids is None else self.ids.gather(rows)
+        sizes = self.lists.sizes(rows)
+        return ", ".join(f"{n} ({plural(s, 'item')})" for n, s in zip(names, sizes, strict=True))

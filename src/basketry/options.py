@@ -1,0 +1,22 @@
+"""Checks that several options share."""
+
+import math
+from numbers import Integral, Real
+
+from basketry.errors import OptionError
+
+
+def number(name: str, value: object) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool) or not math.isfinite(value):
+        raise OptionError(f"{name} must be a number, not {value!r}.")
+    return float(value)
+
+
+def whole_number(name: str, value: object) -> int:
+    """A count or a size: an integer from 1 up."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not whole or isinstance(value, bool) or (count := int(value)) < 1:  # type: ignore[call-overload]
+        fraction = name == "min_count" and isinstance(value, float) and 0 < value < 1
+        hint = f" For a fraction of the baskets, use min_support={value}." if fraction else ""
+        raise OptionError(f"{name} must be a whole number from 1 up, not {value!r}.{hint}")
+    return int(count)

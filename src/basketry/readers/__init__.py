@@ -1,0 +1,1 @@
+"""Files, frames, matrices and Python objects, each into batches of baskets."""

@@ -1,0 +1,56 @@
+"""What every reader yields."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.kernels.arrays import Array
+
+MAX_BASKETS = 1 << 53
+"""Counts up to here are exact as floats."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of a source. A row is a basket, or a part of the one that shares its key."""
+
+    items: pl.Series
+    """Text or integers, row after row. A null is no item."""
+    sizes: Array | None = None
+    """The number of items in each row, if that is not one."""
+    picks: Array | None = None
+    """If given, the rows hold `items[picks]`."""
+    keys: pl.Series | None = None
+    weights: Array | None = None
+    labels: pl.Series | None = None
+    """One for each of `items`."""
+    skip_empty: bool = False
+    """Whether a row with no item is no basket, as a blank line is none."""
+
+
+def as_items(values: pl.Series, source: str) -> pl.Series:
+    """Items are text or 64-bit integers, whatever type a frame keeps them in."""
+    kind = values.dtype
+    if kind.is_float():  # As pandas keeps integers with gaps.
+        values = values.fill_nan(None)
+    if kind.is_numeric():
+        integers = values.cast(pl.Int64, strict=False)
+        if len(others := values.filter(values.is_not_null() & integers.ne_missing(values))):
+            raise DataError(f"{source} holds {others[0]}, but an item is text or a 64-bit integer.")
+        return integers
+    if kind.is_nested() or kind in (pl.Boolean, pl.Binary, pl.Object, pl.Duration):
+        raise DataError(f"{source} holds values of type {kind}, but an item is text or an integer.")
+    return values.cast(pl.String)
+
+
+def as_weights(values: pl.Series, source: str) -> Array:
+    if not values.dtype.is_numeric() and len(values):
+        raise DataError(f"{source} must hold whole numbers, not values such as {values[0]!r}.")
+    whole = values.cast(pl.Int64, strict=False)
+    valid = (whole == values) & whole.is_between(0, MAX_BASKETS)
+    if len(others := values.filter(~valid.fill_null(False))):
+        found = "one is missing" if others[0] is None else f"one is {others[0]}"
+        raise DataError(f"{source}: a weight is a whole number of baskets from 0 up, but {found}.")
+    return np.array(whole.to_numpy(), np.int64)

@@ -1,0 +1,110 @@
+"""How to read a source."""
+
+import codecs
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypedDict, get_args
+
+from basketry.errors import OptionError
+from basketry.options import whole_number
+from basketry.readers.notes import Notes
+
+Layout = Literal["baskets", "long", "onehot"]
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+class LoadOptions(TypedDict, total=False):
+    """The options of `load`, which every verb takes too."""
+
+    layout: Layout | None
+    basket: str | Sequence[str] | None
+    item: str | None
+    label: str | None
+    weight: str | Iterable[int] | None
+    columns: Sequence[str] | None
+    item_separator: str | None
+    item_names: Iterable[str] | Iterable[int] | None
+    where: str | None
+    exclude: str | int | Iterable[str] | Iterable[int] | None
+    max_basket_size: int | None
+    separator: str | None
+    header: bool | None
+    encoding: str | None
+    decimal: str | None
+    date_format: str | None
+    sheet: str | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Checked options, and the notes that readers take on the way."""
+
+    layout: Layout | None = None
+    basket: Sequence[str] = ()
+    item: str | None = None
+    label: str | None = None
+    weight: Any = None
+    columns: Sequence[str] = ()
+    item_separator: str | None = None
+    item_names: Any = None
+    where: str | None = None
+    exclude: Sequence[str | int] = ()
+    max_basket_size: int | None = None
+    separator: str | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+    date_format: str | None = None
+    sheet: str | None = None
+    notes: Notes = field(default_factory=Notes)
+
+    @classmethod
+    def of(cls, options: LoadOptions) -> "Reading":
+        given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
+        for name in given.keys() - LoadOptions.__annotations__.keys():
+            raise OptionError(f"There is no option {name!r}.")
+        for name in given.keys() & {"basket", "columns", "exclude"}:
+            one = isinstance(given[name], str) or not isinstance(given[name], Iterable)
+            given[name] = [given[name]] if one else list(given[name])
+        if "max_basket_size" in given:
+            given["max_basket_size"] = whole_number("max_basket_size", given["max_basket_size"])
+        if "separator" in given:
+            given["separator"] = _SEPARATOR_NAMES.get(given["separator"], given["separator"])
+        return cls(**given)
+
+    def __post_init__(self) -> None:
+        if self.layout not in (None, *get_args(Layout)):
+            raise OptionError(f"layout must be one of {', '.join(get_args(Layout))}, not {self.layout!r}.")
+        if self.separator is not None and not (
+            len(self.separator) == 1 and self.separator.isascii() and self.separator not in '"\r\n'
+        ):
+            raise OptionError(f"separator must be one ASCII character, 'tab' or 'space', not {self.separator!r}.")
+        if self.item_separator == "":
+            raise OptionError("item_separator cannot be empty.")
+        if self.decimal not in (None, ".", ","):
+            raise OptionError(f"decimal must be '.' or ',', not {self.decimal!r}.")
+        try:
+            "".encode(codecs.lookup(self.encoding or "utf-8").name)
+        except LookupError:
+            raise OptionError(f"There is no text encoding {self.encoding!r}.") from None
+
+    @property
+    def named_columns(self) -> list[str]:
+        weight = self.weight if isinstance(self.weight, str) else None
+        names = [*self.basket, self.item, self.label, weight, *self.columns]
+        return [str(name) for name in names if name is not None]
+
+    def given(self) -> set[str]:
+        """The names of the options that are set."""
+        values = {name: getattr(self, name) for name in LoadOptions.__annotations__}
+        return {n for n, v in values.items() if v is not None and not (isinstance(v, list | tuple) and not v)}
+
+    def refuse(self, source: str, *names: str) -> None:
+        """An option that cannot act on this source is an error, never ignored."""
+        for name in sorted(self.given().intersection(names)):
+            raise OptionError(f"{name}= does not apply to {source}.")
+
+
+FILE_OPTIONS = ("separator", "header", "encoding", "sheet")
+COLUMN_OPTIONS = ("basket", "item", "label", "columns", "where", "decimal", "date_format")
