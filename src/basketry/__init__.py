@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 from basketry.errors import BasketryError, DataError, OptionError, OutputError, TooLargeError
 
 if TYPE_CHECKING:
+    from basketry.analysis.inspection import Inspection, inspect
     from basketry.api import count_itemsets, count_rules, itemsets, load, rules
     from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
     from basketry.model.transactions import Transactions
+    from basketry.storage.read import read_itemsets, read_rules
 
 __all__ = [
     "BasketryError",
     "DataError",
+    "Inspection",
     "Itemset",
     "Itemsets",
     "OptionError",
@@ -23,13 +26,16 @@ __all__ = [
     "Transactions",
     "count_itemsets",
     "count_rules",
+    "inspect",
     "itemsets",
     "load",
+    "read_itemsets",
+    "read_rules",
     "rules",
 ]
 
 # These load Numba and Polars, which takes a third of a second. So they wait until first use.
-_HOMES = ("api", "model.patterns")
+_HOMES = ("api", "model.patterns", "storage.read", "analysis.inspection")
 
 
 def __getattr__(name: str) -> Any:

@@ -17,7 +17,9 @@ from basketry.readers.sources import read
 Answer = TypeVar("Answer")
 
 
-def load(source: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]) -> Transactions:
+def load(
+    source: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]
+) -> Transactions:
     """Read baskets from files, a frame, a matrix or an iterable of baskets.
 
     What was chosen, dropped or merged on the way is reported, and kept in `.notes`.
@@ -43,16 +45,24 @@ def load(source: Any, *, threads: int | None = None, **options: Unpack[LoadOptio
         sheet: The name of a workbook's sheet.
         threads: How many to use. The default is one for each core.
     """
+    data, notes = load_quietly(source, threads, options)
+    for note in notes:
+        notice(note)
+    return data
+
+
+def load_quietly(
+    source: Any, threads: int | None, options: LoadOptions
+) -> tuple[Transactions, list[str]]:
+    """The baskets, and the notes that this loading added."""
     reading = Reading.of(options)
     with Crew(threads) as crew:
         if isinstance(source, Transactions):
             reading.refuse("loaded baskets", *reading.given() - {"exclude", "max_basket_size"})
             data = narrow(source, reading, crew) if reading.given() else source
         else:
-            data = assemble(read(source, reading), reading, crew)
-    for note in reading.notes:
-        notice(note)
-    return data
+            data = assemble(read(source, reading, crew), reading, crew)
+    return data, list(reading.notes)
 
 
 def count_itemsets(
@@ -124,7 +134,14 @@ def rules(
         max_consequent: The most items on the right.
     """
     thresholds = Thresholds(
-        min_support, min_count, min_size, max_size, min_confidence, min_lift, max_antecedent, max_consequent
+        min_support,
+        min_count,
+        min_size,
+        max_size,
+        min_confidence,
+        min_lift,
+        max_antecedent,
+        max_consequent,
     )
     return _mine(Job.rules, data, thresholds, max_memory, threads, options)
 
@@ -146,7 +163,14 @@ def count_rules(
 ) -> int:
     """The exact number of rules that `rules` would give. Only the itemsets need to fit."""
     thresholds = Thresholds(
-        min_support, min_count, min_size, max_size, min_confidence, min_lift, max_antecedent, max_consequent
+        min_support,
+        min_count,
+        min_size,
+        max_size,
+        min_confidence,
+        min_lift,
+        max_antecedent,
+        max_consequent,
     )
     return _mine(Job.count_rules, data, thresholds, max_memory, threads, options)
 
@@ -159,8 +183,10 @@ def _mine(
     threads: int | None,
     options: LoadOptions,
 ) -> Answer:
-    thresholds.require_minimum()
     budget = memory.budget(max_memory)
+    if isinstance(source, Itemsets) and task in (Job.rules, Job.count_rules):
+        ...
+    thresholds.require_minimum()
     data = load(source, threads=threads, **options)
     with Crew(threads) as crew:
         return task(Job(data, thresholds, budget, crew))

@@ -23,6 +23,10 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def percent(fraction: float) -> str:
+    return f"{fraction:.0%}" if 0.1 <= fraction < 0.99 else f"{100 * fraction:.3g}%"
+
+
 @contextmanager
 def progress(description: str) -> Iterator[Callable[[float], None]]:
     """Yield a function that takes the fraction done. A bar shows on long work in a terminal."""

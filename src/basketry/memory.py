@@ -1,5 +1,6 @@
 """How much memory a result may take."""
 
+import functools
 import re
 import sys
 from contextlib import suppress
@@ -48,6 +49,7 @@ def _process_limits() -> list[int]:
     return [limit if limit > 0 else sys.maxsize for limit in limits]
 
 
+@functools.cache
 def _container_limits(root: Path = Path("/")) -> list[int]:
     """The limits of this process's control group and of those above it, on Linux."""
     limits = []

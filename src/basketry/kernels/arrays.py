@@ -1,4 +1,4 @@
-"""Ways to reach an array's elements that Numba lacks."""
+"""Arrays for kernels, and ways to reach their elements that Numba lacks."""
 
 from typing import Any
 
@@ -14,6 +14,20 @@ Array = np.ndarray[Any, Any]
 
 unsigned: Any = np.uint64
 """Wraps an index in a hot loop, which spares the test for a negative one."""
+
+
+_CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
+
+
+def allocate(length: int, dtype: Any) -> Array:
+    """Like `np.empty`, but aligned: to a cache line, or if it is large to a huge page.
+
+    Touching fresh memory in small pages takes longer than most kernels take to fill it.
+    """
+    size = int(length) * np.dtype(dtype).itemsize
+    unit = _HUGE_PAGE if size >= _HUGE_PAGE // 4 else _CACHE_LINE
+    raw = np.empty(size + -size % unit + unit, np.uint8)
+    return raw[-raw.ctypes.data % unit :][:size].view(dtype)
 
 
 def address(
@@ -65,6 +79,8 @@ def atomic_fill(typing: Any, array: Any, at: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
         pointer = address(context, builder, signature, args)
-        return builder.extract_value(builder.cmpxchg(pointer, args[2].type(0), args[2], "seq_cst"), 0)
+        return builder.extract_value(
+            builder.cmpxchg(pointer, args[2].type(0), args[2], "seq_cst"), 0
+        )
 
     return array.dtype(array, types.int64, array.dtype), emit

@@ -21,7 +21,13 @@ def place_lines(baskets: Array, items: Array, cursors: Array, out: Array) -> Non
 
 @kernel
 def tidy(
-    signals: Array, offsets: Array, items: Array, codes: Array, weights: Array, counts: Array, seen_in: Array
+    signals: Array,
+    offsets: Array,
+    items: Array,
+    codes: Array,
+    weights: Array,
+    counts: Array,
+    seen_in: Array,
 ) -> None:
     """In place, give items their final codes, drop repeats, and count each item.
 

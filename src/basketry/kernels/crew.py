@@ -5,8 +5,9 @@ Python ones: Numba's `parallel=True` would kill a forked child.
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -96,13 +97,34 @@ class Crew:
             signals[_STOP] = 1
         return [results[turn] for turn in range(len(pieces))]
 
-    def feed(self, work: Callable[[Piece], None], pieces: Iterable[Piece]) -> None:
-        """Do `work` on each piece in order, on another thread while this one makes the next."""
-        previous: Future[None] = self._pool.submit(lambda: None)
-        for piece in pieces:
-            previous.result()
-            previous = self._pool.submit(work, piece)
-        previous.result()
+    def map_brief(
+        self, description: str, work: Callable[[Piece], Result], pieces: Sequence[Piece]
+    ) -> list[Result]:
+        """Like `map`, for pieces so brief that this thread can take its share and still see Ctrl-C."""
+        waiting = iter(range(len(pieces)))
+        results: dict[int, Result] = {}
+
+        def take_turns(show: Callable[[float], None] = lambda _: None) -> None:
+            for turn in waiting:
+                results[turn] = work(pieces[turn])
+                show(len(results) / len(pieces))
+
+        calls = [self._pool.submit(take_turns) for _ in range(min(self.threads, len(pieces)) - 1)]
+        try:
+            with progress(description) as show:
+                take_turns(show)
+        finally:
+            deque(waiting, 0)  # Leaves the others nothing more to take.
+        for call in calls:
+            call.result()
+        return [results[turn] for turn in range(len(pieces))]
+
+    def ahead(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
+        """Yield the pieces, while another thread makes the next one."""
+        coming = self._pool.submit(next, pieces, None)
+        while (piece := coming.result()) is not None:
+            coming = self._pool.submit(next, pieces, None)
+            yield piece
 
     def run(self, description: str, kernel: Callable[..., Result], *args: Any) -> Result:
         """Call `kernel(signals, *args)` once, in a way that Ctrl-C can stop."""

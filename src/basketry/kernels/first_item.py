@@ -45,8 +45,8 @@ def open_item(rows: Rows, limits: Limits, work: Workspace, item: int) -> bool:
     _transpose_heads(rows, holders, sizes, heads)
     if not _copy_tails(rows, work, item, holders[:copies], sizes):
         return False
-    _sift_heads(limits, work, frame, min(item, WORD), heads, planes)
-    _sift_tails(limits, work, frame, sizes, planes)
+    _sift_heads(limits, work, frame, item, heads, planes)
+    _sift_tails(limits, work, frame, item, sizes, planes)
     sort_found(work, frame.width)
 
     height *= needs_bitmap(limits, frame, 1)
@@ -91,7 +91,9 @@ def _transpose_heads(rows: Rows, holders: Array, sizes: Array, heads: Array) -> 
     first = 0
     for line in range(len(sizes)):
         for lane in range(sizes[line]):
-            heads[unsigned(line * WORD + lane)] = rows.heads[unsigned(holders[unsigned(first + lane)])]
+            heads[unsigned(line * WORD + lane)] = rows.heads[
+                unsigned(holders[unsigned(first + lane)])
+            ]
         store(heads, line * WORD, transpose(heads, line * WORD, sizes[line], heads))
         first += sizes[line]
 
@@ -125,27 +127,40 @@ def _copy_tails(rows: Rows, work: Workspace, item: int, holders: Array, sizes: A
 
 @helper
 def _sift_heads(
-    limits: Limits, work: Workspace, frame: Record, ranks: int, heads: Array, planes: Array
+    limits: Limits, work: Workspace, frame: Record, item: int, heads: Array, planes: Array
 ) -> None:
     counts = zeros(heads, WORD)
     for line in range(len(planes)):
         counts = counts + (popcounts(load(heads, line * WORD, WORD)) << planes[line])
     store(work.counts, 0, counts)
-    frequent = (counts >= limits.min_count) & low_bits(ranks)
-    while frequent:
-        rank = lowest(frequent)
-        sift(work, frame, rank, rank, work.counts[rank])
-        frequent = without_lowest(frequent)
+    _sift_ranks(limits, work, frame, 0, item)
 
 
 @helper
-def _sift_tails(limits: Limits, work: Workspace, frame: Record, ends: Array, planes: Array) -> None:
+def _sift_ranks(limits: Limits, work: Workspace, frame: Record, first: int, item: int) -> None:
+    """Judge 64 ranks by their counts, and clear those."""
+    frequent = (load(work.counts, first, WORD) >= limits.min_count) & low_bits(item - first)
+    while frequent:
+        rank = first + lowest(frequent)
+        sift(work, frame, rank, rank, work.counts[rank])
+        frequent = without_lowest(frequent)
+    store(work.counts, first, zeros(work.counts, WORD))
+
+
+@helper
+def _sift_tails(
+    limits: Limits, work: Workspace, frame: Record, item: int, ends: Array, planes: Array
+) -> None:
     counts, entries, start = work.counts, work.entries, 0
     for line in range(len(ends)):
         weight = 1 << planes[line]
         for at in range(start, ends[line]):
             counts[unsigned(entries[unsigned(at)] >> _LANE_BITS)] += weight
         start = ends[line]
+    if 4 * start > item:  # Looking at every rank is then quicker than looking at every entry.
+        for first in range(WORD, item, WORD):
+            _sift_ranks(limits, work, frame, first, item)
+        return
     for at in range(start):
         rank = entries[at] >> _LANE_BITS
         count = counts[unsigned(rank)]
@@ -180,7 +195,9 @@ def _fill(work: Workspace, frame: Record, heads: Array, ends: Array, planes: Arr
             ranks = without_lowest(ranks)
         for at in range(start, ends[line]):
             entry = entries[unsigned(at)]
-            arena[unsigned(spare - columns[unsigned(entry >> _LANE_BITS)])] |= 1 << (entry & (WORD - 1))
+            arena[unsigned(spare - columns[unsigned(entry >> _LANE_BITS)])] |= 1 << (
+                entry & (WORD - 1)
+            )
         start = ends[line]
 
     for column in range(frame.width):

@@ -13,7 +13,9 @@ def count_cells(offsets: Array, rows: Array) -> int:
 
 
 @kernel
-def gather(offsets: Array, codes: Array, rows: Array, values: Array, start: int, ends: Array, out: Array) -> None:
+def gather(
+    offsets: Array, codes: Array, rows: Array, values: Array, start: int, ends: Array, out: Array
+) -> None:
     """Fill `out` from `start` on, and note where each list ends."""
     end = start
     for at, row in enumerate(rows):

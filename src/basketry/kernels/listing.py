@@ -29,7 +29,9 @@ def measure(signals: Array, journal: Array, limits: Limits, sizes: Array, scratc
         chosen_at[step.position + 1] = chosen
         if step.count:
             free = step.position + 1 - chosen
-            for taken in range(max(0, limits.min_size - chosen), min(free, limits.max_size - chosen) + 1):
+            for taken in range(
+                max(0, limits.min_size - chosen), min(free, limits.max_size - chosen) + 1
+            ):
                 ways = 1
                 for i in range(min(taken, free - taken)):
                     ways = ways * (free - i) // (i + 1)
@@ -39,7 +41,13 @@ def measure(signals: Array, journal: Array, limits: Limits, sizes: Array, scratc
 
 @kernel
 def replay(
-    signals: Array, journal: Array, limits: Limits, codes: Array, cursors: Array, sets: Sets, scratch: Array
+    signals: Array,
+    journal: Array,
+    limits: Limits,
+    codes: Array,
+    cursors: Array,
+    sets: Sets,
+    scratch: Array,
 ) -> None:
     trail, members, free, picks = scratch[0], scratch[1], scratch[2], scratch[3]
     size = free_size = row = cell = 0

@@ -42,7 +42,9 @@ def merge(arena: Array, frame: Record) -> None:
     first = 0
     for line in range(frame.height):
         # The 64 lanes run on into the next lines, which are written afterwards.
-        store(arena, frame.bitmap + line * frame.stride, transpose(dealt, first, sizes[line], arena))
+        store(
+            arena, frame.bitmap + line * frame.stride, transpose(dealt, first, sizes[line], arena)
+        )
         first += sizes[line]
 
 

@@ -60,7 +60,11 @@ def _sift_columns(
     for first in range(0, columns, LANES):
         counts = zeros(arena, LANES)
         for at in range(0, len(lines), 3):
-            start, word, plane = lines[unsigned(at)], lines[unsigned(at + 1)], lines[unsigned(at + 2)]
+            start, word, plane = (
+                lines[unsigned(at)],
+                lines[unsigned(at + 1)],
+                lines[unsigned(at + 2)],
+            )
             counts = counts + (popcounts(load(arena, start + first, LANES) & word) << plane)
         store(work.counts, 0, counts)
         frequent = (counts >= limits.min_count) & low_bits(columns - first)

@@ -12,7 +12,9 @@ _AHEAD = 16
 
 
 @kernel
-def number_values(slots: Array, known: int, hashes: Array, checks: Array, numbers: Array, firsts: Array) -> int:
+def number_values(
+    slots: Array, known: int, hashes: Array, checks: Array, numbers: Array, firsts: Array
+) -> int:
     """Fill `numbers`, list in `firsts` where the new values are, and return how many are new."""
     mask, new = len(slots) - 1, 0
     for at in range(len(hashes)):

@@ -34,7 +34,14 @@ class Rows(NamedTuple):
 
 @kernel
 def rank_baskets(
-    signals: Array, block: tuple[int, int], offsets: Array, items: Array, ranks: Array, rows: Rows, held: Array, unsorted: Array
+    signals: Array,
+    block: tuple[int, int],
+    offsets: Array,
+    items: Array,
+    ranks: Array,
+    rows: Rows,
+    held: Array,
+    unsorted: Array,
 ) -> None:
     """Write a block's heads and tails, and count in `held` its holders of each tail item."""
     end = offsets[block[0]]

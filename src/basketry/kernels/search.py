@@ -58,7 +58,11 @@ def search(signals: Array, rows: Rows, limits: Limits, work: Workspace) -> bool:
 @helper
 def _descend(limits: Limits, work: Workspace, frame: Record, expected_effort: int) -> None:
     state = work.state[0]
-    if frame.height > 8 and frame.width <= WORD and expected_effort > 3 * MERGE_EFFORT * frame.height:
+    if (
+        frame.height > 8
+        and frame.width <= WORD
+        and expected_effort > 3 * MERGE_EFFORT * frame.height
+    ):
         merge(work.arena, frame)
     frame.effort_before = state.effort
     frame.next = table_columns(limits, frame, state.depth)

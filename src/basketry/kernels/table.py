@@ -27,7 +27,12 @@ _CELLS_OF_SIZE = np.array(
 @helper
 def table_columns(limits: Limits, frame: Record, chosen: int) -> int:
     """How many columns to count by table: as many as cost about what reading the baskets does."""
-    if frame.width < 5 or not frame.height or frame.count > _MAX_COUNT or chosen + 3 > limits.max_size:
+    if (
+        frame.width < 5
+        or not frame.height
+        or frame.count > _MAX_COUNT
+        or chosen + 3 > limits.max_size
+    ):
         return 0
     columns = 9
     while columns < MAX_COLUMNS and 1 << columns < 256 * frame.height:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from basketry import memory
-from basketry.feedback import plural
+from basketry.feedback import percent, plural
 from basketry.kernels.crew import Crew
 from basketry.mining.size import Size
 from basketry.mining.thresholds import Thresholds
@@ -32,7 +32,7 @@ def no_itemsets(data: Transactions, thresholds: Thresholds) -> str:
         return f"No {thresholds.min_size} items are together in {plural(needed, 'basket')} or more."
     return (
         f"Nothing is frequent: the commonest item, {data.table.names[code]!r}, is in "
-        f"{_percent(count / n)} of baskets ({count:,} of {n:,}), and an itemset needs {needed:,}."
+        f"{percent(count / n)} of baskets ({count:,} of {n:,}), and an itemset needs {needed:,}."
     )
 
 
@@ -44,7 +44,7 @@ def no_pairs(data: Transactions, thresholds: Thresholds) -> str:
         return no_itemsets(data, thresholds)
     return (
         f"No two items are together in {plural(needed, 'basket')} or more. The commonest item is "
-        f"in {_percent(data.item_counts.max() / len(data))} of baskets."
+        f"in {percent(data.item_counts.max() / len(data))} of baskets."
     )
 
 
@@ -64,7 +64,11 @@ def too_large(
     def attempt(**changes: int | None) -> Size | None:
         return trial(data, replace(thresholds, **changes), target)
 
-    ways = [way for way in (_higher_count(data, thresholds, attempt), _lower_size(thresholds, attempt)) if way]
+    ways = [
+        way
+        for way in (_higher_count(data, thresholds, attempt), _lower_size(thresholds, attempt))
+        if way
+    ]
     sentences = [
         f"There are {size}, too many for the {memory.describe(budget)} of max_memory.",
         _giants(data, lambda rest: trial(rest, thresholds, target), budget, crew),
@@ -73,7 +77,9 @@ def too_large(
     return " ".join(filter(None, sentences))
 
 
-def _higher_count(data: Transactions, thresholds: Thresholds, attempt: Callable[..., Size | None]) -> str | None:
+def _higher_count(
+    data: Transactions, thresholds: Thresholds, attempt: Callable[..., Size | None]
+) -> str | None:
     too_low, fits = thresholds.minimum_count(len(data)), int(data.item_counts.max(initial=0)) + 1
     way, deadline = None, time.monotonic() + _PATIENCE_SECONDS
     while fits - too_low > max(1, too_low // 20) and not (way and time.monotonic() > deadline):
@@ -84,7 +90,10 @@ def _higher_count(data: Transactions, thresholds: Thresholds, attempt: Callable[
         if size is None:
             too_low = count
         else:
-            fits, way = count, f"min_count={count} gives {plural(size.rows, size.noun)}" if size.rows else None
+            fits, way = (
+                count,
+                f"min_count={count} gives {plural(size.rows, size.noun)}" if size.rows else None,
+            )
     return way
 
 
@@ -101,7 +110,9 @@ def _lower_size(thresholds: Thresholds, attempt: Callable[..., Size | None]) -> 
     return way
 
 
-def _giants(data: Transactions, attempt: Callable[[Transactions], Size | None], budget: int, crew: Crew) -> str | None:
+def _giants(
+    data: Transactions, attempt: Callable[[Transactions], Size | None], budget: int, crew: Crew
+) -> str | None:
     """Blame the few largest baskets, if the result fits without them."""
     sizes = data.lists.sizes()
     few = max(_GIANTS_NAMED, len(sizes) // 50)
@@ -114,13 +125,13 @@ def _giants(data: Transactions, attempt: Callable[[Transactions], Size | None], 
         if (size := attempt(data.subset(sizes <= limit, crew))) is not None:
             giants = np.flatnonzero(sizes > limit)
             largest = giants[np.argsort(-sizes[giants], kind="stable")[:_GIANTS_NAMED]]
-            others = f" and {len(giants) - len(largest):,} more" if len(giants) > len(largest) else ""
+            pairs = zip(data.basket_names(largest), sizes[largest], strict=True)
+            named = ", ".join(f"{name} ({size:,} items)" for name, size in pairs)
+            others = (
+                f" and {len(giants) - len(largest):,} more" if len(giants) > len(largest) else ""
+            )
             return (
-                f"The cause is {plural(len(giants), 'giant basket')}: {data.name_baskets(largest)}{others}. "
+                f"The cause is {plural(len(giants), 'giant basket')}: {named}{others}. "
                 f"Loading with max_basket_size={limit} leaves {plural(size.rows, size.noun)}."
             )
     return None
-
-
-def _percent(fraction: float) -> str:
-    return f"{fraction:.0%}" if 0.1 <= fraction < 0.99 else f"{100 * fraction:.3g}%"

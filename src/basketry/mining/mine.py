@@ -71,7 +71,9 @@ class Job:
         size = search.size(self.budget, ROW_BYTES + INDEX_BYTES)
         if not size.fits(self.budget):
             return size, None
-        return size, Splitter(search.sets(), self.data.table, len(self.data), self.thresholds, self.crew)
+        return size, Splitter(
+            search.sets(), self.data.table, len(self.data), self.thresholds, self.crew
+        )
 
     def _size_rules(self) -> tuple[Size, Splitter | None]:
         size, splitter = self._splitter()
@@ -81,12 +83,18 @@ class Job:
 
     def _search(self, thresholds: Thresholds) -> Search:
         min_size = min(thresholds.min_size or 1, UNLIMITED)
-        limits = Limits(thresholds.minimum_count(len(self.data)), min_size, thresholds.largest_size())
+        limits = Limits(
+            thresholds.minimum_count(len(self.data)), min_size, thresholds.largest_size()
+        )
         return Search(self.data, limits, self.crew)
 
-    def _refusal(self, size: Size, measure: Callable[["Job"], tuple[Size, object]]) -> TooLargeError:
+    def _refusal(
+        self, size: Size, measure: Callable[["Job"], tuple[Size, object]]
+    ) -> TooLargeError:
         def trial(data: Transactions, thresholds: Thresholds, budget: int) -> Size | None:
             size, way_on = measure(Job(data, thresholds, budget, self.crew))
             return None if way_on is None else size
 
-        return TooLargeError(advice.too_large(size, self.data, self.thresholds, self.budget, trial, self.crew))
+        return TooLargeError(
+            advice.too_large(size, self.data, self.thresholds, self.budget, trial, self.crew)
+        )

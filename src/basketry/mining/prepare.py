@@ -5,10 +5,17 @@ from itertools import pairwise
 import numpy as np
 
 from basketry.errors import TooLargeError
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew
-from basketry.kernels.rows import INFREQUENT, MAX_RANKS, TAIL_LANES, Rows, list_holders, rank_baskets
+from basketry.kernels.rows import (
+    INFREQUENT,
+    MAX_RANKS,
+    TAIL_LANES,
+    Rows,
+    list_holders,
+    rank_baskets,
+)
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 
@@ -33,9 +40,9 @@ def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
 
     rows = Rows(
         heads=np.zeros(len(lists) + WORD, np.int64),
-        starts=np.empty(len(lists), np.int64),
-        ends=np.empty(len(lists), np.int64),
-        tails=np.empty(len(lists.codes) + TAIL_LANES, np.int32),
+        starts=allocate(len(lists), np.int64),
+        ends=allocate(len(lists), np.int64),
+        tails=allocate(len(lists.codes) + TAIL_LANES, np.int32),
         weights=data.weights,
         counts=data.item_counts[codes],
         holder_starts=np.empty(0, np.int64),
@@ -45,12 +52,18 @@ def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
 
     def rank(signals: Array, block: int) -> None:
         scratch = np.empty(lists.longest + WORD, np.int32)
-        rank_baskets(signals, blocks[block], lists.offsets, lists.codes, ranks, rows, held[block], scratch)
+        rank_baskets(
+            signals, blocks[block], lists.offsets, lists.codes, ranks, rows, held[block], scratch
+        )
 
     crew.map("Preparing", rank, range(threads))
     starts = offsets_of(held.sum(axis=0))
     cursors = starts[:-1] + held.cumsum(axis=0) - held
-    rows = rows._replace(holder_starts=starts, holders=np.empty(starts[-1], CODE))
+    rows = rows._replace(holder_starts=starts, holders=allocate(starts[-1], CODE))
     if len(rows.holders):
-        crew.map("Preparing", lambda signals, b: list_holders(signals, blocks[b], rows, cursors[b]), range(threads))
+        crew.map(
+            "Preparing",
+            lambda signals, b: list_holders(signals, blocks[b], rows, cursors[b]),
+            range(threads),
+        )
     return rows

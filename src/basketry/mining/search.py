@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from basketry.kernels import listing
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew, Stopped
 from basketry.kernels.listing import Sets
@@ -37,30 +37,45 @@ class Search:
         self._workers: list[_Worker] = []
 
     def count(self) -> int:
-        self._run(0, math.inf)
-        return self._size().rows
+        return self._run(0, None).rows
 
-    def size(self, budget: float, row_bytes: int = ROW_BYTES) -> Size:
+    def count_up_to(self, most: int) -> int | None:
+        """The number of itemsets, or None as soon as it is over `most`."""
+        rows = self._run(0, lambda size: size.rows > most).rows
+        return rows if rows <= most else None
+
+    def size(self, budget: int, row_bytes: int = ROW_BYTES) -> Size:
         """Count until the itemsets outgrow the budget. A small result needs no second search."""
-        return self._run(min(_HOPEFUL_STEPS, int(budget / STEP.itemsize)), budget, row_bytes)
+        return self._run(
+            min(_HOPEFUL_STEPS, budget // STEP.itemsize),
+            lambda size: not size.fits(budget),
+            row_bytes,
+        )
 
     def sets(self) -> Sets:
         """List the itemsets, once `size` has shown that they fit."""
         if not all(len(worker.space.journal) for worker in self._workers):
-            self._run(math.inf, math.inf)
+            self._run(math.inf, None)
         journals = [worker.take_journal() for worker in self._workers]
         sizes = np.zeros((len(self._codes), 2), np.int64)
         self._replay(listing.measure, journals, sizes)
         rows, cells = offsets_of(sizes[:, 0]), offsets_of(sizes[:, 1])
-        sets = Sets(np.empty(rows[-1] + 1, np.int64), np.empty(cells[-1], CODE), np.empty(rows[-1], np.int64))
+        sets = Sets(
+            allocate(rows[-1] + 1, np.int64),
+            allocate(cells[-1], CODE),
+            allocate(rows[-1], np.int64),
+        )
         sets.offsets[0] = 0
         self._replay(listing.replay, journals, self._codes, np.column_stack([rows, cells]), sets)
         return sets
 
-    def _run(self, steps: float, budget: float, row_bytes: int = ROW_BYTES) -> Size:
+    def _run(
+        self, steps: float, too_many: Callable[[Size], bool] | None, row_bytes: int = ROW_BYTES
+    ) -> Size:
         threads = max(1, min(self._crew.threads, len(self._codes)))
         self._workers = [
-            _Worker(self._rows, self._limits, self._longest, steps / threads) for _ in range(threads)
+            _Worker(self._rows, self._limits, self._longest, steps / threads)
+            for _ in range(threads)
         ]
         try:
             self._crew.map(
@@ -68,13 +83,13 @@ class Search:
                 lambda signals, worker: worker.run(signals),
                 self._workers,
                 claims=len(self._codes),
-                until=lambda: budget < math.inf and not self._size(row_bytes).fits(budget),
+                until=lambda: too_many is not None and too_many(self._size(row_bytes)),
             )
         except Stopped:
             return self._size(row_bytes)._replace(exact=False)
         return self._size(row_bytes)
 
-    def _size(self, row_bytes: int = ROW_BYTES) -> Size:
+    def _size(self, row_bytes: int) -> Size:
         rows = cells = 0
         for worker in self._workers:
             tally = worker.space.tally
@@ -86,7 +101,9 @@ class Search:
 
     def _replay(self, kernel: Callable[..., None], journals: list[Array], *args: object) -> None:
         def work(signals: Array, journal: Array) -> None:
-            kernel(signals, journal, self._limits, *args, np.zeros((4, self._longest + 2), np.int64))
+            kernel(
+                signals, journal, self._limits, *args, np.zeros((4, self._longest + 2), np.int64)
+            )
 
         self._crew.map("Listing", work, journals)
 
@@ -115,17 +132,17 @@ class _Worker:
         self.space = Workspace(
             state=np.zeros(1, STATE),
             frames=np.zeros(depth, FRAME),
-            arena=_aligned(1 << 18, np.int64),
-            entries=np.empty(1 << 19, np.int32),
+            arena=allocate(1 << 15, np.int64),
+            entries=allocate(1 << 16, np.int32),
             counts=np.zeros(ranks, np.int64),
             columns=np.zeros(ranks, np.int32),
             found=np.empty(ranks, np.int64),
             found_counts=np.empty(ranks, np.int64),
-            table=_aligned(1 << MAX_COLUMNS, np.int32),
-            patterns=_aligned(WORD, np.uint16),
+            table=allocate(1 << MAX_COLUMNS, np.int32),
+            patterns=allocate(WORD, np.uint16),
             trail=np.empty(trail, np.int32),
             tally=np.zeros((depth, longest + 1), np.int64),
-            journal=np.empty(4 * SPARE_STEPS + trail if most_steps else 0, STEP),
+            journal=allocate(4 * SPARE_STEPS + trail if most_steps else 0, STEP),
         )
         self.space.state["item"] = -1
 
@@ -140,14 +157,21 @@ class _Worker:
 
     def _grown(self) -> Workspace:
         space, state = self.space, self.space.state[0]
-        depth, steps = state["depth"] + SPARE_DEPTH, state["recorded"] + len(space.trail) + SPARE_STEPS
+        depth, steps = (
+            state["depth"] + SPARE_DEPTH,
+            state["recorded"] + len(space.trail) + SPARE_STEPS,
+        )
         hopeless = not len(space.journal) or state["recorded"] > self._most_steps
         return space._replace(
             frames=_with_room(space.frames, depth),
             tally=_with_room(space.tally, depth, zeros=True),
-            arena=_with_room(space.arena, state["arena_wanted"], space.frames[state["depth"]]["end"]),
+            arena=_with_room(
+                space.arena, state["arena_wanted"], space.frames[state["depth"]]["end"]
+            ),
             entries=_with_room(space.entries, state["entries_wanted"], 0),
-            journal=np.empty(0, STEP) if hopeless else _with_room(space.journal, steps, state["recorded"]),
+            journal=np.empty(0, STEP)
+            if hopeless
+            else _with_room(space.journal, steps, state["recorded"]),
         )
 
 
@@ -156,14 +180,11 @@ def _with_room(array: Array, length: int, keep: int | None = None, zeros: bool =
     if length <= len(array):
         return array
     length = max(length, 2 * len(array))
-    longer = np.zeros((length, *array.shape[1:]), array.dtype) if zeros else _aligned(length, array.dtype)
+    longer = (
+        np.zeros((length, *array.shape[1:]), array.dtype)
+        if zeros
+        else allocate(length, array.dtype)
+    )
     kept = array[:keep].view(np.uint8)
     longer.view(np.uint8)[: len(kept)] = kept
     return longer
-
-
-def _aligned(length: int, dtype: "np.typing.DTypeLike") -> Array:
-    """An empty array that starts on a cache line, so that no vector straddles two."""
-    size = length * np.dtype(dtype).itemsize
-    raw = np.empty(size + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][:size].view(dtype)

@@ -32,7 +32,11 @@ class Thresholds:
         if (support := self.min_support) is not None and not 0 < support <= 1:
             raise OptionError(
                 f"min_support is a fraction in (0, 1], not {support:g}."
-                + (f" For at least {support:.0f} baskets, use min_count={support:.0f}." if support > 1 else "")
+                + (
+                    f" For at least {support:.0f} baskets, use min_count={support:.0f}."
+                    if support > 1
+                    else ""
+                )
                 + _percent_hint("min_support", support)
             )
         if (confidence := self.min_confidence) is not None and not 0 <= confidence <= 1:

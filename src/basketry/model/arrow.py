@@ -43,5 +43,7 @@ def _single_chunk(values: pl.Series) -> Any:
 
 def _column(kind: Any, length: int, buffers: list[Array], **children: Any) -> pl.Series:
     return pl.Series(
-        na.c_array_from_buffers(kind, length, [None, *buffers], null_count=0, validation_level="none", **children)
+        na.c_array_from_buffers(
+            kind, length, [None, *buffers], null_count=0, validation_level="none", **children
+        )
     )

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.gather import count_cells, gather
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.crew import Crew
 from basketry.model import arrow
 from basketry.model.items import ItemTable
@@ -47,7 +47,9 @@ class ItemLists:
     def select(self, rows: Array, crew: Crew) -> "Selection":
         rows = np.require(rows, CODE, "CW")
         pieces = crew.slices(len(rows), 1 << 15, 1 << 20)
-        totals = crew.map("Measuring", lambda _, piece: count_cells(self.offsets, rows[piece]), pieces)
+        totals = crew.map_brief(
+            "Measuring", lambda piece: count_cells(self.offsets, rows[piece]), pieces
+        )
         return Selection(self, rows, pieces, offsets_of(np.array(totals, np.int64)), crew)
 
 
@@ -66,7 +68,9 @@ class Selection:
         return int(self.starts[-1])
 
     def copy(self) -> ItemLists:
-        return ItemLists(self.lists.table, *self._gather(np.arange(len(self.lists.table), dtype=CODE)))
+        return ItemLists(
+            self.lists.table, *self._gather(np.arange(len(self.lists.table), dtype=CODE))
+        )
 
     def series(self, values: pl.Series) -> pl.Series:
         """A Polars list column, with `values[code]` for each item."""
@@ -75,12 +79,20 @@ class Selection:
         return arrow.lists(offsets, rebuild(cells))
 
     def _gather(self, values: Array) -> tuple[Array, Array]:
-        offsets, cells = np.empty(len(self.rows) + 1, np.int64), np.empty(self.cells, values.dtype)
+        offsets, cells = allocate(len(self.rows) + 1, np.int64), allocate(self.cells, values.dtype)
         offsets[0] = 0
 
-        def copy(signals: Array, turn: int) -> None:
+        def copy(turn: int) -> None:
             piece, lists = self.pieces[turn], self.lists
-            gather(lists.offsets, lists.codes, self.rows[piece], values, self.starts[turn], offsets[1:][piece], cells)
+            gather(
+                lists.offsets,
+                lists.codes,
+                self.rows[piece],
+                values,
+                self.starts[turn],
+                offsets[1:][piece],
+                cells,
+            )
 
-        self.crew.map("Copying", copy, range(len(self.pieces)))
+        self.crew.map_brief("Copying", copy, range(len(self.pieces)))
         return offsets, cells

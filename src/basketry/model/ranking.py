@@ -26,7 +26,11 @@ def rank(result: "Result[Any]", by: Sequence[str], descending: bool, limit: int 
     rows = _contenders(keys.to_series(), descending, limit)
     sides = [side[rows] for side in result.sides.values()]
     places = _item_order(result.lists, sides)
-    ties = [-result.counts["count"][rows], sum(map(result.lists.sizes, sides)), *(places[s] for s in sides)]
+    ties = [
+        -result.counts["count"][rows],
+        sum(map(result.lists.sizes, sides)),
+        *(places[s] for s in sides),
+    ]
     order = pl.arg_sort_by(
         [*(key.gather(rows) for key in keys), *map(pl.Series, ties)],
         descending=[descending] * keys.width + [False] * len(ties),

@@ -12,11 +12,11 @@ from basketry import memory
 from basketry.errors import OptionError, TooLargeError
 from basketry.extras import require
 from basketry.feedback import plural
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.crew import Crew
+from basketry.kernels.measures import MEASURES
 from basketry.model import display
-from basketry.model.lists import ItemLists
-from basketry.model.measures import MEASURES, Counts
+from basketry.model.lists import ItemLists, Selection
 from basketry.model.ranking import rank
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row")
 
-_MEASURE_ROWS = 1 << 15  # Few enough for a formula's intermediate values to stay in the cache.
 _BATCH_ROWS = 1 << 18
 
 
@@ -93,7 +92,9 @@ class Result(Generic[Row]):
             raise OptionError(f"filter: {error}") from None
         return self._take(rows.to_numpy())
 
-    def sort(self, by: str, *then_by: str, descending: bool = True, limit: int | None = None) -> Self:
+    def sort(
+        self, by: str, *then_by: str, descending: bool = True, limit: int | None = None
+    ) -> Self:
         """Order by some columns, highest first, and keep the first `limit` rows.
 
         Ties go to the higher count, then to fewer items, then to item order. NaN comes last.
@@ -114,9 +115,9 @@ class Result(Generic[Row]):
         table = self.lists.table
         with Crew() as crew:
             lists = {
-                name: self.lists.select(self.sides[side], crew)
+                name: self.select_lists(name, crew)
                 for name in names
-                if (side := self.LABELS.get(name, name)) in self.sides
+                if self.LABELS.get(name, name) in self.sides
             }
             size = 8 * len(self) * len(names) + 16 * sum(side.cells for side in lists.values())
             if size > (budget := memory.budget(max_memory)):
@@ -140,7 +141,9 @@ class Result(Generic[Row]):
         pandas, pyarrow = require("pandas", "pandas"), require("pyarrow", "pandas")
         table = self.to_polars(columns, max_memory=max_memory).to_arrow()
         return table.to_pandas(
-            types_mapper=lambda kind: pandas.ArrowDtype(kind) if pyarrow.types.is_nested(kind) else None
+            types_mapper=lambda kind: (
+                pandas.ArrowDtype(kind) if pyarrow.types.is_nested(kind) else None
+            )
         )
 
     def write(self, path: str | os.PathLike[str]) -> None:
@@ -148,6 +151,9 @@ class Result(Generic[Row]):
         from basketry.storage.write import write
 
         write(self, path)
+
+    def select_lists(self, column: str, crew: Crew) -> Selection:
+        return self.lists.select(self.sides[self.LABELS.get(column, column)], crew)
 
     def check_columns(self, names: Sequence[str]) -> None:
         for name in names:
@@ -157,18 +163,20 @@ class Result(Generic[Row]):
                 )
 
     def _measures(self, names: list[str], crew: Crew) -> dict[str, Array]:
-        values = {name: np.empty(len(self)) for name in names}
-        both = self.counts["count"]
-        counts = [self.counts.get(name, both) for name in ("count", "antecedent_count", "consequent_count")]
+        values = {name: allocate(len(self), float) for name in names}
+        counts = [
+            self.counts.get(name, self.counts["count"])
+            for name in ("count", "antecedent_count", "consequent_count")
+        ]
 
-        def compute(signals: Array, rows: slice) -> None:
-            table = Counts._make([*(c[rows].astype(float) for c in counts), np.float64(self.n)])
-            with np.errstate(divide="ignore", invalid="ignore"):
-                for name in names:
-                    values[name][rows] = MEASURES[name](table)
+        def compute(rows: slice) -> None:
+            both, left, right = (column[rows] for column in counts)
+            for name in names:
+                MEASURES[name](both, left, right, self.n, values[name][rows])
 
-        if names:
-            crew.map("Measuring", compute, crew.slices(len(self), _MEASURE_ROWS, _MEASURE_ROWS))
+        crew.map_brief(
+            "Measuring", compute, crew.slices(len(self) if names else 0, 1 << 15, 1 << 18)
+        )
         return values
 
     def _take(self, rows: Array | slice) -> Self:

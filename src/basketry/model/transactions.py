@@ -14,6 +14,8 @@ from basketry.kernels.crew import Crew
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists
 
+ID_JOINER = "\x1f"
+"""Stands between the parts of an id that comes from several columns."""
 UNWEIGHTED = np.empty(0, np.int64)
 
 
@@ -29,10 +31,18 @@ class Transactions:
     """What the source calls each basket. No result keeps them."""
     notes: tuple[str, ...] = ()
     """What loading chose, dropped or merged."""
+    negative_quantities: int = 0
+    """How many lines or cells of the source had one."""
 
     @classmethod
     def from_codes(
-        cls, table: ItemTable, offsets: Array, items: Array, codes: Array, weights: Array, crew: Crew
+        cls,
+        table: ItemTable,
+        offsets: Array,
+        items: Array,
+        codes: Array,
+        weights: Array,
+        crew: Crew,
     ) -> Self:
         """Make sets of baskets whose items are `codes[items]`, where `len(table)` is no item.
 
@@ -66,9 +76,12 @@ class Transactions:
         rows = np.flatnonzero(keep)
         lists = self.lists.select(rows, crew).copy()
         weights = self.weights[rows] if len(self.weights) else UNWEIGHTED
+        ids = None if self.ids is None else self.ids.gather(rows)
         same = np.arange(len(self.table), dtype=CODE)
         kept = self.from_codes(self.table, lists.offsets, lists.codes, same, weights, crew)
-        return replace(kept, ids=None if self.ids is None else self.ids.gather(rows), notes=self.notes)
+        return replace(
+            self, lists=kept.lists, item_counts=kept.item_counts, weights=weights, ids=ids
+        )
 
     def with_items(self, keep: Array, crew: Crew) -> Self:
         """The same baskets with only the items where `keep` is true, over a table of those."""
@@ -77,10 +90,10 @@ class Transactions:
         codes = np.where(keep, keep.cumsum() - 1, len(table)).astype(CODE)
         offsets, items = self.lists.offsets.copy(), self.lists.codes.copy()
         kept = self.from_codes(table, offsets, items, codes, self.weights, crew)
-        return replace(kept, ids=self.ids, notes=self.notes)
+        return replace(self, lists=kept.lists, item_counts=kept.item_counts)
 
-    def name_baskets(self, rows: Array) -> str:
-        """Such as "#3 (40 items), #9 (38 items)", by id or else by position from 1."""
-        names = [f"#{row + 1}" for row in rows] if self.ids is None else self.ids.gather(rows)
-        sizes = self.lists.sizes(rows)
-        return ", ".join(f"{n} ({plural(s, 'item')})" for n, s in zip(names, sizes, strict=True))
+    def basket_names(self, rows: Array) -> pl.Series:
+        """Ids where the source has them, or else positions such as "#3", from 1."""
+        if self.ids is None:
+            return "#" + pl.Series(rows + 1).cast(pl.String)
+        return self.ids.gather(rows).cast(pl.String).str.replace_all(ID_JOINER, " / ", literal=True)

@@ -8,7 +8,7 @@ import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.baskets import count_lines, place_lines
 from basketry.kernels.crew import Crew
 from basketry.model.items import ItemTable, clean
@@ -21,10 +21,11 @@ from basketry.readers.options import Reading
 
 def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transactions:
     pile = _Pile()
-    crew.feed(pile.add, batches)
+    for batch in batches:
+        pile.add(batch)
     table, codes = _item_table(pile, reading)
     if pile.keyed:
-        offsets, items, ids, weights = _group_by_key(pile, crew)
+        offsets, items, ids, weights = _group_by_key(pile)
     else:
         offsets, items = offsets_of(_joined(pile.sizes, np.int64)), _joined(pile.items, CODE)
         ids, weights = None, _joined(pile.weights, np.int64)
@@ -36,8 +37,14 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
     given = len(items)
     if (blanks := codes == len(table)).any():
         given -= int(np.count_nonzero(blanks[items]))
-    data = replace(Transactions.from_codes(table, offsets, items, codes, weights, crew), ids=ids)
-    reading.notes.count("Merged", given - len(data.lists.codes), "repeat", "of an item within its basket.")
+    data = replace(
+        Transactions.from_codes(table, offsets, items, codes, weights, crew),
+        ids=ids,
+        negative_quantities=reading.notes.negative_quantities,
+    )
+    reading.notes.count(
+        "Merged", given - len(data.lists.codes), "repeat", "of an item within its basket."
+    )
     return narrow(data, reading, crew, pile.skip_empty)
 
 
@@ -64,7 +71,9 @@ class _Pile:
         items = self.item_numbers.number(batch.items)
         if batch.labels is not None:
             pairs = pl.DataFrame({"number": items, "label": batch.labels})
-            self.labels.append(pairs.group_by("number", "label").len().with_columns(pl.col("label") + ""))
+            self.labels.append(
+                pairs.group_by("number", "label").len().with_columns(pl.col("label") + "")
+            )
         self.items.append(items if batch.picks is None else items[batch.picks])
         if batch.keys is not None:
             self.keys.append(keys := self.key_numbers.number(batch.keys))
@@ -77,7 +86,9 @@ class _Pile:
 
 
 def _joined(parts: list[Array], kind: type) -> Array:
-    joined: Array = np.concatenate([np.empty(0, kind), *parts], dtype=kind, casting="unsafe")
+    joined = allocate(sum(map(len, parts)), kind)
+    if parts:
+        np.concatenate(parts, out=joined)
     parts.clear()
     return joined
 
@@ -90,7 +101,9 @@ def _item_table(pile: _Pile, reading: Reading) -> tuple[ItemTable, Array]:
     ranks = cleaned.rank("dense").fill_null(len(keys) + 1) - 1
     codes = np.array(ranks.to_numpy(), CODE)
     merged = cleaned.count() - len(keys)
-    reading.notes.count("Merged", merged, "spelling", "of items, apart only in spaces or Unicode form.")
+    reading.notes.count(
+        "Merged", merged, "item spelling", "that differed only in spaces or Unicode form."
+    )
     return ItemTable(keys, _commonest_labels(pile.labels, codes, len(keys))), codes
 
 
@@ -109,14 +122,16 @@ def _commonest_labels(counts: list[pl.DataFrame], codes: Array, items: int) -> p
     return pl.repeat(None, items, dtype=pl.String, eager=True).scatter(best["code"], best["label"])
 
 
-def _group_by_key(pile: _Pile, crew: Crew) -> tuple[Array, Array, pl.Series, Array]:
+def _group_by_key(pile: _Pile) -> tuple[Array, Array, pl.Series, Array]:
     """Bring each basket's lines together. Baskets are in the order of their first lines."""
     ids = pile.key_numbers.values()
     sizes = np.zeros(len(ids), np.int64)
-    crew.feed(lambda keys: count_lines(keys, sizes), pile.line_keys)
+    for keys in pile.line_keys:
+        count_lines(keys, sizes)
     offsets = offsets_of(sizes)
-    cursors, items = offsets[:-1].copy(), np.empty(offsets[-1], CODE)
-    crew.feed(lambda lines: place_lines(*lines, cursors, items), zip(pile.line_keys, pile.items, strict=True))
+    cursors, items = offsets[:-1].copy(), allocate(offsets[-1], CODE)
+    for keys, lines in zip(pile.line_keys, pile.items, strict=True):
+        place_lines(keys, lines, cursors, items)
     if not pile.weights:
         return offsets, items, ids, UNWEIGHTED
     keys, given = _joined(pile.keys, CODE), _joined(pile.weights, np.int64)
@@ -132,14 +147,20 @@ def _group_by_key(pile: _Pile, crew: Crew) -> tuple[Array, Array, pl.Series, Arr
 
 def _listed_weights(weight: object, baskets: int) -> Array:
     if not isinstance(weight, Iterable):
-        raise OptionError(f"weight must be a column, or one number for each basket, not {weight!r}.")
+        raise OptionError(
+            f"weight must be a column, or one number for each basket, not {weight!r}."
+        )
     weights = as_weights(pl.Series(list(weight), strict=False), "weight")
     if len(weights) != baskets:
-        raise OptionError(f"There are {plural(len(weights), 'weight')} for {plural(baskets, 'basket')}.")
+        raise OptionError(
+            f"There are {plural(len(weights), 'weight')} for {plural(baskets, 'basket')}."
+        )
     return weights
 
 
-def narrow(data: Transactions, reading: Reading, crew: Crew, skip_empty: bool = False) -> Transactions:
+def narrow(
+    data: Transactions, reading: Reading, crew: Crew, skip_empty: bool = False
+) -> Transactions:
     """Drop the baskets and items that do not count."""
     notes = reading.notes
     keep = data.lists.sizes() > 0 if skip_empty else np.ones(len(data.lists), bool)

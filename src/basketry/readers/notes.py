@@ -8,6 +8,7 @@ from basketry.feedback import plural
 class Notes:
     def __init__(self) -> None:
         self._counts: dict[tuple[str, str, str], int] = {}
+        self.negative_quantities = 0
 
     def say(self, sentence: str) -> None:
         self._counts[sentence, "", ""] = 1
@@ -15,7 +16,9 @@ class Notes:
     def count(self, before: str, number: int, noun: str, after: str) -> None:
         """Add to a sentence such as "Dropped 3 lines with no item.", which is left out at zero."""
         if number:
-            self._counts[before, noun, after] = self._counts.get((before, noun, after), 0) + int(number)
+            self._counts[before, noun, after] = self._counts.get((before, noun, after), 0) + int(
+                number
+            )
 
     def __iter__(self) -> Iterator[str]:
         for (before, noun, after), number in self._counts.items():

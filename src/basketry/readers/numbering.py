@@ -34,7 +34,9 @@ class Numbering:
     def values(self) -> pl.Series:
         """The distinct values, by number."""
         kind = self._kind or pl.String()
-        return pl.concat([pl.Series(dtype=kind), *(p.cast(kind) for p in self._parts)], rechunk=True)
+        return pl.concat(
+            [pl.Series(dtype=kind), *(p.cast(kind) for p in self._parts)], rechunk=True
+        )
 
     def _number(self, values: pl.Series, numbers: Array) -> None:
         if len(self._slots) <= max(2 * self.size, self.size + len(values)):
@@ -57,7 +59,9 @@ class Numbering:
 
 
 def mixed_kinds(noun: str, one: object, other: object) -> DataError:
-    return DataError(f"The {noun}s mix text and integers, such as {one!r} and {other!r}. Make them all one or the other.")
+    return DataError(
+        f"The {noun}s mix text and integers, such as {one!r} and {other!r}. Make them all one or the other."
+    )
 
 
 def _detached(values: pl.Series) -> pl.Series:

@@ -11,28 +11,43 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
+from basketry.kernels.objects import copy_texts
 from basketry.readers.batch import Batch
+from basketry.readers.grid import Grid, empty_cells
 from basketry.readers.numbering import mixed_kinds
 
-_BATCH_ITEMS = 1 << 16  # Few enough to be still in the cache for the second pass over them.
-_PLAIN = {list, tuple, set, frozenset}
+_BATCH_ITEMS = 1 << 16  # Few enough to stay in the cache until they are numbered.
 
 
 def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
-    waiting, step = iter(baskets), 256
     # A generator may hand out one list again and again, refilled. So copy as it goes.
-    if not isinstance(baskets, list | tuple):
-        waiting = map(_as_tuple, waiting)
+    waiting = iter(baskets) if isinstance(baskets, list | tuple) else map(as_basket, baskets)
+    step = 256
     while chunk := list(islice(waiting, step)):
-        if not set(map(type, chunk)) <= _PLAIN:
-            chunk = list(map(_as_tuple, chunk))
-        sizes = np.fromiter(map(len, chunk), np.int64, len(chunk))
-        items: list[Any] = functools.reduce(operator.iadd, chunk, [])
-        yield Batch(python_items(items), sizes)
-        step = max(1, min(8 * step, _BATCH_ITEMS * len(chunk) // max(len(chunk), len(items))))
+        batch = _text_batch(chunk)
+        if batch is None:
+            chunk = chunk if set(map(type, chunk)) == {list} else list(map(as_basket, chunk))
+            batch = _text_batch(chunk) or any_batch(chunk)
+        yield batch
+        step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), len(batch.items)))
 
 
-def _as_tuple(basket: Any) -> tuple[Any, ...]:
+def _text_batch(baskets: list[Any]) -> Batch | None:
+    """The quick way, for lists of strings."""
+    grid = Grid(np.empty(48 * _BATCH_ITEMS, np.uint8), empty_cells(4 * _BATCH_ITEMS, len(baskets)))
+    if not copy_texts(id(baskets), grid.text, grid.cells):
+        return None
+    return Batch(grid.rows(0, len(baskets)).flat(), grid.widths)
+
+
+def any_batch(baskets: list[list[Any]]) -> Batch:
+    items: list[Any] = functools.reduce(operator.iadd, baskets, [])
+    return Batch(python_items(items), np.fromiter(map(len, baskets), np.int64, len(baskets)))
+
+
+def as_basket(basket: Any) -> list[Any]:
+    if type(basket) in (list, tuple, set, frozenset):
+        return list(basket)
     if isinstance(basket, str | bytes):
         raise DataError(
             f"A basket is a list of items, but one is the bare string {basket[:60]!r}. "
@@ -45,7 +60,7 @@ def _as_tuple(basket: Any) -> tuple[Any, ...]:
         )
     if not isinstance(basket, Iterable):
         raise DataError(f"A basket is a list of items, but one is {basket!r}.")
-    return tuple(basket.tolist() if isinstance(basket, np.ndarray) else basket)
+    return list(basket.tolist() if isinstance(basket, np.ndarray) else basket)
 
 
 def python_items(items: list[Any]) -> pl.Series:
@@ -69,10 +84,16 @@ def python_items(items: list[Any]) -> pl.Series:
 def _plain_item(item: Any) -> str | int | None:
     if isinstance(item, str):
         return str.__str__(item)
-    if item is None or type(item).__name__ in ("NAType", "NaTType") or (isinstance(item, Real) and item != item):
+    if (
+        item is None
+        or type(item).__name__ in ("NAType", "NaTType")
+        or (isinstance(item, Real) and item != item)
+    ):
         return None
     if isinstance(item, bool | np.bool_):
-        raise DataError(f"An item is text or an integer, not {item}. For rows of flags, pass layout='onehot'.")
+        raise DataError(
+            f"An item is text or an integer, not {item}. For rows of flags, pass layout='onehot'."
+        )
     if isinstance(item, Integral) or (isinstance(item, float | np.floating) and item.is_integer()):
         return int(item)
     raise DataError(f"An item is text or an integer, not the {type(item).__name__} {item!r}.")

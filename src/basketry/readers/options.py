@@ -75,11 +75,15 @@ class Reading:
 
     def __post_init__(self) -> None:
         if self.layout not in (None, *get_args(Layout)):
-            raise OptionError(f"layout must be one of {', '.join(get_args(Layout))}, not {self.layout!r}.")
+            raise OptionError(
+                f"layout must be one of {', '.join(get_args(Layout))}, not {self.layout!r}."
+            )
         if self.separator is not None and not (
             len(self.separator) == 1 and self.separator.isascii() and self.separator not in '"\r\n'
         ):
-            raise OptionError(f"separator must be one ASCII character, 'tab' or 'space', not {self.separator!r}.")
+            raise OptionError(
+                f"separator must be one ASCII character, 'tab' or 'space', not {self.separator!r}."
+            )
         if self.item_separator == "":
             raise OptionError("item_separator cannot be empty.")
         if self.decimal not in (None, ".", ","):
@@ -98,7 +102,11 @@ class Reading:
     def given(self) -> set[str]:
         """The names of the options that are set."""
         values = {name: getattr(self, name) for name in LoadOptions.__annotations__}
-        return {n for n, v in values.items() if v is not None and not (isinstance(v, list | tuple) and not v)}
+        return {
+            n
+            for n, v in values.items()
+            if v is not None and not (isinstance(v, list | tuple) and not v)
+        }
 
     def refuse(self, source: str, *names: str) -> None:
         """An option that cannot act on this source is an error, never ignored."""

@@ -1,4 +1,117 @@
-from basketry.readers.assemble import assemble
+"""Chooses a reader by what kind of object the source is."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError, OptionError
+from basketry.kernels.crew import Crew
+from basketry.readers.batch import Batch
+from basketry.readers.files import find_files, read_files
+from basketry.readers.frames import pandas_table, polars_table
 from basketry.readers.objects import read_objects
-def read(source, reading):
-    return read_objects(source)
+from basketry.readers.onehot import read_matrix
+from basketry.readers.options import COLUMN_OPTIONS, FILE_OPTIONS, Reading
+from basketry.readers.rows import read_table
+from basketry.readers.table import Table
+
+
+def read(source: Any, reading: Reading, crew: Crew) -> Iterator[Batch]:
+    if isinstance(source, str | os.PathLike):
+        return crew.ahead(read_files(find_files([source]), reading))
+    if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
+        return crew.ahead(read_files(find_files(source), reading))
+    reading.refuse("data that is not in a file", *FILE_OPTIONS)
+    if (table := _as_table(source, reading)) is not None:
+        return read_table(table, reading)
+
+    reading.refuse("data without columns", *COLUMN_OPTIONS, "item_separator")
+    if isinstance(reading.weight, str) or reading.layout == "long":
+        raise OptionError(
+            "This data has no columns, so it takes no column names and no layout='long'."
+        )
+    if _is_matrix(source, reading):
+        return read_matrix(source if hasattr(source, "ndim") else _as_matrix(source), reading)
+    reading.refuse("baskets that are lists of items", "item_names")
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        raise DataError(f"Cannot read baskets from a {type(source).__name__}.")
+    return read_objects(source.values() if isinstance(source, Mapping) else source)
+
+
+def _is_path(value: object) -> bool:
+    """Text that names no file is taken for a basket, which is an error that says so."""
+    if isinstance(value, str):
+        return (
+            value == "-"
+            or os.path.lexists(value)
+            or bool(re.search(r"[*/\\].*\.\w+$|\.(csv|tsv|dat|gz|parquet)$", value))
+        )
+    return isinstance(value, os.PathLike)
+
+
+def _as_table(source: Any, reading: Reading) -> Table | None:
+    if (pandas := sys.modules.get("pandas")) and isinstance(
+        source, pandas.DataFrame | pandas.Series
+    ):
+        return pandas_table(
+            source
+            if source.ndim == 2
+            else source.to_frame("items" if source.name is None else source.name)
+        )
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return polars_table("the frame", source)
+    if isinstance(source, pl.Series):
+        return polars_table("the series", source.to_frame())
+    if hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__"):
+        column = pl.Series(source)
+        return polars_table(
+            "the table", column.struct.unnest() if column.dtype == pl.Struct else column.to_frame()
+        )
+    if type(source).__name__ == "DuckDBPyConnection":
+        return polars_table("the query's result", source.pl())
+    if (
+        reading.named_columns
+        and isinstance(source, list)
+        and source
+        and isinstance(source[0], Mapping)
+    ):
+        return polars_table("the records", pl.from_dicts(source, infer_schema_length=None))
+    return None
+
+
+def _is_matrix(source: Any, reading: Reading) -> bool:
+    if hasattr(source, "tocsr"):
+        if reading.layout == "baskets":
+            raise OptionError("A sparse matrix is always read as layout='onehot'.")
+        return True
+    if (
+        reading.layout is None
+        and isinstance(source, np.ndarray)
+        and source.ndim == 2
+        and source.dtype.kind in "biuf"
+    ):
+        if (
+            reading.item_names is None
+            and source.dtype != bool
+            and ((source > 1) | (source < 0)).any()
+        ):
+            raise DataError(
+                "The matrix holds more than 0 and 1. Pass layout='onehot' if they are quantities, "
+                "or layout='baskets' if they are item numbers."
+            )
+        return True
+    return reading.layout == "onehot"
+
+
+def _as_matrix(rows: Any) -> Any:
+    try:
+        return np.array(list(rows), float)
+    except (TypeError, ValueError):
+        raise DataError(
+            "With layout='onehot', all rows have one length and hold flags or numbers."
+        ) from None

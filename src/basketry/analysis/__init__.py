@@ -1,0 +1,1 @@
+"""Questions about data and results, on top of the verbs."""

@@ -1,0 +1,164 @@
+"""A look at the data before mining it."""
+
+import html
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from basketry.api import load_quietly
+from basketry.feedback import percent, plural, printable
+from basketry.kernels.crew import Crew
+from basketry.kernels.workspace import Limits
+from basketry.mining.search import Search
+from basketry.mining.thresholds import UNLIMITED, Thresholds
+from basketry.model.transactions import Transactions
+from basketry.readers.clues import MISSING_WORDS
+from basketry.readers.options import LoadOptions
+
+_SUPPORTS = 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002, 0.0001
+_MOST_ITEMSETS = 10_000_000  # Counting stops here.
+_SHOWN = 5
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Inspection:
+    baskets: int
+    items: int
+    sizes: dict[str, float]
+    """Of the baskets: smallest, median, mean, 99th percentile and largest."""
+    commonest: pl.DataFrame
+    """The ten commonest items: item, count, support."""
+    giants: pl.DataFrame
+    """Baskets far larger than the others, largest first: basket, size."""
+    negative_quantities: int
+    case_variants: list[list[str]]
+    """Groups of items that differ only by case."""
+    placeholders: list[str]
+    """Items such as "NULL", which may stand for a missing one."""
+    itemsets: pl.DataFrame
+    """min_support, min_count, and the itemsets that it gives: null for over ten million."""
+    notes: tuple[str, ...]
+    """What loading chose, dropped or merged."""
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name} {round(size, 1):,g}" for name, size in self.sizes.items())
+        commonest = [
+            f"{count:>11,} {percent(support):>7}  {item}"
+            for item, count, support in self.commonest.rows()
+        ]
+        counts = [
+            f"{support:>11g} {count:>10,} {f'over {_MOST_ITEMSETS:,}' if found is None else f'{found:,}':>16}"
+            for support, count, found in self.itemsets.rows()
+        ]
+        sections = {
+            f"{plural(self.baskets, 'basket')}, {plural(self.items, 'item')}": [
+                f"Basket sizes: {sizes}."
+            ],
+            "Loading": list(self.notes),
+            "Worth a look": self._warnings(),
+            "Commonest items": commonest,
+            "Itemsets by threshold": counts
+            and [f"{'support':>11} {'count':>10} {'itemsets':>16}", *counts],
+        }
+        return "\n\n".join(
+            "\n".join([title, *(f"  {printable(line)}" for line in lines)])
+            for title, lines in sections.items()
+            if lines
+        )
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+    def _warnings(self) -> list[str]:
+        giants = [f"{basket} ({size:,} items)" for basket, size in self.giants.rows()]
+        lists = {
+            f"{plural(len(giants), 'giant basket')}, which can swamp the results": giants,
+            "Items that differ only by case": [" / ".join(group) for group in self.case_variants],
+            "Items that may mean a missing one": self.placeholders,
+        }
+        return [
+            f"{title}: {', '.join(found[:_SHOWN])}{f' and {len(found) - _SHOWN:,} more' * (len(found) > _SHOWN)}."
+            for title, found in lists.items()
+            if found
+        ] + [
+            f"{plural(self.negative_quantities, 'negative quantity value')}: probably returns."
+        ] * bool(self.negative_quantities)
+
+
+def inspect(data: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]) -> Inspection:
+    """What the data holds, what may be wrong with it, and how many itemsets thresholds would give."""
+    data = load_quietly(data, threads, options)[0]
+    sizes = _sizes(data)
+    items = pl.DataFrame(
+        {
+            "item": data.table.names,
+            "count": data.item_counts,
+            "support": data.item_counts / max(1, len(data)),
+        }
+    )
+    keys = (
+        data.table.keys.cast(pl.String)
+        .to_frame("key")
+        .with_columns(lower=pl.col("key").str.to_lowercase())
+    )
+    twins = (
+        keys.filter(pl.col("lower").is_duplicated())
+        .group_by("lower", maintain_order=True)
+        .agg("key")
+    )
+    with Crew(threads) as crew:
+        itemsets = _itemsets_by_support(data, crew)
+    return Inspection(
+        baskets=len(data),
+        items=len(data.table),
+        sizes=sizes,
+        commonest=items.sort("count", descending=True, maintain_order=True).head(10),
+        giants=_giants(data, sizes["median"]),
+        negative_quantities=data.negative_quantities,
+        case_variants=twins["key"].to_list(),
+        placeholders=keys.filter(pl.col("lower").is_in(list(MISSING_WORDS)))["key"].to_list(),
+        itemsets=itemsets,
+        notes=data.notes,
+    )
+
+
+def _sizes(data: Transactions) -> dict[str, float]:
+    baskets = np.bincount(
+        data.lists.sizes(), data.weights if len(data.weights) else None, minlength=1
+    )
+    below = baskets.cumsum()
+    return {
+        "smallest": int(np.argmax(below > 0)),
+        "median": int(np.argmax(below >= 0.5 * len(data))),
+        "mean": int(data.item_counts.sum(dtype=object)) / max(1, len(data)),
+        "99th percentile": int(np.argmax(below >= 0.99 * len(data))),
+        "largest": len(baskets) - 1,
+    }
+
+
+def _giants(data: Transactions, median: float) -> pl.DataFrame:
+    """A giant holds over a million itemsets, and ten times the usual number of items."""
+    sizes = data.lists.sizes()
+    rows = np.flatnonzero(sizes > max(20, 10 * median))
+    giants = pl.DataFrame({"basket": data.basket_names(rows), "size": sizes[rows]})
+    return giants.sort("size", descending=True, maintain_order=True)
+
+
+def _itemsets_by_support(data: Transactions, crew: Crew) -> pl.DataFrame:
+    rows: list[tuple[float, int, int | None]] = []
+    for support in _SUPPORTS if len(data) else ():
+        count = Thresholds(min_support=support).minimum_count(len(data))
+        if rows and (count == rows[-1][1] or rows[-1][2] is None):
+            continue
+        rows.append(
+            (
+                support,
+                count,
+                Search(data, Limits(count, 1, UNLIMITED), crew).count_up_to(_MOST_ITEMSETS),
+            )
+        )
+    return pl.DataFrame(
+        rows, {"min_support": pl.Float64, "min_count": pl.Int64, "itemsets": pl.Int64}, orient="row"
+    )

@@ -1,0 +1,136 @@
+"""The command's options. They are those of the API, with dashes."""
+
+import inspect
+import re
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Group = Mapping[str, Any]
+
+
+def _group(panel: str, **options: tuple[Any, ...]) -> Group:
+    """Each option as its type, its placeholder, its help, and any flags of its own."""
+    return {
+        name: Annotated[
+            kind | None,
+            typer.Option(
+                *flags, metavar=value, help=text, rich_help_panel=panel, show_default=False
+            ),
+        ]
+        for name, (kind, value, text, *flags) in options.items()
+    }
+
+
+SETS = _group(
+    "What to find",
+    min_support=(float, "FRACTION", "The least share of baskets: 0.01 is 1%."),
+    min_count=(int, "N", "Or the least number of baskets."),
+    min_size=(int, "N", "The fewest items in all."),
+    max_size=(int, "N", "The most items in all."),
+)
+RULES = _group(
+    "What to find",
+    min_confidence=(
+        float,
+        "FRACTION",
+        "The least share of the left side's baskets that hold the right side.",
+    ),
+    min_lift=(float, "RATIO", "The least ratio of that share to the right side's usual share."),
+    max_antecedent=(int, "N", "The most items on the left."),
+    max_consequent=(int, "N", "The most items on the right."),
+)
+OUTPUT = _group(
+    "Output",
+    output=(Path, "FILE", "Write .csv, .jsonl, .parquet or .xlsx.", "--output", "-o"),
+    count=(bool, None, "Print only how many there are.", "--count"),
+    sort=(
+        str,
+        "COLUMN",
+        "Put the highest first. A terminal shows rules by lift, and itemsets by count.",
+    ),
+    head=(int, "N", "Keep only the first rows. A terminal shows 20."),
+    max_memory=(
+        str,
+        "SIZE",
+        "Refuse a larger result, such as 2GB. The default is half of the memory.",
+    ),
+)
+INPUT = _group(
+    "Input",
+    layout=(
+        str,
+        "NAME",
+        "baskets, long or onehot. It is worked out where the file leaves no doubt.",
+    ),
+    basket=(
+        list[str],
+        "COLUMN",
+        "The column that says which basket a line is in. Repeat it for several.",
+    ),
+    item=(str, "COLUMN", "The column of items."),
+    label=(str, "COLUMN", "A column of names for the items."),
+    weight=(str, "COLUMN", "A column that says how many copies of a basket there are."),
+    columns=(list[str], "COLUMN", "A column that holds items, where several do. Repeat it."),
+    item_separator=(str, "TEXT", "What separates items that share a cell."),
+    where=(str, "SQL", "Keep only such lines, as in 'Quantity > 0'."),
+    exclude=(list[str], "ITEM", "An item to leave out. Repeat it for several."),
+    max_basket_size=(int, "N", "Drop baskets with more items."),
+    separator=(str, "CHAR", "What separates cells: a character, tab or space."),
+    header=(bool, None, "Whether there is a row of column names.", "--header/--no-header"),
+    encoding=(str, "NAME", "Such as cp1252. The default is UTF-8."),
+    decimal=(str, "CHAR", "The decimal mark, where 1,234 can be read both ways."),
+    date_format=(str, "FORMAT", "Such as %d/%m/%Y, where a date can be read both ways."),
+    sheet=(str, "NAME", "The sheet of a workbook. The default is the first."),
+    threads=(int, "N", "The default is one for each core."),
+)
+
+Files = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="FILE...", help="Files or patterns, or - for standard input.", show_default=False
+    ),
+]
+
+
+def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Let Typer see these options in a command's `**options`."""
+
+    def declare(command: Callable[..., None]) -> Callable[..., None]:
+        *own, _ = inspect.signature(command).parameters.values()
+        added = {name: kind for group in groups for name, kind in group.items()}
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        more = [
+            inspect.Parameter(name, keyword, default=None, annotation=kind)
+            for name, kind in added.items()
+        ]
+        command.__signature__ = inspect.Signature([*own, *more])  # type: ignore[attr-defined]
+        return command
+
+    return declare
+
+
+_NAMES = "|".join(name for group in (SETS, RULES, OUTPUT, INPUT) for name in group)
+_QUOTED = r"""'[^']*'|"[^"]*\""""
+_MENTION = re.compile(
+    rf"(?<![\w/.-])({_NAMES})(?:=({_QUOTED}|\w+(?:\.\d+)?(?:e-\d+)?|)|(?![\w/-]|\.\w))|(?<!\w)(?:{_QUOTED})"
+)
+
+
+def with_dashes(message: str) -> str:
+    """Spell the options in one of the library's messages as the command takes them."""
+
+    def respell(mention: re.Match[str]) -> str:
+        name, value = mention.groups()
+        if not name or (value is None and "_" not in name):  # Users' own text, or a plain word.
+            return mention[0]
+        if value == "False":
+            return f"--no-{name}"
+        if value and value[0] in "'\"":
+            value = shlex.quote(value[1:-1].replace("\\t", "\t"))
+        return f"--{name.replace('_', '-')} {value or ''}".rstrip()
+
+    return _MENTION.sub(respell, message)

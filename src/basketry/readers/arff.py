@@ -1,0 +1,141 @@
+"""Weka's ARFF files, dense or sparse.
+
+A flag or a quantity gives the attribute's name as an item, and another nominal value gives
+`name=value`.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.readers import clues
+from basketry.readers.batch import Batch
+from basketry.readers.options import Reading
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_CELL = rf"(?:{_QUOTED}|[^,])+"
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+
+
+class _Attribute(NamedTuple):
+    name: str
+    kind: str  # "nominal", "number" or "other".
+    values: list[str]
+
+    def item(self, value: str) -> str | None:
+        if not all(map(clues.is_flag, self.values)):
+            return f"{self.name}={value}"
+        return None if clues.is_absent(value) else self.name
+
+
+def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[Batch]:
+    header, data = b"", None
+    for block in blocks:
+        header += block
+        if data := re.search(rb"(?im)(^|\r)\s*@data\b", header):
+            break
+    if not data:
+        raise DataError(f"{name} has no @data line, so it is not an ARFF file.")
+    declarations = map(
+        _ATTRIBUTE.match, map(str.strip, header[: data.start()].decode().splitlines())
+    )
+    attributes = [_attribute(match[1], match[2].strip()) for match in declarations if match]
+    if left_out := [a.name for a in attributes if a.kind == "other"]:
+        reading.notes.say(
+            f"Left out the attributes that are neither nominal nor numeric: {', '.join(left_out)}."
+        )
+    for block in chain([header[data.end() :]], blocks):
+        lines = pl.Series(re.split(r"[\r\n]+", block.decode())).str.strip_chars()
+        yield _batch(name, lines.filter((lines != "") & ~lines.str.starts_with("%")), attributes)
+
+
+def _attribute(name: str, kind: str) -> _Attribute:
+    if kind.startswith("{"):
+        values = _unquoted(
+            pl.Series(re.findall(_CELL, kind[1 : kind.rfind("}")]), dtype=pl.String)
+        ).to_list()
+        return _Attribute(_unquoted(pl.Series([name]))[0], "nominal", values)
+    numeric = kind.split()[0].casefold() in ("numeric", "real", "integer")
+    return _Attribute(_unquoted(pl.Series([name]))[0], "number" if numeric else "other", [])
+
+
+def _unquoted(cells: pl.Series) -> pl.Series:
+    return (
+        cells.str.strip_chars()
+        .str.replace(r"""^['"](.*)['"]$""", "${1}")
+        .str.replace_all(r"\\(.)", "${1}")
+    )
+
+
+def _batch(name: str, lines: pl.Series, attributes: list[_Attribute]) -> Batch:
+    cells = _cells(name, lines, len(attributes))
+    meanings = cells.select("attribute", "text").unique()
+    items = [
+        _item(name, attributes[at], value)
+        for at, value in zip(meanings["attribute"], _unquoted(meanings["text"]), strict=True)
+    ]
+    found = [
+        cells.join(
+            meanings.with_columns(item=pl.Series(items, dtype=pl.String)),
+            ["attribute", "text"],
+            maintain_order="left",
+        ).select("row", "item")
+    ]
+    # A sparse row leaves out what has the attribute's first value. A lone value is only a mark.
+    for at, attribute in enumerate(attributes):
+        if len(attribute.values) > 1 and (item := attribute.item(attribute.values[0])):
+            rows = pl.DataFrame({"row": np.arange(len(lines), dtype=np.uint32)})
+            found.append(
+                rows.join(cells.filter(pl.col("attribute") == at), "row", "anti").with_columns(
+                    item=pl.lit(item)
+                )
+            )
+    pairs = pl.concat(found).drop_nulls().sort("row", maintain_order=True)
+    return Batch(pairs["item"], np.bincount(pairs["row"].to_numpy(), minlength=len(lines)))
+
+
+def _cells(name: str, lines: pl.Series, width: int) -> pl.DataFrame:
+    """Each cell's row, attribute and text."""
+    line, cell = pl.col("line"), pl.col("text")
+    rows = (
+        lines.to_frame("line")
+        .with_row_index("row")
+        .with_columns(
+            sparse=line.str.starts_with("{"),
+            text=line.str.replace(r"^\{\s*(.*?)\s*\}$", "${1}").str.extract_all(_CELL),
+        )
+    )
+    dense = rows.filter(~pl.col("sparse"))
+    for odd in dense.filter(cell.list.len() != width)["line"][:1]:
+        raise DataError(
+            f"{name} declares {width} attributes, but this row has another number: {odd[:60]!r}."
+        )
+    dense = (
+        dense.select("row", "text")
+        .explode("text", empty_as_null=False)
+        .with_columns(attribute=pl.int_range(pl.len()) % max(1, width))
+    )
+    sparse = rows.filter("sparse").select("row", "text").explode("text", empty_as_null=False)
+    sparse = sparse.with_columns(
+        attribute=cell.str.extract(r"^\s*(\d+)\s").cast(pl.Int64, strict=False)
+    )
+    for odd in sparse.filter(~(pl.col("attribute") < width).fill_null(False))["text"][:1]:
+        raise DataError(f"{name}: {odd[:60]!r} is not an attribute's number followed by a value.")
+    return pl.concat([dense, sparse.with_columns(cell.str.replace(r"^\s*\d+\s+", ""))])
+
+
+def _item(name: str, attribute: _Attribute, value: str) -> str | None:
+    if value == "?" or attribute.kind == "other":
+        return None
+    if value in attribute.values:
+        return attribute.item(value)
+    if attribute.kind == "number" and clues.is_number(value):
+        with suppress(ValueError):
+            return attribute.name if float(value) > 0 else None
+    raise DataError(f"{name}: {value[:60]!r} is not a value of the attribute {attribute.name!r}.")

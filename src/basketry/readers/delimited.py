@@ -1,0 +1,102 @@
+"""Delimited text as a table."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.feedback import plural
+from basketry.model import arrow
+from basketry.readers.grid import Grid
+from basketry.readers.options import Reading
+from basketry.readers.sniff import sniff
+from basketry.readers.table import LINE, REST, Table
+from basketry.readers.text import grids
+
+
+def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Reading) -> Table:
+    first = next(blocks, b"")
+    sample, title_rows, has_header = sniff(name, suffix, first, reading)
+    reading.notes.count("Skipped", title_rows, "title line", "at the top.")
+    if (
+        sample.split
+        and sample.separator not in (",", reading.separator)
+        and suffix not in (".dat", ".tsv")
+    ):
+        spoken = {" ": "spaces", "\t": "tabs"}.get(sample.separator, repr(sample.separator))
+        reading.notes.say(f"Cells are separated by {spoken}.")
+    skip = title_rows + has_header
+    header = list(sample.rows[title_rows]) if has_header and sample.rows else []
+    body = [row for row in sample.rows[skip:] if row != header]
+    widths = [max((at + 1 for at, cell in enumerate(row) if cell), default=0) for row in body]
+    while header and not header[-1] and len(header) > max(widths, default=0):
+        header.pop()
+    names = header or [f"column_{at + 1}" for at in range(max(widths, default=0))]
+
+    def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
+        to_skip = skip
+        for grid in grids(name, chain([first], blocks), sample.separator):
+            skipped = min(to_skip, len(grid))
+            grid, to_skip = grid.rows(skipped, len(grid)), to_skip - skipped
+            if not rest:
+                _refuse_long_rows(name, grid, len(names))
+            frame = pl.DataFrame({LINE: grid.lines, **{str(at): grid.column(at) for at in columns}})
+            if rest:
+                frame = frame.with_columns(_other_cells(grid, columns).alias(REST))
+            yield _without_headers(frame, grid, header, reading) if header else frame
+
+    return Table(
+        source=name,
+        names=names,
+        sample=lambda: (
+            [[*row, *[""] * (len(names) - len(row))] for row in body] if header else body
+        ),
+        read=read,
+        named=bool(header),
+        ragged=sum(width > len(names) for width in widths) > len(widths) / 3,
+        is_text=True,
+        separator=sample.separator,
+    )
+
+
+def _refuse_long_rows(name: str, grid: Grid, width: int) -> None:
+    """A cell beyond the last column shows that the row's other cells may have moved along."""
+    cells = grid.cells
+    long = np.flatnonzero(grid.widths > width)
+    if len(long):
+        filled_before = np.concatenate([[0], np.cumsum(cells.ends > cells.starts)])
+        beyond = (
+            filled_before[cells.row_offsets[long + 1]]
+            - filled_before[cells.row_offsets[long] + width]
+        )
+        for row in long[beyond > 0][:1]:
+            raise DataError(
+                f"{name}, line {grid.lines[row]:,}: there are {plural(grid.widths[row], 'cell')}, "
+                f"but {plural(width, 'column')}. Does a cell hold the separator without quotes around it?"
+            )
+
+
+def _other_cells(grid: Grid, taken: list[int]) -> pl.Series:
+    offsets, cells = grid.cells.row_offsets.astype(np.int64), grid.flat()
+    for column in taken:
+        cells.scatter((offsets[:-1] + column)[grid.widths > column], "")
+    return arrow.lists(offsets, cells)
+
+
+def _without_headers(
+    frame: pl.DataFrame, grid: Grid, header: list[str], reading: Reading
+) -> pl.DataFrame:
+    """Files that were joined end to end repeat their header."""
+    column = max(range(len(header)), key=lambda at: (str(at) in frame, bool(header[at])))
+    cells = frame[str(column)] if str(column) in frame else grid.column(column)
+    suspects = (cells == header[column]).arg_true()
+    if len(suspects) and header[column]:
+        for at, name in enumerate(header):
+            suspects = suspects.filter(
+                grid.column(at).gather(suspects).str.strip_chars("\ufeff \t") == name
+            )
+        reading.notes.count("Skipped", len(suspects), "repeat", "of the header.")
+        return frame.filter(~pl.int_range(pl.len(), dtype=suspects.dtype).is_in(suspects.implode()))
+    return frame

@@ -1,0 +1,129 @@
+"""Chooses a reader by a file's name."""
+
+import glob
+import io
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+
+from basketry.errors import DataError, OptionError
+from basketry.extras import require
+from basketry.readers.arff import read_arff
+from basketry.readers.batch import Batch
+from basketry.readers.clues import folded
+from basketry.readers.delimited import delimited_table
+from basketry.readers.frames import polars_table
+from basketry.readers.options import COLUMN_OPTIONS, Reading
+from basketry.readers.rows import read_table
+from basketry.readers.table import Table
+from basketry.readers.text import STDIN, name_of, open_file, text_blocks
+
+
+def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[Path]:
+    """Each file once, however many patterns match it."""
+    paths: dict[str, Path] = {}
+    for pattern in patterns:
+        path = Path(os.path.expanduser(pattern))  # noqa: PTH111 - the method raises on an unknown user
+        literal = path == STDIN or os.path.lexists(path)
+        matches = [path] if literal else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        if not matches:
+            raise DataError(f"There is no file {os.fspath(pattern)[:200]!r}.")
+        paths |= {os.path.realpath(match): match for match in matches}
+    return list(paths.values())
+
+
+def read_files(paths: list[Path], reading: Reading) -> Iterator[Batch]:
+    if len(paths) > 1:
+        reading.notes.say(f"Read {len(paths):,} files as one.")
+    for path in paths:
+        try:
+            yield from _read_file(path, reading)
+        except pl.exceptions.PolarsError as error:
+            raise DataError(f"Cannot read {name_of(path)}: {str(error).splitlines()[0]}") from None
+
+
+def _read_file(path: Path, reading: Reading) -> Iterator[Batch]:
+    name, suffix = name_of(path), Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+        reading.refuse("a workbook", "separator", "encoding")
+        return read_table(_sheet_table(path, reading), reading)
+    reading.refuse(f"{name}, which is no workbook", "sheet")
+    if suffix in (".parquet", ".pq"):
+        reading.refuse("a Parquet file", "separator", "header", "encoding")
+        return read_table(polars_table(name, pl.scan_parquet(path.resolve(), glob=False)), reading)
+
+    blocks = text_blocks(path, reading.encoding)
+    first = next(blocks, b"")
+    if not first.strip():
+        raise DataError(f"{name} is empty.")
+    blocks = chain([first], blocks)
+    if suffix == ".arff":
+        reading.refuse(
+            "an ARFF file",
+            "separator",
+            "header",
+            "layout",
+            "item_separator",
+            "item_names",
+            *COLUMN_OPTIONS,
+        )
+        return read_arff(name, blocks, reading)
+    if suffix in (".jsonl", ".ndjson", ".json") or (
+        not reading.separator and _starts_with_json(first)
+    ):
+        reading.refuse("a JSON file", "separator", "header")
+        return read_table(polars_table(name, _json_frame(b"".join(blocks))), reading)
+    return read_table(delimited_table(name, suffix, blocks, reading), reading)
+
+
+def _starts_with_json(block: bytes) -> bool:
+    try:
+        return isinstance(json.loads(block.lstrip().splitlines()[0]), list | dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _json_frame(text: bytes) -> pl.DataFrame:
+    """Objects are rows and arrays are baskets, one to a line or all in one array."""
+    lines = pl.read_lines(text).to_series().str.strip_chars()
+    lines = lines.filter(lines != "")
+    if lines[0].startswith("[") and (
+        not lines[0].endswith("]") or lines[0][1:].lstrip()[:1] in "[{"
+    ):
+        whole = pl.read_json(io.BytesIO(b'{"items":' + text + b"}"), infer_schema_length=None)
+        rows = whole.explode("items", empty_as_null=False)
+        return rows.unnest("items") if rows.dtypes == [pl.Struct] else rows
+    if lines[0].startswith("["):
+        lines = '{"items":' + lines + "}"
+    return pl.read_ndjson(lines.str.join("\n").item().encode(), infer_schema_length=None)
+
+
+def _sheet_table(path: Path, reading: Reading) -> Table:
+    """A sheet goes the way of a CSV file, so titles and headers are found in the same way."""
+    fastexcel = require("fastexcel", "xlsx")
+    with open_file(path) as file:
+        content = file.read()
+    try:
+        book = fastexcel.read_excel(content)
+        names = book.sheet_names
+        chosen = [
+            name for name in names if reading.sheet is None or folded(name) == folded(reading.sheet)
+        ]
+        if not chosen:
+            raise OptionError(
+                f"sheet: {path} has no sheet {reading.sheet!r}. Its sheets are {names}."
+            )
+        sheet = book.load_sheet(
+            chosen[0], header_row=None, skip_rows=0, dtypes="string"
+        ).to_polars()
+    except fastexcel.FastExcelError as error:
+        raise DataError(f"Cannot read {path} as a workbook: {str(error).splitlines()[0]}") from None
+    if len(chosen) > 1:
+        reading.notes.say(f"Read the first sheet of {names}. Choose another with sheet=.")
+    blocks = (rows.write_csv(include_header=False).encode() for rows in sheet.iter_slices())
+    return delimited_table(str(path), ".csv", blocks, replace(reading, separator=","))

@@ -1,0 +1,56 @@
+"""A source with columns, whether a file or a frame."""
+
+import difflib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from basketry.errors import OptionError
+from basketry.kernels.arrays import Array
+from basketry.readers.clues import Rows, folded
+
+LINE = "line"
+"""In each frame read, the number of the line or row, from 1, for messages."""
+REST = "rest"
+"""If asked for, a list of the cells in all other columns."""
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    names: Sequence[str | int]
+    sample: Callable[[], Rows]
+    read: Callable[[list[int], bool], Iterator[pl.DataFrame]]
+    """Frames of these columns, each named by its position, with `LINE` and if so asked `REST`."""
+    named: bool = True
+    """Whether the names are the source's own."""
+    ragged: bool = False
+    """Whether rows run on beyond the last name."""
+    is_text: bool = False
+    separator: str | None = None
+    list_columns: Sequence[int] = ()
+    sparse: Mapping[int, Array] = field(default_factory=dict)
+    """For each column that is kept sparse, the rows that have its item."""
+
+    def find(self, name: object, option: str) -> int:
+        for same in (str, folded):
+            found = [at for at, own in enumerate(self.names) if same(own) == same(name)]
+            if len(found) == 1:
+                return found[0]
+        if found:
+            raise OptionError(f"{option}: {self.source} has several columns called {name!r}.")
+        known = {folded(own): own for own in self.names}
+        nearest = difflib.get_close_matches(folded(name), known, 1)
+        hint = f" Did you mean {known[nearest[0]]!r}?" if nearest else ""
+        raise OptionError(f"{option}: {self.source} has no column {name!r}.{hint} {self.listing()}")
+
+    def listing(self) -> str:
+        shown = ", ".join(repr(name)[:60] for name in self.names[:25])
+        more = f" and {len(self.names) - 25:,} more" if len(self.names) > 25 else ""
+        return f"The columns are {shown}{more}."
+
+    def place(self, frame: pl.DataFrame, row: int, column: int) -> str:
+        """Where a cell is, for a message."""
+        unit = "line" if self.is_text else "row"
+        return f"{self.source}, {unit} {frame[LINE][row]:,}, column {self.names[column]!r}"

@@ -1,0 +1,138 @@
+"""Numbers and dates in text columns, however they are spelled.
+
+A column has several possible *spellings*, and each cell rules some out. If those that remain
+disagree, as on 01/02/2024 or 1,234, that is an error which names the option to pass.
+"""
+
+import re
+from collections.abc import Callable
+
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.readers.clues import MISSING_WORDS
+from basketry.readers.options import Reading
+from basketry.readers.table import Table
+
+Spelling = Callable[[pl.Series], pl.Series]
+"""Reads trimmed text, and gives null where it cannot."""
+
+_TIME = r"(?i)[ T,]+(\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)? ?(?:[AP]M)?) ?(?:Z|UTC|[+-]\d{2}:?\d{2})?$"
+_TIME_FORMATS = "%H:%M:%S%.f", "%H:%M", "%I:%M:%S%p", "%I:%M%p"
+
+
+def _number(decimal: str) -> Spelling:
+    point, thousands = (r"\.", ",") if decimal == "." else (",", r"\.")
+    pattern = rf"^[+-]?([1-9]\d{{0,2}}({thousands}\d{{3}})+|\d*)({point}\d*)?([eE][+-]?\d+)?$"
+
+    def read(text: pl.Series) -> pl.Series:
+        text = text.str.replace_all(r"[\s'’$€£¥]", "").str.replace("−", "-")
+        text = text.str.replace(r"^\((.*)\)$|^(.*)-$", "-${1}${2}")  # As accountants write it.
+        plain = text.str.replace_all(thousands, "").str.replace(",", ".")
+        return plain.cast(pl.Float64, strict=False).set(~text.str.contains(pattern), None)  # type: ignore[arg-type]
+
+    return read
+
+
+def _date(*formats: str) -> Spelling:
+    def read(text: pl.Series) -> pl.Series:
+        day = text.str.replace(_TIME, "").str.replace_all(r"[-/., ]+", "-")
+        clock = text.str.extract(_TIME).str.replace(" ", "").fill_null("0:00")
+        day = day.str.replace(r"^(\w{1,3}-\w{1,3})-([0-6]\d)$", "${1}-20${2}").str.replace(
+            r"^(\w{1,3}-\w{1,3})-([7-9]\d)$", "${1}-19${2}"
+        )
+        day = day.set(~day.str.contains(r"^\d{4}-\w+-\d+$|^\w+-\w+-\d{4}$"), None)  # type: ignore[arg-type]
+        dates = pl.coalesce(day.str.to_date(f, strict=False) for f in formats)
+        times = pl.coalesce(clock.str.to_time(f, strict=False) for f in _TIME_FORMATS)
+        return pl.select(dates.dt.combine(times)).to_series()
+
+    return read
+
+
+def either_number(text: pl.Series) -> pl.Series:
+    """For where only a number's sign matters."""
+    return _number(".")(text).fill_null(_number(",")(text))
+
+
+class _Values:
+    """Reads one column, frame after frame."""
+
+    NOUN: str
+
+    def __init__(self, table: Table, column: int, spellings: dict[str, Spelling]) -> None:
+        self._table, self._column = table, column
+        self._spellings = spellings
+        """By the option that would choose each."""
+
+    def mostly_fit(self, frame: pl.DataFrame) -> bool:
+        text = _present(frame[str(self._column)].head(10_000))
+        return any(2 * read(text).count() >= len(text) for read in self._spellings.values())
+
+    def read(self, frame: pl.DataFrame) -> pl.Series:
+        cells = frame[str(self._column)]
+        if cells.dtype != pl.String:
+            return cells
+        distinct = cells.unique(maintain_order=True).drop_nulls()
+        distinct = distinct.filter(~_missing(distinct))
+        readings = {
+            name: read(distinct.str.strip_chars()) for name, read in self._spellings.items()
+        }
+        best = min(readings.values(), key=pl.Series.null_count)
+        if best.null_count():
+            raise self._fault(frame, distinct.filter(best.is_null())[0], f"is not {self.NOUN}.")
+        self._spellings = {n: s for n, s in self._spellings.items() if not readings[n].null_count()}
+        for name in self._spellings:
+            if len(unclear := distinct.filter(readings[name] != best)):
+                raise self._fault(
+                    frame, unclear[0], f"can be read two ways. Pass {' or '.join(self._spellings)}."
+                )
+        return cells.replace_strict(distinct, best, default=None, return_dtype=best.dtype)
+
+    def _fault(self, frame: pl.DataFrame, cell: str, fault: str) -> DataError:
+        row = frame[str(self._column)].index_of(cell) or 0
+        return DataError(f"{self._table.place(frame, row, self._column)}: {cell!r} {fault}")
+
+
+class Numbers(_Values):
+    NOUN = "a number"
+
+    def __init__(self, table: Table, column: int, reading: Reading) -> None:
+        super().__init__(
+            table, column, {f"decimal={mark!r}": _number(mark) for mark in reading.decimal or ".,"}
+        )
+        # Where commas separate cells, 1.234 has a decimal point. Beside semicolons it may not.
+        self._point_is_decimal = reading.decimal == "." or (
+            not reading.decimal and table.separator in (",", None)
+        )
+
+    def read(self, frame: pl.DataFrame) -> pl.Series:
+        cells = frame[str(self._column)]
+        if cells.dtype == pl.String:
+            plain = cells.cast(pl.Float64 if self._point_is_decimal else pl.Int64, strict=False)
+            if plain.count() == (cells != "").sum():
+                return plain.cast(pl.Float64).fill_nan(None)
+        return super().read(frame)
+
+
+class Dates(_Values):
+    NOUN = "a date"
+
+    def __init__(self, table: Table, column: int, reading: Reading) -> None:
+        plain = "%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y"
+        spellings = {
+            f"date_format={f!r}": _date(f.replace("/", "-"), *plain)
+            for f in ("%d/%m/%Y", "%m/%d/%Y")
+        }
+        if given := reading.date_format:
+            any_time = _date(re.sub(r"[-/., ]+", "-", given.replace("%y", "%Y")))
+            exact: Spelling = lambda text: text.str.to_datetime(given, time_unit="us", strict=False)  # noqa: E731
+            spellings = {given: exact if "%M" in given else any_time}
+        super().__init__(table, column, spellings)
+
+
+def _missing(text: pl.Series) -> pl.Series:
+    return text.str.strip_chars().str.to_lowercase().is_in(list(MISSING_WORDS))
+
+
+def _present(text: pl.Series) -> pl.Series:
+    return text.filter(~_missing(text)).str.strip_chars()

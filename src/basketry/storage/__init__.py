@@ -1,0 +1,1 @@
+"""Results to and from files. `docs/formats.md` describes them."""

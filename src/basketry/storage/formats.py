@@ -1,0 +1,37 @@
+"""What writing and reading agree on."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from basketry.errors import OptionError
+
+Format = Literal["csv", "jsonl", "parquet", "xlsx"]
+
+VERSION = 1
+METADATA_KEY = "basketry"
+
+_BY_ENDING: dict[str, Format] = {
+    ".csv": "csv",
+    ".csv.gz": "csv",
+    ".jsonl": "jsonl",
+    ".jsonl.gz": "jsonl",
+    ".ndjson": "jsonl",
+    ".parquet": "parquet",
+    ".xlsx": "xlsx",
+}
+
+
+def as_path(path: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - the method raises on an unknown user
+
+
+def format_of(path: Path) -> Format:
+    for ending, name in _BY_ENDING.items():
+        if path.name.lower().endswith(ending):
+            return name
+    raise OptionError(f"The name {path.name!r} must end in one of {', '.join(_BY_ENDING)}.")
+
+
+def is_zipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"

@@ -1,0 +1,171 @@
+"""Reads a saved result. Only items and counts are read: measures follow from those."""
+
+import gzip
+import io
+import json
+import os
+import zlib
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.extras import require
+from basketry.model import arrow
+from basketry.model.items import ItemTable
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.patterns import Itemsets, Rules
+from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of, is_zipped
+
+Saved = TypeVar("Saved", Itemsets, Rules)
+
+_UNREADABLE = (
+    OSError,
+    EOFError,
+    zlib.error,
+    pl.exceptions.PolarsError,
+    ValueError,
+    KeyError,
+    TypeError,
+)
+
+
+def read_itemsets(path: str | os.PathLike[str]) -> Itemsets:
+    """Itemsets that `write` saved, in any of its formats."""
+    return _read(Itemsets, as_path(path))
+
+
+def read_rules(path: str | os.PathLike[str]) -> Rules:
+    """Rules that `write` saved, in any of its formats."""
+    return _read(Rules, as_path(path))
+
+
+def _read(kind: type[Saved], path: Path) -> Saved:
+    format_of(path)
+    try:
+        return _result(kind, *_load(kind, path))
+    except _UNREADABLE as error:
+        cause = getattr(error, "strerror", None) or str(error).splitlines()[0].rstrip(".")
+        raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
+
+
+def _load(kind: type[Saved], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
+    sides = list(kind.LABELS.values())
+    needed = [*sides, *_count_columns(kind), "n"]
+    about: dict[str, Any] = {}
+    content = gzip.decompress(path.read_bytes()) if is_zipped(path) else path.read_bytes()
+    match format_of(path):
+        case "parquet":
+            about = json.loads(
+                pl.read_parquet_metadata(io.BytesIO(content)).get(METADATA_KEY, "{}")
+            )
+            if about.get("version", VERSION) > VERSION:
+                raise ValueError(
+                    f"a later Basketry saved it, in format {about['version']}. Upgrade to read it"
+                )
+            frame = pl.scan_parquet(content)
+        case "jsonl" if content.strip():
+            frame = pl.scan_ndjson(content)
+        case "jsonl":
+            frame = pl.LazyFrame(schema=dict.fromkeys(needed, pl.String))
+        case "csv":
+            frame = pl.scan_csv(content, infer_schema=False, separator=_separator(content))
+        case "xlsx":
+            require("fastexcel", "xlsx")
+            frame = pl.read_excel(content, infer_schema_length=0, raise_if_empty=False).lazy()
+
+    frame = frame.rename(lambda name: name.strip().lower())
+    present = frame.collect_schema().names()
+    if missing := [name for name in needed if name not in present]:
+        raise ValueError(f"it lacks the columns {', '.join(missing)}")
+    labels = [name for name in kind.LABELS if name in present and not about]
+    rows = (
+        frame.select(*needed, *labels).filter(pl.any_horizontal(pl.all().is_not_null())).collect()
+    )
+    return rows.with_columns(
+        _as_lists(rows[name], name in labels) for name in sides + labels
+    ), about
+
+
+def _count_columns(kind: type[Saved]) -> list[str]:
+    return [name for name in kind.ROW._fields if name.endswith("count")]
+
+
+def _separator(content: bytes) -> str:
+    """A spreadsheet may have saved it again with another one."""
+    return max(",;\t", key=content[:1000].decode(errors="ignore").partition("\n")[0].count)
+
+
+def _as_lists(cells: pl.Series, labels: bool) -> pl.Series:
+    if cells.dtype != pl.String:
+        return cells
+    numbers = not labels and len(cells) and not cells.str.contains('"', literal=True).any()
+    return cells.str.json_decode(pl.List(pl.Int64 if numbers else pl.String))
+
+
+def _result(kind: type[Saved], frame: pl.DataFrame, about: dict[str, Any]) -> Saved:
+    sides = list(kind.LABELS.values())
+    counts = {name: frame[name].cast(pl.Int64) for name in [*_count_columns(kind), "n"]}
+    n = counts.pop("n")
+    if n.n_unique() > 1:
+        raise ValueError("its rows were counted over different numbers of baskets")
+    lists = pl.concat(frame[name] for name in sides)
+    sizes = lists.list.len()
+    items = lists.explode(empty_as_null=False)
+    possible = all(
+        ((counts["count"] >= 1) & (counts["count"] <= c) & (c <= n)).fill_null(False).all()
+        for c in counts.values()
+    )
+    if not possible or not (sizes > 0).fill_null(False).all() or items.null_count():
+        raise ValueError("a row lacks its items, or has counts that cannot be")
+    if items.dtype != pl.String:
+        items = items.cast(pl.Int64)
+
+    table = _item_table(kind, frame, items, about)
+    codes = _codes(items, table.keys)
+    offsets = offsets_of(sizes.to_numpy())
+    rising = np.diff(codes.astype(np.int64)) > 0
+    rising[offsets[1:-1] - 1] = True
+    if not rising.all():
+        lists = arrow.lists(offsets, pl.Series(codes)).list.unique().list.sort()
+        codes, offsets = (
+            lists.explode(empty_as_null=False).to_numpy(writable=True),
+            offsets_of(lists.list.len().to_numpy()),
+        )
+    rows = np.arange(len(sizes), dtype=CODE).reshape(len(sides), frame.height)
+    return kind(
+        lists=ItemLists(table, offsets, codes),
+        sides=dict(zip(sides, rows, strict=True)),
+        counts={name: column.to_numpy(writable=True) for name, column in counts.items()},
+        n=n[0] if len(n) else about.get("n", 0),
+        settings=about.get("settings", {}),
+        cut=about.get("cut", False),
+        why_empty=about.get("why_empty"),
+    )
+
+
+def _item_table(
+    kind: type[Saved], frame: pl.DataFrame, items: pl.Series, about: dict[str, Any]
+) -> ItemTable:
+    if about:
+        labels = about["labels"] and pl.Series(about["labels"], dtype=pl.String)
+        return ItemTable(
+            pl.Series(about["items"], dtype=items.dtype), labels if about["labels"] else None
+        )
+    if not all(name in frame for name in kind.LABELS):
+        return ItemTable(items.unique().sort().alias(""))
+    names = pl.concat(frame[name] for name in kind.LABELS).explode(empty_as_null=False)
+    pairs = pl.DataFrame({"key": items, "label": names}).unique("key", keep="first").sort("key")
+    return ItemTable(pairs["key"].alias(""), pairs["label"])
+
+
+def _codes(items: pl.Series, keys: pl.Series) -> Any:
+    if keys.dtype == pl.String:
+        return items.cast(pl.Enum(keys)).to_physical().cast(pl.UInt32).to_numpy(writable=True)
+    return (
+        items.replace_strict(keys, np.arange(len(keys)), return_dtype=pl.UInt32)
+        .cast(pl.UInt32)
+        .to_numpy(writable=True)
+    )
