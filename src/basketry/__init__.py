@@ -7,7 +7,7 @@ from basketry.errors import BasketryError, DataError, OptionError, OutputError, 
 
 if TYPE_CHECKING:
     from basketry.analysis.inspection import Inspection, inspect
-    from basketry.api import count_itemsets, count_rules, itemsets, load, rules
+    from basketry.api import count_itemsets, count_rules, itemsets, load, recount, rules
     from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
     from basketry.model.transactions import Transactions
     from basketry.storage.read import read_itemsets, read_rules
@@ -31,6 +31,7 @@ __all__ = [
     "load",
     "read_itemsets",
     "read_rules",
+    "recount",
     "rules",
 ]
 

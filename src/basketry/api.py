@@ -1,20 +1,26 @@
 """The verbs: check the options, load, and mine."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, Unpack
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from typing import Any, Literal, Unpack, get_args
 
 from basketry import memory
+from basketry.errors import OptionError
 from basketry.feedback import notice
 from basketry.kernels.crew import Crew
+from basketry.mining.counting import recounted
+from basketry.mining.given import Given
 from basketry.mining.mine import Job
-from basketry.mining.thresholds import Thresholds
-from basketry.model.patterns import Itemsets, Rules
+from basketry.mining.thresholds import Kind, Thresholds
+from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.model.transactions import Transactions
+from basketry.options import choice
 from basketry.readers.assemble import assemble, narrow
 from basketry.readers.options import LoadOptions, Reading
 from basketry.readers.sources import read
 
-Answer = TypeVar("Answer")
+Algorithm = Literal["auto", "apriori", "fpgrowth", "brute"]
 
 
 def load(
@@ -55,6 +61,8 @@ def load_quietly(
     source: Any, threads: int | None, options: LoadOptions
 ) -> tuple[Transactions, list[str]]:
     """The baskets, and the notes that this loading added."""
+    if isinstance(source, Itemsets | Rules):
+        raise OptionError(f"This takes baskets, not {source.NOUN}s.")
     reading = Reading.of(options)
     with Crew(threads) as crew:
         if isinstance(source, Transactions):
@@ -72,12 +80,15 @@ def count_itemsets(
     min_count: int | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
+    kind: Kind | None = None,
+    algorithm: Algorithm | None = None,
+    max_memory: int | str | None = None,
     threads: int | None = None,
     **options: Unpack[LoadOptions],
 ) -> int:
-    """The exact number of itemsets that `itemsets` would give. None of them is stored."""
-    thresholds = Thresholds(min_support, min_count, min_size, max_size)
-    return _mine(Job.count_itemsets, data, thresholds, None, threads, options)
+    """The exact number of itemsets that `itemsets` would give. The default search stores none."""
+    with _job(locals()) as job:
+        return job.count_itemsets()
 
 
 def itemsets(
@@ -87,6 +98,8 @@ def itemsets(
     min_count: int | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
+    kind: Kind | None = None,
+    algorithm: Algorithm | None = None,
     max_memory: int | str | None = None,
     threads: int | None = None,
     **options: Unpack[LoadOptions],
@@ -99,16 +112,20 @@ def itemsets(
         min_count: The least number of baskets.
         min_size: The fewest items in a set.
         max_size: The most items in a set.
+        kind: "all"; "closed" for the sets that have no superset with the same count; or
+            "maximal" for those that have no frequent superset. Size limits apply afterwards.
+        algorithm: "auto", which is the fastest; "apriori"; "fpgrowth"; or "brute".
         max_memory: Refuse a larger result. Bytes, or text such as "2GB". The default is half
             of what this process may use.
         threads: How many to use. The default is one for each core.
     """
-    thresholds = Thresholds(min_support, min_count, min_size, max_size)
-    return _mine(Job.itemsets, data, thresholds, max_memory, threads, options)
+    with _job(locals()) as job:
+        return job.itemsets()
 
 
 def rules(
-    data: Any,
+    source: Any = None,
+    /,
     *,
     min_support: float | None = None,
     min_count: int | None = None,
@@ -118,8 +135,11 @@ def rules(
     max_size: int | None = None,
     max_antecedent: int | None = None,
     max_consequent: int | None = None,
+    kind: Kind | None = None,
+    algorithm: Algorithm | None = None,
     max_memory: int | str | None = None,
     threads: int | None = None,
+    data: Any = None,
     **options: Unpack[LoadOptions],
 ) -> Rules:
     """Every split of a frequent itemset into "antecedent ⇒ consequent" that meets the thresholds.
@@ -128,65 +148,83 @@ def rules(
     together, and these:
 
     Args:
+        source: Baskets, as for `itemsets`. Or itemsets, which are then the ones that are split.
         min_confidence: The least share of the antecedent's baskets that hold the consequent too.
         min_lift: The least ratio of that share to the consequent's share of all baskets.
         max_antecedent: The most items on the left.
         max_consequent: The most items on the right.
+        data: With itemsets that lack some of their subsets, the baskets to count those in.
     """
-    thresholds = Thresholds(
-        min_support,
-        min_count,
-        min_size,
-        max_size,
-        min_confidence,
-        min_lift,
-        max_antecedent,
-        max_consequent,
-    )
-    return _mine(Job.rules, data, thresholds, max_memory, threads, options)
+    with _rule_job(locals()) as job:
+        return job.rules()
 
 
-def count_rules(
-    data: Any,
-    *,
-    min_support: float | None = None,
-    min_count: int | None = None,
-    min_confidence: float | None = None,
-    min_lift: float | None = None,
-    min_size: int | None = None,
-    max_size: int | None = None,
-    max_antecedent: int | None = None,
-    max_consequent: int | None = None,
-    max_memory: int | str | None = None,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
-) -> int:
+def count_rules(source: Any, /, **options: Any) -> int:
     """The exact number of rules that `rules` would give. Only the itemsets need to fit."""
-    thresholds = Thresholds(
-        min_support,
-        min_count,
-        min_size,
-        max_size,
-        min_confidence,
-        min_lift,
-        max_antecedent,
-        max_consequent,
-    )
-    return _mine(Job.count_rules, data, thresholds, max_memory, threads, options)
+    with _rule_job({"source": source, **options}) as job:
+        return job.count_rules()
 
 
-def _mine(
-    task: Callable[[Job], Answer],
-    source: Any,
-    thresholds: Thresholds,
-    max_memory: int | str | None,
-    threads: int | None,
-    options: LoadOptions,
-) -> Answer:
-    budget = memory.budget(max_memory)
-    if isinstance(source, Itemsets) and task in (Job.rules, Job.count_rules):
-        ...
-    thresholds.require_minimum()
-    data = load(source, threads=threads, **options)
+def recount(
+    result: Mined, data: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]
+) -> Mined:
+    """The same rules or itemsets, row for row, with their counts and measures in other baskets.
+
+    No threshold applies, so a count may be zero.
+    """
+    if not isinstance(result, Itemsets | Rules):
+        raise OptionError("recount takes rules or itemsets, and then the baskets to count them in.")
+    baskets = load(data, threads=threads, **options)
     with Crew(threads) as crew:
-        return task(Job(data, thresholds, budget, crew))
+        return recounted(result, baskets, crew)
+
+
+def _arguments(call: dict[str, Any]) -> tuple[Thresholds, dict[str, Any]]:
+    """A verb's thresholds, and those of its other arguments that are set."""
+    given = {k: v for k, v in {**call, **call.get("options", {})}.items() if v is not None}
+    given.pop("options", None)
+    names = given.keys() & {field.name for field in fields(Thresholds)}
+    return Thresholds(**{name: given.pop(name) for name in names}), given
+
+
+@contextmanager
+def _job(call: dict[str, Any]) -> Iterator[Job]:
+    thresholds, options = _arguments(call)
+    thresholds.require_minimum()
+    budget, algorithm = (
+        memory.budget(options.pop("max_memory", None)),
+        options.pop("algorithm", "auto"),
+    )
+    choice("algorithm", algorithm, get_args(Algorithm))
+    if thresholds.kind and algorithm != "auto":
+        notice(
+            f"kind={thresholds.kind!r} has a search of its own, so algorithm={algorithm!r} is not used."
+        )
+        algorithm = "auto"
+    data = load(options.pop("data", None), **options)
+    with Crew(options.get("threads")) as crew:
+        yield Job(data, thresholds, budget, crew, algorithm)
+
+
+@contextmanager
+def _rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
+    call = dict(call)
+    source, data = call.pop("source"), call.pop("data", None)
+    if not isinstance(source, Itemsets):
+        if source is not None and data is not None:
+            raise OptionError("data= goes with itemsets. These are baskets already.")
+        with _job({**call, "data": data if source is None else source}) as job:
+            yield job
+        return
+    thresholds, options = _arguments(call)
+    budget, threads = memory.budget(options.pop("max_memory", None)), options.pop("threads", None)
+    unused = [
+        *filter(options.get, ["algorithm"]),
+        *["kind"] * bool(thresholds.kind),
+        *(options if data is None else ()),
+    ]
+    if unused:
+        raise OptionError(f"{unused[0]}= does not apply to itemsets that are already mined.")
+    baskets = None if data is None else load(data, threads=threads, **options)
+    with Crew(threads) as crew:
+        yield Given(source, baskets, thresholds, budget, crew)

@@ -1,6 +1,7 @@
 """Checks that several options share."""
 
 import math
+from collections.abc import Sequence
 from numbers import Integral, Real
 
 from basketry.errors import OptionError
@@ -20,3 +21,8 @@ def whole_number(name: str, value: object) -> int:
         hint = f" For a fraction of the baskets, use min_support={value}." if fraction else ""
         raise OptionError(f"{name} must be a whole number from 1 up, not {value!r}.{hint}")
     return int(count)
+
+
+def choice(name: str, value: object, allowed: Sequence[str]) -> None:
+    if value not in allowed:
+        raise OptionError(f"{name} must be one of {', '.join(allowed)}, not {value!r}.")

@@ -10,7 +10,7 @@ import polars as pl
 from basketry.api import load_quietly
 from basketry.feedback import percent, plural, printable
 from basketry.kernels.crew import Crew
-from basketry.kernels.workspace import Limits
+from basketry.kernels.search.workspace import Limits
 from basketry.mining.search import Search
 from basketry.mining.thresholds import UNLIMITED, Thresholds
 from basketry.model.transactions import Transactions

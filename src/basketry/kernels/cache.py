@@ -61,7 +61,7 @@ def _folder() -> Path:
 @functools.cache
 def _build() -> tuple[object, ...]:
     """All that decides the machine code, apart from the processor and the argument types."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     versions = config.PYVERSION, numba.__version__, llvmlite.__version__, np.__version__
     return hashlib.sha256(sources).hexdigest(), versions, config.BOUNDSCHECK
 

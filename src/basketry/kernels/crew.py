@@ -13,8 +13,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from basketry.feedback import progress
-from basketry.kernels.compile import helper
 from basketry.kernels.arrays import Array, atomic_increment, atomic_load
+from basketry.kernels.compile import helper
 from basketry.options import whole_number
 
 Piece = TypeVar("Piece")

@@ -1,31 +1,19 @@
-"""Splits itemsets into rules.
+"""Splits itemsets into rules. Every subset of each must be in the index."""
 
-An itemset's *fingerprint* is the exclusive-or of its items' hashes, so that of a subset takes one
-step. Every subset of a frequent itemset is in the index, and `index_sets` makes sure that no two
-sets there share a fingerprint. A match is therefore exact, with no items compared.
-"""
-
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels.bits import WORD, low_bits, lowest, popcount, scramble, without_lowest
+from basketry.kernels.arrays import Array, unsigned
+from basketry.kernels.bits import low_bits, lowest, popcount, without_lowest
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.crew import stopped
-from basketry.kernels.listing import Sets
+from basketry.kernels.index import Index, look_up
 from basketry.kernels.measures import confidence, lift
-from basketry.kernels.arrays import Array, atomic_fill, unsigned
-
+from basketry.kernels.search.listing import Sets
 
 SPLIT = np.dtype([("whole", np.uint32), ("antecedent", np.uint32), ("consequent", np.uint32)])
 """A rule, as three rows of the itemsets."""
-
-
-class Index(NamedTuple):
-    hashes: Array  # By item.
-    singles: Array  # By item: the row of the itemset that holds it alone.
-    fingerprints: Array  # By itemset.
-    slots: Array  # An itemset's row plus one, or zero. The length is a power of two.
 
 
 class Criteria(NamedTuple):
@@ -36,6 +24,7 @@ class Criteria(NamedTuple):
     max_size: int
     max_antecedent: int
     max_consequent: int
+    keep_failed: bool
 
 
 class RuleColumns(NamedTuple):
@@ -44,44 +33,6 @@ class RuleColumns(NamedTuple):
     rule_count: Array
     antecedent_count: Array
     consequent_count: Array
-
-
-@kernel
-def hash_items(hashes: Array, seed: int) -> None:
-    for item in range(len(hashes)):
-        hashes[item] = scramble(scramble(seed) + item)
-
-
-@kernel
-def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
-    """Add some rows to the index. Return False if two fingerprints clash."""
-    for row in range(start, stop):
-        fingerprint = 0
-        for at in range(sets.offsets[row], sets.offsets[row + 1]):
-            fingerprint ^= index.hashes[sets.items[unsigned(at)]]
-        index.fingerprints[row] = fingerprint
-        if sets.offsets[row + 1] == sets.offsets[row] + 1:
-            index.singles[sets.items[sets.offsets[row]]] = row
-    mask = len(index.slots) - 1
-    for row in range(start, stop):
-        slot = index.fingerprints[row] & mask
-        while True:
-            taken = atomic_fill(index.slots, slot, row + 1)
-            if not taken:
-                break
-            if index.fingerprints[taken - 1] == index.fingerprints[row]:
-                return False
-            slot = (slot + 1) & mask
-    return True
-
-
-@helper
-def _find(index: Index, fingerprint: int) -> Any:
-    mask = len(index.slots) - 1
-    slot = fingerprint & mask
-    while index.fingerprints[unsigned(index.slots[unsigned(slot)] - 1)] != fingerprint:
-        slot = (slot + 1) & mask
-    return np.uint32(index.slots[unsigned(slot)] - 1)
 
 
 @kernel
@@ -124,21 +75,21 @@ def _split(
         while options:
             item = sets.items[unsigned(start + lowest(options))]
             rest = left ^ index.hashes[item]
-            antecedent = _find(index, rest)
-            confident = (
-                confidence(float(count), float(sets.counts[antecedent]), 0.0, criteria.n)
-                >= criteria.min_confidence
+            antecedent = look_up(index, rest)
+            share = confidence(
+                float(count), float(sets.counts[unsigned(antecedent)]), 0.0, criteria.n
             )
-            passed |= int(confident) << lowest(options)
+            passed |= int(share >= criteria.min_confidence) << lowest(options)
             options = without_lowest(options)
-            if moved < fewest or (at >= len(out) and not criteria.min_lift):
-                at += confident & (moved >= fewest)
-            elif moved == 1 or confident:
-                consequent = index.singles[item] if moved == 1 else _find(index, whole ^ rest)
+            kept = ((share >= criteria.min_confidence) | criteria.keep_failed) & (moved >= fewest)
+            if at >= len(out) and not criteria.min_lift:
+                at += kept
+            elif moved == 1 or kept:
+                consequent = index.singles[item] if moved == 1 else look_up(index, whole ^ rest)
                 if at < len(out):  # Written even if it fails, which spares a hard guess.
                     split = out[unsigned(at)]
                     split.whole, split.antecedent, split.consequent = row, antecedent, consequent
-                at += confident & _lifts(sets.counts, criteria, row, antecedent, consequent)
+                at += kept & _lifts(sets.counts, criteria, row, antecedent, consequent)
 
         lefts[moved], pending[moved] = left, passed if moved < most else 0
         while moved and popcount(pending[moved]) <= max(1, fewest - moved):

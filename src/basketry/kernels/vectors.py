@@ -13,8 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from basketry.kernels.bits import WORD, call
 from basketry.kernels.arrays import address
+from basketry.kernels.bits import WORD, call
 
 
 class Vector(types.Type):

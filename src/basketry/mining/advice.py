@@ -28,6 +28,8 @@ def no_itemsets(data: Transactions, thresholds: Thresholds) -> str:
         return f"There are no items in these {plural(len(data), 'basket')}."
     code, n = int(data.item_counts.argmax()), len(data)
     count, needed = int(data.item_counts[code]), thresholds.min_count or thresholds.minimum_count(n)
+    if count >= needed and thresholds.kind:
+        return f"There are {thresholds.kind} itemsets, but none within the size limits."
     if count >= needed:
         return f"No {thresholds.min_size} items are together in {plural(needed, 'basket')} or more."
     return (

@@ -1,22 +1,33 @@
 """From transactions to a complete result that fits in memory, or to a refusal."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from basketry.errors import TooLargeError
 from basketry.kernels.crew import Crew
-from basketry.kernels.listing import Sets
-from basketry.kernels.workspace import Limits
+from basketry.kernels.search.listing import Sets
 from basketry.mining import advice
-from basketry.mining.rules import INDEX_BYTES, Splitter
+from basketry.mining.apriori import Levels
+from basketry.mining.given import Given
+from basketry.mining.index import INDEX_BYTES
+from basketry.mining.rules import Splitter
 from basketry.mining.search import ROW_BYTES, Search
 from basketry.mining.size import Size
-from basketry.mining.thresholds import UNLIMITED, Thresholds
+from basketry.mining.thresholds import Thresholds
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.transactions import Transactions
+
+Outcome = TypeVar("Outcome")
+
+
+class _DoesNotFitError(Exception):
+    def __init__(self, size: Size) -> None:
+        self.size = size
 
 
 @dataclass(frozen=True)
@@ -25,76 +36,93 @@ class Job:
     thresholds: Thresholds
     budget: int
     crew: Crew
+    algorithm: str = "auto"
 
     def count_itemsets(self) -> int:
-        return self._search(self.thresholds).count()
+        if self.algorithm in ("apriori", "brute"):  # These cannot count without listing.
+            return len(self.itemsets())
+        return self._search().count()
 
     def itemsets(self) -> Itemsets:
-        size, search = self._size_itemsets()
-        if search is None:
-            raise self._refusal(size, Job._size_itemsets)
-        sets = search.sets()
+        sets = self._or_advice(Job._sets, lambda job: job._fitting_search(ROW_BYTES)[0])
         return Itemsets(
             lists=ItemLists(self.data.table, sets.offsets, sets.items),
-            sides={"items": np.arange(size.rows, dtype=CODE)},
+            sides={"items": np.arange(len(sets.counts), dtype=CODE)},
             counts={"count": sets.counts},
             n=len(self.data),
             settings=self.thresholds.settings(),
-            why_empty=None if size.rows else advice.no_itemsets(self.data, self.thresholds),
+            why_empty=None if len(sets.counts) else advice.no_itemsets(self.data, self.thresholds),
         )
 
     def count_rules(self) -> int:
-        size, splitter = self._splitter()
-        if splitter is None:
-            raise self._refusal(size, Job._splitter)
-        return splitter.count()
+        if self.thresholds.kind:
+            return self._condensed().count_rules()
+        return self._or_advice(
+            Job._splitter, lambda job: job._all_sizes()._fitting_search(ROW_BYTES + INDEX_BYTES)[0]
+        ).count()
 
     def rules(self) -> Rules:
-        size, splitter = self._size_rules()
-        if splitter is None:
-            raise self._refusal(size, Job._size_rules)
+        if self.thresholds.kind:
+            return self._condensed().rules()
+        _, splitter = self._or_advice(Job._fitting_splitter, lambda job: job._fitting_splitter()[0])
         rules = splitter.rules()
-        if len(rules) or splitter.has_pairs():
+        if len(rules) or rules.lists.longest > 1:
             return rules
         return replace(rules, why_empty=advice.no_pairs(self.data, self.thresholds))
 
-    # Each of these counts against the budget. It gives the size, and a way on if that fits.
+    def _condensed(self) -> Given:
+        return Given(self.itemsets(), self.data, self.thresholds, self.budget, self.crew)
 
-    def _size_itemsets(self) -> tuple[Size, Search | None]:
-        search = self._search(self.thresholds)
-        size = search.size(self.budget)
-        return size, search if size.fits(self.budget) else None
+    def _sets(self, row_bytes: int = ROW_BYTES) -> Sets:
+        if self.algorithm in ("apriori", "brute"):
+            limits = self.thresholds.limits(len(self.data))
+            levels = Levels(
+                self.data, limits, self.budget, self.crew, brute=self.algorithm == "brute"
+            )
+            # Level by level, a refusal would come only when memory is full. Counting is quick.
+            self._all_sizes()._fitting_search(row_bytes, listing=False)
+            return levels.sets()
+        return self._fitting_search(row_bytes)[1].sets()
 
-    def _splitter(self) -> tuple[Size, Splitter | None]:
-        # A rule's sides are smaller than the rule, so it needs the itemsets of every size.
-        search = self._search(replace(self.thresholds, min_size=None))
-        size = search.size(self.budget, ROW_BYTES + INDEX_BYTES)
+    def _splitter(self) -> Splitter:
+        sets = self._all_sizes()._sets(ROW_BYTES + INDEX_BYTES)
+        return Splitter(sets, self.data.table, len(self.data), self.thresholds, self.crew)
+
+    def _all_sizes(self) -> "Job":
+        """Rules, and levels, are made from smaller itemsets too."""
+        return replace(self, thresholds=replace(self.thresholds, min_size=None))
+
+    def _search(self) -> Search:
+        limits = self.thresholds.limits(len(self.data))
+        return Search(self.data, limits, self.crew, fpgrowth=self.algorithm == "fpgrowth")
+
+    def _fitting_search(self, row_bytes: int, listing: bool = True) -> tuple[Size, Search]:
+        search = self._search()
+        return self._must_fit(search.size(self.budget, row_bytes, listing)), search
+
+    def _fitting_splitter(self) -> tuple[Size, Splitter]:
+        splitter = self._splitter()
+        return self._must_fit(splitter.size(self.budget)), splitter
+
+    def _must_fit(self, size: Size) -> Size:
         if not size.fits(self.budget):
-            return size, None
-        return size, Splitter(
-            search.sets(), self.data.table, len(self.data), self.thresholds, self.crew
-        )
+            raise _DoesNotFitError(size)
+        return size
 
-    def _size_rules(self) -> tuple[Size, Splitter | None]:
-        size, splitter = self._splitter()
-        if splitter is not None:
-            size = splitter.size(self.budget)
-        return size, splitter if size.fits(self.budget) else None
+    def _or_advice(
+        self, step: Callable[["Job"], Outcome], measure: Callable[["Job"], Size]
+    ) -> Outcome:
+        """Take the step, or refuse with settings that `measure` has shown to fit."""
 
-    def _search(self, thresholds: Thresholds) -> Search:
-        min_size = min(thresholds.min_size or 1, UNLIMITED)
-        limits = Limits(
-            thresholds.minimum_count(len(self.data)), min_size, thresholds.largest_size()
-        )
-        return Search(self.data, limits, self.crew)
-
-    def _refusal(
-        self, size: Size, measure: Callable[["Job"], tuple[Size, object]]
-    ) -> TooLargeError:
         def trial(data: Transactions, thresholds: Thresholds, budget: int) -> Size | None:
-            size, way_on = measure(Job(data, thresholds, budget, self.crew))
-            return None if way_on is None else size
+            with suppress(_DoesNotFitError):
+                return measure(Job(data, thresholds, budget, self.crew))
+            return None
 
-        return TooLargeError(
+        try:
+            return step(self)
+        except _DoesNotFitError as refusal:
+            size = refusal.size  # Leaving this block frees the step's memory for the trials.
+        raise TooLargeError(
             advice.too_large(size, self.data, self.thresholds, self.budget, trial, self.crew)
         )

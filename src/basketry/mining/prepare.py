@@ -8,7 +8,7 @@ from basketry.errors import TooLargeError
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew
-from basketry.kernels.rows import (
+from basketry.kernels.search.rows import (
     INFREQUENT,
     MAX_RANKS,
     TAIL_LANES,
@@ -16,7 +16,7 @@ from basketry.kernels.rows import (
     list_holders,
     rank_baskets,
 )
-from basketry.model.lists import CODE, offsets_of
+from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
 
 _BLOCK_CELLS = 1 << 14  # Fewer items than this are not worth a thread.
@@ -24,19 +24,28 @@ _BLOCK_CELLS = 1 << 14  # Fewer items than this are not worth a thread.
 
 def frequent_codes(data: Transactions, min_count: int) -> Array:
     """The codes of the frequent items, by rank: commonest first."""
-    codes = np.flatnonzero(data.item_counts >= min_count)
+    return by_rank(data, np.flatnonzero(data.item_counts >= min_count))
+
+
+def by_rank(data: Transactions, codes: Array) -> Array:
     if len(codes) > MAX_RANKS:
         raise TooLargeError(f"Over {MAX_RANKS:,} items are frequent. Raise min_count.")
     return codes[np.argsort(-data.item_counts[codes], kind="stable")].astype(CODE)
+
+
+def blocks_of(lists: ItemLists, crew: Crew) -> list[tuple[int, int]]:
+    """A range of baskets for each thread, with about as many items in each."""
+    threads = min(crew.threads, len(lists.codes) // _BLOCK_CELLS + 1)
+    cuts = np.searchsorted(lists.offsets, np.arange(threads) * len(lists.codes) // threads).tolist()
+    return list(pairwise([*cuts, len(lists)]))
 
 
 def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
     lists = data.lists
     ranks = np.full(len(data.table), INFREQUENT, np.int32)
     ranks[codes] = np.arange(len(codes))
-    threads = min(crew.threads, len(lists.codes) // _BLOCK_CELLS + 1)
-    cuts = np.searchsorted(lists.offsets, np.arange(threads) * len(lists.codes) // threads).tolist()
-    blocks = list(pairwise([*cuts, len(lists)]))
+    blocks = blocks_of(lists, crew)
+    threads = len(blocks)
 
     rows = Rows(
         heads=np.zeros(len(lists) + WORD, np.int64),

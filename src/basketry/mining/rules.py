@@ -1,6 +1,5 @@
 """From itemsets that hold all their subsets to rules."""
 
-import itertools
 from collections.abc import Callable
 
 import numpy as np
@@ -8,27 +7,23 @@ import numpy as np
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew, Stopped
-from basketry.kernels.listing import Sets
+from basketry.kernels.search.listing import Sets
 from basketry.kernels.splits import (
     SPLIT,
     Criteria,
-    Index,
     RuleColumns,
     fill_columns,
-    hash_items,
-    index_sets,
     split_sets,
 )
 from basketry.mining import advice
+from basketry.mining.index import build_index
 from basketry.mining.size import Size
 from basketry.mining.thresholds import UNLIMITED, Thresholds
+from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
-from basketry.model.items import ItemTable
 
 RULE_BYTES = 32
-INDEX_BYTES = 16
-"""What the index takes for each itemset, at the least."""
 
 _HOPEFUL_SPLITS = 1 << 24  # So many rules may be noted before it is known that all of them fit.
 _COUNTER_WORDS = 16  # Each piece's counter has a cache line to itself.
@@ -38,11 +33,20 @@ class Splitter:
     """Counts the rules before it makes their columns, so that too many can be refused."""
 
     def __init__(
-        self, sets: Sets, table: ItemTable, n: int, thresholds: Thresholds, crew: Crew
+        self,
+        sets: Sets,
+        table: ItemTable,
+        n: int,
+        thresholds: Thresholds,
+        crew: Crew,
+        given: int | None = None,
+        *,
+        keep_failed: bool = False,
     ) -> None:
+        """Split the first `given` sets, or all. A trace also keeps the rules that fail."""
         self._sets, self._n, self._thresholds, self._crew = sets, n, thresholds, crew
         self._lists = ItemLists(table, sets.offsets, sets.items)
-        self._pieces = crew.slices(len(sets.counts), 1 << 10, 1 << 16)
+        self._pieces = crew.slices(len(sets.counts) if given is None else given, 1 << 10, 1 << 16)
         self._criteria = Criteria(
             n=float(n),
             min_confidence=thresholds.min_confidence or 0.0,
@@ -51,13 +55,11 @@ class Splitter:
             max_size=thresholds.largest_size(),
             max_antecedent=min(thresholds.max_antecedent or UNLIMITED, UNLIMITED),
             max_consequent=min(thresholds.max_consequent or UNLIMITED, UNLIMITED),
+            keep_failed=keep_failed,
         )
-        self._index = self._build_index(len(table))
+        self._index = build_index(sets, len(table), crew)
         self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
         self._noted: list[Array] = []
-
-    def has_pairs(self) -> bool:
-        return len(self._sets.items) > len(self._sets.counts)
 
     def count(self) -> int:
         self._count(0, until=lambda: False)
@@ -107,7 +109,12 @@ class Splitter:
     def _count(self, room: float, until: Callable[[], bool]) -> None:
         """Count, and note up to one rule for each item of an itemset if there is room for that."""
         offsets = self._sets.offsets
-        notes = allocate(offsets[-1] if offsets[-1] <= room else 0, SPLIT)
+        notes = allocate(
+            cells
+            if (cells := offsets[self._pieces[-1].stop if self._pieces else 0]) <= room
+            else 0,
+            SPLIT,
+        )
 
         def count(signals: Array, turn: int) -> Array:
             rows = self._pieces[turn]
@@ -121,20 +128,3 @@ class Splitter:
         scratch = np.empty((2, WORD), np.int64)
         split_sets(signals, self._sets, self._index, self._criteria, rows, found, out, scratch)
         return out
-
-    def _build_index(self, items: int) -> Index:
-        size = len(self._sets.counts)
-        slots = allocate(1 << (2 * size).bit_length(), CODE)
-        index = Index(
-            np.empty(items, np.int64), np.empty(items, CODE), allocate(size, np.int64), slots
-        )
-
-        def add(rows: slice) -> bool:
-            return index_sets(self._sets, index, rows.start, rows.stop)
-
-        for seed in itertools.count(1):
-            slots.fill(0)
-            hash_items(index.hashes, seed)
-            if all(self._crew.map_brief("Indexing", add, self._pieces)):
-                break
-        return index

@@ -6,17 +6,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from basketry.kernels import listing
 from basketry.kernels.arrays import Array, allocate
-from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew, Stopped
-from basketry.kernels.listing import Sets
-from basketry.kernels.rows import Rows
-from basketry.kernels.search import SPARE_DEPTH, SPARE_STEPS, search
-from basketry.kernels.table import MAX_COLUMNS
-from basketry.kernels.workspace import FRAME, STATE, STEP, Limits, Workspace
+from basketry.kernels.search import listing
+from basketry.kernels.search.depth_first import search
+from basketry.kernels.search.listing import Sets
+from basketry.kernels.search.workspace import STEP, Limits
+from basketry.mining.fpgrowth import fpgrowth_kernel
 from basketry.mining.prepare import frequent_codes, ranked_rows
 from basketry.mining.size import Size
+from basketry.mining.workers import Kernel, Worker
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 
@@ -28,13 +27,18 @@ _HOPEFUL_STEPS = 1 << 23
 
 
 class Search:
-    def __init__(self, data: Transactions, limits: Limits, crew: Crew) -> None:
+    def __init__(
+        self, data: Transactions, limits: Limits, crew: Crew, *, fpgrowth: bool = False
+    ) -> None:
         self._crew = crew
         self._longest = data.lists.longest
-        self._limits = limits._replace(max_size=max(1, min(limits.max_size, self._longest)))
+        self._limits = limits
         self._codes = frequent_codes(data, limits.min_count)
-        self._rows = ranked_rows(data, self._codes, crew)
-        self._workers: list[_Worker] = []
+        rows = ranked_rows(data, self._codes, crew)
+        self._kernel: Kernel = lambda signals, work: search(signals, rows, limits, work)
+        if fpgrowth:
+            self._kernel = fpgrowth_kernel(rows, limits, crew)
+        self._workers: list[Worker] = []
 
     def count(self) -> int:
         return self._run(0, None).rows
@@ -44,10 +48,10 @@ class Search:
         rows = self._run(0, lambda size: size.rows > most).rows
         return rows if rows <= most else None
 
-    def size(self, budget: int, row_bytes: int = ROW_BYTES) -> Size:
+    def size(self, budget: int, row_bytes: int, listing: bool) -> Size:
         """Count until the itemsets outgrow the budget. A small result needs no second search."""
         return self._run(
-            min(_HOPEFUL_STEPS, budget // STEP.itemsize),
+            min(_HOPEFUL_STEPS, budget // STEP.itemsize) * listing,
             lambda size: not size.fits(budget),
             row_bytes,
         )
@@ -74,13 +78,12 @@ class Search:
     ) -> Size:
         threads = max(1, min(self._crew.threads, len(self._codes)))
         self._workers = [
-            _Worker(self._rows, self._limits, self._longest, steps / threads)
-            for _ in range(threads)
+            Worker(len(self._codes), self._longest, steps / threads) for _ in range(threads)
         ]
         try:
             self._crew.map(
                 "Searching",
-                lambda signals, worker: worker.run(signals),
+                lambda signals, worker: worker.run(signals, self._kernel),
                 self._workers,
                 claims=len(self._codes),
                 until=lambda: too_many is not None and too_many(self._size(row_bytes)),
@@ -94,7 +97,9 @@ class Search:
         for worker in self._workers:
             tally = worker.space.tally
             for chosen, free in np.argwhere(tally).tolist():
-                family_rows, family_cells = _family_size(chosen, free, *self._limits[1:])
+                family_rows, family_cells = _family_size(
+                    chosen, free, self._limits.min_size, self._limits.max_size
+                )
                 rows += int(tally[chosen, free]) * family_rows
                 cells += int(tally[chosen, free]) * family_cells
         return Size(rows, rows * row_bytes + cells * CELL_BYTES, "itemset")
@@ -111,6 +116,8 @@ class Search:
 @functools.lru_cache(maxsize=1 << 12)
 def _family_size(chosen: int, free: int, min_size: int, max_size: int) -> tuple[int, int]:
     """The itemsets in a family, and the items in those, as Python's unbounded integers."""
+    if not chosen:  # A closed or maximal itemset.
+        return (1, free) if free >= min_size else (0, 0)
     fewest, most = max(0, min_size - chosen), min(free, max_size - chosen)
     if (fewest, most) == (0, free):
         return 1 << free, (2 * chosen + free << free) // 2
@@ -121,70 +128,3 @@ def _family_size(chosen: int, free: int, min_size: int, max_size: int) -> tuple[
         cells += ways * (chosen + taken)
         ways = ways * (free - taken) // (taken + 1)
     return rows, cells
-
-
-class _Worker:
-    """One thread's search. Its workspace grows whenever the kernel comes back for more."""
-
-    def __init__(self, rows: Rows, limits: Limits, longest: int, most_steps: float) -> None:
-        self._rows, self._limits, self._most_steps = rows, limits, most_steps
-        ranks, trail, depth = len(rows.counts) + WORD, longest + MAX_COLUMNS, 2 * SPARE_DEPTH
-        self.space = Workspace(
-            state=np.zeros(1, STATE),
-            frames=np.zeros(depth, FRAME),
-            arena=allocate(1 << 15, np.int64),
-            entries=allocate(1 << 16, np.int32),
-            counts=np.zeros(ranks, np.int64),
-            columns=np.zeros(ranks, np.int32),
-            found=np.empty(ranks, np.int64),
-            found_counts=np.empty(ranks, np.int64),
-            table=allocate(1 << MAX_COLUMNS, np.int32),
-            patterns=allocate(WORD, np.uint16),
-            trail=np.empty(trail, np.int32),
-            tally=np.zeros((depth, longest + 1), np.int64),
-            journal=allocate(4 * SPARE_STEPS + trail if most_steps else 0, STEP),
-        )
-        self.space.state["item"] = -1
-
-    def run(self, signals: Array) -> None:
-        while not search(signals, self._rows, self._limits, self.space):
-            self.space = self._grown()
-
-    def take_journal(self) -> Array:
-        journal: Array = self.space.journal[: self.space.state[0]["recorded"]]
-        self.space = self.space._replace(journal=np.empty(0, STEP))
-        return journal
-
-    def _grown(self) -> Workspace:
-        space, state = self.space, self.space.state[0]
-        depth, steps = (
-            state["depth"] + SPARE_DEPTH,
-            state["recorded"] + len(space.trail) + SPARE_STEPS,
-        )
-        hopeless = not len(space.journal) or state["recorded"] > self._most_steps
-        return space._replace(
-            frames=_with_room(space.frames, depth),
-            tally=_with_room(space.tally, depth, zeros=True),
-            arena=_with_room(
-                space.arena, state["arena_wanted"], space.frames[state["depth"]]["end"]
-            ),
-            entries=_with_room(space.entries, state["entries_wanted"], 0),
-            journal=np.empty(0, STEP)
-            if hopeless
-            else _with_room(space.journal, steps, state["recorded"]),
-        )
-
-
-def _with_room(array: Array, length: int, keep: int | None = None, zeros: bool = False) -> Array:
-    """The array if it has that length, or else a longer one that starts like it."""
-    if length <= len(array):
-        return array
-    length = max(length, 2 * len(array))
-    longer = (
-        np.zeros((length, *array.shape[1:]), array.dtype)
-        if zeros
-        else allocate(length, array.dtype)
-    )
-    kept = array[:keep].view(np.uint8)
-    longer.view(np.uint8)[: len(kept)] = kept
-    return longer

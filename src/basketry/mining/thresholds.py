@@ -1,11 +1,15 @@
 """What a search is asked to find."""
 
 import math
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
 
 from basketry.errors import OptionError
-from basketry.options import number, whole_number
+from basketry.kernels.search.families import ALL, CLOSED, MAXIMAL
+from basketry.kernels.search.workspace import Limits
+from basketry.options import choice, number, whole_number
+
+Kind = Literal["all", "closed", "maximal"]
 
 UNLIMITED = 1 << 40
 """Stands in for a size limit that is not set."""
@@ -21,9 +25,15 @@ class Thresholds:
     min_lift: float | None = None
     max_antecedent: int | None = None
     max_consequent: int | None = None
+    kind: Kind | None = None
+    """None stands for "all"."""
 
     def __post_init__(self) -> None:
+        choice("kind", self.kind or "all", get_args(Kind))
+        object.__setattr__(self, "kind", None if self.kind == "all" else self.kind)
         for name, value in self.settings().items():
+            if name == "kind":
+                continue
             fractional = name in ("min_support", "min_confidence", "min_lift")
             checked = number(name, value) if fractional else whole_number(name, value)
             object.__setattr__(self, name, checked)
@@ -51,10 +61,14 @@ class Thresholds:
 
     def settings(self) -> dict[str, Any]:
         """The thresholds that are set."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    @property
+    def has_minimum(self) -> bool:
+        return self.min_support is not None or self.min_count is not None
 
     def require_minimum(self) -> None:
-        if self.min_support is None and self.min_count is None:
+        if not self.has_minimum:
             raise OptionError(
                 "Say how common an itemset must be: min_support=0.01 for 1% of the baskets, "
                 "or min_count=10 for ten baskets."
@@ -69,6 +83,12 @@ class Thresholds:
         while count <= n and count / n < self.min_support:
             count += 1
         return count
+
+    def limits(self, n: int) -> Limits:
+        kind = {None: ALL, "closed": CLOSED, "maximal": MAXIMAL}[self.kind]
+        return Limits(
+            self.minimum_count(n), min(self.min_size or 1, UNLIMITED), self.largest_size(), kind
+        )
 
     def largest_size(self) -> int:
         """The most items that an itemset or a rule may have."""

@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from basketry.errors import OptionError
+from basketry.kernels.arrays import Array
 
 Item = str | int
 
@@ -45,15 +46,21 @@ class ItemTable:
         )
         return pl.DataFrame({"key": keys, "label": self.labels}).select(shown).to_series()
 
-    def codes(self, items: Iterable[Item], option: str) -> list[int]:
+    def codes(self, items: Iterable[Item], option: str) -> Array:
         """The codes of the items that an option names, each by its key or its label."""
-        wanted = clean(pl.Series([str(item) for item in items], dtype=pl.String))
-        return [self._code(item or "", option) for item in wanted]
+        wanted = clean(pl.Series([str(item) for item in items], dtype=pl.String)).to_frame("name")
+        known = pl.concat(
+            names.to_frame("name").with_row_index("code")
+            for names in (self.keys.cast(pl.String), self.names)
+        )
+        found = wanted.join(
+            known.unique("name", keep="first"), "name", "left", maintain_order="left"
+        )
+        for unknown in found.filter(pl.col("code").is_null())["name"][:1]:
+            self._refuse(unknown or "", option)
+        return found["code"].to_numpy()
 
-    def _code(self, item: str, option: str) -> int:
-        for column in (self.keys.cast(pl.String), self.names):
-            if (code := column.index_of(item)) is not None:
-                return code
+    def _refuse(self, item: str, option: str) -> None:
         if self.labels is not None and len(clashing := self.names.filter(self.labels == item)):
             raise OptionError(
                 f"{option}: several items are called {item!r}. Name one of {clashing.to_list()}."

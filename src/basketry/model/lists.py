@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from basketry.kernels.gather import count_cells, gather
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.crew import Crew
+from basketry.kernels.gather import count_cells, gather
 from basketry.model import arrow
 from basketry.model.items import ItemTable
 
@@ -71,6 +71,11 @@ class Selection:
         return ItemLists(
             self.lists.table, *self._gather(np.arange(len(self.lists.table), dtype=CODE))
         )
+
+    def codes(self) -> pl.Series:
+        """A Polars list column of the items' codes."""
+        lists = self.copy()
+        return arrow.lists(lists.offsets, pl.Series(lists.codes))
 
     def series(self, values: pl.Series) -> pl.Series:
         """A Polars list column, with `values[code]` for each item."""

@@ -1,6 +1,6 @@
 """The two kinds of result."""
 
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, TypeVar
 
 from basketry.model.items import Item
 from basketry.model.result import Result
@@ -41,3 +41,6 @@ class Rules(Result[Rule]):
     NOUN = "rule"
     ROW = Rule
     LABELS: ClassVar = {"antecedent_labels": "antecedent", "consequent_labels": "consequent"}
+
+
+Mined = TypeVar("Mined", Itemsets, Rules)

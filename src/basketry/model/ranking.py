@@ -31,12 +31,11 @@ def rank(result: "Result[Any]", by: Sequence[str], descending: bool, limit: int 
         sum(map(result.lists.sizes, sides)),
         *(places[s] for s in sides),
     ]
-    order = pl.arg_sort_by(
-        [*(key.gather(rows) for key in keys), *map(pl.Series, ties)],
-        descending=[descending] * keys.width + [False] * len(ties),
-        nulls_last=True,
-    )
-    ranked: Array = rows[pl.select(order).to_series().to_numpy()[:limit]]
+    columns = [*(key.gather(rows) for key in keys), *ties]
+    frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
+    directions = [descending] * keys.width + [False] * len(ties)
+    order = frame.select(pl.arg_sort_by(frame.columns, descending=directions, nulls_last=True))
+    ranked: Array = rows[order.to_series().to_numpy()[:limit]]
     return ranked
 
 
@@ -56,7 +55,7 @@ def _item_order(lists: ItemLists, sides: list[Array]) -> Array:
         used[side] = True
     rows = np.flatnonzero(used)
     with Crew() as crew:
-        codes = lists.select(rows, crew).series(pl.Series(np.arange(len(lists.table))))
+        codes = lists.select(rows, crew).codes()
     places = np.empty(len(lists), CODE)
     places[rows[codes.arg_sort().to_numpy()]] = np.arange(len(rows), dtype=CODE)
     return places

@@ -1,18 +1,22 @@
 """Loaded baskets."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
 import polars as pl
 
+from basketry.errors import OptionError
 from basketry.feedback import plural
 from basketry.kernels.arrays import Array
-from basketry.kernels.baskets import tidy
 from basketry.kernels.crew import Crew
-from basketry.model.items import ItemTable
-from basketry.model.lists import CODE, ItemLists
+from basketry.kernels.reading.baskets import tidy
+from basketry.model import arrow
+from basketry.model.items import Item, ItemTable
+from basketry.model.lists import CODE, ItemLists, offsets_of
 
 ID_JOINER = "\x1f"
 """Stands between the parts of an id that comes from several columns."""
@@ -70,6 +74,22 @@ class Transactions:
     def items(self) -> pl.Series:
         """The distinct items, in order."""
         return self.table.keys.alias("item")
+
+    def count(self, itemsets: Iterable[Iterable[Item]], *, threads: int | None = None) -> list[int]:
+        """How many baskets hold each itemset. An item goes by its key or its label."""
+        from basketry.mining.counting import count_lists
+
+        given = list(itemsets)
+        if any(isinstance(items, str) or not isinstance(items, Iterable) for items in given):
+            raise OptionError("count takes a list of itemsets, such as [['tea'], ['tea', 'jam']].")
+        lists = [list(items) for items in given]
+        codes = self.table.codes(chain.from_iterable(lists), "count")
+        wanted = arrow.lists(
+            offsets_of(np.array(list(map(len, lists)), np.int64)), pl.Series(codes)
+        )
+        with Crew(threads) as crew:
+            counts: list[int] = count_lists(self, wanted, crew).tolist()
+        return counts
 
     def subset(self, keep: Array, crew: Crew) -> Self:
         """The baskets where `keep` is true, over the same item table."""

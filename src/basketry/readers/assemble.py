@@ -9,8 +9,8 @@ import polars as pl
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.kernels.arrays import Array, allocate
-from basketry.kernels.baskets import count_lines, place_lines
 from basketry.kernels.crew import Crew
+from basketry.kernels.reading.baskets import count_lines, place_lines
 from basketry.model.items import ItemTable, clean
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import UNWEIGHTED, Transactions

@@ -57,7 +57,7 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Batch]:
         reading.refuse("a Parquet file", "separator", "header", "encoding")
         return read_table(polars_table(name, pl.scan_parquet(path.resolve(), glob=False)), reading)
 
-    blocks = text_blocks(path, reading.encoding)
+    blocks = text_blocks(path, reading.encoding, reading.notes)
     first = next(blocks, b"")
     if not first.strip():
         raise DataError(f"{name} is empty.")

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.arrays import Array
-from basketry.kernels.cells import Cells, view_column
+from basketry.kernels.reading.cells import Cells, view_column
 from basketry.model import arrow
 
 

@@ -5,7 +5,7 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.kernels.arrays import Array
-from basketry.kernels.numbering import SLOT, move_slots, number_values
+from basketry.kernels.reading.numbering import SLOT, move_slots, number_values
 from basketry.model.lists import CODE
 
 _STEP = 1 << 18  # The table makes room for this many new values at a time.

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.objects import copy_texts
+from basketry.kernels.reading.objects import copy_texts
 from basketry.readers.batch import Batch
 from basketry.readers.grid import Grid, empty_cells
 from basketry.readers.numbering import mixed_kinds

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, get_args
 
 from basketry.errors import OptionError
-from basketry.options import whole_number
+from basketry.options import choice, whole_number
 from basketry.readers.notes import Notes
 
 Layout = Literal["baskets", "long", "onehot"]
@@ -74,10 +74,8 @@ class Reading:
         return cls(**given)
 
     def __post_init__(self) -> None:
-        if self.layout not in (None, *get_args(Layout)):
-            raise OptionError(
-                f"layout must be one of {', '.join(get_args(Layout))}, not {self.layout!r}."
-            )
+        if self.layout is not None:
+            choice("layout", self.layout, get_args(Layout))
         if self.separator is not None and not (
             len(self.separator) == 1 and self.separator.isascii() and self.separator not in '"\r\n'
         ):

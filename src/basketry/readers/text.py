@@ -16,8 +16,9 @@ import numpy as np
 from basketry.errors import DataError
 from basketry.feedback import progress
 from basketry.kernels.arrays import allocate
-from basketry.kernels.cells import PADDING, cut
+from basketry.kernels.reading.cells import PADDING, cut
 from basketry.readers.grid import Grid, empty_cells
+from basketry.readers.notes import Notes
 
 STDIN = Path("-")
 _FIRST_BLOCK, _BLOCK = 1 << 17, 1 << 22
@@ -44,7 +45,7 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
         raise DataError(f"Cannot read {name_of(path)}: {error.strerror or error}.") from None
 
 
-def text_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
+def text_blocks(path: Path, encoding: str | None, notes: Notes) -> Iterator[bytes]:
     """The file as UTF-8, in blocks of whole lines. The first is small, to be looked at."""
     name = name_of(path)
     with open_file(path) as file, progress("Reading") as show:
@@ -52,11 +53,10 @@ def text_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
         try:
             block = text.read(_FIRST_BLOCK).removeprefix("\ufeff")
             while block:
+                block += text.readline(_LONGEST_ROW)
                 if "\0" in block:
-                    raise DataError(
-                        f"{name} holds NUL bytes, so it is binary, or else needs encoding='utf-16'."
-                    )
-                yield (block + text.readline(_LONGEST_ROW)).encode()
+                    block = _without_nul(name, block, notes)
+                yield block.encode()
                 if path.is_file():
                     show(os.lseek(file.fileno(), 0, os.SEEK_CUR) / max(1, path.stat().st_size))
                 block = text.read(_BLOCK)
@@ -67,6 +67,17 @@ def text_blocks(path: Path, encoding: str | None) -> Iterator[bytes]:
             ) from None
         finally:
             text.detach()
+
+
+def _without_nul(name: str, block: str, notes: Notes) -> str:
+    """Some tills leave a stray NUL in their exports. Many of them mean that this is no text."""
+    nuls = block.count("\0")
+    if nuls > len(block) / 1000:
+        raise DataError(
+            f"{name} is full of NUL bytes. It is binary, or else needs encoding='utf-16-le'."
+        )
+    notes.count("Ignored", nuls, "stray NUL byte", "in the text.")
+    return block.replace("\0", "")
 
 
 class Cut(NamedTuple):

@@ -6,7 +6,7 @@ import json
 import os
 import zlib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,10 +16,8 @@ from basketry.extras import require
 from basketry.model import arrow
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
-from basketry.model.patterns import Itemsets, Rules
+from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of, is_zipped
-
-Saved = TypeVar("Saved", Itemsets, Rules)
 
 _UNREADABLE = (
     OSError,
@@ -42,7 +40,7 @@ def read_rules(path: str | os.PathLike[str]) -> Rules:
     return _read(Rules, as_path(path))
 
 
-def _read(kind: type[Saved], path: Path) -> Saved:
+def _read(kind: type[Mined], path: Path) -> Mined:
     format_of(path)
     try:
         return _result(kind, *_load(kind, path))
@@ -51,7 +49,7 @@ def _read(kind: type[Saved], path: Path) -> Saved:
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
 
 
-def _load(kind: type[Saved], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
+def _load(kind: type[Mined], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
     sides = list(kind.LABELS.values())
     needed = [*sides, *_count_columns(kind), "n"]
     about: dict[str, Any] = {}
@@ -89,7 +87,7 @@ def _load(kind: type[Saved], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
     ), about
 
 
-def _count_columns(kind: type[Saved]) -> list[str]:
+def _count_columns(kind: type[Mined]) -> list[str]:
     return [name for name in kind.ROW._fields if name.endswith("count")]
 
 
@@ -105,7 +103,7 @@ def _as_lists(cells: pl.Series, labels: bool) -> pl.Series:
     return cells.str.json_decode(pl.List(pl.Int64 if numbers else pl.String))
 
 
-def _result(kind: type[Saved], frame: pl.DataFrame, about: dict[str, Any]) -> Saved:
+def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mined:
     sides = list(kind.LABELS.values())
     counts = {name: frame[name].cast(pl.Int64) for name in [*_count_columns(kind), "n"]}
     n = counts.pop("n")
@@ -115,7 +113,7 @@ def _result(kind: type[Saved], frame: pl.DataFrame, about: dict[str, Any]) -> Sa
     sizes = lists.list.len()
     items = lists.explode(empty_as_null=False)
     possible = all(
-        ((counts["count"] >= 1) & (counts["count"] <= c) & (c <= n)).fill_null(False).all()
+        ((counts["count"] >= 0) & (counts["count"] <= c) & (c <= n)).fill_null(False).all()
         for c in counts.values()
     )
     if not possible or not (sizes > 0).fill_null(False).all() or items.null_count():
@@ -147,7 +145,7 @@ def _result(kind: type[Saved], frame: pl.DataFrame, about: dict[str, Any]) -> Sa
 
 
 def _item_table(
-    kind: type[Saved], frame: pl.DataFrame, items: pl.Series, about: dict[str, Any]
+    kind: type[Mined], frame: pl.DataFrame, items: pl.Series, about: dict[str, Any]
 ) -> ItemTable:
     if about:
         labels = about["labels"] and pl.Series(about["labels"], dtype=pl.String)

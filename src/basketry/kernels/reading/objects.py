@@ -12,8 +12,8 @@ from numba.extending import intrinsic
 
 from basketry.kernels.arrays import Array, address, unsigned
 from basketry.kernels.bits import call
-from basketry.kernels.cells import PADDING, Cells
 from basketry.kernels.compile import kernel_with_gil
+from basketry.kernels.reading.cells import PADDING, Cells
 
 _OBJECT = types.intp  # The address of a Python object, as `id` gives it.
 _list_size: Any = types.ExternalFunction("PyList_Size", types.intp(_OBJECT))

@@ -6,15 +6,14 @@ set s. Summed over supersets, it is the count of that itemset.
 
 import numpy as np
 
+from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.bits import WORD, lowest, popcount, without_lowest
 from basketry.kernels.compile import helper
-from basketry.kernels.families import choose, note
-from basketry.kernels.lines import transpose
-from basketry.kernels.arrays import Array, unsigned
+from basketry.kernels.search.families import choose, note
+from basketry.kernels.search.lines import transpose
+from basketry.kernels.search.workspace import MAX_COLUMNS, Limits, Record, Workspace
 from basketry.kernels.vectors import add_partners, load, store, zeros
-from basketry.kernels.workspace import Limits, Record, Workspace
 
-MAX_COLUMNS = 16
 _MAX_COUNT = np.iinfo(np.int32).max
 _LANE_COLUMNS = 6
 # For each size, the cells among 64 that stand for an itemset of that size.

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.bits import WORD, lowest, without_lowest
 from basketry.kernels.compile import helper
-from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.vectors import where, zeros
 
 

@@ -1,11 +1,11 @@
 """Shrinks a narrow bitmap by merging equal baskets into one with a weight."""
 
+from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.bits import WORD, popcount, scramble
 from basketry.kernels.compile import helper
-from basketry.kernels.lines import deal, transpose
-from basketry.kernels.arrays import Array, unsigned
+from basketry.kernels.search.lines import deal, transpose
+from basketry.kernels.search.workspace import Record
 from basketry.kernels.vectors import store
-from basketry.kernels.workspace import Record
 
 MERGE_EFFORT = 600
 """Roughly, the processor cycles that merging takes for each line."""
@@ -66,7 +66,7 @@ def _distinct(
     for line in range(frame.height):
         if size > len(baskets) - WORD:
             break
-        store(lanes, 0, transpose(arena, frame.bitmap + line * frame.stride, frame.width, lanes))
+        store(lanes, 0, transpose(arena, frame.bitmap + line * frame.stride, frame.columns, lanes))
         weight = 1 << arena[frame.planes + line]
         for lane in range(WORD):
             basket = lanes[lane]

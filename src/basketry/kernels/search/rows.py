@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels.bits import WORD, popcount
+from basketry.kernels.arrays import Array, unsigned
+from basketry.kernels.bits import WORD, lowest, popcount, without_lowest
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.crew import stopped
-from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.vectors import load, store, zeros
 
 TAIL_LANES = 16
@@ -84,3 +84,16 @@ def list_holders(signals: Array, block: tuple[int, int], rows: Rows, cursors: Ar
             rank = unsigned(rows.tails[unsigned(at)])
             rows.holders[unsigned(cursors[rank])] = row
             cursors[rank] += 1
+
+
+@helper
+def unpack_row(rows: Rows, row: int, ranks: Array) -> int:
+    """List a row's ranks in rising order, and return their number."""
+    head, size = rows.heads[row], 0
+    while head:
+        ranks[unsigned(size)] = lowest(head)
+        head, size = without_lowest(head), size + 1
+    for at in range(rows.starts[row], rows.ends[row]):
+        ranks[unsigned(size)] = rows.tails[unsigned(at)]
+        size += 1
+    return size

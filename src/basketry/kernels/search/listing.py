@@ -5,10 +5,10 @@
 
 from typing import NamedTuple
 
+from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.crew import stopped
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.workspace import Limits
+from basketry.kernels.search.workspace import Limits
 
 
 class Sets(NamedTuple):

@@ -6,11 +6,14 @@ The *trail* holds the current family, chosen items as `rank` and free ones as `~
 
 `tally[c, f]` counts the families with c chosen and f free items. That gives the exact number of
 itemsets of each size, however many there are. The *journal* notes each change of the trail, so
-that the itemsets can be listed once they are known to fit.
+that the itemsets can be listed once they are known to fit. A closed or maximal itemset is a family
+of one: all its items are on the trail as `rank`, and it is counted in `tally[0, size]`.
 """
 
 from basketry.kernels.compile import helper
-from basketry.kernels.workspace import Limits, Record, Workspace
+from basketry.kernels.search.workspace import Limits, Record, Workspace
+
+ALL, CLOSED, MAXIMAL = range(3)
 
 
 @helper
@@ -19,6 +22,20 @@ def choose(work: Workspace, position: int, rank: int) -> None:
     state = work.state[0]
     work.trail[position] = rank
     state.shared = min(state.shared, position)
+
+
+@helper
+def begin(work: Workspace, parent: Record, frame: Record, rank: int, count: int) -> None:
+    """Start the frame that adds an item to its parent's itemset."""
+    choose(work, parent.trail_size, rank)
+    frame.count, frame.trail_size = count, parent.trail_size + 1
+    frame.width = frame.columns = frame.covered = frame.from_rows = frame.height = frame.next = 0
+
+
+@helper
+def report(limits: Limits, work: Workspace, frame: Record, chosen: int) -> None:
+    work.tally[chosen, frame.trail_size - chosen] += 1
+    note(work, limits, frame.trail_size, frame.count)
 
 
 @helper
@@ -36,25 +53,30 @@ def note(work: Workspace, limits: Limits, trail_size: int, count: int) -> None:
 
 
 @helper
-def sift(work: Workspace, frame: Record, rank: int, source: int, count: int) -> None:
-    """Judge a frequent extension of the frame's itemset: it is free, or it gets a column."""
-    if count == frame.count:
-        work.trail[frame.trail_size] = ~rank
-        frame.trail_size += 1
+def sift(
+    limits: Limits, work: Workspace, frame: Record, rank: int, source: int, count: int, rival: bool
+) -> None:
+    """Judge an item that is frequent together with the frame's itemset."""
+    if count < frame.count:
+        work.found[frame.columns] = source
+        work.found_counts[frame.columns] = 0 if rival else count  # So that rivals sort last.
+        frame.columns += 1
+        frame.width += not rival
+    elif rival:
+        frame.covered = True
     else:
-        work.found[frame.width] = source
-        work.found_counts[frame.width] = count
-        frame.width += 1
+        work.trail[frame.trail_size] = ~rank if limits.kind == ALL else rank
+        frame.trail_size += 1
 
 
 @helper
 def needs_bitmap(limits: Limits, frame: Record, chosen: int) -> bool:
-    """Whether any two extensions may go together. If not, their counts are all there is to know."""
-    return (
-        frame.width > 1
-        and chosen + 2 <= limits.max_size
-        and frame.trail_size + frame.width >= limits.min_size
-    )
+    """Whether the extensions have more to tell than their counts."""
+    if frame.covered or frame.trail_size + frame.width < limits.min_size:
+        return False
+    if limits.kind == ALL:
+        return bool(frame.width > 1 and chosen + 2 <= limits.max_size)
+    return bool(frame.width > 0 and frame.trail_size < limits.max_size)
 
 
 @helper

@@ -4,10 +4,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry.kernels.compile import helper
 from basketry.kernels.arrays import Array
+from basketry.kernels.compile import helper
+from basketry.kernels.crew import claim
 
 LANES = 8
+MAX_COLUMNS = 16
+"""The most columns that a table covers."""
+
+# What one step may add, beyond a whole trail.
+SPARE_DEPTH = MAX_COLUMNS + 2
+SPARE_STEPS = 1 << MAX_COLUMNS
 
 Record = Any
 """One element of a structured array. Kernels read and write its fields as attributes."""
@@ -25,14 +32,17 @@ STATE = _integers(
     "effort",  # Roughly, the processor cycles spent so far.
     "arena_wanted",
     "entries_wanted",
+    "lines_wanted",
 )
 
 FRAME = _integers(
     # The itemset that this frame extends:
     "count",
     "trail_size",
-    # Its extensions, one to a column. They lie in the arena, from these positions on:
+    "covered",  # See `condensed`.
+    # Its extensions fill `width` columns, and rivals the rest. In the arena they start at:
     "width",
+    "columns",
     "items",
     "counts",
     # Its baskets, as a bitmap with `height` lines of `stride` words. Word c of a line says which
@@ -42,6 +52,7 @@ FRAME = _integers(
     "planes",
     "bitmap",
     "end",
+    "from_rows",  # Whether it has no bitmap, so that its extensions must read the rows.
     # How far the search has come:
     "next",
     "effort_before",
@@ -54,14 +65,20 @@ class Limits(NamedTuple):
     min_count: int
     min_size: int
     max_size: int
+    kind: int = 0  # See `families`.
+    roomy: int = 1 << 19  # A bitmap of up to this many words may be as empty as it likes.
 
 
 class Workspace(NamedTuple):
     state: Array
     frames: Array  # Frame d extends an itemset of d chosen items.
     arena: Array  # The frames' columns and bitmaps; above the top frame, scratch space.
-    entries: Array  # The tails of the rows that hold the first item.
-    counts: Array  # By rank. Zero between uses.
+    holders: Array  # This and the next four: see `holders`.
+    heads: Array
+    planes: Array
+    ends: Array
+    entries: Array
+    counts: Array  # By rank. Beyond the head, zero between uses.
     columns: Array  # By rank. Zero between uses.
     found: Array  # The extensions of the newest itemset: their columns or ranks,
     found_counts: Array  # and their counts.
@@ -79,17 +96,30 @@ def aligned(position: int) -> int:
 
 
 @helper
-def frame_size(width: int, height: int) -> int:
-    return 2 * aligned(width) + aligned(height + 1) + (height + 1) * aligned(width + 1)
+def place(frame: Record, start: int, height: int) -> None:
+    """Lay a frame out in the arena. A spare line and a spare column take stray writes."""
+    frame.height, frame.stride = height, aligned(frame.columns + 1)
+    frame.items = start
+    frame.counts = frame.items + aligned(frame.columns)
+    frame.planes = frame.counts + aligned(frame.columns)
+    frame.bitmap = frame.planes + aligned(height + 1)
+    frame.end = frame.bitmap + (height + 1) * frame.stride
 
 
 @helper
-def place(frame: Record, start: int, width: int, height: int) -> None:
-    """Lay a frame out in the arena. A spare line and a spare column take stray writes."""
-    frame.width, frame.height, frame.stride = width, height, aligned(width + 1)
-    frame.items = start
-    frame.counts = frame.items + aligned(width)
-    frame.planes = frame.counts + aligned(width)
-    frame.bitmap = frame.planes + aligned(height + 1)
-    frame.end = start + frame_size(width, height)
-    frame.next = 0
+def has_room(work: Workspace) -> bool:
+    state = work.state[0]
+    return bool(
+        state.arena_wanted <= len(work.arena)
+        and state.depth + SPARE_DEPTH <= len(work.frames)
+        and not 0 < len(work.journal) < state.recorded + len(work.trail) + SPARE_STEPS
+    )
+
+
+@helper
+def next_item(signals: Array, work: Workspace, items: int) -> int:
+    """The first item to work on: an unfinished one, or a new one. Negative when none is left."""
+    state = work.state[0]
+    if state.item < 0:
+        state.item = items - 1 - claim(signals)  # The commonest come last: they finish quickly.
+    return int(state.item)

@@ -1,0 +1,1 @@
+"""Apriori, FP-growth, and the counting of given candidates."""

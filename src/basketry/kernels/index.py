@@ -1,0 +1,61 @@
+"""Finds an itemset's row by its *fingerprint*: the exclusive-or of its items' hashes.
+
+A subset's fingerprint so takes one step. No two sets in an index share one, so the row found for a
+set that is in the index is exact, with no items compared.
+"""
+
+from typing import NamedTuple
+
+from basketry.kernels.arrays import Array, atomic_fill, unsigned
+from basketry.kernels.bits import scramble
+from basketry.kernels.compile import helper, kernel
+from basketry.kernels.search.listing import Sets
+
+MISSING = -1
+
+
+class Index(NamedTuple):
+    hashes: Array  # By item.
+    singles: Array  # By item: the row of the itemset that holds it alone.
+    fingerprints: Array  # By itemset.
+    slots: Array  # An itemset's row plus one, or zero. The length is a power of two.
+
+
+@kernel
+def hash_items(hashes: Array, seed: int) -> None:
+    for item in range(len(hashes)):
+        hashes[item] = scramble(scramble(seed) + item)
+
+
+@kernel
+def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
+    """Add some rows to the index. Return False if two fingerprints clash."""
+    for row in range(start, stop):
+        fingerprint = 0
+        for at in range(sets.offsets[row], sets.offsets[row + 1]):
+            fingerprint ^= index.hashes[sets.items[unsigned(at)]]
+        index.fingerprints[row] = fingerprint
+        if sets.offsets[row + 1] == sets.offsets[row] + 1:
+            index.singles[sets.items[sets.offsets[row]]] = row
+    mask = len(index.slots) - 1
+    for row in range(start, stop):
+        slot = index.fingerprints[row] & mask
+        while True:
+            taken = atomic_fill(index.slots, slot, row + 1)
+            if not taken:
+                break
+            if index.fingerprints[taken - 1] == index.fingerprints[row]:
+                return False
+            slot = (slot + 1) & mask
+    return True
+
+
+@helper
+def look_up(index: Index, fingerprint: int) -> int:
+    mask = len(index.slots) - 1
+    slot = fingerprint & mask
+    while True:
+        row: int = index.slots[unsigned(slot)] - 1
+        if row == MISSING or index.fingerprints[unsigned(row)] == fingerprint:
+            return row
+        slot = (slot + 1) & mask

@@ -1,0 +1,1 @@
+"""Loops that turn text and Python objects into coded baskets."""

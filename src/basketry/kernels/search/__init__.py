@@ -1,0 +1,1 @@
+"""The default search. `docs/how-it-works.md` describes it."""

@@ -1,0 +1,84 @@
+"""A step of the search from a bitmap and one of its columns to a smaller bitmap."""
+
+from basketry.kernels.arrays import Array, unsigned
+from basketry.kernels.bits import WORD, compress, low_bits, lowest, popcount, spill, without_lowest
+from basketry.kernels.compile import helper
+from basketry.kernels.search.families import ALL, begin, needs_bitmap, sift, sort_found
+from basketry.kernels.search.selection import count_columns, select_column, unpack
+from basketry.kernels.search.workspace import LANES, Limits, Record, Workspace, aligned, place
+from basketry.kernels.vectors import store, zeros
+
+
+@helper
+def room_for_column(parent: Record) -> int:
+    """The arena that `open_column` may use: a selection, then a frame as large as this one."""
+    return int(2 * parent.end - parent.items + aligned(3 * parent.height + 3))
+
+
+@helper
+def open_column(limits: Limits, work: Workspace, chosen: int, column: int) -> None:
+    """Build frame `chosen` from a column of the frame below. Earlier columns may extend it."""
+    arena, parent, frame = work.arena, work.frames[chosen - 1], work.frames[chosen]
+    begin(work, parent, frame, arena[parent.items + column], arena[parent.counts + column])
+    if limits.kind == ALL and (chosen == limits.max_size or column == 0):
+        return
+
+    selection = arena[parent.end :]
+    selection = selection[: select_column(arena, parent, column, (0, parent.height), selection)]
+    reach = column if limits.kind == ALL else parent.columns
+    for first in range(0, reach, LANES):
+        counts = count_columns(arena, selection, first)
+        store(work.counts, 0, counts)
+        frequent = (counts >= limits.min_count) & low_bits(reach - first)
+        while frequent:
+            source, count = first + lowest(frequent), work.counts[lowest(frequent)]
+            if source != column:
+                sift(
+                    limits,
+                    work,
+                    frame,
+                    arena[parent.items + source],
+                    source,
+                    count,
+                    source > column,
+                )
+            frequent = without_lowest(frequent)
+        if frame.covered:
+            return
+    sort_found(work, frame.width)
+    work.state[0].effort += (
+        parent.height + len(selection) * (reach // LANES + 1 + frame.columns) // 2
+    )
+
+    height = len(selection) // 3 * needs_bitmap(limits, frame, chosen)
+    place(frame, parent.end + aligned(3 * parent.height + 3), height)
+    for at in range(frame.columns):
+        arena[frame.items + at] = arena[parent.items + work.found[at]]
+        arena[frame.counts + at] = work.found_counts[at]
+    if height:
+        _pack(arena, frame, selection, work.found)
+
+
+@helper
+def _pack(arena: Array, frame: Record, selection: Array, sources: Array) -> None:
+    """Copy the selected baskets of the source columns, closing the gaps between them."""
+    columns, stride = frame.columns, frame.stride
+    height, used, last_plane = 0, WORD, -1
+    for at in range(0, len(selection), 3):
+        start, mask, plane = unpack(selection, at)
+        if used == WORD or plane != last_plane:
+            for column in range(0, columns, LANES):
+                store(arena, frame.bitmap + height * stride + column, zeros(arena, LANES))
+            arena[unsigned(frame.planes + height)] = plane
+            height, used, last_plane = height + 1, 0, plane
+        target = frame.bitmap + (height - 1) * stride
+        for column in range(columns):
+            bits = compress(arena[unsigned(start + sources[column])], mask)
+            arena[unsigned(target + column)] |= bits << used
+            arena[unsigned(target + stride + column)] = spill(bits, used)
+        arena[unsigned(frame.planes + height)] = plane
+        used += popcount(mask)
+        overflowed = used > WORD
+        height += overflowed
+        used -= WORD * overflowed
+    frame.height = height

@@ -1,0 +1,142 @@
+"""Level-wise mining: Apriori (Agrawal and Srikant, 1994), and brute force, which prunes nothing."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry import memory
+from basketry.errors import OptionError, TooLargeError
+from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.bits import WORD
+from basketry.kernels.classical.levels import KEPT, Joined, hash_pairs, join_items, join_sets
+from basketry.kernels.crew import Crew
+from basketry.kernels.search.listing import Sets
+from basketry.kernels.search.workspace import Limits
+from basketry.mining.counting import Counter
+from basketry.mining.index import build_index
+from basketry.mining.prepare import blocks_of, by_rank, frequent_codes, ranked_rows
+from basketry.model.lists import CODE, offsets_of
+from basketry.model.transactions import Transactions
+
+BRUTE_ITEMS = 20
+_MOST_BUCKETS = 1 << 24
+_TRACED_BYTES = 1000  # What a candidate takes as a row of a trace.
+
+Join = Callable[[Array, tuple[int, int], Joined, int], int]
+
+
+class Level(NamedTuple):
+    """The candidates of one size, as a matrix of ranks."""
+
+    candidates: Array
+    verdicts: Array
+    """As in `kernels.classical.levels`. Only a trace has any but KEPT."""
+    counts: Array
+    """Zero for a candidate that was not kept, and so not counted."""
+
+
+class Levels:
+    def __init__(
+        self, data: Transactions, limits: Limits, budget: int, crew: Crew, *, brute: bool = False
+    ) -> None:
+        if brute and len(data.table) > BRUTE_ITEMS:
+            raise OptionError(
+                f"algorithm='brute' tries every set of items, so it takes at most {BRUTE_ITEMS} of them. "
+                f"There are {len(data.table):,}. Leave algorithm= out."
+            )
+        self._data, self._limits, self._budget, self._crew = data, limits, budget, crew
+        self._worth_joining = 0 if brute else limits.min_count
+        self.codes = (
+            by_rank(data, np.arange(len(data.table)))
+            if brute
+            else frequent_codes(data, limits.min_count)
+        )
+        self._rows = ranked_rows(data, self.codes, crew)
+
+    def sets(self) -> Sets:
+        """The frequent itemsets, smallest first."""
+        sizes, items, counts = [np.empty(0, np.int64)], [np.empty(0, CODE)], [np.empty(0, np.int64)]
+        for size, level in enumerate(self.levels(), 1):
+            if size >= self._limits.min_size:
+                frequent = level.counts >= self._limits.min_count
+                counts.append(level.counts[frequent])
+                items.append(np.sort(self.codes[level.candidates[frequent]], axis=1).ravel())
+                sizes.append(np.full(len(counts[-1]), size))
+        return Sets(
+            offsets_of(np.concatenate(sizes)), np.concatenate(items), np.concatenate(counts)
+        )
+
+    def levels(self, trace: bool = False) -> Iterator[Level]:
+        counter = Counter(self._rows, self._crew)
+        singles = np.arange(len(self.codes), dtype=CODE)[:, None].copy()
+        level = Level(singles, np.full(len(singles), KEPT), self._rows.counts)
+        while len(level.candidates):
+            yield level
+            survivors = level.candidates[level.counts >= self._worth_joining]
+            size = survivors.shape[1] + 1
+            if size > self._limits.max_size:
+                return
+            join = self._pair_join(len(survivors)) if size == 2 else self._set_join(survivors)
+            candidates, verdicts = self._join(join, len(survivors), size, trace)
+            kept = verdicts == KEPT if trace else slice(None)
+            counts = np.zeros(len(candidates), np.int64)
+            counts[kept] = counter.count(*_as_lists(candidates[kept]))
+            level = Level(candidates, verdicts, counts)
+
+    def _pair_join(self, items: int) -> Join:
+        rows, crew = self._rows, self._crew
+        sizes = np.bitwise_count(rows.heads[: len(rows.starts)].view(np.uint64)) + (
+            rows.ends - rows.starts
+        )
+        pairs = (sizes * (sizes - 1) / 2 * (rows.weights if len(rows.weights) else 1)).sum()
+        # Enough buckets that an average one stays well below the threshold.
+        wanted = int(min(4 * pairs / self._limits.min_count, 4 * items * items, _MOST_BUCKETS - 1))
+        size = 1 << wanted.bit_length()
+
+        def fill(signals: Array, block: tuple[int, int]) -> Array:
+            buckets = allocate(size + items + WORD, np.int64)
+            buckets.fill(0)
+            hash_pairs(signals, rows, block, size, buckets, np.empty(items, np.int32))
+            return buckets
+
+        buckets, *others = crew.map("Hashing pairs", fill, blocks_of(self._data.lists, crew))
+        for other in others:
+            buckets += other
+        return lambda _, span, out, at: join_items(
+            buckets, size, self._worth_joining, span, out, at
+        )
+
+    def _set_join(self, survivors: Array) -> Join:
+        sets = Sets(*_as_lists(survivors), np.empty(len(survivors), np.int64))
+        index = build_index(sets, len(self.codes), self._crew)
+        return lambda signals, span, out, at: join_sets(signals, survivors, index, span, out, at)
+
+    def _join(self, join: Join, rows: int, size: int, trace: bool) -> Joined:
+        """Join twice: to count the candidates, and then to write them into place."""
+        spans = [(piece.start, piece.stop) for piece in self._crew.slices(rows, 64, 1024)]
+        out = Joined(np.empty((0, size), CODE), np.empty(int(trace), np.int32))
+        starts = offsets_of(
+            np.array(
+                self._crew.map("Joining", lambda s, span: join(s, span, out, 0), spans), np.int64
+            )
+        )
+        total = int(starts[-1])
+        if (needed := total * (_TRACED_BYTES if trace else 4 * size + 24)) > self._budget:
+            raise TooLargeError(
+                f"The {total:,} candidates of {size} items would take {memory.describe(needed)}, and "
+                f"max_memory is {memory.describe(self._budget)}. Raise the thresholds, or use the default algorithm."
+            )
+        out = Joined(
+            allocate(total * size, CODE).reshape(total, size), np.empty(total * trace, np.int32)
+        )
+        self._crew.map(
+            "Joining",
+            lambda s, turn: join(s, spans[turn], out, int(starts[turn])),
+            range(len(spans) if total else 0),
+        )
+        return out
+
+
+def _as_lists(matrix: Array) -> tuple[Array, Array]:
+    return np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel()

@@ -1,0 +1,102 @@
+"""Rules from itemsets that were mined before."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from basketry import memory
+from basketry.errors import DataError, OptionError, TooLargeError
+from basketry.feedback import plural
+from basketry.kernels.crew import Crew
+from basketry.mining.counting import count_in
+from basketry.mining.rules import Splitter
+from basketry.mining.subsets import Closure, with_subsets
+from basketry.mining.thresholds import Thresholds
+from basketry.model.lists import ItemLists
+from basketry.model.patterns import Itemsets, Rules
+from basketry.model.transactions import Transactions
+
+
+@dataclass(frozen=True)
+class Given:
+    itemsets: Itemsets
+    data: Transactions | None
+    thresholds: Thresholds
+    budget: int
+    crew: Crew
+
+    def count_rules(self) -> int:
+        return self._splitter().count()
+
+    def rules(self) -> Rules:
+        splitter = self._splitter()
+        if not (size := splitter.size(self.budget)).fits(self.budget):
+            raise TooLargeError(
+                f"There are {size}, too many for the {memory.describe(self.budget)} of max_memory. "
+                "Raise min_confidence, or pass max_consequent=1."
+            )
+        settings = dict(self.itemsets.settings)
+        if self.thresholds.has_minimum:
+            settings = {k: v for k, v in settings.items() if k not in ("min_support", "min_count")}
+        for name, value in self.thresholds.settings().items():
+            tighter = {"min_size": max, "max_size": min}.get(name)
+            settings[name] = tighter(value, settings.get(name, value)) if tighter else value
+        return replace(splitter.rules(), settings=settings, cut=self.itemsets.cut)
+
+    def _splitter(self) -> Splitter:
+        itemsets, thresholds = self.itemsets, self.thresholds
+        rows, counts = itemsets.sides["items"], itemsets.counts["count"]
+        wanted = (counts >= self._minimum_count()) & (
+            itemsets.lists.sizes(rows) <= thresholds.largest_size()
+        )
+        lists = itemsets.lists.select(rows[wanted], self.crew).copy()
+        closure = with_subsets(lists, counts[wanted], self.budget)
+        if closure.given < len(closure.sets.counts) and not self._counts_follow():
+            self._count_subsets(closure)
+        return Splitter(closure.sets, lists.table, itemsets.n, thresholds, self.crew, closure.given)
+
+    def _minimum_count(self) -> int:
+        """A lower threshold than the itemsets were mined at would leave rules out unnoticed."""
+        itemsets, asked = self.itemsets, self.thresholds.minimum_count(self.itemsets.n)
+        mined = Thresholds(*map(itemsets.settings.get, ("min_support", "min_count")))
+        floor = (
+            mined.minimum_count(itemsets.n)
+            if mined.has_minimum
+            else itemsets.counts["count"].min(initial=itemsets.n)
+        )
+        if self.thresholds.has_minimum and asked < floor:
+            raise OptionError(
+                f"These itemsets go down to a count of {floor:,}, not {asked:,}. Leave the threshold out, or mine the baskets again."
+            )
+        return asked
+
+    def _counts_follow(self) -> bool:
+        """An itemset has the highest count of its closed supersets, if all of those are here."""
+        settings = self.itemsets.settings
+        limited = (
+            "max_size" in settings
+            or "min_size" in settings
+            or self.thresholds.largest_size() < self.itemsets.lists.longest
+        )
+        return settings.get("kind") == "closed" and not self.itemsets.cut and not limited
+
+    def _count_subsets(self, closure: Closure) -> None:
+        sets, given = closure
+        lists = ItemLists(self.itemsets.lists.table, sets.offsets, sets.items)
+        if self.data is None:
+            last = lists.select(np.arange(max(given, len(lists) - 3), len(lists)), self.crew)
+            raise DataError(
+                f"The rules need the counts of {plural(len(lists) - given, 'subset')} that these itemsets lack, such as "
+                f"{', '.join(map(str, last.series(lists.table.names).to_list()))}. Pass the baskets as data=."
+            )
+        counts = count_in(
+            self.data,
+            lists.table,
+            lists.select(np.arange(len(lists)), self.crew).codes(),
+            self.crew,
+        )
+        if len(self.data) != self.itemsets.n or (counts[:given] != sets.counts[:given]).any():
+            raise DataError(
+                "These itemsets were not counted in this data. To count them there, use recount."
+            )
+        sets.counts[:] = counts
