@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 from basketry.errors import BasketryError, DataError, OptionError, OutputError, TooLargeError
 
 if TYPE_CHECKING:
+    from basketry.analysis.explanation import Explanation, explain
     from basketry.analysis.inspection import Inspection, inspect
+    from basketry.analysis.lattices import Lattice, lattice
+    from basketry.analysis.tracing import Trace, trace
     from basketry.api import count_itemsets, count_rules, itemsets, load, recount, rules
     from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
     from basketry.model.transactions import Transactions
@@ -15,28 +18,42 @@ if TYPE_CHECKING:
 __all__ = [
     "BasketryError",
     "DataError",
+    "Explanation",
     "Inspection",
     "Itemset",
     "Itemsets",
+    "Lattice",
     "OptionError",
     "OutputError",
     "Rule",
     "Rules",
     "TooLargeError",
+    "Trace",
     "Transactions",
     "count_itemsets",
     "count_rules",
+    "explain",
     "inspect",
     "itemsets",
+    "lattice",
     "load",
     "read_itemsets",
     "read_rules",
     "recount",
     "rules",
+    "trace",
 ]
 
 # These load Numba and Polars, which takes a third of a second. So they wait until first use.
-_HOMES = ("api", "model.patterns", "storage.read", "analysis.inspection")
+_HOMES = (
+    "api",
+    "model.patterns",
+    "storage.read",
+    "analysis.inspection",
+    "analysis.explanation",
+    "analysis.lattices",
+    "analysis.tracing",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,14 +1,15 @@
 """A look at the data before mining it."""
 
-import html
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
+from basketry.analysis.page import Page, aligned
 from basketry.api import load_quietly
-from basketry.feedback import percent, plural, printable
+from basketry.feedback import percent, plural
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.search import Search
@@ -23,7 +24,7 @@ _SHOWN = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Inspection:
+class Inspection(Page):
     baskets: int
     items: int
     sizes: dict[str, float]
@@ -42,34 +43,31 @@ class Inspection:
     notes: tuple[str, ...]
     """What loading chose, dropped or merged."""
 
-    def __repr__(self) -> str:
+    def lines(self) -> Iterator[str]:
         sizes = ", ".join(f"{name} {round(size, 1):,g}" for name, size in self.sizes.items())
+        yield f"{plural(self.baskets, 'basket')}, {plural(self.items, 'item')}"
+        yield f"Basket sizes: {sizes}."
         commonest = [
-            f"{count:>11,} {percent(support):>7}  {item}"
-            for item, count, support in self.commonest.rows()
+            (f"{count:,}", percent(share), item) for item, count, share in self.commonest.rows()
         ]
         counts = [
-            f"{support:>11g} {count:>10,} {f'over {_MOST_ITEMSETS:,}' if found is None else f'{found:,}':>16}"
+            (
+                f"{support:g}",
+                f"{count:,}",
+                f"over {_MOST_ITEMSETS:,}" if found is None else f"{found:,}",
+            )
             for support, count, found in self.itemsets.rows()
         ]
         sections = {
-            f"{plural(self.baskets, 'basket')}, {plural(self.items, 'item')}": [
-                f"Basket sizes: {sizes}."
-            ],
-            "Loading": list(self.notes),
-            "Worth a look": self._warnings(),
-            "Commonest items": commonest,
-            "Itemsets by threshold": counts
-            and [f"{'support':>11} {'count':>10} {'itemsets':>16}", *counts],
+            "Loading": [f"  {note}" for note in self.notes],
+            "Worth a look": [f"  {warning}" for warning in self._warnings()],
+            "Commonest items": list(aligned(commonest, ">><")),
+            "Itemsets by threshold": list(
+                aligned([("support", "count", "itemsets"), *counts], ">>>")
+            ),
         }
-        return "\n\n".join(
-            "\n".join([title, *(f"  {printable(line)}" for line in lines)])
-            for title, lines in sections.items()
-            if lines
-        )
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
+        for title, lines in sections.items():
+            yield from ("", title, *lines) if lines else ()
 
     def _warnings(self) -> list[str]:
         giants = [f"{basket} ({size:,} items)" for basket, size in self.giants.rows()]

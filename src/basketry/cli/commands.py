@@ -7,7 +7,17 @@ from typing import Annotated, Any
 import typer
 
 import basketry as bk
-from basketry.cli.options import INPUT, OUTPUT, RULES, SETS, Files, taking
+from basketry.cli.options import (
+    INPUT,
+    METHOD,
+    OUTPUT,
+    RULES,
+    SETS,
+    Files,
+    only,
+    taking,
+    with_dashes,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -31,28 +41,60 @@ def basketry(
 
 
 @app.command()
-@taking(SETS, RULES, OUTPUT, INPUT)
+@taking(SETS, RULES, METHOD, OUTPUT, INPUT)
 def rules(files: Files, **options: Any) -> None:
     """Find rules such as {milk, diapers} ⇒ {beer}."""
     _mine(bk.rules, bk.count_rules, files, **options)
 
 
 @app.command()
-@taking(SETS, OUTPUT, INPUT)
+@taking(SETS, METHOD, OUTPUT, INPUT)
 def itemsets(files: Files, **options: Any) -> None:
     """Find the sets of items that are often in one basket."""
-
-    def count(files: list[Path], max_memory: str | None, **options: Any) -> int:
-        return bk.count_itemsets(files, **options)  # It stores nothing, so any memory will do.
-
-    _mine(bk.itemsets, count, files, **options)
+    _mine(bk.itemsets, bk.count_itemsets, files, **options)
 
 
 @app.command()
 @taking(INPUT)
 def inspect(files: Files, **options: Any) -> None:
     """Show how a file is read, what it holds, and what thresholds would give."""
-    typer.echo(bk.inspect(list(map(Path, files)), **options))
+    _print(bk.inspect(list(map(Path, files)), **options))
+
+
+@app.command()
+@taking(SETS, RULES, INPUT)
+def explain(
+    files: Files,
+    rule: Annotated[str, typer.Argument(help='Such as "milk, diapers => beer".')],
+    **options: Any,
+) -> None:
+    """Show the counts and baskets behind one rule, and which threshold excludes it."""
+    _print(bk.explain(list(map(Path, files)), rule, **options))
+
+
+@app.command()
+@taking(only(SETS, "min_support", "min_count", "max_size"), only(RULES, "min_confidence"), INPUT)
+def trace(files: Files, **options: Any) -> None:
+    """Show Apriori at work: each candidate of each level, and then each rule."""
+    _print(bk.trace(list(map(Path, files)), **options))
+
+
+@app.command()
+@taking(only(RULES, "min_confidence"), INPUT)
+def lattice(
+    files: Files,
+    itemset: Annotated[str, typer.Argument(help='Such as "milk, diapers, beer".')],
+    **options: Any,
+) -> None:
+    """Show every rule of one itemset: accepted, rejected or pruned."""
+    _print(bk.lattice(list(map(Path, files)), itemset, **options))
+
+
+def _print(page: object) -> None:
+    # Only the lines that name options are respelled: an item may be called "weight=heavy".
+    notes = getattr(page, "notes", ())
+    for line in str(page).splitlines():
+        print(with_dashes(line) if line.strip() in notes or line.startswith("Excluded") else line)
 
 
 def _mine(

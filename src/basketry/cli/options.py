@@ -43,6 +43,11 @@ RULES = _group(
     max_antecedent=(int, "N", "The most items on the left."),
     max_consequent=(int, "N", "The most items on the right."),
 )
+METHOD = _group(
+    "How to find it",
+    kind=(str, "NAME", "all, closed or maximal itemsets."),
+    algorithm=(str, "NAME", "auto, which is the fastest; apriori; fpgrowth; or brute."),
+)
 OUTPUT = _group(
     "Output",
     output=(Path, "FILE", "Write .csv, .jsonl, .parquet or .xlsx.", "--output", "-o"),
@@ -96,6 +101,10 @@ Files = Annotated[
 ]
 
 
+def only(group: Group, *names: str) -> Group:
+    return {name: group[name] for name in names}
+
+
 def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Let Typer see these options in a command's `**options`."""
 
@@ -113,7 +122,7 @@ def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None
     return declare
 
 
-_NAMES = "|".join(name for group in (SETS, RULES, OUTPUT, INPUT) for name in group)
+_NAMES = "|".join(name for group in (SETS, RULES, METHOD, OUTPUT, INPUT) for name in group)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _MENTION = re.compile(
     rf"(?<![\w/.-])({_NAMES})(?:=({_QUOTED}|\w+(?:\.\d+)?(?:e-\d+)?|)|(?![\w/-]|\.\w))|(?<!\w)(?:{_QUOTED})"

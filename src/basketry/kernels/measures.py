@@ -52,3 +52,23 @@ def leverage(both: float, left: float, right: float, n: float) -> float:
 @_measure
 def conviction(both: float, left: float, right: float, n: float) -> float:
     return left * (n - right) / (n * (left - both))
+
+
+@_measure
+def jaccard(both: float, left: float, right: float, n: float) -> float:
+    return both / (left + right - both)
+
+
+@_measure
+def kulczynski(both: float, left: float, right: float, n: float) -> float:
+    return both * (left + right) / (2 * left * right)
+
+
+@_measure
+def certainty(both: float, left: float, right: float, n: float) -> float:
+    return (both * n - left * right) / (left * (n - right))
+
+
+@_measure
+def zhangs_metric(both: float, left: float, right: float, n: float) -> float:
+    return (both * n - left * right) / max(both * (n - left), left * (right - both))

@@ -1,6 +1,6 @@
 """Level-wise mining: Apriori (Agrawal and Srikant, 1994), and brute force, which prunes nothing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +21,11 @@ from basketry.model.transactions import Transactions
 
 BRUTE_ITEMS = 20
 _MOST_BUCKETS = 1 << 24
-_TRACED_BYTES = 1000  # What a candidate takes as a row of a trace.
 
 Join = Callable[[Array, tuple[int, int], Joined, int], int]
+
+Check = Callable[[int, int], None]
+"""Gets a size and its number of candidates before they are made, and may raise."""
 
 
 class Level(NamedTuple):
@@ -38,14 +40,14 @@ class Level(NamedTuple):
 
 class Levels:
     def __init__(
-        self, data: Transactions, limits: Limits, budget: int, crew: Crew, *, brute: bool = False
+        self, data: Transactions, limits: Limits, crew: Crew, *, brute: bool = False
     ) -> None:
         if brute and len(data.table) > BRUTE_ITEMS:
             raise OptionError(
                 f"algorithm='brute' tries every set of items, so it takes at most {BRUTE_ITEMS} of them. "
                 f"There are {len(data.table):,}. Leave algorithm= out."
             )
-        self._data, self._limits, self._budget, self._crew = data, limits, budget, crew
+        self._data, self._limits, self._crew = data, limits, crew
         self._worth_joining = 0 if brute else limits.min_count
         self.codes = (
             by_rank(data, np.arange(len(data.table)))
@@ -54,10 +56,10 @@ class Levels:
         )
         self._rows = ranked_rows(data, self.codes, crew)
 
-    def sets(self) -> Sets:
+    def sets(self, levels: Iterable[Level]) -> Sets:
         """The frequent itemsets, smallest first."""
         sizes, items, counts = [np.empty(0, np.int64)], [np.empty(0, CODE)], [np.empty(0, np.int64)]
-        for size, level in enumerate(self.levels(), 1):
+        for size, level in enumerate(levels, 1):
             if size >= self._limits.min_size:
                 frequent = level.counts >= self._limits.min_count
                 counts.append(level.counts[frequent])
@@ -67,7 +69,7 @@ class Levels:
             offsets_of(np.concatenate(sizes)), np.concatenate(items), np.concatenate(counts)
         )
 
-    def levels(self, trace: bool = False) -> Iterator[Level]:
+    def levels(self, check: Check, trace: bool = False) -> Iterator[Level]:
         counter = Counter(self._rows, self._crew)
         singles = np.arange(len(self.codes), dtype=CODE)[:, None].copy()
         level = Level(singles, np.full(len(singles), KEPT), self._rows.counts)
@@ -78,7 +80,7 @@ class Levels:
             if size > self._limits.max_size:
                 return
             join = self._pair_join(len(survivors)) if size == 2 else self._set_join(survivors)
-            candidates, verdicts = self._join(join, len(survivors), size, trace)
+            candidates, verdicts = self._join(join, len(survivors), size, check, trace)
             kept = verdicts == KEPT if trace else slice(None)
             counts = np.zeros(len(candidates), np.int64)
             counts[kept] = counter.count(*_as_lists(candidates[kept]))
@@ -112,7 +114,7 @@ class Levels:
         index = build_index(sets, len(self.codes), self._crew)
         return lambda signals, span, out, at: join_sets(signals, survivors, index, span, out, at)
 
-    def _join(self, join: Join, rows: int, size: int, trace: bool) -> Joined:
+    def _join(self, join: Join, rows: int, size: int, check: Check, trace: bool) -> Joined:
         """Join twice: to count the candidates, and then to write them into place."""
         spans = [(piece.start, piece.stop) for piece in self._crew.slices(rows, 64, 1024)]
         out = Joined(np.empty((0, size), CODE), np.empty(int(trace), np.int32))
@@ -122,11 +124,7 @@ class Levels:
             )
         )
         total = int(starts[-1])
-        if (needed := total * (_TRACED_BYTES if trace else 4 * size + 24)) > self._budget:
-            raise TooLargeError(
-                f"The {total:,} candidates of {size} items would take {memory.describe(needed)}, and "
-                f"max_memory is {memory.describe(self._budget)}. Raise the thresholds, or use the default algorithm."
-            )
+        check(size, total)
         out = Joined(
             allocate(total * size, CODE).reshape(total, size), np.empty(total * trace, np.int32)
         )
@@ -140,3 +138,14 @@ class Levels:
 
 def _as_lists(matrix: Array) -> tuple[Array, Array]:
     return np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel()
+
+
+def within(budget: int) -> Check:
+    def check(size: int, candidates: int) -> None:
+        if (needed := candidates * (4 * size + 24)) > budget:
+            raise TooLargeError(
+                f"The {candidates:,} candidates of {size} items would take {memory.describe(needed)}, and "
+                f"max_memory is {memory.describe(budget)}. Raise the thresholds, or leave algorithm= out."
+            )
+
+    return check

@@ -84,7 +84,9 @@ def count_in(data: Transactions, table: ItemTable, lists: pl.Series, crew: Crew)
 
 
 def recounted(result: Mined, data: Transactions, crew: Crew) -> Mined:
-    sides = {f"{name}_count": result.select_lists(name, crew).codes() for name in result.sides}
+    sides = {
+        f"{name}_count": result.select_lists(name, crew).copy().as_column() for name in result.sides
+    }
     lists = {"count": pl.select(pl.concat_list(*sides.values())).to_series(), **sides}
     wanted = pl.concat([lists[name].alias("") for name in result.counts], rechunk=True)
     counts = count_in(data, result.lists.table, wanted, crew).reshape(

@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from basketry import memory
-from basketry.errors import DataError, OptionError, TooLargeError
+from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.kernels.crew import Crew
 from basketry.mining.counting import count_in
@@ -29,19 +28,14 @@ class Given:
         return self._splitter().count()
 
     def rules(self) -> Rules:
-        splitter = self._splitter()
-        if not (size := splitter.size(self.budget)).fits(self.budget):
-            raise TooLargeError(
-                f"There are {size}, too many for the {memory.describe(self.budget)} of max_memory. "
-                "Raise min_confidence, or pass max_consequent=1."
-            )
+        rules = self._splitter().fitting_rules(self.budget)
         settings = dict(self.itemsets.settings)
         if self.thresholds.has_minimum:
             settings = {k: v for k, v in settings.items() if k not in ("min_support", "min_count")}
         for name, value in self.thresholds.settings().items():
             tighter = {"min_size": max, "max_size": min}.get(name)
             settings[name] = tighter(value, settings.get(name, value)) if tighter else value
-        return replace(splitter.rules(), settings=settings, cut=self.itemsets.cut)
+        return replace(rules, settings=settings, cut=self.itemsets.cut)
 
     def _splitter(self) -> Splitter:
         itemsets, thresholds = self.itemsets, self.thresholds
@@ -92,7 +86,7 @@ class Given:
         counts = count_in(
             self.data,
             lists.table,
-            lists.select(np.arange(len(lists)), self.crew).codes(),
+            lists.as_column(),
             self.crew,
         )
         if len(self.data) != self.itemsets.n or (counts[:given] != sets.counts[:given]).any():

@@ -11,7 +11,7 @@ from basketry.errors import TooLargeError
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
 from basketry.mining import advice
-from basketry.mining.apriori import Levels
+from basketry.mining.apriori import Levels, within
 from basketry.mining.given import Given
 from basketry.mining.index import INDEX_BYTES
 from basketry.mining.rules import Splitter
@@ -76,12 +76,10 @@ class Job:
     def _sets(self, row_bytes: int = ROW_BYTES) -> Sets:
         if self.algorithm in ("apriori", "brute"):
             limits = self.thresholds.limits(len(self.data))
-            levels = Levels(
-                self.data, limits, self.budget, self.crew, brute=self.algorithm == "brute"
-            )
+            levels = Levels(self.data, limits, self.crew, brute=self.algorithm == "brute")
             # Level by level, a refusal would come only when memory is full. Counting is quick.
             self._all_sizes()._fitting_search(row_bytes, listing=False)
-            return levels.sets()
+            return levels.sets(levels.levels(within(self.budget)))
         return self._fitting_search(row_bytes)[1].sets()
 
     def _splitter(self) -> Splitter:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from basketry import memory
+from basketry.errors import TooLargeError
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew, Stopped
@@ -65,13 +67,13 @@ class Splitter:
         self._count(0, until=lambda: False)
         return int(self._found.sum())
 
-    def size(self, budget: float) -> Size:
+    def size(self, budget: float, rule_bytes: int = RULE_BYTES) -> Size:
         """Count until the rules, with the itemsets under them, outgrow the budget."""
         held = sum(array.nbytes for array in (*self._sets, *self._index))
 
         def so_far() -> Size:
             rules = int(self._found.sum())
-            return Size(rules, held + rules * RULE_BYTES, "rule")
+            return Size(rules, held + rules * rule_bytes, "rule")
 
         try:
             self._count(
@@ -80,6 +82,14 @@ class Splitter:
         except Stopped:
             return so_far()._replace(exact=False)
         return so_far()
+
+    def fitting_rules(self, budget: int, rule_bytes: int = RULE_BYTES) -> Rules:
+        if not (size := self.size(budget, rule_bytes)).fits(budget):
+            raise TooLargeError(
+                f"There are {size}, too many for the {memory.describe(budget)} of max_memory. "
+                "Ask for a higher confidence, or for fewer or smaller itemsets."
+            )
+        return self.rules()
 
     def rules(self) -> Rules:
         """List the rules, once `size` has shown that they fit."""

@@ -76,7 +76,8 @@ def _footer(result: "Result[Any]") -> str:
 
 
 def _cells(result: "Result[Any]", also: str | None = None) -> tuple[list[str], list[list[str]]]:
-    numbers = [name for name in result.columns if name in _NUMBERS or name == also]
+    numbers = [name for name in _NUMBERS if name in result.columns]
+    numbers += [also] if also and also not in numbers else []
     labels = [name for name in result.columns if name in result.LABELS]
     lists = labels or list(result.sides)
     rows = [

@@ -44,6 +44,10 @@ class ItemLists:
         sizes: Array = self.offsets[1:][rows] - self.offsets[rows]
         return sizes
 
+    def as_column(self) -> pl.Series:
+        """A Polars list column of the items' codes."""
+        return arrow.lists(self.offsets, pl.Series(self.codes))
+
     def select(self, rows: Array, crew: Crew) -> "Selection":
         rows = np.require(rows, CODE, "CW")
         pieces = crew.slices(len(rows), 1 << 15, 1 << 20)
@@ -71,11 +75,6 @@ class Selection:
         return ItemLists(
             self.lists.table, *self._gather(np.arange(len(self.lists.table), dtype=CODE))
         )
-
-    def codes(self) -> pl.Series:
-        """A Polars list column of the items' codes."""
-        lists = self.copy()
-        return arrow.lists(lists.offsets, pl.Series(lists.codes))
 
     def series(self, values: pl.Series) -> pl.Series:
         """A Polars list column, with `values[code]` for each item."""

@@ -2,6 +2,7 @@
 
 from typing import ClassVar, NamedTuple, TypeVar
 
+from basketry.kernels.measures import MEASURES
 from basketry.model.items import Item
 from basketry.model.result import Result
 
@@ -40,6 +41,7 @@ class Rules(Result[Rule]):
 
     NOUN = "rule"
     ROW = Rule
+    FURTHER_MEASURES = tuple(MEASURES)
     LABELS: ClassVar = {"antecedent_labels": "antecedent", "consequent_labels": "consequent"}
 
 

@@ -55,7 +55,7 @@ def _item_order(lists: ItemLists, sides: list[Array]) -> Array:
         used[side] = True
     rows = np.flatnonzero(used)
     with Crew() as crew:
-        codes = lists.select(rows, crew).codes()
+        codes = lists.select(rows, crew).copy().as_column()
     places = np.empty(len(lists), CODE)
     places[rows[codes.arg_sort().to_numpy()]] = np.arange(len(rows), dtype=CODE)
     return places

@@ -34,6 +34,9 @@ class Result(Generic[Row]):
     LABELS: ClassVar[Mapping[str, str]]
     """For each column of labels, the column of items that it names."""
 
+    FURTHER_MEASURES: ClassVar[Sequence[str]] = ()
+    """Columns that are computed only when asked for by name."""
+
     lists: ItemLists
     sides: Mapping[str, Array]
     """For each column of items, its rows in `lists`."""
@@ -156,10 +159,11 @@ class Result(Generic[Row]):
         return self.lists.select(self.sides[self.LABELS.get(column, column)], crew)
 
     def check_columns(self, names: Sequence[str]) -> None:
+        known = list(dict.fromkeys([*self.columns, *self.FURTHER_MEASURES]))
         for name in names:
-            if name not in self.columns:
+            if name not in known:
                 raise OptionError(
-                    f"There is no column {name!r}. The columns are {', '.join(self.columns)}."
+                    f"There is no column {name!r}. The columns are {', '.join(known)}."
                 )
 
     def _measures(self, names: list[str], crew: Crew) -> dict[str, Array]:

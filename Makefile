@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: example test lint bench
+
+example: .venv/.core
+	$(BIN)/python examples/generate.py
+	$(BIN)/basketry rules examples/synthetic_orders.csv --basket Order --item Product \
+		--min-support 0.02 --min-confidence 0.8 --max-size 3
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/.bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/.core: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: .venv/.core
+	$(BIN)/python -m pip install --quiet --editable ".[pandas,xlsx]" --group $*
+	touch $@

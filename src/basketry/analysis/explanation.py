@@ -1,0 +1,179 @@
+"""Why a rule has its measures, and why it is or is not among the results."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from basketry.analysis.notation import braces, parse_rule
+from basketry.analysis.page import Page, aligned
+from basketry.api import load
+from basketry.feedback import percent, plural
+from basketry.kernels.crew import Crew
+from basketry.mining.counting import recounted
+from basketry.mining.thresholds import Thresholds
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.patterns import Rule, Rules
+from basketry.model.transactions import Transactions
+from basketry.readers.options import LoadOptions
+
+_BASKETS_SHOWN = 10
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Explanation(Page):
+    rule: Rule
+    """With its counts and measures. Items go by their labels, if they have any."""
+    baskets: pl.Series
+    """Those that hold both sides: their ids, or positions such as "#3"."""
+    exceptions: pl.Series
+    """Those that hold the antecedent without the consequent."""
+    excluded_by: dict[str, str]
+    """For each threshold that the rule fails, how."""
+    thresholds: dict[str, Any]
+
+    @property
+    def table(self) -> list[list[int]]:
+        """Baskets with and without the antecedent (rows) and the consequent (columns)."""
+        both, left, right, n = self.rule[2:6]
+        return [[both, left - both], [right - both, n - left - right + both]]
+
+    def lines(self) -> Iterator[str]:
+        left, right = braces(self.rule.antecedent), braces(self.rule.consequent)
+        rows = [*self.table, [a + b for a, b in zip(*self.table, strict=True)]]
+        cells = [
+            [title, *(f"{count:,}" for count in (*row, sum(row)))]
+            for title, row in zip((f"with {left}", "without", "all"), rows, strict=True)
+        ]
+        yield from (f"{left} ⇒ {right}", "")
+        yield from aligned([["", f"with {right}", "without", "all"], *cells], "<>>>")
+        yield from ("", *_sentences(self.rule, left, right), "")
+        yield f"Baskets with both sides: {_some(self.baskets)}"
+        yield f"Baskets with only the left: {_some(self.exceptions)}"
+        if self.thresholds:
+            yield ""
+            yield from (
+                f"Excluded by {name}={self.thresholds[name]}: {how}."
+                for name, how in self.excluded_by.items()
+            )
+            yield from ["It meets every threshold."] * (not self.excluded_by)
+
+
+def explain(
+    data: Any,
+    rule: str | Sequence[Any],
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float | None = None,
+    min_lift: float | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    max_antecedent: int | None = None,
+    max_consequent: int | None = None,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Explanation:
+    """The counts and baskets behind a rule, and which of the given thresholds exclude it.
+
+    `rule` is text such as "milk, diapers => beer", a pair of lists, or a row of `Rules`.
+    """
+    thresholds = Thresholds(
+        min_support,
+        min_count,
+        min_size,
+        max_size,
+        min_confidence,
+        min_lift,
+        max_antecedent,
+        max_consequent,
+    )
+    data = load(data, threads=threads, **options)
+    left, right = parse_rule(rule, data.table)
+    uncounted = Rules(
+        lists=ItemLists(
+            data.table, offsets_of(np.array([len(left), len(right)])), np.array(left + right, CODE)
+        ),
+        sides={"antecedent": np.array([0], CODE), "consequent": np.array([1], CODE)},
+        counts=dict.fromkeys(
+            ("count", "antecedent_count", "consequent_count"), np.zeros(1, np.int64)
+        ),
+        n=0,
+        settings={},
+    )
+    with Crew(threads) as crew:
+        counted = recounted(uncounted, data, crew)[0]
+    if data.table.labels is not None:
+        antecedent, consequent = (data.table.names.gather(side).to_list() for side in (left, right))
+        counted = counted._replace(antecedent=antecedent, consequent=consequent)
+    with_left, with_right = _holders(data, left), _holders(data, right)
+    return Explanation(
+        rule=counted,
+        baskets=data.basket_names(np.intersect1d(with_left, with_right, assume_unique=True)),
+        exceptions=data.basket_names(np.setdiff1d(with_left, with_right, assume_unique=True)),
+        excluded_by=_failures(counted, thresholds),
+        thresholds=thresholds.settings(),
+    )
+
+
+def _holders(data: Transactions, codes: list[int]) -> Any:
+    wanted = np.zeros(len(data.table), bool)
+    wanted[codes] = True
+    rows = (
+        np.searchsorted(data.lists.offsets, np.flatnonzero(wanted[data.lists.codes]), "right") - 1
+    )
+    return np.flatnonzero(np.bincount(rows) == len(codes))
+
+
+def _failures(rule: Rule, thresholds: Thresholds) -> dict[str, str]:
+    values = {
+        **rule._asdict(),
+        "size": len(rule.antecedent) + len(rule.consequent),
+        "antecedent": len(rule.antecedent),
+        "consequent": len(rule.consequent),
+    }
+    failures = {}
+    for name, limit in thresholds.settings().items():
+        bound, measure = name.split("_")
+        value = values[measure]
+        if not (value >= limit if bound == "min" else value <= limit):
+            sized = measure in ("antecedent", "consequent")
+            # A value that rounds to its threshold is shown whole.
+            shown = (
+                f"{value:.4g}"
+                if isinstance(value, float) and float(f"{value:.4g}") < limit
+                else value
+            )
+            failures[name] = (
+                f"its {measure} has {plural(value, 'item')}"
+                if sized
+                else f"its {measure} is {shown}"
+            )
+    return failures
+
+
+def _sentences(rule: Rule, left: str, right: str) -> Iterator[str]:
+    yield f"Support {rule.support:.3g}: {rule.count:,} of the {plural(rule.n, 'basket')} hold both sides."
+    if not rule.antecedent_count:
+        yield f"No basket holds {left}, so the rule has no confidence, lift or conviction."
+        return
+    yield (
+        f"Confidence {rule.confidence:.3g}: {rule.count:,} of the {plural(rule.antecedent_count, 'basket')} "
+        f"with {left} also hold {right}."
+    )
+    if rule.consequent_count:
+        usual = percent(rule.consequent_count / rule.n)
+        yield f"Lift {rule.lift:,.3g}: {right} is in {percent(rule.confidence)} of those baskets, against {usual} of all."
+    expected = rule.antecedent_count * rule.consequent_count / rule.n
+    yield f"Leverage {rule.leverage:.3g}: if the sides were unrelated, {expected:,.1f} baskets would hold both, against {rule.count:,}."
+    if not math.isnan(rule.conviction):
+        failures = plural(rule.antecedent_count - rule.count, "basket")
+        yield f"Conviction {rule.conviction:,.3g}: the rule fails in {failures}, against {rule.antecedent_count - expected:,.1f} if they were unrelated."
+
+
+def _some(names: pl.Series) -> str:
+    more = f" and {len(names) - _BASKETS_SHOWN:,} more" if len(names) > _BASKETS_SHOWN else ""
+    return f"{', '.join(names.head(_BASKETS_SHOWN)) or 'none'}{more}."

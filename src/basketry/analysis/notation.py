@@ -1,0 +1,52 @@
+"""Itemsets and rules as people type and read them: "milk, diapers => beer"."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from basketry.errors import OptionError
+from basketry.model.items import Item, ItemTable
+
+_ARROW = re.compile(r'(?:=+>|-+>|⇒|→)(?=(?:[^"]*"[^"]*")*[^"]*$)')  # Outside quotes.
+
+
+def braces(items: Iterable[object]) -> str:
+    return f"{{{', '.join(map(str, items))}}}"
+
+
+def parse_items(items: str | Iterable[Item], table: ItemTable, option: str) -> list[int]:
+    """The codes, in order. In text, an item with a comma goes in double quotes."""
+    if isinstance(items, str):
+        text = items.strip()
+        if text in table.names or text in table.keys.cast(str):
+            items = [text]
+        else:
+            text = text[1:-1] if text.startswith("{") and text.endswith("}") else text
+            items = [
+                item
+                for item in next(
+                    csv.reader([" ".join(text.splitlines())], skipinitialspace=True), []
+                )
+                if item.strip()
+            ]
+    elif not isinstance(items, Iterable):
+        items = [items]
+    return sorted(set(table.codes(items, option).tolist()))
+
+
+def parse_rule(rule: str | Sequence[Any], table: ItemTable) -> tuple[list[int], list[int]]:
+    """A rule as text, as a pair of lists, or as a row of `Rules`."""
+    if isinstance(rule, str):
+        sides: Sequence[Any] = _ARROW.split(rule)
+        sides = sides if len(sides) == 2 else rule.split("=>")  # An item such as 12" pan.
+    else:
+        sides = rule[:2] if isinstance(rule, Sequence) else ()
+    if len(sides) != 2:
+        raise OptionError(f"Write a rule as 'milk, diapers => beer', not {rule!r}.")
+    left, right = (parse_items(side, table, "rule") for side in sides)
+    if not left or not right:
+        raise OptionError("A rule has at least one item on each side.")
+    if both := sorted(set(left) & set(right)):
+        raise OptionError(f"{table.names[both[0]]!r} is on both sides of the rule.")
+    return left, right

@@ -1,0 +1,31 @@
+"""An answer that prints as a page of plain text."""
+
+import html
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from basketry.feedback import printable
+
+
+class Page:
+    def lines(self) -> Iterator[str]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return "\n".join(printable(line).rstrip() for line in self.lines())
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+def aligned(rows: Sequence[Sequence[str]], sides: str, indent: int = 2) -> Iterator[str]:
+    """Rows in columns. `sides` has "<" or ">" for each."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        cells = (
+            c + gap if side == "<" else gap + c
+            for c, gap, side in zip(row, gaps, sides, strict=True)
+        )
+        yield " " * indent + "  ".join(cells)
