@@ -58,7 +58,9 @@ def apriori(
     n_jobs: int = 1,
 ) -> Any:
     """Frequent itemsets, by size and then by column. Memory is low with or without `low_memory`."""
-    return _itemsets(df, min_support, use_colnames, max_len, verbose, threads=n_jobs if n_jobs > 0 else None)
+    return _itemsets(
+        df, min_support, use_colnames, max_len, verbose, threads=n_jobs if n_jobs > 0 else None
+    )
 
 
 def fpgrowth(

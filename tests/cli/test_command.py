@@ -1,0 +1,133 @@
+import csv
+import io
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import basketry as bk
+from basketry.cli.options import with_dashes
+from tests.pages import in_terminal
+from tests.support import FILES, python
+
+RAGGED = FILES / "ragged.csv"
+needs_terminal = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+
+
+def basketry(*args, **options):
+    return python("-m", "basketry", *args, **options)
+
+
+def test_a_pipe_gets_complete_csv_and_no_notices():
+    done = basketry("rules", "-", "--min-count", 1, input="a;b;c;d;e\na;a\n")
+    assert len(list(csv.DictReader(io.StringIO(done.stdout)))) == 180
+    assert "Merged 1 repeat" in done.stderr
+
+
+@pytest.mark.parametrize(("verb", "count"), [("itemsets", 2**8 - 1), ("rules", 3**8 - 2**9 + 1)])
+def test_count(verb, count):
+    assert (
+        basketry(verb, "-", "--min-count", 1, "--count", input="a b c d e f g h").stdout
+        == f"{count}\n"
+    )
+
+
+def test_options_reach_the_library(tmp_path):
+    path = tmp_path / "rules.jsonl"
+    basketry(
+        "rules",
+        FILES / "lines.csv",
+        "--basket",
+        "order",
+        "--item",
+        "product",
+        "--where",
+        "qty < 4",
+        "--exclude",
+        "scone",
+        "--min-support",
+        0.5,
+        "--algorithm",
+        "apriori",
+        "--sort",
+        "jaccard",
+        "--head",
+        1,
+        "-o",
+        path,
+    )
+    assert [rule[:3] for rule in bk.read_rules(path)] == [(["jam"], ["tea"], 2)]
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ([RAGGED, "--min-support", 10], "use --min-count 10."),
+        (["nowhere.csv", "--min-count", 1], "There is no file 'nowhere.csv'"),
+        ([FILES / "windows1252.csv", "--min-count", 1], "--encoding cp1252"),
+        ([RAGGED, "--min-count", 1, "--count", "--head", 3], "one number"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_no_traceback(args, message):
+    done = basketry("rules", *args)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert message in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_the_input_is_never_overwritten(file):
+    path = file("a,b\n")
+    assert "is an input" in basketry("rules", path, "--min-count", 1, "-o", path).stderr
+    assert path.read_text() == "a,b\n"
+
+
+def test_a_closed_pipe_ends_quietly(file):
+    command = [
+        sys.executable,
+        "-m",
+        "basketry",
+        "rules",
+        file("a,b,c,d,e,f,g,h,i,j"),
+        "--min-count",
+        "1",
+    ]
+    bk.rules(RAGGED, min_count=1).write(file("", "warm.csv"))
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        child.stdout.readline()
+        child.stdout.close()
+        assert child.stderr.read() == b""
+
+
+@needs_terminal
+def test_a_terminal_gets_a_ranked_table_of_plain_text(file):
+    path = file("[bold]a,\x1b[2Jb,:smile:,<b>\n[bold]a\n")
+    shown = in_terminal(f"basketry rules {shlex.quote(str(path))} --min-count 1")
+    assert "\x1b" not in shown
+    assert all(
+        text in shown
+        for text in ("50 rules from 2 baskets, by lift", "30 more not shown", "[bold]a", ":smile:")
+    )
+
+
+@needs_terminal
+def test_long_work_shows_a_bar_in_a_terminal():
+    script = "import time\nfrom basketry.feedback import progress\nwith progress('Searching') as show:\n time.sleep(0.6); show(0.4)"
+    assert "Searching" in in_terminal(f"TERM=xterm python -c {shlex.quote(script)}")
+    assert python("-c", script).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("Pass item_separator=',' or header=False.", "Pass --item-separator , or --no-header."),
+        ("Pass where='Qty > 0', or max_size=3.", "Pass --where 'Qty > 0', or --max-size 3."),
+        ("item= needs basket= too", "--item needs --basket too"),
+        (
+            "No item 'weight=heavy' in /data/min_count.csv",
+            "No item 'weight=heavy' in /data/min_count.csv",
+        ),
+    ],
+)
+def test_messages_spell_options_with_dashes(message, shown):
+    assert with_dashes(message) == shown

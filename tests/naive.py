@@ -1,0 +1,85 @@
+"""The definitions, written as simply as possible. Nothing here comes from the package."""
+
+import math
+from fractions import Fraction
+from itertools import combinations
+
+
+def count(baskets, items):
+    return sum(set(items) <= set(basket) for basket in baskets)
+
+
+def frequent(baskets, min_count=None, min_support=None):
+    """Each frequent itemset, as a sorted tuple, with its count."""
+    holders = {}
+    for at, basket in enumerate(baskets):
+        for item in basket:
+            holders.setdefault(item, set()).add(at)
+
+    def extend(items, rows, later):
+        for at, item in enumerate(later):
+            both = rows & holders[item]
+            if len(both) >= min_count if min_count else len(both) / len(baskets) >= min_support:
+                yield (*items, item), len(both)
+                yield from extend((*items, item), both, later[at + 1 :])
+
+    return dict(extend((), set(range(len(baskets))), sorted(holders)))
+
+
+def itemsets(baskets, kind="all", min_size=1, max_size=None, **threshold):
+    return of_kind(frequent(baskets, **threshold), kind, min_size, max_size)
+
+
+def of_kind(counts, kind, min_size=1, max_size=None):
+    outdone = {
+        subset
+        for items, n in counts.items()
+        for subset in combinations(items, len(items) - 1)
+        if subset and (kind == "maximal" or (kind == "closed" and counts[subset] == n))
+    }
+    return {
+        s: n
+        for s, n in counts.items()
+        if s not in outdone and min_size <= len(s) <= (max_size or math.inf)
+    }
+
+
+def splits(items):
+    for size in range(1, len(items)):
+        for right in combinations(items, size):
+            yield tuple(item for item in items if item not in right), right
+
+
+def rules(
+    baskets, min_confidence=0, min_lift=0, max_antecedent=None, max_consequent=None, **options
+):
+    """Each rule, as (antecedent, consequent), with its three counts."""
+    counts = frequent(baskets, options.get("min_count"), options.get("min_support"))
+    return {
+        (left, right): (both, counts[left], counts[right])
+        for items, both in itemsets(baskets, **options).items()
+        for left, right in splits(items)
+        if both / counts[left] >= min_confidence
+        and both * len(baskets) / (counts[left] * counts[right]) >= min_lift
+        and len(left) <= (max_antecedent or math.inf)
+        and len(right) <= (max_consequent or math.inf)
+    }
+
+
+def measures(both, left, right, n):
+    def over(top, bottom):
+        return top / bottom if bottom else math.inf if top else math.nan
+
+    p, a, c = Fraction(both, n), Fraction(left, n), Fraction(right, n)
+    exact = {
+        "support": p,
+        "confidence": p / a,
+        "lift": p / a / c,
+        "leverage": p - a * c,
+        "conviction": over(1 - c, 1 - p / a),
+        "jaccard": p / (a + c - p),
+        "kulczynski": (p / a + p / c) / 2,
+        "certainty": over(p / a - c, 1 - c),
+        "zhangs_metric": over(p - a * c, max(p * (1 - a), a * (c - p))),
+    }
+    return {name: float(value) for name, value in exact.items()}

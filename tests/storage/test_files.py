@@ -1,0 +1,160 @@
+import csv
+import json
+
+import fastexcel
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import basketry as bk
+from basketry.storage import write
+from tests.support import FILES, FIXTURES, TEA_ROOM, case_baskets, found_rules
+
+ENDINGS = ["csv", "csv.gz", "jsonl", "jsonl.gz", "parquet", "xlsx"]
+LINES = pl.DataFrame(
+    {"order": [1, 1, 1, 2], "code": ["007", "b", "c", "b"], "name": ["tea", "tea", None, "tea"]}
+)
+
+
+def again(result, path):
+    result.write(path)
+    return (bk.read_rules if isinstance(result, bk.Rules) else bk.read_itemsets)(path)
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("verb", [bk.itemsets, bk.rules])
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (FILES / "odd_items.csv", {"layout": "baskets"}),
+        ([[1, 2**62, -3], [1], []], {}),
+        (LINES, {"basket": "order", "item": "code", "label": "name"}),
+        ([["a", "b"]], {"weight": [10**14]}),
+    ],
+)
+def test_round_trip(tmp_path, ending, verb, source, options):
+    result = verb(source, min_count=1, **options)
+    saved = again(result, tmp_path / f"result.{ending}")
+    assert saved.to_polars().equals(result.to_polars())
+    assert saved.n == result.n
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet", "xlsx"])
+@settings(max_examples=25)
+@given(st.lists(st.text(st.characters(codec="utf-8"), max_size=20), min_size=1, max_size=3))
+def test_any_text_survives(tmp_path, ending, items):
+    result = bk.itemsets([[*items, "x"]], min_count=1)
+    assert list(again(result, tmp_path / f"result.{ending}")) == list(result)
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_an_empty_result(tmp_path, ending):
+    result = bk.rules(TEA_ROOM, min_count=4)
+    assert again(result, tmp_path / f"result.{ending}").to_polars().equals(result.to_polars())
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
+def test_several_batches(tmp_path, ending):
+    result = bk.rules([list("abcdefghijkl")], min_count=1)
+    assert len(list(result.batches())) > 1
+    assert again(result, tmp_path / f"result.{ending}").to_polars().equals(result.to_polars())
+
+
+def test_parquet_keeps_settings_and_items(tmp_path):
+    result = bk.itemsets(TEA_ROOM, min_support=0.75, kind="closed").head(1)
+    saved = again(result, tmp_path / "result.parquet")
+    assert (saved.settings, saved.cut) == ({"min_support": 0.75, "kind": "closed"}, True)
+    assert saved.lists.table.keys.to_list() == ["jam", "scone", "tea"]
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_rules_from_reloaded_itemsets(tmp_path, ending):
+    shop = case_baskets("shop")
+    saved = again(bk.itemsets(shop, min_count=2), tmp_path / f"sets.{ending}")
+    assert found_rules(bk.rules(saved, min_confidence=0.7)) == found_rules(
+        bk.rules(shop, min_count=2, min_confidence=0.7)
+    )
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet", "xlsx"])
+def test_files_of_format_version_1(ending):
+    """These files are never to be written again."""
+    rules = bk.read_rules(FIXTURES / f"saved/rules-1.{ending}")
+    assert found_rules(rules) == {(("007",), ("b",)): (2, 2, 3), (("b",), ("007",)): (2, 3, 2)}
+    assert rules.n == 4
+    assert rules.to_polars()["antecedent_labels"].list.first().sort().to_list() == [
+        "jam",
+        "té, vert",
+    ]
+    sets = bk.read_itemsets(FIXTURES / f"saved/itemsets-1.{ending}")
+    assert sorted(sets) == [([1], 2, 3, 2 / 3), ([1, 2], 1, 3, 1 / 3), ([2], 1, 3, 1 / 3)]
+
+
+def test_no_cell_is_a_formula(tmp_path):
+    result = bk.itemsets([["=1+1", "@a", "-2", "+3"]], min_count=1)
+    result.write(tmp_path / "sets.csv")
+    result.write(tmp_path / "sets.xlsx")
+    cells = [row[0] for row in csv.reader((tmp_path / "sets.csv").read_text().splitlines())][1:]
+    assert (
+        cells
+        == fastexcel.read_excel(tmp_path / "sets.xlsx").load_sheet(0).to_polars()["items"].to_list()
+    )
+    assert list(map(json.loads, cells)) == [row.items for row in result]
+
+
+def test_a_file_that_someone_edited(file):
+    path = file('Items;count;n;support;note\r\n"[""b"",""a""]";1;4;0,9;x\r\n;;;;\r\n')
+    assert list(bk.read_itemsets(path)) == [(["a", "b"], 1, 4, 0.25)]
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        ("a,b\n1,2\n", "x.csv", "lacks the columns items, count, n"),
+        ("items,count,n\ntea,1,2\n", "x.csv", "x.csv"),
+        ("items,count,n\n[1],3,2\n", "x.csv", "counts that cannot be"),
+        ("items,count,n\n[],1,2\n", "x.csv", "lacks its items"),
+        ("items,count,n\n[1],1,2\n[2],1,3\n", "x.csv", "different numbers"),
+        ("PAR1", "x.parquet", "x.parquet"),
+        ("PK", "x.xlsx", "x.xlsx"),
+        ("{", "x.jsonl", "x.jsonl"),
+        ("x", "x.csv.gz", "gzip"),
+    ],
+)
+def test_a_bad_file(file, content, name, cause):
+    with pytest.raises(bk.DataError, match=cause):
+        bk.read_itemsets(file(content, name))
+
+
+def test_a_later_format_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(write, "VERSION", 99)
+    with pytest.raises(bk.DataError, match="format 99"):
+        again(bk.rules(TEA_ROOM, min_count=1), tmp_path / "rules.parquet")
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_failed_write_leaves_the_earlier_file(file, monkeypatch, ending):
+    def fill_the_disk(result):
+        yield result
+        raise OSError(28, "No space left on device")
+
+    path = file("earlier", f"rules.{ending}")
+    monkeypatch.setattr(write, "_batches", fill_the_disk)
+    with pytest.raises(bk.OutputError, match="No space left"):
+        bk.rules(TEA_ROOM, min_count=1).write(path)
+    assert path.read_text() == "earlier"
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_what_cannot_be_written(tmp_path):
+    rules = bk.rules(TEA_ROOM, min_count=1)
+    with pytest.raises(bk.OptionError, match="must end in"):
+        rules.write(tmp_path / "rules.txt")
+    with pytest.raises(bk.OutputError, match="no folder"):
+        rules.write(tmp_path / "nowhere/rules.csv")
+    with pytest.raises(bk.OutputError, match="A sheet holds"):
+        bk.rules([range(13)], min_count=1).write(tmp_path / "rules.xlsx")
+    with pytest.raises(bk.OutputError, match="A cell holds"):
+        bk.itemsets([["x" * 40_000]], min_count=1).write(tmp_path / "sets.xlsx")
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,30 @@
+import doctest
+import re
+import sys
+
+import pytest
+
+from tests.pages import BLOCK, PAGES, commands, in_terminal, lay_out_examples, statements
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch):
+    lay_out_examples(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
+    names = {}
+    for language, block in BLOCK.findall(page.read_text()):
+        if language == "console":
+            for command, shown in commands(block):
+                assert in_terminal(command) == shown
+        else:
+            test = doctest.DocTest(statements(block), names, page.name, str(page), 0, None)
+            assert not doctest.DocTestRunner().run(test, clear_globs=False).failed
+            names = test.globs
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
