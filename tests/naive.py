@@ -11,19 +11,23 @@ def count(baskets, items):
 
 def frequent(baskets, min_count=None, min_support=None):
     """Each frequent itemset, as a sorted tuple, with its count."""
-    holders = {}
+    holders = {}  # For each item, a bit for each basket that holds it.
     for at, basket in enumerate(baskets):
         for item in basket:
-            holders.setdefault(item, set()).add(at)
+            holders[item] = holders.get(item, 0) | 1 << at
 
     def extend(items, rows, later):
         for at, item in enumerate(later):
             both = rows & holders[item]
-            if len(both) >= min_count if min_count else len(both) / len(baskets) >= min_support:
-                yield (*items, item), len(both)
+            if (
+                both.bit_count() >= min_count
+                if min_count
+                else both.bit_count() / len(baskets) >= min_support
+            ):
+                yield (*items, item), both.bit_count()
                 yield from extend((*items, item), both, later[at + 1 :])
 
-    return dict(extend((), set(range(len(baskets))), sorted(holders)))
+    return dict(extend((), -1, sorted(holders)))
 
 
 def itemsets(baskets, kind="all", min_size=1, max_size=None, **threshold):

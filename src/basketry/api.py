@@ -181,10 +181,10 @@ def recount(
 
 def _arguments(call: dict[str, Any]) -> tuple[Thresholds, dict[str, Any]]:
     """A verb's thresholds, and those of its other arguments that are set."""
-    given = {k: v for k, v in {**call, **call.get("options", {})}.items() if v is not None}
-    given.pop("options", None)
+    given = {name: value for name, value in call.items() if value is not None}
+    options = given.pop("options", {})
     names = given.keys() & {field.name for field in fields(Thresholds)}
-    return Thresholds(**{name: given.pop(name) for name in names}), given
+    return Thresholds(**{name: given.pop(name) for name in names}), {**given, **options}
 
 
 @contextmanager
@@ -218,6 +218,7 @@ def _rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
         return
     thresholds, options = _arguments(call)
     budget, threads = memory.budget(options.pop("max_memory", None)), options.pop("threads", None)
+    options = {name: value for name, value in options.items() if value is not None}
     unused = [
         *filter(options.get, ["algorithm"]),
         *["kind"] * bool(thresholds.kind),

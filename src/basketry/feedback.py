@@ -3,7 +3,7 @@
 import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 QUIET_SECONDS = 0.5
@@ -24,7 +24,14 @@ def plural(number: int, noun: str) -> str:
 
 
 def percent(fraction: float) -> str:
+    if 0.9995 <= fraction < 1:
+        return "over 99.9%"
     return f"{fraction:.0%}" if 0.1 <= fraction < 0.99 else f"{100 * fraction:.3g}%"
+
+
+def item_list(items: Iterable[object]) -> str:
+    """Items between commas. One that has a comma of its own is in quotes."""
+    return ", ".join(f'"{item}"' if "," in str(item) else str(item) for item in items)
 
 
 @contextmanager

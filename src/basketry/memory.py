@@ -1,6 +1,7 @@
 """How much memory a result may take."""
 
 import functools
+import math
 import re
 import sys
 from contextlib import suppress
@@ -10,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from basketry.errors import OptionError
+from basketry.feedback import plural
 
 _UNITS = "kmgt"
 _SIZE = re.compile(rf"\s*(\d+\.?\d*)\s*(?:([{_UNITS}])(i?))?b?\s*", re.IGNORECASE)
@@ -20,7 +22,9 @@ def budget(max_memory: int | str | None) -> int:
     if max_memory is None:
         return min(psutil.virtual_memory().total, *_process_limits(), *_container_limits()) // 2
     size = 0
-    if isinstance(max_memory, Integral):
+    if isinstance(max_memory, Integral) or (
+        isinstance(max_memory, float) and math.isfinite(max_memory)
+    ):
         size = int(max_memory)
     elif isinstance(max_memory, str) and (match := _SIZE.fullmatch(max_memory)):
         number, unit, binary = match.groups()
@@ -37,7 +41,7 @@ def describe(size: int) -> str:
     for power in range(len(_UNITS), 0, -1):
         if 1000**power <= size < 1000 ** (len(_UNITS) + 1):
             return f"{size / 1000**power:,.1f} {_UNITS[power - 1].upper()}B"
-    return f"{size} bytes" if size < 1000 else "over 1,000 TB"
+    return plural(size, "byte") if size < 1000 else "over 1,000 TB"
 
 
 def _process_limits() -> list[int]:

@@ -2,15 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
 from numbers import Integral, Real
 
 from basketry.errors import OptionError
 
 
 def number(name: str, value: object) -> float:
-    if not isinstance(value, Real) or isinstance(value, bool) or not math.isfinite(value):
-        raise OptionError(f"{name} must be a number, not {value!r}.")
-    return float(value)
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        # By way of its digits, a float32 of 0.4 is 0.4, and not a little more.
+        result = float(value if isinstance(value, Fraction) else str(value))
+        if math.isfinite(result):
+            return result
+    raise OptionError(f"{name} must be a number, not {value!r:.60}.")
 
 
 def whole_number(name: str, value: object) -> int:

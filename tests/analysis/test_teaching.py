@@ -78,7 +78,7 @@ def test_a_trace_that_nobody_could_read_is_refused():
 @settings(max_examples=50)
 @given(small_baskets, st.integers(2, 6), st.sampled_from([0, 0.5, 0.8]))
 def test_lattice(baskets, size, min_confidence):
-    baskets, items = [*baskets, list("abc"), list("def")], tuple("abcdef"[:size])
+    baskets, items = [*baskets, list("abcdef")], tuple("abcdef"[:size])
     lattice = bk.lattice(baskets, items, min_confidence=min_confidence)
     check_rules(lattice.rules, baskets, [items], min_confidence)
     assert repr(lattice).count("} ⇒ {") == 2**size - 2

@@ -82,11 +82,11 @@ def test_association_rules(frame, metric, min_threshold, support_only):
         assert values == pytest.approx(expected[rule], nan_ok=True, abs=1e-9)
 
 
-@pytest.mark.parametrize("name", ["fpgrowth", "fpmax"])
+@pytest.mark.parametrize("name", ["fpgrowth", "fpmax", "hmine"])
 def test_mlxtend_loses_a_support_on_the_threshold(name):
-    frame = of((7, "ab"), (93, ""))
+    frame = of((7, "ab"), (3, "a"), (3, "b"), (87, ""))
     assert frozenset({0, 1}) in supports(getattr(ours, name)(frame, 0.07))
-    assert not len(getattr(theirs, name)(frame, 0.07))
+    assert frozenset({0, 1}) not in supports(getattr(theirs, name)(frame, 0.07))
 
 
 @pytest.mark.parametrize(

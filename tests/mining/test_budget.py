@@ -147,3 +147,8 @@ def test_few_of_many_splits_under_the_cap():
     assert under_a_cap(f"bk.rules({str(path)!r}, **{options})") == str(
         bk.count_rules(path, **options)
     )
+
+
+def test_apriori_says_when_only_its_lower_levels_are_too_large():
+    with pytest.raises(bk.TooLargeError, match="Leave algorithm= out"):
+        bk.itemsets(twins(40), min_count=2, min_size=39, algorithm="apriori")

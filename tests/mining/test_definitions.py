@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
@@ -74,6 +74,9 @@ def test_itemsets(method, baskets, options, threads):
 )
 def test_rules(method, baskets, options, rule_options, threads):
     options |= rule_options
+    assume(
+        options["min_size"] <= (options["max_antecedent"] or 9) + (options["max_consequent"] or 9)
+    )
     expected = naive.rules(baskets, kind=method.get("kind", "all"), **options)
     assert found_rules(bk.rules(baskets, threads=threads, **method, **options)) == expected
     assert bk.count_rules(baskets, threads=threads, **method, **options) == len(expected)
@@ -97,7 +100,7 @@ def test_a_weight_is_so_many_copies(method, baskets, data, options):
 SHAPES = {
     "sparse": (1500, 400, 7, 0.3, 60, 4),
     "dense": (3000, 22, 15, 0.12, 2, 900),
-    "repetitive": (9000, 26, 22, 0.03, 1, 7300),
+    "repetitive": (9000, 26, 22, 0.03, 1, 7700),
     "long": (300, 300, 90, 0.6, 3, 17),
     "lone": (200, 150, 6, 0.3, 100, 1),
 }

@@ -115,3 +115,15 @@ def test_other_data_is_not_mixed_in():
 def test_subsets_that_would_not_fit_are_refused():
     with pytest.raises(bk.TooLargeError, match="subsets"):
         bk.rules([range(100)] * 2, min_count=2, kind="closed")
+
+
+def test_data_is_checked_even_when_no_count_is_missing():
+    with pytest.raises(bk.DataError, match="not counted in this data"):
+        bk.rules(bk.itemsets(SHOP, min_count=2), data=SHOP, exclude="Milk")
+
+
+def test_given_itemsets_never_pass_for_more_than_they_are():
+    assert bk.rules(bk.itemsets(SHOP, min_count=2, kind="maximal"), min_count=3, data=SHOP).cut
+    assert not bk.rules(SHOP, min_count=3, kind="maximal").cut
+    with pytest.raises(bk.OptionError, match="mined with max_size=2"):
+        bk.rules(bk.itemsets(SHOP, min_count=2, max_size=2), max_size=3)

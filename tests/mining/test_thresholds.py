@@ -1,4 +1,6 @@
 import math
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -75,3 +77,14 @@ def test_an_empty_result_says_why(baskets, options, reason):
     assert reason in result.why_empty
     assert reason in repr(result)
     assert result.to_polars().schema == bk.rules(TEA_ROOM, min_count=1).to_polars().schema
+
+
+@pytest.mark.parametrize("support", [np.float32(0.4), Decimal("0.4"), Fraction(2, 5)])
+def test_a_threshold_means_what_it_shows(support):
+    assert len(bk.itemsets([["a"], ["a"], [], [], []], min_support=support)) == 1
+
+
+@pytest.mark.parametrize("verb", [bk.itemsets, bk.count_itemsets])
+def test_itemsets_take_no_rule_options(verb):
+    with pytest.raises(bk.OptionError, match="no option 'min_confidence'"):
+        verb(TEA_ROOM, min_count=1, min_confidence=0.9)

@@ -131,6 +131,12 @@ def kept(file, cells, where, **options):
             "@ < '2024-03-01'",
             ["2024-01-31T10:00:00Z", "3 Feb 2024"],
         ),
+        (["TRUE", "false", "False"], "@ != true", ["false", "False"]),
+        (["t", "f"], "NOT @", ["f"]),
+        (["F", "X", "F"], "@ = 'X'", ["X"]),
+        (["20240131", "20240315"], "@ >= '2024-02-01'", ["20240315"]),
+        (["9:05", "13:00"], "@ >= '12:00:00'", ["13:00"]),
+        (["31/01/2024", "01/02/2024"], "@ = '2024-02-01'", ["01/02/2024"]),
         (["a", "b"], "who = '1' AND what = 'item'", ["b"]),
     ],
 )
@@ -162,6 +168,7 @@ def test_where_asks_when_a_value_has_two_readings(file, cells, where, option, ex
     [
         (["1", "2", "three"], "@ > 0", "line 4, column 'The Value': 'three' is not a number"),
         (["2024-01-01", "2024-01-02", "soon"], "@ > '2024-01-01'", "'soon' is not a date"),
+        (["9", "10"], "@ > '9'", "cannot be applied"),
         (["a"], "@ > 0", "These columns are text"),
         (["1"], "@ >", "cannot be applied"),
         (["1"], "@", "is no condition"),

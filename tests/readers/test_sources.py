@@ -23,6 +23,7 @@ LINES = pd.DataFrame(
     [(at, item) for at, b in enumerate(BASKETS) for item in b], columns=["who", "what"]
 )
 FLAGS = pd.DataFrame(MATRIX, columns=ITEMS)
+PADDED = pd.DataFrame([[*basket, None, None][:3] for basket in BASKETS])
 WHO = {"basket": "who", "item": "what"}
 
 
@@ -39,14 +40,18 @@ SOURCES = {
     "dict": (lambda: dict(zip("abcd", BASKETS, strict=True)), {}),
     "gaps": (lambda: [[None, *b, float("nan"), " ", pd.NA] for b in BASKETS], {}),
     "arrays": (lambda: [np.array(b) for b in BASKETS], {}),
+    "pandas NA": (lambda: [[*b, pd.NA] for b in BASKETS], {}),
+    "columns": (lambda: {"Order": LINES["who"].tolist(), "Product": LINES["what"].tolist()}, {}),
+    "pandas mixed ids": (lambda: LINES.assign(who=[1, "1", "C2", "C2", "C2", 3.0, 4, 4]), WHO),
+    "pandas margins": (lambda: pd.crosstab(LINES["who"], LINES["what"], margins=True), {}),
     "records": (lambda: LINES.to_dict("records"), WHO),
     "pandas": (lambda: LINES, WHO),
     "pandas objects": (lambda: LINES.astype(object), WHO),
     "pandas categories": (lambda: LINES.astype("category"), WHO),
     "pandas index": (lambda: LINES.astype({"who": float}).set_index("who"), WHO),
     "pandas groups": (lambda: LINES.groupby("who")["what"].apply(set), {}),
-    "pandas padded": (lambda: pd.DataFrame(BASKETS), {}),
-    "pandas padded values": (lambda: pd.DataFrame(BASKETS).to_numpy(), {}),
+    "pandas padded": (lambda: PADDED, {}),
+    "pandas padded values": (lambda: PADDED.to_numpy(), {}),
     "pandas flags": (lambda: FLAGS, {}),
     "pandas nullable": (lambda: FLAGS.astype("Int64").where(FLAGS), {}),
     "pandas crosstab": (lambda: pd.crosstab(LINES["who"], LINES["what"]) * 3, {}),
@@ -105,7 +110,11 @@ def test_integers_in_frames_stay_integers():
     assert baskets_of(
         bk.load(pd.DataFrame({"who": [1, 1, 2, None], "what": [7, None, 8, 9]}), **WHO)
     ) == [{7}, {8}]
-    assert baskets_of(bk.load(pd.DataFrame([[5, 7], [7, 9, 11], [9]]))) == [{5, 7}, {7, 9, 11}, {9}]
+    assert baskets_of(bk.load(pd.DataFrame([[5, 7, None], [7, 9, 11], [9, None, None]]))) == [
+        {5, 7},
+        {7, 9, 11},
+        {9},
+    ]
     assert baskets_of(bk.load(np.array([[0, 1], [0, 0]]))) == [{1}, set()]
 
 
@@ -125,7 +134,11 @@ def test_a_wide_sparse_matrix_is_never_made_dense():
         ([["a"]] * 300 + [[1]], {}, "mix text and integers"),
         ([[1.5]], {}, "not the float 1.5"),
         ([[True, False]], {}, "layout='onehot'"),
-        ([[1, True]], {}, "layout='onehot'"),
+        ([[1, 0, 1], [0, 1, 1]], {}, "layout='onehot'"),
+        ([LINES, LINES], {}, "Concatenate"),
+        (pd.DataFrame({"who": [1, 2], "what": [1, "a"]}), WHO, "items mix text"),
+        (LINES, {**WHO, "weight": [1, 2, 3, 4]}, "must name a column"),
+        (LINES, {**WHO, "where": pl.col("who") > 1}, "must be text"),
         ([[2**70]], {}, "64-bit"),
         ([["\ud800"]], {}, "valid text"),
         (5, {}, "from a int|from int"),
@@ -208,6 +221,7 @@ def test_arff(file, rows):
         (ARFF + "{9 t}", "x.arff", "not an attribute's number"),
         (ARFF + "{1 maybe}", "x.arff", "not a value of the attribute 'jam'"),
         ("tea,jam", "x.arff", "no @data"),
+        ('{"Order": [1, 1], "Product": ["a", "b"]}', "x.json", "one JSON object"),
         ("tea,jam", "x.parquet", "Cannot read .*x.parquet"),
         ("tea,jam", "x.xlsx", "Cannot read .*x.xlsx"),
         ('["tea"]\n["jam"', "x.jsonl", "Cannot read .*x.jsonl"),
@@ -216,3 +230,11 @@ def test_arff(file, rows):
 def test_damaged_files(file, content, name, message):
     with pytest.raises(bk.DataError, match=message):
         bk.load(file(content, name))
+
+
+def test_arff_codes_that_look_like_flags(file):
+    path = file(
+        "@attribute id numeric\n@attribute c {x,y}\n@attribute d {n,f}\n@data\n1,x,n\n2,y,f",
+        "x.arff",
+    )
+    assert baskets_of(bk.load(path)) == [{"c=x", "d=n"}, {"c=y", "d=f"}]

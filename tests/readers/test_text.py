@@ -103,6 +103,36 @@ def test_any_way_of_saving_gives_the_same(file, rows, options, separator, saving
         (",0,1,2\n0,tea,jam,\n1,tea,jam,scone\n2,tea,,\n3,scone,jam,\n", "x.csv", {}),
         ("TID,Items\nT1,tea,jam\nT2,tea,jam,scone\nT3,tea\nT4,scone,jam\n", "x.csv", {}),
         ("1,tea,jam\n2,tea,jam,scone\n3,tea\n4,scone,jam\n", "x.csv", {}),
+        (
+            'TID,Items\n1,"tea,jam"\n2,"tea,jam,scone"\n3,tea\n4,"scone,jam"\n',
+            "x.csv",
+            {"item_separator": ","},
+        ),
+        (
+            """id,items\n1,"['tea', 'jam']"\n2,"['tea', 'jam', 'scone']"\n3,['tea']\n4,"{scone,jam}"\n""",
+            "x.csv",
+            {},
+        ),
+        ("['tea', 'jam']\n['tea', 'jam', 'scone']\n['tea']\n['scone', 'jam']\n", "x.txt", {}),
+        ('"tea","jam","scone"\n"1",1,1,0\n"2",1,1,1\n"3",1,0,0\n"4",0,1,1\n', "x.csv", {}),
+        (
+            "Row Labels,tea,jam,scone,Grand Total\n1,1,1,,2\n2,1,1,1,3\n3,1,,,1\n4,,1,1,2\nGrand Total,3,3,2,8\n",
+            "x.csv",
+            {},
+        ),
+        ("tea;jam;scone\nja;ja;nein\nja;ja;ja\nja;;\n;ja;ja\n", "x.csv", {}),
+        ("Order,tea,jam,scone\n1,1,0,0\n1,0,1,0\n2,1,1,1\n3,1,0,0\n4,0,1,1\n", "x.csv", {}),
+        (
+            "Bon;tea;jam;scone\n1;1,5;1;0\n2;0,5;1;1\n3;2;0;0\n4;0;3;1\n",
+            "x.csv",
+            {"layout": "onehot"},
+        ),
+        ("Ware1;Ware2;Ware3\ntea;jam;\ntea;jam;scone\ntea;;\nscone;jam;\n", "x.csv", {}),
+        (
+            "Order,Product\n-----,----\n1,tea\n1,jam\n2,tea\n2,jam\n2,scone\n3,tea\nNULL,cake\n4,scone\n4,jam\n",
+            "x.csv",
+            {},
+        ),
         ("items\ntea,jam\ntea,jam,scone\ntea\nscone,jam\n", "x.csv", {}),
         (
             "id,cart\n1,tea|jam\n2,tea|jam|scone\n3,tea\n4,scone|jam\n",
@@ -149,6 +179,8 @@ def test_other_shapes(file, content, name, options):
         "1,2\n1,3\n2,2\n2,1\n",
         "1 20\n1 30\n2 20\n",
         "ann,tea,2024-01-01\nann,jam,2024-01-01\nbob,tea,2024-01-02\n",
+        "Pedido,Producto,Nota\n1,leche\n1,pan,x\n2,leche\n",
+        "1,leche\n1,pan,x\n2,leche\n",
         "1,0,1\n0,1,1\n1,1,0\n",
         "Invoice,StockCode,Description\n1,A,tea\n1,B,jam\n",
     ],
@@ -185,6 +217,28 @@ def test_a_table_is_never_mined_as_baskets(file, content):
 def test_errors_name_the_cause(file, content, name, options, message):
     with pytest.raises(bk.BasketryError, match=message):
         bk.load(file(content, name), **options)
+
+
+@pytest.mark.parametrize("true,false", [("1", "0"), ("True", "False"), ("x", "")])
+def test_one_hot_columns_named_by_numbers(file, true, false):
+    data = bk.load(file(f"Order,101,102\n1,{true},{false}\n2,{true},{true}\n3,{false},{true}\n"))
+    assert baskets_of(data) == [{"101"}, {"101", "102"}, {"102"}]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b\na,b\n",
+        "a,b,c\nd,e\nd\n",
+        "a,b\nb,c\na,c\n",
+        "i0,i1,i2\ni3,i4\n",
+        "1,2\n3\n1,2,3\n",
+        "a,x,y\nb,x\n",
+        "all,a\nall,b\nall,c\n",
+    ],
+)
+def test_tiny_basket_files(file, content):
+    assert baskets_of(bk.load(file(content))) == [set(line.split(",")) for line in content.split()]
 
 
 def test_several_files_and_patterns(file, tmp_path):
@@ -231,6 +285,10 @@ def test_public_files(name, options, baskets):
 
 
 def test_groceries_in_two_layouts():
-    assert baskets_of(bk.load(public("groceries.csv"))) == baskets_of(
-        bk.load(public("groceries_onehot.csv.gz"))
-    )
+    """The two files spell a few names differently."""
+    ragged, flags = (bk.load(public(name)) for name in ("groceries.csv", "groceries_onehot.csv.gz"))
+    assert list(map(len, baskets_of(ragged))) == list(map(len, baskets_of(flags)))
+    counts = [
+        bk.itemsets(data, min_count=5).to_polars("count").sort("count") for data in (ragged, flags)
+    ]
+    assert counts[0].equals(counts[1])

@@ -76,6 +76,10 @@ def lattice(
         sets.counts[:] = count_lists(
             data, ItemLists(data.table, sets.offsets, sets.items).as_column(), crew
         )
+        if not sets.counts[0]:
+            raise OptionError(
+                f"No basket holds all of {braces(data.table.names.gather(codes))}, so it has no rules."
+            )
         rules = judge(sets, 1, data, thresholds, crew)
     return Lattice(data.table.names.gather(codes).to_list(), thresholds.min_confidence or 0, rules)
 

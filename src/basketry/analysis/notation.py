@@ -6,16 +6,18 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from basketry.errors import OptionError
-from basketry.model.items import Item, ItemTable
+from basketry.feedback import item_list
+from basketry.model.items import ItemTable
+from basketry.model.patterns import Itemset
 
 _ARROW = re.compile(r'(?:=+>|-+>|⇒|→)(?=(?:[^"]*"[^"]*")*[^"]*$)')  # Outside quotes.
 
 
 def braces(items: Iterable[object]) -> str:
-    return f"{{{', '.join(map(str, items))}}}"
+    return f"{{{item_list(items)}}}"
 
 
-def parse_items(items: str | Iterable[Item], table: ItemTable, option: str) -> list[int]:
+def parse_items(items: str | Iterable[Any], table: ItemTable, option: str) -> list[int]:
     """The codes, in order. In text, an item with a comma goes in double quotes."""
     if isinstance(items, str):
         text = items.strip()
@@ -30,6 +32,8 @@ def parse_items(items: str | Iterable[Item], table: ItemTable, option: str) -> l
                 )
                 if item.strip()
             ]
+    elif isinstance(items, Itemset):
+        items = items.items
     elif not isinstance(items, Iterable):
         items = [items]
     return sorted(set(table.codes(items, option).tolist()))

@@ -112,7 +112,8 @@ def trace(
         def check(size: int, candidates: int) -> None:
             if len(rows) + rules + candidates > _MOST_ROWS:
                 raise TooLargeError(
-                    f"The trace would have over {_MOST_ROWS:,} lines. Raise the threshold, or pass max_size={max(1, size - 1)}."
+                    f"The trace would have over {_MOST_ROWS:,} lines. Raise the threshold"
+                    + (f", or pass max_size={size - 1}." if size > 2 else ".")
                 )
 
         levels = []

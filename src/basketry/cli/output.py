@@ -58,7 +58,7 @@ def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> No
         style="bold",
     )
     if len(rows):
-        console.print(display.as_table(rows, also=sort))
+        console.print(display.as_table(rows, console.width, also=sort))
     if left_out := len(result) - len(rows):
         console.print(
             f"{left_out:,} more not shown. Use --head for more rows, or -o FILE for all.",

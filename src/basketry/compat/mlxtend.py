@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import chain, pairwise
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -115,6 +116,10 @@ def association_rules(
     As in mlxtend, `num_itemsets` and `df_orig` matter only with `null_values`.
     """
     _unsupported(null_values=null_values)
+    if not isinstance(num_itemsets, Real | None):
+        raise TypeError(
+            f"num_itemsets is a number, not {num_itemsets!r}. Pass the metric as metric=."
+        )
     if not len(df):
         raise DataError("The frame of frequent itemsets is empty.")
     if not {"support", "itemsets"} <= set(df.columns):
@@ -148,7 +153,7 @@ def _itemsets(
     kind: Kind = "all",
     threads: int | None = None,
 ) -> Any:
-    matrix = _flags(df)
+    matrix, max_len = _flags(df), None if max_len == math.inf else max_len
     sets = api.itemsets(
         matrix,
         layout="onehot",

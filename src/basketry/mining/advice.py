@@ -52,7 +52,7 @@ def no_pairs(data: Transactions, thresholds: Thresholds) -> str:
 
 def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
     if itemsets.longest < (needed := thresholds.min_size or 2):
-        return f"No frequent itemset has the {needed} items that a rule needs here."
+        return f"None of these itemsets has the {needed} items that a rule needs here."
     asked = replace(thresholds, min_support=None, min_count=None).settings()
     wanted = " and ".join(f"{name}={value}" for name, value in asked.items())
     return f"There are {plural(len(itemsets), 'frequent itemset')}, but no rule from them meets {wanted}."
@@ -68,7 +68,10 @@ def too_large(
 
     ways = [
         way
-        for way in (_higher_count(data, thresholds, attempt), _lower_size(thresholds, attempt))
+        for way in (
+            _higher_count(data, thresholds, attempt),
+            _lower_size(data, thresholds, attempt),
+        )
         if way
     ]
     sentences = [
@@ -96,12 +99,16 @@ def _higher_count(
                 count,
                 f"min_count={count} gives {plural(size.rows, size.noun)}" if size.rows else None,
             )
-    return way
+    return f"{way}, in place of min_support" if way and thresholds.min_support else way
 
 
-def _lower_size(thresholds: Thresholds, attempt: Callable[..., Size | None]) -> str | None:
+def _lower_size(
+    data: Transactions, thresholds: Thresholds, attempt: Callable[..., Size | None]
+) -> str | None:
     way, deadline = None, time.monotonic() + _PATIENCE_SECONDS
-    for max_size in range(thresholds.min_size or 1, thresholds.largest_size()):
+    for max_size in range(
+        thresholds.min_size or 1, min(thresholds.largest_size(), data.lists.longest)
+    ):
         size = attempt(max_size=max_size)
         if size is None:
             break
@@ -120,7 +127,7 @@ def _giants(
     few = max(_GIANTS_NAMED, len(sizes) // 50)
     usual = int(np.partition(sizes, -few - 1)[-few - 1]) if len(sizes) > few else 0
     # A basket of k items holds 3^k rules. One with fewer than there are bytes is not to blame.
-    smallest_giant = max(int(math.log(budget, 3)) - 3, usual) + 1
+    smallest_giant = max(int(math.log(budget, 3)) - 3, usual, 8) + 1
     limit = int(sizes.max(initial=0))
     while limit >= smallest_giant:
         limit = max(limit // 2, smallest_giant - 1)

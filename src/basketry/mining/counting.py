@@ -92,12 +92,8 @@ def recounted(result: Mined, data: Transactions, crew: Crew) -> Mined:
     counts = count_in(data, result.lists.table, wanted, crew).reshape(
         len(result.counts), len(result)
     )
-    # In these baskets the rows are not all that meet any thresholds.
+    columns = dict(zip(result.counts, counts, strict=True))
+    # The thresholds that chose these rows say nothing about the new counts.
     return replace(
-        result,
-        counts=dict(zip(result.counts, counts, strict=True)),
-        n=len(data),
-        settings={},
-        cut=True,
-        why_empty=None,
+        result, counts=columns, n=len(data), settings={"recounted": True}, why_empty=None
     )

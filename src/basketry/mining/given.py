@@ -10,7 +10,7 @@ from basketry.kernels.crew import Crew
 from basketry.mining.counting import count_in
 from basketry.mining.rules import Splitter
 from basketry.mining.subsets import Closure, with_subsets
-from basketry.mining.thresholds import Thresholds
+from basketry.mining.thresholds import UNLIMITED, Thresholds
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.transactions import Transactions
@@ -35,34 +35,47 @@ class Given:
         for name, value in self.thresholds.settings().items():
             tighter = {"min_size": max, "max_size": min}.get(name)
             settings[name] = tighter(value, settings.get(name, value)) if tighter else value
-        return replace(rules, settings=settings, cut=self.itemsets.cut)
+        # At a higher threshold, other itemsets would be the maximal ones.
+        raised = settings.get("kind") == "maximal" and self._minimum_count() > self._mined_count()
+        why_empty = rules.why_empty and (self.itemsets.why_empty or rules.why_empty)
+        return replace(
+            rules, settings=settings, cut=self.itemsets.cut or raised, why_empty=why_empty
+        )
 
     def _splitter(self) -> Splitter:
         itemsets, thresholds = self.itemsets, self.thresholds
+        if (thresholds.max_size or 0) > itemsets.settings.get("max_size", UNLIMITED):
+            raise OptionError(
+                f"These itemsets were mined with max_size={itemsets.settings['max_size']}."
+            )
         rows, counts = itemsets.sides["items"], itemsets.counts["count"]
         wanted = (counts >= self._minimum_count()) & (
             itemsets.lists.sizes(rows) <= thresholds.largest_size()
         )
         lists = itemsets.lists.select(rows[wanted], self.crew).copy()
         closure = with_subsets(lists, counts[wanted], self.budget)
-        if closure.given < len(closure.sets.counts) and not self._counts_follow():
+        if self.data is not None or (
+            closure.given < len(closure.sets.counts) and not self._counts_follow()
+        ):
             self._count_subsets(closure)
         return Splitter(closure.sets, lists.table, itemsets.n, thresholds, self.crew, closure.given)
 
     def _minimum_count(self) -> int:
         """A lower threshold than the itemsets were mined at would leave rules out unnoticed."""
-        itemsets, asked = self.itemsets, self.thresholds.minimum_count(self.itemsets.n)
-        mined = Thresholds(*map(itemsets.settings.get, ("min_support", "min_count")))
-        floor = (
-            mined.minimum_count(itemsets.n)
-            if mined.has_minimum
-            else itemsets.counts["count"].min(initial=itemsets.n)
-        )
+        asked, floor = self.thresholds.minimum_count(self.itemsets.n), self._mined_count()
         if self.thresholds.has_minimum and asked < floor:
             raise OptionError(
-                f"These itemsets go down to a count of {floor:,}, not {asked:,}. Leave the threshold out, or mine the baskets again."
+                f"These itemsets go down to a count of {floor:,}, not {asked:,}. "
+                "Leave the threshold out, or mine the baskets again."
             )
         return asked
+
+    def _mined_count(self) -> int:
+        itemsets = self.itemsets
+        mined = Thresholds(*map(itemsets.settings.get, ("min_support", "min_count")))
+        if mined.has_minimum:
+            return mined.minimum_count(itemsets.n)
+        return int(itemsets.counts["count"].min(initial=itemsets.n))
 
     def _counts_follow(self) -> bool:
         """An itemset has the highest count of its closed supersets, if all of those are here."""

@@ -78,7 +78,13 @@ class Job:
             limits = self.thresholds.limits(len(self.data))
             levels = Levels(self.data, limits, self.crew, brute=self.algorithm == "brute")
             # Level by level, a refusal would come only when memory is full. Counting is quick.
-            self._all_sizes()._fitting_search(row_bytes, listing=False)
+            self._fitting_search(row_bytes, listing=False)
+            if self.thresholds.min_size and not self._all_sizes()._search().size(
+                self.budget, row_bytes, False
+            ).fits(self.budget):
+                raise TooLargeError(
+                    f"algorithm={self.algorithm!r} must hold the itemsets below min_size too, and they are too many. Leave algorithm= out."
+                )
             return levels.sets(levels.levels(within(self.budget)))
         return self._fitting_search(row_bytes)[1].sets()
 

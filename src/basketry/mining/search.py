@@ -95,7 +95,7 @@ class Search:
     def _size(self, row_bytes: int) -> Size:
         rows = cells = 0
         for worker in self._workers:
-            tally = worker.space.tally
+            tally = worker.space.tally.copy()  # The search may be adding to it.
             for chosen, free in np.argwhere(tally).tolist():
                 family_rows, family_cells = _family_size(
                     chosen, free, self._limits.min_size, self._limits.max_size
@@ -119,8 +119,9 @@ def _family_size(chosen: int, free: int, min_size: int, max_size: int) -> tuple[
     if not chosen:  # A closed or maximal itemset.
         return (1, free) if free >= min_size else (0, 0)
     fewest, most = max(0, min_size - chosen), min(free, max_size - chosen)
-    if (fewest, most) == (0, free):
-        return 1 << free, (2 * chosen + free << free) // 2
+    if most == free and 2 * fewest <= free:  # Then what is left out is the shorter sum.
+        rows, cells = _family_size(chosen, free, 0, min_size - 1) if fewest else (0, 0)
+        return (1 << free) - rows, (2 * chosen + free << free) // 2 - cells
     rows = cells = 0
     ways = math.comb(free, fewest)
     for taken in range(fewest, most + 1):

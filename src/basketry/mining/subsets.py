@@ -79,5 +79,5 @@ def _check_room(needed: int, budget: int) -> None:
     if needed > budget:
         raise TooLargeError(
             f"The subsets of these itemsets are too many for the {memory.describe(budget)} of "
-            "max_memory. Keep fewer or smaller ones, as with max_size=10."
+            "max_memory. Raise the threshold, or lower max_size: a set of k items has 2^k subsets."
         )

@@ -58,6 +58,14 @@ class Thresholds:
             raise OptionError(f"min_lift cannot be negative, but is {self.min_lift:g}.")
         if (self.min_size or 1) > (self.max_size or math.inf):
             raise OptionError(f"min_size={self.min_size} is above max_size={self.max_size}.")
+        if (
+            (self.min_size or 1) > self.largest_size()
+            and self.max_antecedent
+            and self.max_consequent
+        ):
+            raise OptionError(
+                f"min_size={self.min_size} is above max_antecedent plus max_consequent."
+            )
 
     def settings(self) -> dict[str, Any]:
         """The thresholds that are set."""

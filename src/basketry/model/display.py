@@ -3,9 +3,10 @@
 import html
 import io
 import shutil
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from basketry.feedback import plural, printable
+from basketry.feedback import item_list, plural, printable
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -23,13 +24,14 @@ def summary(result: "Result[Any]") -> str:
     return f"{text} ({remarks})" if remarks else text
 
 
-def as_table(result: "Result[Any]", also: str | None = None) -> "Table":
+def as_table(result: "Result[Any]", width: int, also: str | None = None) -> "Table":
     """All of the result's rows, with the usual numbers and the column `also`."""
     from rich import box
     from rich.table import Table
     from rich.text import Text
 
-    header, rows = _cells(result, also)
+    # On a narrow screen, the items need the room more than the support does.
+    header, rows = _cells(result, also, ["support"] if width < 80 and len(result.sides) > 1 else [])
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in header:
         if name in result.sides:
@@ -49,7 +51,7 @@ def as_text(result: "Result[Any]") -> str:
         page = io.StringIO()
         width = shutil.get_terminal_size((100, 24)).columns
         console = Console(file=page, width=width, color_system=None, force_jupyter=False)
-        console.print(as_table(result.head(_ROWS)))
+        console.print(as_table(result.head(_ROWS), width))
         lines += map(str.rstrip, page.getvalue().splitlines())
     return "\n".join(filter(None, [*lines, _footer(result)]))
 
@@ -71,18 +73,26 @@ def as_html(result: "Result[Any]") -> str:
     )
 
 
+def _number(name: str, value: float) -> str:
+    if name in ("support", "confidence") and 0.9995 <= value < 1:
+        return ">0.999"  # "1" would say that there is no exception.
+    return _NUMBERS.get(name, "{:,.6g}").format(value)
+
+
 def _footer(result: "Result[Any]") -> str:
     return f"… and {len(result) - _ROWS:,} more" if len(result) > _ROWS else result.why_empty or ""
 
 
-def _cells(result: "Result[Any]", also: str | None = None) -> tuple[list[str], list[list[str]]]:
-    numbers = [name for name in _NUMBERS if name in result.columns]
+def _cells(
+    result: "Result[Any]", also: str | None = None, without: Sequence[str] = ()
+) -> tuple[list[str], list[list[str]]]:
+    numbers = [name for name in _NUMBERS if name in result.columns and name not in without]
     numbers += [also] if also and also not in numbers else []
     labels = [name for name in result.columns if name in result.LABELS]
     lists = labels or list(result.sides)
     rows = [
-        [printable(", ".join(map(str, row[name]))) for name in lists]
-        + [_NUMBERS.get(name, "{:,.6g}").format(row[name]) for name in numbers]
+        [printable(item_list(row[name])) for name in lists]
+        + [_number(name, row[name]) for name in numbers]
         for row in result.to_polars(lists + numbers).iter_rows(named=True)
     ]
     return [*result.sides, *numbers], rows

@@ -15,15 +15,18 @@ if TYPE_CHECKING:
     from basketry.model.result import Result
 
 
-def rank(result: "Result[Any]", by: Sequence[str], descending: bool, limit: int | None) -> Array:
+def rank(
+    result: "Result[Any]", by: Sequence[str], descending: list[bool], limit: int | None
+) -> Array:
     """The result's rows in order: by these columns, then count, size and items."""
     result.check_columns(by)
     if not set(by).isdisjoint([*result.sides, *result.LABELS]):
         raise OptionError("sort takes counts and measures. Ties are put in item order.")
     if limit is not None and limit < 0:
         raise OptionError(f"The number of rows to keep cannot be negative, but is {limit}.")
-    keys = result.to_polars(list(dict.fromkeys(by))).fill_nan(None)
-    rows = _contenders(keys.to_series(), descending, limit)
+    frame = result.to_polars(by).fill_nan(None)
+    keys = [frame[name] for name in by]
+    rows = _contenders(keys[0], descending[0], limit)
     sides = [side[rows] for side in result.sides.values()]
     places = _item_order(result.lists, sides)
     ties = [
@@ -33,7 +36,7 @@ def rank(result: "Result[Any]", by: Sequence[str], descending: bool, limit: int 
     ]
     columns = [*(key.gather(rows) for key in keys), *ties]
     frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
-    directions = [descending] * keys.width + [False] * len(ties)
+    directions = descending + [False] * len(ties)
     order = frame.select(pl.arg_sort_by(frame.columns, descending=directions, nulls_last=True))
     ranked: Array = rows[order.to_series().to_numpy()[:limit]]
     return ranked

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
@@ -18,6 +19,7 @@ from basketry.kernels.measures import MEASURES
 from basketry.model import display
 from basketry.model.lists import ItemLists, Selection
 from basketry.model.ranking import rank
+from basketry.options import whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,9 +70,11 @@ class Result(Generic[Row]):
     def __getitem__(self, index: int | slice) -> Row | Self:
         if isinstance(index, slice):
             return self._take(index)
-        if isinstance(index, str):
-            raise TypeError(f"Rows are numbered. For a column, use .to_polars()[{index!r}].")
-        return next(iter(self._take(np.array([range(len(self))[index]]))))
+        if not isinstance(index, Integral):
+            raise TypeError("Rows go by a number or a slice. For a column, use .to_polars(name).")
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"There are only {plural(len(self), self.NOUN)}.")
+        return next(iter(self._take(np.array([index]))))
 
     def __repr__(self) -> str:
         return display.as_text(self)
@@ -80,6 +84,8 @@ class Result(Generic[Row]):
 
     def head(self, rows: int = 10) -> Self:
         """The first rows."""
+        if not isinstance(rows, Integral):
+            raise OptionError(f"head takes a whole number, not {rows!r}.")
         return self[:rows]
 
     def filter(self, *conditions: pl.Expr) -> Self:
@@ -88,7 +94,7 @@ class Result(Generic[Row]):
             raise OptionError('filter takes Polars expressions, such as pl.col("lift") > 2.')
         named = [name for c in conditions for name in c.meta.root_names()]
         wildcard = any(c.meta.has_multiple_outputs() for c in conditions)
-        frame = self.to_polars(self.columns if wildcard else list(dict.fromkeys(["count", *named])))
+        frame = self.to_polars(self.columns if wildcard else ["count", *named])
         try:
             rows = frame.with_row_index("_row").filter(*conditions)["_row"]
         except pl.exceptions.PolarsError as error:
@@ -96,17 +102,29 @@ class Result(Generic[Row]):
         return self._take(rows.to_numpy())
 
     def sort(
-        self, by: str, *then_by: str, descending: bool = True, limit: int | None = None
+        self,
+        by: str | Sequence[str],
+        *then_by: str,
+        descending: bool | Sequence[bool] = True,
+        limit: int | None = None,
     ) -> Self:
         """Order by some columns, highest first, and keep the first `limit` rows.
 
         Ties go to the higher count, then to fewer items, then to item order. NaN comes last.
         """
-        return self._take(rank(self, (by, *then_by), descending, limit))
+        names = [*(by if isinstance(by, list | tuple) else [by]), *then_by]
+        directions = (
+            list(descending)
+            if isinstance(descending, Sequence)
+            else [bool(descending)] * len(names)
+        )
+        if not names or len(directions) != len(names):
+            raise OptionError("sort takes some columns, and one direction for all or for each.")
+        return self._take(rank(self, names, directions, limit))
 
     def batches(self, rows: int = _BATCH_ROWS) -> Iterator[Self]:
         """The result in pieces, for work on one that is too large to convert whole."""
-        for start in range(0, max(1, len(self)), rows):
+        for start in range(0, max(1, len(self)), whole_number("rows", rows)):
             yield self[start : start + rows]
 
     def to_polars(
@@ -115,6 +133,7 @@ class Result(Generic[Row]):
         """A Polars frame of all columns, or of those named."""
         names = [columns] if isinstance(columns, str) else columns or self.columns
         self.check_columns(names)
+        names = list(dict.fromkeys(names))
         table = self.lists.table
         with Crew() as crew:
             lists = {
@@ -161,6 +180,8 @@ class Result(Generic[Row]):
     def check_columns(self, names: Sequence[str]) -> None:
         known = list(dict.fromkeys([*self.columns, *self.FURTHER_MEASURES]))
         for name in names:
+            if not isinstance(name, str):
+                raise OptionError(f"Give a column by its name, not as a {type(name).__name__}.")
             if name not in known:
                 raise OptionError(
                     f"There is no column {name!r}. The columns are {', '.join(known)}."

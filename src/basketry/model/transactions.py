@@ -79,7 +79,11 @@ class Transactions:
         """How many baskets hold each itemset. An item goes by its key or its label."""
         from basketry.mining.counting import count_lists
 
-        given = list(itemsets)
+        given = (
+            [getattr(row, "items", row) for row in itemsets]
+            if isinstance(itemsets, Iterable)
+            else [None]
+        )
         if any(isinstance(items, str) or not isinstance(items, Iterable) for items in given):
             raise OptionError("count takes a list of itemsets, such as [['tea'], ['tea', 'jam']].")
         lists = [list(items) for items in given]

@@ -29,7 +29,8 @@ class _Attribute(NamedTuple):
     values: list[str]
 
     def item(self, value: str) -> str | None:
-        if not all(map(clues.is_flag, self.values)):
+        absent = sum(map(clues.is_absent, self.values))
+        if not all(map(clues.is_flag, self.values)) or absent > 1 or len(self.values) - absent != 1:
             return f"{self.name}={value}"
         return None if clues.is_absent(value) else self.name
 
@@ -48,8 +49,10 @@ def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[
     attributes = [_attribute(match[1], match[2].strip()) for match in declarations if match]
     if left_out := [a.name for a in attributes if a.kind == "other"]:
         reading.notes.say(
-            f"Left out the attributes that are neither nominal nor numeric: {', '.join(left_out)}."
+            f"Left out the attributes that are ids, text or dates: {', '.join(left_out)}."
         )
+    if any(attribute.kind == "number" for attribute in attributes):
+        reading.notes.say("Numeric attributes are read as quantities: above 0 is a purchase.")
     for block in chain([header[data.end() :]], blocks):
         lines = pl.Series(re.split(r"[\r\n]+", block.decode())).str.strip_chars()
         yield _batch(name, lines.filter((lines != "") & ~lines.str.starts_with("%")), attributes)
@@ -61,7 +64,9 @@ def _attribute(name: str, kind: str) -> _Attribute:
             pl.Series(re.findall(_CELL, kind[1 : kind.rfind("}")]), dtype=pl.String)
         ).to_list()
         return _Attribute(_unquoted(pl.Series([name]))[0], "nominal", values)
-    numeric = kind.split()[0].casefold() in ("numeric", "real", "integer")
+    numeric = kind.split()[0].casefold() in ("numeric", "real", "integer") and not clues.names_id(
+        name
+    )
     return _Attribute(_unquoted(pl.Series([name]))[0], "number" if numeric else "other", [])
 
 

@@ -1,6 +1,6 @@
 """Joins batches into transactions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,8 @@ from basketry.readers.batch import MAX_BASKETS, Batch, as_weights
 from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
 
+_PLACEHOLDERS = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "NONE", "None", "\\N"]
+
 
 def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transactions:
     pile = _Pile()
@@ -30,6 +32,8 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
         offsets, items = offsets_of(_joined(pile.sizes, np.int64)), _joined(pile.items, CODE)
         ids, weights = None, _joined(pile.weights, np.int64)
     if reading.weight is not None and not isinstance(reading.weight, str):
+        if pile.keyed or reading.where:  # Nobody could tell in which order they are due.
+            raise OptionError("With basket= or where=, weight= must name a column.")
         weights = _listed_weights(reading.weight, len(offsets) - 1)
     if weights.sum(dtype=float) > MAX_BASKETS:
         raise DataError(f"The weights add up to more than {MAX_BASKETS:,} baskets.")
@@ -45,7 +49,19 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
     reading.notes.count(
         "Merged", given - len(data.lists.codes), "repeat", "of an item within its basket."
     )
-    return narrow(data, reading, crew, pile.skip_empty)
+    if (
+        not reading.layout
+        and table.keys.dtype == pl.Int64
+        and table.keys[:3].to_list() == [0, 1]
+        and given > 1.2 * len(data.lists.codes)
+    ):
+        raise DataError(
+            "The baskets hold only 0 and 1, and repeat them. If they are rows of flags, pass layout='onehot'."
+        )
+    data = narrow(data, reading, crew, pile.skip_empty)
+    for word in data.table.keys.filter(data.table.keys.cast(pl.String).is_in(_PLACEHOLDERS)):
+        reading.notes.say(f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}.")
+    return replace(data, notes=tuple(reading.notes))
 
 
 class _Pile:
@@ -146,7 +162,7 @@ def _group_by_key(pile: _Pile) -> tuple[Array, Array, pl.Series, Array]:
 
 
 def _listed_weights(weight: object, baskets: int) -> Array:
-    if not isinstance(weight, Iterable):
+    if not isinstance(weight, Iterable) or isinstance(weight, Mapping | Set):
         raise OptionError(
             f"weight must be a column, or one number for each basket, not {weight!r}."
         )

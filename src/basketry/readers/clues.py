@@ -8,8 +8,15 @@ from collections.abc import Sequence
 Rows = Sequence[Sequence[str]]
 """Trimmed cells as text. An empty cell is ""."""
 
-TRUE_WORDS = frozenset(["true", "t", "yes", "y", "x", "1", "1.0", "1,0", "wahr", "vrai"])
-FALSE_WORDS = frozenset(["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux"])
+TITLE_ROWS = 30
+"""A header is looked for this far down."""
+
+TRUE_WORDS = frozenset(
+    ["true", "t", "yes", "y", "x", "1", "1.0", "1,0", "wahr", "vrai", "ja", "oui", "si", "sí"]
+)
+FALSE_WORDS = frozenset(
+    ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "nein", "non"]
+)
 MISSING_WORDS = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
 
 _ID = r"[ _.-]?(id|no|nr|num|number|key|#)?\.?"
@@ -19,9 +26,12 @@ _BASKET = re.compile(
 _ITEM = re.compile(
     rf"(items?|products?|article|sku|stock|description)[ _]?(name|code|description)?{_ID}"
 )
-_ROW_ID = re.compile(r"|id|index|row|unnamed: 0|__index_level_0__|(user|customer|member)" + _ID)
+_ROW_ID = re.compile(
+    r"|id|index|row|row labels|unnamed: 0|__index_level_0__|(user|customer|member)" + _ID
+)
 _QUANTITY = re.compile(r"quantity|qty|units")
-_NUMBERED = re.compile(r"(item|product|article|column|col|field|v|x)?[ _]?(\d+)")
+_NUMBERED = re.compile(r"(\D*)(\d{1,9})\W?")
+_TOTAL = re.compile(r"(grand )?totals?:?|all|sum|summe|gesamt(ergebnis)?")
 _NUMBER = re.compile(r"[+-]?\d[\d.,]*(e[+-]?\d+)?", re.IGNORECASE)
 
 
@@ -46,15 +56,32 @@ def names_quantity(name: object) -> bool:
     return bool(_QUANTITY.fullmatch(folded(name)))
 
 
+def names_total(name: object) -> bool:
+    return bool(_TOTAL.fullmatch(folded(name)))
+
+
+def row_with(names: Sequence[str], rows: Rows) -> int | None:
+    """The first row that has all these names, if there are any."""
+    wanted = set(map(folded, names))
+    found = (at for at, row in enumerate(rows[:TITLE_ROWS]) if wanted <= set(map(folded, row)))
+    return next(found, None) if wanted else None
+
+
+def stem(name: object) -> str | None:
+    """What comes before the number in a name such as "Item 2"."""
+    match = _NUMBERED.fullmatch(folded(name))
+    return match[1] if match else None
+
+
 def numbered(names: Sequence[object]) -> bool:
     """Whether names only count columns, as "Item 1, Item 2" and "0, 1, 2" do."""
-    matches = [_NUMBERED.fullmatch(folded(name)) for name in names]
-    numbers = [int(match[2]) for match in matches if match]
-    return (
-        len(numbers) == len(names) > 1
-        and numbers == list(range(numbers[0], numbers[0] + len(names)))
-        and numbers[0] <= 2
-    )
+    matches = [match for name in names if (match := _NUMBERED.fullmatch(folded(name)))]
+    if len(matches) < max(2, len(names)) or len({match[1] for match in matches}) > 1:
+        return False
+    first = int(matches[0][2])
+    return first <= 2 and [int(match[2]) for match in matches] == [
+        *range(first, first + len(names))
+    ]
 
 
 def is_number(cell: str) -> bool:
@@ -64,6 +91,10 @@ def is_number(cell: str) -> bool:
 def is_flag(cell: str) -> bool:
     word = cell.casefold()
     return word in TRUE_WORDS or word in FALSE_WORDS or word in MISSING_WORDS
+
+
+def is_amount(cell: str) -> bool:
+    return is_flag(cell) or is_number(cell)
 
 
 def is_absent(cell: str) -> bool:
@@ -88,9 +119,10 @@ def like_a_table(rows: Rows) -> bool:
     In baskets, an item that recurs moves from column to column. Numbers prove nothing that way,
     since an order and a product may well have the same one.
     """
-    if sum(filled(row) > 1 for row in rows) < 0.8 * len(rows) or not (
-        rectangular(rows) or len(rows) > 30
-    ):
+    keyed = all(is_number(row[0]) and not is_number(row[1]) for row in rows if len(row) > 1)
+    if sum(filled(row) > 1 for row in rows) < 0.8 * len(rows):
+        return False
+    if not (rectangular(rows) or keyed or len(rows) > 30):
         return False
     columns: defaultdict[int, Counter[str]] = defaultdict(Counter)
     for row in rows:

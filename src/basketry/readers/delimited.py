@@ -10,15 +10,17 @@ from basketry.errors import DataError
 from basketry.feedback import plural
 from basketry.model import arrow
 from basketry.readers.grid import Grid
+from basketry.readers.headers import find_top
 from basketry.readers.options import Reading
-from basketry.readers.sniff import sniff
+from basketry.readers.separators import take_sample
 from basketry.readers.table import LINE, REST, Table
 from basketry.readers.text import grids
 
 
 def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Reading) -> Table:
     first = next(blocks, b"")
-    sample, title_rows, has_header = sniff(name, suffix, first, reading)
+    sample = take_sample(name, suffix, first, reading)
+    title_rows, header, skip = find_top(sample, reading)
     reading.notes.count("Skipped", title_rows, "title line", "at the top.")
     if (
         sample.split
@@ -27,8 +29,6 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
     ):
         spoken = {" ": "spaces", "\t": "tabs"}.get(sample.separator, repr(sample.separator))
         reading.notes.say(f"Cells are separated by {spoken}.")
-    skip = title_rows + has_header
-    header = list(sample.rows[title_rows]) if has_header and sample.rows else []
     body = [row for row in sample.rows[skip:] if row != header]
     widths = [max((at + 1 for at, cell in enumerate(row) if cell), default=0) for row in body]
     while header and not header[-1] and len(header) > max(widths, default=0):

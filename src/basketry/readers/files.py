@@ -4,7 +4,8 @@ import glob
 import io
 import json
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -19,7 +20,7 @@ from basketry.readers.clues import folded
 from basketry.readers.delimited import delimited_table
 from basketry.readers.frames import polars_table
 from basketry.readers.options import COLUMN_OPTIONS, Reading
-from basketry.readers.rows import read_table
+from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
 from basketry.readers.text import STDIN, name_of, open_file, text_blocks
 
@@ -47,15 +48,15 @@ def read_files(paths: list[Path], reading: Reading) -> Iterator[Batch]:
             raise DataError(f"Cannot read {name_of(path)}: {str(error).splitlines()[0]}") from None
 
 
-def _read_file(path: Path, reading: Reading) -> Iterator[Batch]:
+def _read_file(path: Path, reading: Reading) -> Iterable[Batch]:
     name, suffix = name_of(path), Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         reading.refuse("a workbook", "separator", "encoding")
-        return read_table(_sheet_table(path, reading), reading)
+        return TableReader(_sheet_table(path, reading), reading)
     reading.refuse(f"{name}, which is no workbook", "sheet")
     if suffix in (".parquet", ".pq"):
         reading.refuse("a Parquet file", "separator", "header", "encoding")
-        return read_table(polars_table(name, pl.scan_parquet(path.resolve(), glob=False)), reading)
+        return TableReader(polars_table(name, pl.scan_parquet(path.resolve(), glob=False)), reading)
 
     blocks = text_blocks(path, reading.encoding, reading.notes)
     first = next(blocks, b"")
@@ -77,8 +78,8 @@ def _read_file(path: Path, reading: Reading) -> Iterator[Batch]:
         not reading.separator and _starts_with_json(first)
     ):
         reading.refuse("a JSON file", "separator", "header")
-        return read_table(polars_table(name, _json_frame(b"".join(blocks))), reading)
-    return read_table(delimited_table(name, suffix, blocks, reading), reading)
+        return TableReader(polars_table(name, _json_frame(name, b"".join(blocks))), reading)
+    return TableReader(delimited_table(name, suffix, blocks, reading), reading)
 
 
 def _starts_with_json(block: bytes) -> bool:
@@ -88,19 +89,26 @@ def _starts_with_json(block: bytes) -> bool:
         return False
 
 
-def _json_frame(text: bytes) -> pl.DataFrame:
+def _json_frame(name: str, text: bytes) -> pl.DataFrame:
     """Objects are rows and arrays are baskets, one to a line or all in one array."""
     lines = pl.read_lines(text).to_series().str.strip_chars()
     lines = lines.filter(lines != "")
-    if lines[0].startswith("[") and (
-        not lines[0].endswith("]") or lines[0][1:].lstrip()[:1] in "[{"
-    ):
-        whole = pl.read_json(io.BytesIO(b'{"items":' + text + b"}"), infer_schema_length=None)
-        rows = whole.explode("items", empty_as_null=False)
-        return rows.unnest("items") if rows.dtypes == [pl.Struct] else rows
-    if lines[0].startswith("["):
-        lines = '{"items":' + lines + "}"
-    return pl.read_ndjson(lines.str.join("\n").item().encode(), infer_schema_length=None)
+    if lines[0] in ("[", "{") or lines[:2].to_list() == ["[]"] or re.match(r"\[\s*[\[{]", lines[0]):
+        frame = pl.read_json(io.BytesIO(b'{"items":' + text + b"}"), infer_schema_length=None)
+        frame = frame.explode("items", empty_as_null=False) if lines[0][0] == "[" else frame
+        frame = frame.unnest("items") if frame.dtypes == [pl.Struct] else frame
+    else:
+        for at in (~lines.str.contains(r"^(\[.*\]|\{.*\})$")).arg_true()[:1]:
+            raise DataError(
+                f"Cannot read {name}: {lines[at][:60]!r} is no whole JSON array or object."
+            )
+        lines = '{"items":' + lines + "}" if lines[0][0] == "[" else lines
+        frame = pl.read_ndjson(lines.str.join("\n").item().encode(), infer_schema_length=None)
+    if frame.height == 1 < frame.width and all(kind.is_nested() for kind in frame.dtypes):
+        raise DataError(
+            f"{name} is one JSON object. Save it as an array of rows, as orient='records' does."
+        )
+    return frame
 
 
 def _sheet_table(path: Path, reading: Reading) -> Table:

@@ -46,10 +46,17 @@ def pandas_table(frame: Any) -> Table:
         rows = len(frame) if sparse and not sparse.keys() & chosen else rows
         for start in range(0, len(frame), max(1, rows)):
             part = {str(at): _from_pandas(columns[at].iloc[start : start + rows]) for at in chosen}
-            yield pl.DataFrame(part, height=min(rows, len(frame) - start))
+            yield pl.DataFrame(part or None, height=min(rows, len(frame) - start))
 
     lists = [at for at, column in enumerate(columns) if at not in sparse and _holds_lists(column)]
-    return _table("the frame", names, slices, list_columns=lists, sparse=sparse)
+    return _table(
+        "the frame",
+        names,
+        slices,
+        list_columns=lists,
+        index_columns=range(len(levels)),
+        sparse=sparse,
+    )
 
 
 def _table(source: str, names: list[Any], slices: Any, **more: Any) -> Table:
@@ -72,7 +79,7 @@ def _table(source: str, names: list[Any], slices: Any, **more: Any) -> Table:
         for frame in slices(
             columns + others, max(1024, _BATCH_CELLS // max(1, len(columns + others)))
         ):
-            frame = frame.with_columns(pl.int_range(line, line + frame.height).alias(LINE))
+            frame = frame.with_row_index(LINE, line)
             line += frame.height
             yield frame.with_columns(_as_lists(frame, others, names).alias(REST)) if rest else frame
 
@@ -134,7 +141,12 @@ def _from_pandas(column: Any) -> pl.Series:
     values = column.astype(object).where(column.notna(), None).tolist()
     try:
         return python_items(values)
-    except DataError:
-        if any(isinstance(value, str) for value in values):
-            raise
-        return pl.Series(values, strict=False)  # Flags, prices or dates.
+    except DataError:  # Flags, prices or dates; or a mix, which only some uses of a column allow.
+        mixed = any(isinstance(value, str) for value in values)
+        return pl.Series(values, dtype=pl.Object if mixed else None, strict=False)
+
+
+def as_text(values: pl.Series) -> pl.Series:
+    if values.dtype == pl.Object:
+        return pl.Series(values.name, [_as_cell(value) for value in values.to_list()], pl.String)
+    return values.cast(pl.String)

@@ -58,6 +58,10 @@ def as_basket(basket: Any) -> list[Any]:
             "A basket is a list of items, but one is a dict. For order lines, give basket= and "
             "item=. If its keys are the items, pass list(basket)."
         )
+    if hasattr(basket, "columns") or hasattr(basket, "column_names"):
+        raise DataError(
+            "A basket is a list of items, but one is a frame. Concatenate the frames first."
+        )
     if not isinstance(basket, Iterable):
         raise DataError(f"A basket is a list of items, but one is {basket!r}.")
     return list(basket.tolist() if isinstance(basket, np.ndarray) else basket)
@@ -69,7 +73,7 @@ def python_items(items: list[Any]) -> pl.Series:
     if first in (str, int):
         try:
             return pl.Series(items, dtype=first)
-        except (TypeError, OverflowError, UnicodeError):
+        except (TypeError, OverflowError, ValueError):
             pass  # There is something else among them, so look at each.
     plain = list(map(_plain_item, items))
     examples = {type(item): item for item in plain if item is not None}
@@ -96,4 +100,4 @@ def _plain_item(item: Any) -> str | int | None:
         )
     if isinstance(item, Integral) or (isinstance(item, float | np.floating) and item.is_integer()):
         return int(item)
-    raise DataError(f"An item is text or an integer, not the {type(item).__name__} {item!r}.")
+    raise DataError(f"An item is text or an integer, not the {type(item).__name__} {item!r:.60}.")

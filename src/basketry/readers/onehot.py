@@ -11,6 +11,7 @@ from basketry.feedback import plural
 from basketry.kernels.arrays import Array
 from basketry.readers.batch import Batch
 from basketry.readers.clues import FALSE_WORDS, MISSING_WORDS, TRUE_WORDS
+from basketry.readers.frames import as_text
 from basketry.readers.numbering import Numbering
 from basketry.readers.objects import python_items
 from basketry.readers.options import Reading
@@ -27,12 +28,8 @@ def onehot_batch(
     sparse = [at for at in columns if at in table.sparse]
     rows, picks = np.nonzero(_marks(frame, table, dense, reading))
     if sparse:
-        row_of_line = np.full(
-            max(
-                frame[LINE].max() or 0, *(int(table.sparse[at].max(initial=0)) + 1 for at in sparse)
-            ),
-            -1,
-        )
+        lines = max(int(table.sparse[at].max(initial=0)) + 1 for at in sparse)
+        row_of_line = np.full(max(lines, frame[LINE].to_numpy().max(initial=0)), -1)
         row_of_line[frame[LINE].to_numpy() - 1] = np.arange(frame.height)
         rows = np.concatenate([rows, *(row_of_line[table.sparse[at]] for at in sparse)])
         sizes = [len(table.sparse[at]) for at in sparse]
@@ -57,9 +54,7 @@ def _marks(frame: pl.DataFrame, table: Table, columns: list[int], reading: Readi
         amounts[plain] = pl.DataFrame([cells[k] for k in plain]).select(signs).to_numpy().T
     if texts := sorted(set(range(len(cells))) - set(plain)):
         numbering = Numbering("cell")
-        numbers = numbering.number(
-            pl.concat([cells[k].cast(pl.String) for k in texts], rechunk=True)
-        )
+        numbers = numbering.number(pl.concat([as_text(cells[k]) for k in texts], rechunk=True))
         words = numbering.values()
         signs_by_word = _signs(words)
         for unknown in signs_by_word.is_null().arg_true()[:1]:

@@ -11,6 +11,12 @@ from basketry.readers.notes import Notes
 
 Layout = Literal["baskets", "long", "onehot"]
 
+_OTHER_NAMES = {
+    "max_len": " Use max_size.",
+    "min_len": " Use min_size.",
+    "min_threshold": " Use min_confidence or min_lift.",
+    "sep": " Use separator.",
+}
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -63,7 +69,7 @@ class Reading:
     def of(cls, options: LoadOptions) -> "Reading":
         given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
         for name in given.keys() - LoadOptions.__annotations__.keys():
-            raise OptionError(f"There is no option {name!r}.")
+            raise OptionError(f"There is no option {name!r} here.{_OTHER_NAMES.get(name, '')}")
         for name in given.keys() & {"basket", "columns", "exclude"}:
             one = isinstance(given[name], str) or not isinstance(given[name], Iterable)
             given[name] = [given[name]] if one else list(given[name])
@@ -77,11 +83,19 @@ class Reading:
         if self.layout is not None:
             choice("layout", self.layout, get_args(Layout))
         if self.separator is not None and not (
-            len(self.separator) == 1 and self.separator.isascii() and self.separator not in '"\r\n'
+            isinstance(self.separator, str)
+            and len(self.separator) == 1
+            and self.separator.isascii()
+            and self.separator not in '"\r\n'
         ):
             raise OptionError(
                 f"separator must be one ASCII character, 'tab' or 'space', not {self.separator!r}."
             )
+        for name in self.given() & {"where", "item_separator", "encoding", "date_format", "sheet"}:
+            if not isinstance(getattr(self, name), str):
+                raise OptionError(
+                    f"{name} must be text, not a {type(getattr(self, name)).__name__}."
+                )
         if self.item_separator == "":
             raise OptionError("item_separator cannot be empty.")
         if self.decimal not in (None, ".", ","):
@@ -96,6 +110,11 @@ class Reading:
         weight = self.weight if isinstance(self.weight, str) else None
         names = [*self.basket, self.item, self.label, weight, *self.columns]
         return [str(name) for name in names if name is not None]
+
+    @property
+    def header_names(self) -> list[str]:
+        """Names that the header must have."""
+        return [] if self.header is False else self.named_columns
 
     def given(self) -> set[str]:
         """The names of the options that are set."""

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,25 +12,32 @@ import polars as pl
 from basketry.errors import DataError, OptionError
 from basketry.kernels.crew import Crew
 from basketry.readers.batch import Batch
+from basketry.readers.clues import names_basket, names_item
 from basketry.readers.files import find_files, read_files
 from basketry.readers.frames import pandas_table, polars_table
 from basketry.readers.objects import read_objects
 from basketry.readers.onehot import read_matrix
 from basketry.readers.options import COLUMN_OPTIONS, FILE_OPTIONS, Reading
-from basketry.readers.rows import read_table
+from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
 
 
-def read(source: Any, reading: Reading, crew: Crew) -> Iterator[Batch]:
+def read(source: Any, reading: Reading, crew: Crew) -> Iterable[Batch]:
     if isinstance(source, str | os.PathLike):
         return crew.ahead(read_files(find_files([source]), reading))
     if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
         return crew.ahead(read_files(find_files(source), reading))
     reading.refuse("data that is not in a file", *FILE_OPTIONS)
-    if (table := _as_table(source, reading)) is not None:
-        return read_table(table, reading)
+    try:
+        table = _as_table(source, reading)
+    except (TypeError, pl.exceptions.PolarsError) as error:
+        raise DataError(f"Cannot make a table of this data: {str(error).splitlines()[0]}") from None
+    if table is not None:
+        return TableReader(table, reading)
 
-    reading.refuse("data without columns", *COLUMN_OPTIONS, "item_separator")
+    reading.refuse(
+        "baskets without named columns, unlike a frame or a file", *COLUMN_OPTIONS, "item_separator"
+    )
     if isinstance(reading.weight, str) or reading.layout == "long":
         raise OptionError(
             "This data has no columns, so it takes no column names and no layout='long'."
@@ -73,7 +80,7 @@ def _as_table(source: Any, reading: Reading) -> Table | None:
             "the table", column.struct.unnest() if column.dtype == pl.Struct else column.to_frame()
         )
     if type(source).__name__ == "DuckDBPyConnection":
-        return polars_table("the query's result", source.pl())
+        return polars_table("the query's result", pl.DataFrame(source.to_arrow_table()))
     if (
         reading.named_columns
         and isinstance(source, list)
@@ -81,7 +88,13 @@ def _as_table(source: Any, reading: Reading) -> Table | None:
         and isinstance(source[0], Mapping)
     ):
         return polars_table("the records", pl.from_dicts(source, infer_schema_length=None))
+    if isinstance(source, Mapping) and (reading.named_columns or _names_order_lines(source)):
+        return polars_table("the columns", pl.DataFrame(dict(source)))
     return None
+
+
+def _names_order_lines(columns: Mapping[Any, Any]) -> bool:
+    return len(columns) < 100 and any(map(names_basket, columns)) and any(map(names_item, columns))
 
 
 def _is_matrix(source: Any, reading: Reading) -> bool:

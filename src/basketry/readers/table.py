@@ -30,6 +30,8 @@ class Table:
     is_text: bool = False
     separator: str | None = None
     list_columns: Sequence[int] = ()
+    index_columns: Sequence[int] = ()
+    """Those that come from the index of a pandas frame."""
     sparse: Mapping[int, Array] = field(default_factory=dict)
     """For each column that is kept sparse, the rows that have its item."""
 

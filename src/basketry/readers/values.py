@@ -10,7 +10,7 @@ from collections.abc import Callable
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.readers.clues import MISSING_WORDS
+from basketry.readers.clues import FALSE_WORDS, MISSING_WORDS, TRUE_WORDS
 from basketry.readers.options import Reading
 from basketry.readers.table import Table
 
@@ -34,17 +34,29 @@ def _number(decimal: str) -> Spelling:
     return read
 
 
+def _time(text: pl.Series) -> pl.Series:
+    clock = text.str.replace(" ", "")
+    return pl.select(
+        pl.coalesce(clock.str.to_time(f, strict=False) for f in _TIME_FORMATS)
+    ).to_series()
+
+
+def _flag(text: pl.Series) -> pl.Series:
+    words = {**dict.fromkeys(TRUE_WORDS, True), **dict.fromkeys(FALSE_WORDS, False)}
+    return text.str.to_lowercase().replace_strict(words, default=None, return_dtype=pl.Boolean)
+
+
 def _date(*formats: str) -> Spelling:
     def read(text: pl.Series) -> pl.Series:
         day = text.str.replace(_TIME, "").str.replace_all(r"[-/., ]+", "-")
-        clock = text.str.extract(_TIME).str.replace(" ", "").fill_null("0:00")
+        day = day.str.replace(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "${1}-${2}-${3}")
+        clock = text.str.extract(_TIME).fill_null("0:00")
         day = day.str.replace(r"^(\w{1,3}-\w{1,3})-([0-6]\d)$", "${1}-20${2}").str.replace(
             r"^(\w{1,3}-\w{1,3})-([7-9]\d)$", "${1}-19${2}"
         )
         day = day.set(~day.str.contains(r"^\d{4}-\w+-\d+$|^\w+-\w+-\d{4}$"), None)  # type: ignore[arg-type]
         dates = pl.coalesce(day.str.to_date(f, strict=False) for f in formats)
-        times = pl.coalesce(clock.str.to_time(f, strict=False) for f in _TIME_FORMATS)
-        return pl.select(dates.dt.combine(times)).to_series()
+        return pl.select(dates.dt.combine(pl.lit(_time(clock)))).to_series()
 
     return read
 
@@ -54,10 +66,11 @@ def either_number(text: pl.Series) -> pl.Series:
     return _number(".")(text).fill_null(_number(",")(text))
 
 
-class _Values:
+class Values:
     """Reads one column, frame after frame."""
 
     NOUN: str
+    KIND: pl.DataType
 
     def __init__(self, table: Table, column: int, spellings: dict[str, Spelling]) -> None:
         self._table, self._column = table, column
@@ -65,7 +78,7 @@ class _Values:
         """By the option that would choose each."""
 
     def mostly_fit(self, frame: pl.DataFrame) -> bool:
-        text = _present(frame[str(self._column)].head(10_000))
+        text = _present(frame[str(self._column)].head(1000))
         return any(2 * read(text).count() >= len(text) for read in self._spellings.values())
 
     def read(self, frame: pl.DataFrame) -> pl.Series:
@@ -93,8 +106,8 @@ class _Values:
         return DataError(f"{self._table.place(frame, row, self._column)}: {cell!r} {fault}")
 
 
-class Numbers(_Values):
-    NOUN = "a number"
+class Numbers(Values):
+    NOUN, KIND = "a number", pl.Float64()
 
     def __init__(self, table: Table, column: int, reading: Reading) -> None:
         super().__init__(
@@ -114,8 +127,8 @@ class Numbers(_Values):
         return super().read(frame)
 
 
-class Dates(_Values):
-    NOUN = "a date"
+class Dates(Values):
+    NOUN, KIND = "a date", pl.Datetime("us")
 
     def __init__(self, table: Table, column: int, reading: Reading) -> None:
         plain = "%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y"
@@ -128,6 +141,20 @@ class Dates(_Values):
             exact: Spelling = lambda text: text.str.to_datetime(given, time_unit="us", strict=False)  # noqa: E731
             spellings = {given: exact if "%M" in given else any_time}
         super().__init__(table, column, spellings)
+
+
+class Times(Values):
+    NOUN, KIND = "a time of day", pl.Time()
+
+    def __init__(self, table: Table, column: int, reading: Reading) -> None:
+        super().__init__(table, column, {"": _time})
+
+
+class Flags(Values):
+    NOUN, KIND = "true or false", pl.Boolean()
+
+    def __init__(self, table: Table, column: int, reading: Reading) -> None:
+        super().__init__(table, column, {"": _flag})
 
 
 def _missing(text: pl.Series) -> pl.Series:

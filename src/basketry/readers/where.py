@@ -1,17 +1,20 @@
 """Filters a table's lines by a SQL condition."""
 
-from itertools import combinations
+import re
+from itertools import islice, product
 
 import polars as pl
 
 from basketry.errors import OptionError
 from basketry.model.items import clean
-from basketry.readers.layouts import Roles
+from basketry.readers.frames import as_text
 from basketry.readers.options import Reading
+from basketry.readers.roles import Roles
 from basketry.readers.table import Table
-from basketry.readers.values import Dates, Numbers
+from basketry.readers.values import Dates, Flags, Numbers, Times, Values
 
-Reader = Numbers | Dates
+Readers = dict[str, Values | None]
+"""By the name in the condition. None leaves a column as it is."""
 
 
 class Condition:
@@ -20,10 +23,11 @@ class Condition:
         try:
             names = pl.sql_expr(self._sql).meta.root_names()
         except pl.exceptions.PolarsError as error:
-            raise self._fault(error) from None
+            hint = " A column's name goes in double quotes if it has spaces or is a word of SQL."
+            raise self._fault(error, hint) from None
         self._columns = {name: table.find(name, "where") for name in names}
         self._ids = {*roles.basket, roles.item}
-        self._readers: dict[str, Reader] | None = None
+        self._readers: Readers | None = None
 
     @property
     def columns(self) -> list[int]:
@@ -32,13 +36,14 @@ class Condition:
     def apply(self, frame: pl.DataFrame) -> pl.DataFrame:
         if not frame.height:
             return frame
+        frame_to_read = frame.with_columns(_plain(frame[str(at)]) for at in set(self.columns))
         if self._readers is None:
-            self._readers = self._choose_readers(frame)
+            self._readers = self._choose_readers(frame_to_read)
         values = {
-            name: self._readers[name].read(frame)
-            if name in self._readers
-            else _plain(frame[str(at)])
-            for name, at in self._columns.items()
+            name: reader.read(frame_to_read)
+            if reader
+            else _trimmed(frame_to_read[str(self._columns[name])])
+            for name, reader in self._readers.items()
         }
         kept = frame.filter(self._evaluate(pl.DataFrame(values, height=frame.height)))
         self._reading.notes.count(
@@ -46,63 +51,53 @@ class Condition:
         )
         return kept
 
-    def _choose_readers(self, frame: pl.DataFrame) -> dict[str, Reader]:
-        """Read text as the numbers or dates that it looks like, unless the condition wants text."""
-        readers: dict[str, Reader] = {}
-        for name, at in self._columns.items():
-            kinds = [Dates] if at in self._ids else [Numbers, Dates]
-            if frame[str(at)].dtype == pl.String:
-                options = (kind(self._table, at, self._reading) for kind in kinds)
-                readers |= {
-                    name: reader
-                    for reader in options
-                    if name not in readers and reader.mostly_fit(frame)
-                }
-        # Dates compared as text would silently be in the wrong order.
-        optional = [
-            n
-            for n, r in readers.items()
-            if isinstance(r, Numbers) or "like" in self._sql.casefold()
-        ]
-        failure = None
-        for size in range(min(len(optional), 4) + 1):
-            for as_text in combinations(optional, size):
-                chosen = {name: reader for name, reader in readers.items() if name not in as_text}
-                try:
-                    self._evaluate(self._specimen(frame, chosen))
-                except OptionError as error:
-                    failure = failure or error
-                else:
-                    return chosen
-        raise failure or AssertionError
+    def _choose_readers(self, frame: pl.DataFrame) -> Readers:
+        """The first ways to read the columns under which the condition makes sense."""
+        failures = []
+        for choice in islice(product(*(self._ways(frame, name) for name in self._columns)), 100):
+            readers = dict(zip(self._columns, choice, strict=True))
+            kinds = {
+                n: r.KIND if r else frame[str(self._columns[n])].dtype for n, r in readers.items()
+            }
+            try:
+                self._evaluate(pl.DataFrame(schema=kinds).clear(1))
+            except OptionError as error:
+                failures.append(error)
+            else:
+                return readers
+        raise failures[0]
 
-    def _specimen(self, frame: pl.DataFrame, readers: dict[str, Reader]) -> pl.DataFrame:
-        """One row of the right types."""
-        kinds = {name: _plain(frame[str(at)].clear()).dtype for name, at in self._columns.items()}
-        kinds |= {
-            n: pl.Float64() if isinstance(r, Numbers) else pl.Datetime("us")
-            for n, r in readers.items()
-        }
-        return pl.DataFrame(schema=kinds).clear(1)
+    def _ways(self, frame: pl.DataFrame, name: str) -> list[Values | None]:
+        at = self._columns[name]
+        if frame[str(at)].dtype != pl.String:
+            return [None]
+        # Compared with quoted text for equality, a column is that text, whatever it looks like.
+        equals_text = re.search(
+            rf"""\b{re.escape(name)}"?\s*(=|!=|<>|(not\s+)?(in|i?like))\s*\(?\s*'""",
+            self._sql,
+            re.I,
+        )
+        kinds = [Dates, Times] if at in self._ids or equals_text else [Numbers, Flags, Dates, Times]
+        ways: list[Values | None] = [kind(self._table, at, self._reading) for kind in kinds]
+        ways = [way for way in ways if way and way.mostly_fit(frame)]
+        # As text, numbers and dates would silently be in the wrong order.
+        return [*ways, None] if equals_text or not ways else ways
 
     def _evaluate(self, values: pl.DataFrame) -> pl.Series:
         try:
             passed = values.sql(f"SELECT ({self._sql}\n) AS passed FROM self").to_series()
         except pl.exceptions.PolarsError as error:
-            raise self._fault(error, values) from None
+            texts = ", ".join(repr(column.name) for column in values if column.dtype == pl.String)
+            raise self._fault(
+                error, f" These columns are text: {texts}." if texts else ""
+            ) from None
         if passed.dtype != pl.Boolean:
             raise OptionError(
                 f"where={self._sql!r} is no condition. Compare it with something, as in 'Quantity > 0'."
             )
         return passed
 
-    def _fault(self, error: Exception, values: pl.DataFrame | None = None) -> OptionError:
-        texts = (
-            []
-            if values is None
-            else [repr(column.name) for column in values if column.dtype == pl.String]
-        )
-        hint = f" These columns are text: {', '.join(texts)}." if texts else ""
+    def _fault(self, error: Exception, hint: str) -> OptionError:
         return OptionError(
             f"where={self._sql!r} cannot be applied: {str(error).splitlines()[0]}.{hint}"
         )
@@ -111,8 +106,8 @@ class Condition:
 def _plain(values: pl.Series) -> pl.Series:
     if values.dtype.is_float():
         return values.fill_nan(None)  # To Polars, NaN is greater than any number.
-    return (
-        clean(values.cast(pl.String))
-        if values.dtype in (pl.String, pl.Categorical, pl.Enum)
-        else values
-    )
+    return as_text(values) if values.dtype in (pl.Categorical, pl.Enum, pl.Object) else values
+
+
+def _trimmed(values: pl.Series) -> pl.Series:
+    return clean(values) if values.dtype == pl.String else values

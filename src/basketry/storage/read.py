@@ -71,8 +71,11 @@ def _load(kind: type[Mined], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
         case "csv":
             frame = pl.scan_csv(content, infer_schema=False, separator=_separator(content))
         case "xlsx":
-            require("fastexcel", "xlsx")
-            frame = pl.read_excel(content, infer_schema_length=0, raise_if_empty=False).lazy()
+            fastexcel = require("fastexcel", "xlsx")
+            try:
+                frame = pl.read_excel(content, infer_schema_length=0, raise_if_empty=False).lazy()
+            except fastexcel.FastExcelError as error:
+                raise ValueError(error) from None
 
     frame = frame.rename(lambda name: name.strip().lower())
     present = frame.collect_schema().names()

@@ -1,0 +1,1 @@
+"""Basketry beside its peers. `docs/performance.md` gives the method."""

@@ -1,0 +1,90 @@
+"""The benchmarks' inputs, as files and as Python lists."""
+
+import csv
+import gzip
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.generate import generate
+
+GENERATED = {
+    "sparse_1M": {"baskets": 1_000_000},
+    "wide_1M": {"baskets": 1_000_000, "size": 8, "items": 200_000, "patterns": 100_000},
+    "long_1M": {"baskets": 1_000_000, "size": 40, "pattern_size": 10},
+    "dense_1M": {
+        "baskets": 1_000_000,
+        "size": 45,
+        "pattern_size": 14,
+        "items": 100,
+        "patterns": 25,
+    },
+    "sparse_10M": {"baskets": 10_000_000},
+}
+
+
+def data_folder():
+    return Path(os.environ["BASKETRY_DATA"])
+
+
+def path_of(name):
+    """Public data is where it is. The rest is made once, and kept in the temporary folder."""
+    if (public := data_folder() / name).exists():
+        return public
+    folder = Path(
+        os.environ.get("BASKETRY_BENCH_INPUTS")
+        or Path(tempfile.gettempdir()) / "basketry-benchmarks"
+    )
+    path = folder / (f"{name}.parquet" if name in GENERATED else name)
+    if not path.exists():
+        folder.mkdir(exist_ok=True)
+        _make(name, draft := path.with_suffix(".part"))
+        draft.replace(path)
+    return path
+
+
+def _make(name, path):
+    if name in GENERATED:
+        generate(**GENERATED[name]).to_frame().write_parquet(path)
+    elif name.startswith("lines_20M"):
+        _order_lines(shuffled="shuffled" in name, wide="wide" in name).write_csv(path)
+    else:
+        path.write_bytes(gzip.decompress((data_folder() / f"{name}.gz").read_bytes()))
+
+
+def _order_lines(shuffled, wide, lines=20_000_000, orders=2_700_000, products=350_000):
+    dice = np.random.default_rng(1)
+    order = dice.permutation(
+        np.concatenate([np.arange(orders), dice.integers(orders, size=lines - orders)])
+    )
+    product = dice.permutation(products)[(products * dice.random(lines) ** 3).astype(int)]
+    frame = pl.DataFrame(
+        {"Order": 10**7 + (order if shuffled else np.sort(order)), "Product": product}
+    )
+    frame = frame.with_columns(pl.format("SKU-{}", "Product"))
+    if wide:
+        frame = frame.with_columns(
+            Name=pl.format("A name for product {}", "Product"),
+            Quantity=dice.integers(1, 10, lines),
+            Price=dice.integers(1, 10_000, lines) / 100,
+            Date=pl.lit("2024-01-31 09:30:00"),
+        )
+    return frame
+
+
+def lists_of(name):
+    """Items from a text file are strings, each a separate object, as reading it would give."""
+    path = path_of(name)
+    if name in GENERATED:
+        return pl.read_parquet(path).to_series().to_list()
+    if name.startswith("online_retail"):
+        lines = pl.read_csv(path, infer_schema=False)
+        return (
+            lines.group_by("InvoiceNo", maintain_order=True).agg("StockCode")["StockCode"].to_list()
+        )
+    if name.endswith(".dat.gz"):
+        return [line.split() for line in gzip.decompress(path.read_bytes()).decode().splitlines()]
+    return [[item.strip() for item in row] for row in csv.reader(path.read_text().splitlines())]

@@ -1,0 +1,118 @@
+"""What is compared with what."""
+
+import json
+from functools import partial
+from typing import NamedTuple
+
+from benchmarks import tools
+from benchmarks.inputs import data_folder
+
+
+class Suite(NamedTuple):
+    title: str
+    workloads: list[tuple[str, dict]]
+    tools: dict
+    """Basketry comes first."""
+    takes_path: bool = False
+    peer_overhead: object = None
+    """A call whose time is subtracted from the peers' times."""
+
+
+def _pyfim(job, *functions):
+    return {f"PyFIM {name}": partial(job, function=name) for name in functions}
+
+
+def suites():
+    reference = json.loads((data_folder() / "reference.json").read_text())
+    counts = [(row["file"], {"count": row["min_count"]}) for row in reference]
+    rules = [
+        (row["file"], {"count": row["min_count"], "confidence": row["min_confidence"]})
+        for row in reference
+    ]
+    search = {
+        "chess.dat.gz": 959,
+        "accidents_10k.dat.gz": 1000,
+        "mushroom.dat.gz": 82,
+        "BMS-WebView-2.dat.gz": 10,
+        "T40I10D100K_10k.dat.gz": 50,
+        "kosarak_100k.dat.gz": 150,
+        "retail.dat.gz": 5,
+        "T10I4D100K.dat.gz": 10,
+        "sparse_1M": 100,
+        "wide_1M": 20,
+        "long_1M": 5000,
+        "dense_1M": 100_000,
+    }
+    counting = {"Basketry": tools.basketry_count, **_pyfim(tools.pyfim_count, "fpgrowth", "eclat")}
+
+    def itemsets(title, workloads, functions, **options):
+        workloads = [(name, own | options) for name, own in workloads]
+        return Suite(
+            title,
+            workloads,
+            {"Basketry": tools.basketry_itemsets, **_pyfim(tools.pyfim_itemsets, *functions)},
+        )
+
+    condensed = [*counts, ("chess.dat.gz", {"count": 959})]
+    return {
+        "search": Suite(
+            "Counting itemsets in loaded baskets",
+            [(name, {"count": count}) for name, count in search.items()],
+            counting,
+            peer_overhead=tools.pyfim_load,
+        ),
+        "large": Suite(
+            "Counting in ten million baskets",
+            [("sparse_10M", {"count": 1000})],
+            counting,
+            peer_overhead=tools.pyfim_load,
+        ),
+        "rules": Suite(
+            "Lists to a frame of rules with one consequent",
+            [(name, options | {"max_consequent": 1}) for name, options in rules],
+            {"Basketry": tools.basketry_rules, **_pyfim(tools.pyfim_rules, "fpgrowth", "eclat")},
+        ),
+        "any-rules": Suite(
+            "Lists to a frame of rules with any consequent",
+            rules[:1],
+            {
+                "Basketry": tools.basketry_rules,
+                "rusket": tools.rusket_rules,
+                "mlxtend": tools.mlxtend_rules,
+                "efficient-apriori": tools.efficient_apriori_rules,
+            },
+        ),
+        "command": Suite(
+            "A whole process, from order lines in CSV to rules in CSV",
+            [("online_retail.csv", {"count": 130, "confidence": 0.5})],
+            {
+                "Basketry": partial(tools.command, ours=True),
+                "pandas and mlxtend": partial(tools.command, ours=False),
+            },
+            takes_path=True,
+        ),
+        "loading": Suite(
+            "Loading 20 million order lines",
+            [(f"lines_20M{variant}.csv", {}) for variant in ("", "_shuffled", "_wide")],
+            {"Basketry": tools.basketry_load, "Polars read_csv": tools.polars_read},
+            takes_path=True,
+        ),
+        "memory": Suite(
+            "Loading and mining 20 million order lines",
+            [(f"lines_20M{variant}.csv", {"count": 5}) for variant in ("", "_shuffled", "_wide")],
+            {"Basketry": tools.basketry_load},
+            takes_path=True,
+        ),
+        "compat": Suite(
+            "fpgrowth and association_rules on a one-hot frame",
+            rules[:1],
+            {
+                "Basketry": partial(tools.mlxtend_rules, ours=True, encoded=True),
+                "mlxtend": partial(tools.mlxtend_rules, encoded=True),
+            },
+        ),
+        "apriori": itemsets("Apriori", counts, ["apriori"], algorithm="apriori"),
+        "fpgrowth": itemsets("FP-growth", counts, ["fpgrowth"], algorithm="fpgrowth"),
+        "closed": itemsets("Closed itemsets", condensed, ["fpgrowth", "eclat"], kind="closed"),
+        "maximal": itemsets("Maximal itemsets", condensed, ["fpgrowth", "eclat"], kind="maximal"),
+    }
