@@ -81,10 +81,11 @@ def lists_of(name):
     if name in GENERATED:
         return pl.read_parquet(path).to_series().to_list()
     if name.startswith("online_retail"):
-        lines = pl.read_csv(path, infer_schema=False)
-        return (
-            lines.group_by("InvoiceNo", maintain_order=True).agg("StockCode")["StockCode"].to_list()
-        )
+        baskets = {}
+        with gzip.open(path, "rt", newline="") as file:
+            for line in csv.DictReader(file):
+                baskets.setdefault(line["InvoiceNo"], []).append(line["StockCode"])
+        return list(baskets.values())
     if name.endswith(".dat.gz"):
         return [line.split() for line in gzip.decompress(path.read_bytes()).decode().splitlines()]
     return [[item.strip() for item in row] for row in csv.reader(path.read_text().splitlines())]

@@ -63,13 +63,13 @@ def load_quietly(
     """The baskets, and the notes that this loading added."""
     if isinstance(source, Itemsets | Rules):
         raise OptionError(f"This takes baskets, not {source.NOUN}s.")
-    reading = Reading.of(options)
     with Crew(threads) as crew:
+        reading = Reading.of(options, crew.threads)
         if isinstance(source, Transactions):
             reading.refuse("loaded baskets", *reading.given() - {"exclude", "max_basket_size"})
             data = narrow(source, reading, crew) if reading.given() else source
         else:
-            data = assemble(read(source, reading, crew), reading, crew)
+            data = assemble(read(source, reading), reading, crew)
     return data, list(reading.notes)
 
 

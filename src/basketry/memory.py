@@ -20,7 +20,7 @@ _SIZE = re.compile(rf"\s*(\d+\.?\d*)\s*(?:([{_UNITS}])(i?))?b?\s*", re.IGNORECAS
 def budget(max_memory: int | str | None) -> int:
     """`max_memory` in bytes. The default leaves half of the memory for the data and the work."""
     if max_memory is None:
-        return min(psutil.virtual_memory().total, *_process_limits(), *_container_limits()) // 2
+        return min(_machine_limit(), *_process_limits()) // 2
     size = 0
     if isinstance(max_memory, Integral) or (
         isinstance(max_memory, float) and math.isfinite(max_memory)
@@ -54,6 +54,10 @@ def _process_limits() -> list[int]:
 
 
 @functools.cache
+def _machine_limit() -> int:
+    return min([psutil.virtual_memory().total, *_container_limits()])
+
+
 def _container_limits(root: Path = Path("/")) -> list[int]:
     """The limits of this process's control group and of those above it, on Linux."""
     limits = []

@@ -171,7 +171,7 @@ def test_where_asks_when_a_value_has_two_readings(file, cells, where, option, ex
         (["9", "10"], "@ > '9'", "cannot be applied"),
         (["a"], "@ > 0", "These columns are text"),
         (["1"], "@ >", "cannot be applied"),
-        (["1"], "@", "is no condition"),
+        (["2"], "@", "is no condition"),
         (["1"], "price > 0", "no column 'price'"),
     ],
 )

@@ -1,5 +1,9 @@
 """Arrays for kernels, and ways to reach their elements that Numba lacks."""
 
+import mmap
+import sys
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,14 +24,35 @@ _CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
 
 
 def allocate(length: int, dtype: Any) -> Array:
-    """Like `np.empty`, but aligned: to a cache line, or if it is large to a huge page.
+    """Like `np.empty`, but on a cache line, so that no vector straddles two."""
+    return _allocate(length, dtype, np.empty)
 
-    Touching fresh memory in small pages takes longer than most kernels take to fill it.
-    """
+
+def allocate_zeros(length: int, dtype: Any) -> Array:
+    return _allocate(length, dtype, np.zeros)
+
+
+def allocate_columns(columns: int, length: int, dtype: Any) -> list[Array]:
+    """Several arrays in one block, which wastes less at the edges of pages."""
+    return list(allocate(columns * length, dtype).reshape(columns, length))
+
+
+def _allocate(length: int, dtype: Any, small: Callable[..., Array]) -> Array:
     size = int(length) * np.dtype(dtype).itemsize
-    unit = _HUGE_PAGE if size >= _HUGE_PAGE // 4 else _CACHE_LINE
-    raw = np.empty(size + -size % unit + unit, np.uint8)
-    return raw[-raw.ctypes.data % unit :][:size].view(dtype)
+    if size < _HUGE_PAGE // 2 or sys.platform != "linux":
+        raw = small(size + _CACHE_LINE, np.uint8)
+        return raw[-raw.ctypes.data % _CACHE_LINE :][:size].view(dtype)
+    # Touching fresh memory in small pages takes longer than most kernels take to fill it. And
+    # unlike the heap, a mapping goes back to the system as soon as it is dropped.
+    try:
+        pages = mmap.mmap(-1, size + 2 * _HUGE_PAGE, mmap.MAP_PRIVATE)
+    except OSError:
+        raise MemoryError(f"There is no room for another {size:,} bytes.") from None
+    raw = np.frombuffer(pages, np.uint8)
+    start = -raw.ctypes.data % _HUGE_PAGE
+    with suppress(OSError):  # The system may have no huge pages.
+        pages.madvise(mmap.MADV_HUGEPAGE, start, (size + _HUGE_PAGE // 2) & -_HUGE_PAGE)
+    return raw[start : start + size].view(dtype)
 
 
 def address(

@@ -7,7 +7,7 @@ Python ones: Numba's `parallel=True` would kill a forked child.
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -119,16 +119,25 @@ class Crew:
             call.result()
         return [results[turn] for turn in range(len(pieces))]
 
-    def ahead(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
-        """Yield the pieces, while another thread makes the next one."""
-        coming = self._pool.submit(next, pieces, None)
-        while (piece := coming.result()) is not None:
-            coming = self._pool.submit(next, pieces, None)
-            yield piece
+    def start(self, work: Callable[..., Result], *args: Any) -> Future[Result]:
+        """Let another thread do some brief work meanwhile."""
+        return self._pool.submit(work, *args)
 
     def run(self, description: str, kernel: Callable[..., Result], *args: Any) -> Result:
         """Call `kernel(signals, *args)` once, in a way that Ctrl-C can stop."""
         return self.map(description, lambda signals, _: kernel(signals, *args), [None])[0]
+
+
+def ahead(pieces: Iterator[Piece], threads: int) -> Iterator[Piece]:
+    """Yield the pieces, while another thread makes the next few, if there may be another."""
+    if threads == 1:
+        yield from pieces
+        return
+    with Crew(1) as crew:
+        coming = deque(crew.start(next, pieces, None) for _ in range(2))
+        while (piece := coming.popleft().result()) is not None:
+            coming.append(crew.start(next, pieces, None))
+            yield piece
 
 
 def usable_cores() -> int:

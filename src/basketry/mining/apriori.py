@@ -7,7 +7,7 @@ import numpy as np
 
 from basketry import memory
 from basketry.errors import OptionError, TooLargeError
-from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.arrays import Array, allocate, allocate_zeros
 from basketry.kernels.bits import WORD
 from basketry.kernels.classical.levels import KEPT, Joined, hash_pairs, join_items, join_sets
 from basketry.kernels.crew import Crew
@@ -97,8 +97,7 @@ class Levels:
         size = 1 << wanted.bit_length()
 
         def fill(signals: Array, block: tuple[int, int]) -> Array:
-            buckets = allocate(size + items + WORD, np.int64)
-            buckets.fill(0)
+            buckets = allocate_zeros(size + items + WORD, np.int64)
             hash_pairs(signals, rows, block, size, buckets, np.empty(items, np.int32))
             return buckets
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from basketry.kernels.arrays import allocate
+from basketry.kernels.arrays import allocate, allocate_zeros
 from basketry.kernels.classical.fptree import NODE, grow, plant
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.rows import Rows
@@ -13,7 +13,6 @@ from basketry.mining.workers import Kernel
 def fpgrowth_kernel(rows: Rows, limits: Limits, crew: Crew) -> Kernel:
     most_nodes = 1 + int(np.bitwise_count(rows.heads.view(np.uint64)).sum()) + len(rows.holders)
     tree, chains = allocate(NODE * most_nodes, np.int64), np.zeros(len(rows.counts), np.int64)
-    slots = allocate(1 << (most_nodes * 3 // 2).bit_length(), np.int64)
-    slots.fill(0)
+    slots = allocate_zeros(1 << (most_nodes * 3 // 2).bit_length(), np.int64)
     crew.run("Planting", plant, rows, tree, chains, slots, np.empty(len(rows.counts), np.int32))
     return lambda signals, work: grow(signals, tree, chains, rows.counts, limits, work)

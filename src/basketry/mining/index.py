@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from basketry.kernels.arrays import allocate
+from basketry.kernels.arrays import allocate, allocate_zeros
 from basketry.kernels.crew import Crew
 from basketry.kernels.index import Index, hash_items, index_sets
 from basketry.kernels.search.listing import Sets
@@ -17,15 +17,15 @@ INDEX_BYTES = 16
 def build_index(sets: Sets, items: int, crew: Crew) -> Index:
     """The sets must be distinct."""
     size = len(sets.counts)
-    slots = allocate(1 << (2 * size).bit_length(), CODE)
+    slots = allocate_zeros(1 << (2 * size).bit_length(), CODE)
     index = Index(np.empty(items, np.int64), np.empty(items, CODE), allocate(size, np.int64), slots)
 
     def add(rows: slice) -> bool:
         return index_sets(sets, index, rows.start, rows.stop)
 
     for seed in itertools.count(1):
-        slots.fill(0)
         hash_items(index.hashes, seed)
         if all(crew.map_brief("Indexing", add, crew.slices(size, 1 << 12, 1 << 16))):
             break
+        slots.fill(0)
     return index

@@ -6,7 +6,7 @@ import numpy as np
 
 from basketry import memory
 from basketry.errors import TooLargeError
-from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.arrays import Array, allocate, allocate_columns
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew, Stopped
 from basketry.kernels.search.listing import Sets
@@ -94,8 +94,9 @@ class Splitter:
     def rules(self) -> Rules:
         """List the rules, once `size` has shown that they fit."""
         starts = offsets_of(self._found[:, 0])
-        kinds = CODE, CODE, np.int64, np.int64, np.int64
-        columns = RuleColumns(*(allocate(starts[-1], kind) for kind in kinds))
+        columns = RuleColumns(
+            *allocate_columns(2, starts[-1], CODE), *allocate_columns(3, starts[-1], np.int64)
+        )
 
         def fill(signals: Array, turn: int) -> None:
             rules, splits = self._found[turn, 0], self._noted[turn]

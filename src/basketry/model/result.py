@@ -13,7 +13,7 @@ from basketry import memory
 from basketry.errors import OptionError, TooLargeError
 from basketry.extras import require
 from basketry.feedback import plural
-from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.arrays import Array, allocate_columns
 from basketry.kernels.crew import Crew
 from basketry.kernels.measures import MEASURES
 from basketry.model import display
@@ -188,7 +188,7 @@ class Result(Generic[Row]):
                 )
 
     def _measures(self, names: list[str], crew: Crew) -> dict[str, Array]:
-        values = {name: allocate(len(self), float) for name in names}
+        values = dict(zip(names, allocate_columns(len(names), len(self), float), strict=True))
         counts = [
             self.counts.get(name, self.counts["count"])
             for name in ("count", "antecedent_count", "consequent_count")

@@ -10,11 +10,13 @@ from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.crew import Crew
-from basketry.kernels.reading.baskets import count_lines, place_lines
+from basketry.kernels.reading.baskets import pick
 from basketry.model.items import ItemTable, clean
 from basketry.model.lists import CODE, offsets_of
-from basketry.model.transactions import UNWEIGHTED, Transactions
+from basketry.model.transactions import Transactions
 from basketry.readers.batch import MAX_BASKETS, Batch, as_weights
+from basketry.readers.grouping import Baskets, Grouping
+from basketry.readers.notes import Notes
 from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
 
@@ -25,14 +27,14 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
     pile = _Pile()
     for batch in batches:
         pile.add(batch)
-    table, codes = _item_table(pile, reading)
-    if pile.keyed:
-        offsets, items, ids, weights = _group_by_key(pile)
-    else:
-        offsets, items = offsets_of(_joined(pile.sizes, np.int64)), _joined(pile.items, CODE)
-        ids, weights = None, _joined(pile.weights, np.int64)
+    coming = crew.start(_item_table, pile)
+    offsets, items, weights, ids = pile.baskets(reading.notes)
+    table, codes, spellings = coming.result()
+    reading.notes.count(
+        "Merged", spellings, "item spelling", "that differed only in spaces or Unicode form."
+    )
     if reading.weight is not None and not isinstance(reading.weight, str):
-        if pile.keyed or reading.where:  # Nobody could tell in which order they are due.
+        if ids is not None or reading.where:  # Nobody could tell in which order they are due.
             raise OptionError("With basket= or where=, weight= must name a column.")
         weights = _listed_weights(reading.weight, len(offsets) - 1)
     if weights.sum(dtype=float) > MAX_BASKETS:
@@ -41,6 +43,8 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
     given = len(items)
     if (blanks := codes == len(table)).any():
         given -= int(np.count_nonzero(blanks[items]))
+        if pile.line_item:
+            reading.notes.count("Dropped", len(items) - given, "line", f"with no {pile.line_item}.")
     data = replace(
         Transactions.from_codes(table, offsets, items, codes, weights, crew),
         ids=ids,
@@ -68,37 +72,46 @@ class _Pile:
     """The batches so far, with items and keys numbered."""
 
     def __init__(self) -> None:
-        self.item_numbers, self.key_numbers = Numbering("item"), Numbering("basket id")
-        self.items: list[Array] = []
-        self.sizes: list[Array] = []
-        self.keys: list[Array] = []
-        self.line_keys: list[Array] = []
-        self.weights: list[Array] = []
+        self.item_numbers = Numbering("item")
         self.labels: list[pl.DataFrame] = []
         self.skip_empty = False
-
-    @property
-    def keyed(self) -> bool:
-        return bool(self.keys)
+        self.line_item = ""
+        """For order lines, the name of the item column."""
+        self._grouping: Grouping | None = None
+        self._items: list[Array] = []
+        self._sizes: list[Array] = []
+        self._weights: list[Array] = []
 
     def add(self, batch: Batch) -> None:
-        if self.items and self.keyed != (batch.keys is not None):
-            raise DataError("Some of the files have a basket column, and some have none.")
         items = self.item_numbers.number(batch.items)
         if batch.labels is not None:
             pairs = pl.DataFrame({"number": items, "label": batch.labels})
             self.labels.append(
                 pairs.group_by("number", "label").len().with_columns(pl.col("label") + "")
             )
-        self.items.append(items if batch.picks is None else items[batch.picks])
-        if batch.keys is not None:
-            self.keys.append(keys := self.key_numbers.number(batch.keys))
-            self.line_keys.append(keys if batch.sizes is None else np.repeat(keys, batch.sizes))
-        else:
-            self.sizes.append(np.ones(len(items), np.int64) if batch.sizes is None else batch.sizes)
-        if batch.weights is not None:
-            self.weights.append(batch.weights)
+        if batch.picks is not None:
+            numbers, items = items, batch.picks.astype(CODE, copy=False)
+            pick(numbers, items)
+        self.line_item = batch.items.name if batch.sizes is None else ""
         self.skip_empty |= batch.skip_empty
+        if batch.keys is not None:
+            self._grouping = self._grouping or Grouping(batch.keys.name)
+            self._grouping.add(batch, batch.keys, items)
+        else:
+            self._items.append(items)
+            self._sizes.append(
+                np.ones(len(items), np.int64) if batch.sizes is None else batch.sizes
+            )
+            self._weights += [] if batch.weights is None else [batch.weights]
+        if self._grouping and self._items:
+            raise DataError("Some of the files have a basket column, and some have none.")
+
+    def baskets(self, notes: Notes) -> Baskets:
+        grouping, self._grouping = self._grouping, None
+        if grouping:
+            return grouping.baskets(notes)
+        offsets = offsets_of(_joined(self._sizes, np.int64))
+        return Baskets(offsets, _joined(self._items, CODE), _joined(self._weights, np.int64), None)
 
 
 def _joined(parts: list[Array], kind: type) -> Array:
@@ -109,18 +122,18 @@ def _joined(parts: list[Array], kind: type) -> Array:
     return joined
 
 
-def _item_table(pile: _Pile, reading: Reading) -> tuple[ItemTable, Array]:
-    """The table of the cleaned items, and each item number's code in it."""
-    raw = pile.item_numbers.values()
+def _item_table(pile: _Pile) -> tuple[ItemTable, Array, int]:
+    """The table of the cleaned items, each item number's code in it, and how many were merged."""
+    raw = pile.item_numbers.values().rechunk()
     cleaned = clean(raw) if raw.dtype == pl.String else raw
-    keys = cleaned.drop_nulls().unique().sort()
-    ranks = cleaned.rank("dense").fill_null(len(keys) + 1) - 1
-    codes = np.array(ranks.to_numpy(), CODE)
-    merged = cleaned.count() - len(keys)
-    reading.notes.count(
-        "Merged", merged, "item spelling", "that differed only in spaces or Unicode form."
-    )
-    return ItemTable(keys, _commonest_labels(pile.labels, codes, len(keys))), codes
+    order = cleaned.arg_sort(nulls_last=True)[: cleaned.count()]
+    in_order = cleaned.gather(order)
+    first = in_order.ne_missing(in_order.shift())
+    keys = in_order.filter(first)
+    codes = np.full(len(raw), len(keys), CODE)
+    codes[order.to_numpy()] = first.to_numpy().cumsum() - 1
+    labels = _commonest_labels(pile.labels, codes, len(keys))
+    return ItemTable(keys, labels), codes, len(order) - len(keys)
 
 
 def _commonest_labels(counts: list[pl.DataFrame], codes: Array, items: int) -> pl.Series | None:
@@ -136,29 +149,6 @@ def _commonest_labels(counts: list[pl.DataFrame], codes: Array, items: int) -> p
         .unique("code", keep="first")
     )
     return pl.repeat(None, items, dtype=pl.String, eager=True).scatter(best["code"], best["label"])
-
-
-def _group_by_key(pile: _Pile) -> tuple[Array, Array, pl.Series, Array]:
-    """Bring each basket's lines together. Baskets are in the order of their first lines."""
-    ids = pile.key_numbers.values()
-    sizes = np.zeros(len(ids), np.int64)
-    for keys in pile.line_keys:
-        count_lines(keys, sizes)
-    offsets = offsets_of(sizes)
-    cursors, items = offsets[:-1].copy(), allocate(offsets[-1], CODE)
-    for keys, lines in zip(pile.line_keys, pile.items, strict=True):
-        place_lines(keys, lines, cursors, items)
-    if not pile.weights:
-        return offsets, items, ids, UNWEIGHTED
-    keys, given = _joined(pile.keys, CODE), _joined(pile.weights, np.int64)
-    weights = np.empty(len(ids), np.int64)
-    weights[keys] = given
-    if len(odd := np.flatnonzero(weights[keys] != given)):
-        raise DataError(
-            f"The lines of basket {ids[int(keys[odd[0]])]!r} have different weights, {given[odd[0]]} and "
-            f"{weights[keys[odd[0]]]}. A weight is the number of copies of a whole basket, not a quantity."
-        )
-    return offsets, items, ids, weights
 
 
 def _listed_weights(weight: object, baskets: int) -> Array:

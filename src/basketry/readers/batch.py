@@ -21,8 +21,9 @@ class Batch:
     sizes: Array | None = None
     """The number of items in each row, if that is not one."""
     picks: Array | None = None
-    """If given, the rows hold `items[picks]`."""
+    """If given, the rows hold `items[picks]`. Loading may overwrite it."""
     keys: pl.Series | None = None
+    """Named after the columns that they come from."""
     weights: Array | None = None
     labels: pl.Series | None = None
     """One for each of `items`."""

@@ -4,11 +4,9 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, allocate_zeros
 from basketry.kernels.reading.numbering import SLOT, move_slots, number_values
 from basketry.model.lists import CODE
-
-_STEP = 1 << 18  # The table makes room for this many new values at a time.
 
 
 class Numbering:
@@ -19,37 +17,30 @@ class Numbering:
 
     def __init__(self, noun: str) -> None:
         self._noun = noun
-        self._slots = np.zeros(1, SLOT)
+        self._slots = np.zeros(1 << 13, SLOT)
         self._parts: list[pl.Series] = []
         self._kind: pl.DataType | None = None
         self.size = 0
 
     def number(self, values: pl.Series) -> Array:
         self._check_kind(values)
-        numbers = np.empty(len(values), CODE)
-        for start in range(0, len(values), _STEP):
-            self._number(values[start : start + _STEP], numbers[start : start + _STEP])
+        hashes, checks = (values.hash(seed).to_numpy().view(np.int64) for seed in (1, 2))
+        numbers, firsts, done = np.empty(len(values), CODE), np.empty(len(values), CODE), 0
+        while done < len(values):
+            done, new = number_values(self._slots, self.size, hashes, checks, done, numbers, firsts)
+            if new:
+                self.size += new
+                self._parts.append(_detached(values.gather(firsts[:new])).alias(""))
+            if done < len(values):
+                slots = allocate_zeros((4 if self.size < 1 << 20 else 2) * len(self._slots), SLOT)
+                move_slots(self._slots, slots)
+                self._slots = slots
         return numbers
 
     def values(self) -> pl.Series:
         """The distinct values, by number."""
         kind = self._kind or pl.String()
-        return pl.concat(
-            [pl.Series(dtype=kind), *(p.cast(kind) for p in self._parts)], rechunk=True
-        )
-
-    def _number(self, values: pl.Series, numbers: Array) -> None:
-        if len(self._slots) <= max(2 * self.size, self.size + len(values)):
-            slots = np.zeros(1 << (3 * self.size + len(values)).bit_length(), SLOT)
-            move_slots(self._slots, slots)
-            self._slots = slots
-        hashes = values.hash(seed=1).to_numpy().view(np.int64)
-        checks = values.hash(seed=2).to_numpy().astype(np.uint32)
-        firsts = np.empty(len(values), CODE)
-        new = number_values(self._slots, self.size, hashes, checks, numbers, firsts)
-        if new:
-            self.size += new
-            self._parts.append(_detached(values.gather(firsts[:new])).alias(""))
+        return pl.concat([pl.Series(dtype=kind), *(part.cast(kind) for part in self._parts)])
 
     def _check_kind(self, values: pl.Series) -> None:
         if values.null_count() < len(values):

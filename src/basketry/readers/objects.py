@@ -11,33 +11,42 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.reading.objects import copy_texts
+from basketry.kernels.arrays import allocate, allocate_columns
+from basketry.kernels.reading.objects import MEMO, copy_texts
+from basketry.model.lists import CODE
 from basketry.readers.batch import Batch
 from basketry.readers.grid import Grid, empty_cells
 from basketry.readers.numbering import mixed_kinds
 
-_BATCH_ITEMS = 1 << 16  # Few enough to stay in the cache until they are numbered.
+_BATCH_ITEMS = 1 << 19
 
 
 def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
     # A generator may hand out one list again and again, refilled. So copy as it goes.
     waiting = iter(baskets) if isinstance(baskets, list | tuple) else map(as_basket, baskets)
-    step = 256
+    step = 1024
     while chunk := list(islice(waiting, step)):
         batch = _text_batch(chunk)
         if batch is None:
             chunk = chunk if set(map(type, chunk)) == {list} else list(map(as_basket, chunk))
             batch = _text_batch(chunk) or any_batch(chunk)
         yield batch
-        step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), len(batch.items)))
+        items = len(batch.items if batch.picks is None else batch.picks)
+        step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), items))
 
 
 def _text_batch(baskets: list[Any]) -> Batch | None:
-    """The quick way, for lists of strings."""
-    grid = Grid(np.empty(48 * _BATCH_ITEMS, np.uint8), empty_cells(4 * _BATCH_ITEMS, len(baskets)))
-    if not copy_texts(id(baskets), grid.text, grid.cells):
+    """The quick way, for lists of strings. Memory that it never touches costs nothing."""
+    most = 2 * _BATCH_ITEMS
+    text, picks = allocate(32 * most, np.uint8), allocate(most, CODE)
+    spans = allocate_columns(2, most, np.int32)
+    cells = empty_cells(0, len(baskets))._replace(starts=spans[0], ends=spans[1])
+    memos = np.zeros(min(1 << 15, 4 << len(baskets).bit_length()), MEMO)
+    used = copy_texts(id(baskets), text, cells, picks, memos)
+    if used < 0:
         return None
-    return Batch(grid.rows(0, len(baskets)).flat(), grid.widths)
+    texts = Grid(text, cells._replace(starts=cells.starts[:used])).flat()
+    return Batch(texts, np.diff(cells.row_offsets), picks[: cells.row_offsets[-1]])
 
 
 def any_batch(baskets: list[list[Any]]) -> Batch:

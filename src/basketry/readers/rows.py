@@ -7,11 +7,11 @@ from dataclasses import replace
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.model.items import clean
 from basketry.model.transactions import ID_JOINER
 from basketry.readers import clues
 from basketry.readers.batch import Batch, as_items, as_weights
 from basketry.readers.frames import as_text
+from basketry.readers.grouping import clean_ids
 from basketry.readers.layouts import choose_roles
 from basketry.readers.listed import listed_batch
 from basketry.readers.objects import python_items
@@ -20,8 +20,6 @@ from basketry.readers.options import Reading
 from basketry.readers.table import REST, Table
 from basketry.readers.values import Numbers
 from basketry.readers.where import Condition
-
-_NO_ID = ["NULL", "null", "\\N", "NaN", "nan", "#N/A"]  # As databases and spreadsheets write it.
 
 
 class TableReader:
@@ -41,7 +39,7 @@ class TableReader:
                 frame = self._without_totals(frame)
             if self._condition:
                 frame = self._condition.apply(frame)
-            frame, keys = self._with_keys(frame) if self._roles.basket else (frame, None)
+            keys = self._keys(frame) if self._roles.basket else None
             weights = self._weights and as_weights(
                 self._weights.read(frame), f"Column {self._reading.weight!r}"
             )
@@ -80,23 +78,21 @@ class TableReader:
             if cells.dtype == pl.Object
             else as_items(cells, f"Column {name!r}")
         )
-        blank = items.null_count() + ((items == "").sum() if items.dtype == pl.String else 0)
-        self._notes.count("Dropped", int(blank), "line", f"with no {name}.")
         for column in self._quantities:
             self._count_returns(frame[str(column)], str(table.names[column]))
         labels = None if roles.label is None else as_text(frame[str(roles.label)])
-        return Batch(items, labels=labels, skip_empty=True)
+        return Batch(items.alias(str(name)), labels=labels, skip_empty=True)
 
-    def _with_keys(self, frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-        """Each line's basket key. A line without one is dropped."""
-        keys, *others = (_key_part(frame[str(at)]) for at in self._roles.basket)
-        if others:
-            keys = pl.select(pl.concat_str(keys, *others, separator=ID_JOINER)).to_series()
-        if not keys.null_count():
-            return frame, keys
-        names = " or ".join(str(self._table.names[at]) for at in self._roles.basket)
-        self._notes.count("Dropped", keys.null_count(), "line", f"with no {names}.")
-        return frame.filter(keys.is_not_null()), keys.drop_nulls()
+    def _keys(self, frame: pl.DataFrame) -> pl.Series:
+        parts = [_key_part(frame[str(at)]) for at in self._roles.basket]
+        name = " or ".join(str(self._table.names[at]) for at in self._roles.basket)
+        if len(parts) == 1:
+            return parts[0].alias(name)
+        return (
+            pl.select(pl.concat_str(map(clean_ids, parts), separator=ID_JOINER))
+            .to_series()
+            .alias(name)
+        )
 
     def _without_totals(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The last row of a pivot table is no basket."""
@@ -127,5 +123,4 @@ def _key_part(values: pl.Series) -> pl.Series:
         with suppress(DataError):
             return as_items(values, "")
         values = values.fill_nan(None) if values.dtype.is_float() else values
-    text = clean(as_text(values))
-    return text.set(text.is_in(_NO_ID), None)  # type: ignore[arg-type]
+    return as_text(values)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError, OptionError
-from basketry.kernels.crew import Crew
+from basketry.kernels.crew import ahead
 from basketry.readers.batch import Batch
 from basketry.readers.clues import names_basket, names_item
 from basketry.readers.files import find_files, read_files
@@ -22,11 +22,11 @@ from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
 
 
-def read(source: Any, reading: Reading, crew: Crew) -> Iterable[Batch]:
+def read(source: Any, reading: Reading) -> Iterable[Batch]:
     if isinstance(source, str | os.PathLike):
-        return crew.ahead(read_files(find_files([source]), reading))
+        return ahead(read_files(find_files([source]), reading), reading.threads)
     if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
-        return crew.ahead(read_files(find_files(source), reading))
+        return ahead(read_files(find_files(source), reading), reading.threads)
     reading.refuse("data that is not in a file", *FILE_OPTIONS)
     try:
         table = _as_table(source, reading)

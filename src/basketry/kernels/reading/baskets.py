@@ -1,22 +1,36 @@
 """Makes baskets out of coded items."""
 
-from basketry.kernels.arrays import Array, unsigned
+from basketry.kernels.arrays import Array, prefetch, unsigned
 from basketry.kernels.compile import kernel
 from basketry.kernels.crew import stopped
 
-
-@kernel
-def count_lines(baskets: Array, sizes: Array) -> None:
-    for basket in baskets:
-        sizes[basket] += 1
+_AHEAD = 16
 
 
 @kernel
-def place_lines(baskets: Array, items: Array, cursors: Array, out: Array) -> None:
-    """Move each line's item to its basket's next place."""
-    for line, basket in enumerate(baskets):
-        out[unsigned(cursors[basket])] = items[unsigned(line)]
-        cursors[basket] += 1
+def pick(numbers: Array, picks: Array) -> None:
+    """`picks[:] = numbers[picks]`, with nothing allocated."""
+    for at in range(len(picks)):
+        picks[at] = numbers[picks[at]]
+
+
+@kernel
+def count_runs(baskets: Array, sizes: Array, totals: Array) -> None:
+    for run in range(len(baskets)):
+        totals[baskets[run]] += sizes[run]
+
+
+@kernel
+def place_runs(baskets: Array, sizes: Array, items: Array, cursors: Array, out: Array) -> None:
+    """Move each run's items to its basket's next places."""
+    start, last = 0, len(baskets) - 1
+    for run in range(len(baskets)):
+        prefetch(cursors, baskets[min(run + 2 * _AHEAD, last)])
+        prefetch(out, cursors[baskets[min(run + _AHEAD, last)]])
+        cursor = cursors[baskets[run]]
+        for at in range(sizes[run]):
+            out[unsigned(cursor + at)] = items[unsigned(start + at)]
+        cursors[baskets[run]], start = cursor + sizes[run], start + sizes[run]
 
 
 @kernel

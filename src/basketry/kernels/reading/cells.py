@@ -9,11 +9,11 @@ before a cell are skipped, and a row with only empty cells is no row.
 from typing import NamedTuple
 
 from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.bits import low_bits, lowest
+from basketry.kernels.bits import WORD, low_bits, lowest, without_lowest
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.vectors import load, store, where, zeros
 
-PADDING = 32
+PADDING = 2 * WORD
 """The text must be followed by this many line feeds, which end every scan."""
 
 SPACE, _TAB, _LF, _CR, _QUOTE = b' \t\n\r"'
@@ -37,6 +37,7 @@ def cut(text: Array, separator: int, line: int, cells: Cells) -> tuple[int, int,
     size, rows, cell, at = len(text) - PADDING, 0, 0, 0
     other = _TAB if separator == SPACE else separator
     blank = SPACE if separator == _TAB else _TAB
+    base, stops = -WORD, 0  # The bytes from `base` on that may end a cell, and are not yet passed.
     cells.row_offsets[0] = 0
     while True:
         row_start, row_line, filled = at, line, 0
@@ -51,7 +52,13 @@ def cut(text: Array, separator: int, line: int, cells: Cells) -> tuple[int, int,
                 if text[at] not in (separator, other, _LF, _CR):
                     return rows, row_start, row_line, True
             else:
-                end = at = _cell_end(text, at, separator, other)
+                end = -1
+                while end < at:
+                    while not stops:
+                        base += WORD
+                        stops = _stops(text, base, separator, other)
+                    end, stops = base + lowest(stops), without_lowest(stops)
+                at = end
             if at >= size:
                 return rows, row_start, row_line, False
             cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = start, end
@@ -71,13 +78,9 @@ def cut(text: Array, separator: int, line: int, cells: Cells) -> tuple[int, int,
 
 
 @helper
-def _cell_end(text: Array, at: int, separator: int, other: int) -> int:
-    while True:
-        ahead = load(text, at, 16)
-        stops = (ahead == separator) | (ahead == other) | (ahead == _LF) | (ahead == _CR)
-        if stops:
-            return at + lowest(stops)
-        at += 16
+def _stops(text: Array, at: int, separator: int, other: int) -> int:
+    ahead = load(text, at, WORD)
+    return int((ahead == separator) | (ahead == other) | (ahead == _LF) | (ahead == _CR))
 
 
 @helper

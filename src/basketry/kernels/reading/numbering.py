@@ -8,29 +8,41 @@ from basketry.kernels.compile import kernel
 SLOT = np.dtype([("hash", np.int64), ("check", np.uint32), ("number", np.uint32)])
 """A number of zero marks an empty slot, so the others are one too high."""
 
-_AHEAD = 16
+_AHEAD = 32
 
 
 @kernel
 def number_values(
-    slots: Array, known: int, hashes: Array, checks: Array, numbers: Array, firsts: Array
-) -> int:
-    """Fill `numbers`, list in `firsts` where the new values are, and return how many are new."""
+    slots: Array,
+    known: int,
+    hashes: Array,
+    checks: Array,
+    start: int,
+    numbers: Array,
+    firsts: Array,
+) -> tuple[int, int]:
+    """Fill `numbers` from `start` on, until the slots are half full.
+
+    Returns where it stopped and how many values were new, and lists in `firsts` where those are.
+    """
     mask, new = len(slots) - 1, 0
-    for at in range(len(hashes)):
+    for at in range(start, len(hashes)):
         prefetch(slots, hashes[unsigned(min(at + _AHEAD, len(hashes) - 1))] & mask)
-        place = hashes[at] & mask
+        hashed, check = hashes[unsigned(at)], np.uint32(checks[unsigned(at)])
+        place = hashed & mask
         while True:
             slot = slots[unsigned(place)]
             if not slot.number:
+                if 2 * (known + new) > mask:
+                    return at, new
                 firsts[new] = at
                 new += 1
-                slot.hash, slot.check, slot.number = hashes[at], checks[at], known + new
-            if slot.hash == hashes[at] and slot.check == checks[at]:
+                slot.hash, slot.check, slot.number = hashed, check, known + new
+            if slot.hash == hashed and slot.check == check:
                 break
             place = (place + 1) & mask
-        numbers[at] = slot.number - 1
-    return new
+        numbers[unsigned(at)] = slot.number - 1
+    return len(hashes), new
 
 
 @kernel

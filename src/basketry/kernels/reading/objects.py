@@ -5,15 +5,18 @@ Flattening the lists in Python first would take longer than most searches do.
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from basketry.kernels.arrays import Array, address, unsigned
-from basketry.kernels.bits import call
-from basketry.kernels.compile import kernel_with_gil
+from basketry.kernels.bits import call, scramble
+from basketry.kernels.compile import helper, kernel_with_gil
 from basketry.kernels.reading.cells import PADDING, Cells
+
+MEMO = np.dtype([("low", np.int64), ("high", np.int64), ("size", np.int32), ("cell", np.int32)])
 
 _OBJECT = types.intp  # The address of a Python object, as `id` gives it.
 _list_size: Any = types.ExternalFunction("PyList_Size", types.intp(_OBJECT))
@@ -42,23 +45,63 @@ def _copy_bytes(typing: Any, array: Any, at: Any, start: Any, size: Any) -> Any:
     return types.void(array, types.int64, types.intp, types.intp), emit
 
 
+@intrinsic
+def _short_text(typing: Any, start: Any, size: Any) -> Any:
+    """Up to 16 bytes as two words, padded with zeros. Nothing beyond them is read."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        text, word = ir.VectorType(ir.IntType(8), 16), args[1].type
+        wanted = builder.trunc(builder.not_(builder.shl(word(-1), args[1])), ir.IntType(16))
+        mask = builder.bitcast(wanted, ir.VectorType(ir.IntType(1), 16))
+        start = builder.inttoptr(args[0], text.as_pointer())
+        loaded = call(
+            builder,
+            "llvm.masked.load.v16i8.p0",
+            text,
+            [start, cgutils.int32_t(1), mask, text(None)],
+        )
+        words = builder.bitcast(loaded, ir.VectorType(word, 2))
+        pair = [builder.extract_element(words, cgutils.int32_t(at)) for at in range(2)]
+        return context.make_tuple(builder, signature.return_type, pair)
+
+    return types.UniTuple(types.int64, 2)(types.intp, types.int64), emit
+
+
 @kernel_with_gil
-def copy_texts(baskets: int, text: Array, cells: Cells) -> bool:
-    """Return False unless `baskets` is the id of a list of lists of strings that all fit."""
-    cell = end = cells.row_offsets[0] = 0
+def copy_texts(baskets: int, text: Array, cells: Cells, picks: Array, memos: Array) -> int:
+    """Copy the items' texts into cells, and note each item's cell in `picks`.
+
+    Returns the number of cells, or -1 unless `baskets` is the id of a list of lists of strings
+    that all fit. `cells.row_offsets` refers to `picks`. `memos` starts as zeros.
+    """
+    items = used = end = cells.row_offsets[0] = 0
     for row in range(_list_size(baskets)):
         basket = _list_item(baskets, row)
-        items = _list_size(basket)
-        if not 0 <= items <= len(cells.starts) - cell:
+        size = _list_size(basket)
+        if not 0 <= size <= len(picks) - items:
             _clear_error()
-            return False
-        for at in range(items):
-            start, size = _utf8(_list_item(basket, at))
-            if not start or end + size + PADDING > len(text):
+            return -1
+        for at in range(size):
+            start, length = _utf8(_list_item(basket, at))
+            if not start or end + length + PADDING > len(text):
                 _clear_error()
-                return False
-            _copy_bytes(text, end, start, size)
-            cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = end, end + size
-            cell, end = cell + 1, end + size
-        cells.row_offsets[row + 1] = cell
-    return True
+                return -1
+            picks[unsigned(items + at)] = cell = _recall(memos, start, length, used)
+            if cell == used:
+                _copy_bytes(text, end, start, length)
+                cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = end, end + length
+                used, end = used + 1, end + length
+        items = cells.row_offsets[row + 1] = items + size
+    return used
+
+
+@helper
+def _recall(memos: Array, start: int, length: int, new: int) -> int:
+    """The cell of an equal short text, if one is remembered, and otherwise `new`."""
+    if length > 16:
+        return new
+    low, high = _short_text(start, length)
+    memo = memos[unsigned(scramble(low ^ scramble(high)) & (len(memos) - 1))]
+    if memo.low != low or memo.high != high or memo.size != length + 1:
+        memo.low, memo.high, memo.size, memo.cell = low, high, length + 1, new
+    return int(memo.cell)

@@ -1,0 +1,101 @@
+"""Brings together the lines that share a basket key."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.reading.baskets import count_runs, place_runs
+from basketry.model.items import clean
+from basketry.model.lists import CODE, offsets_of
+from basketry.model.transactions import UNWEIGHTED
+from basketry.readers.batch import Batch
+from basketry.readers.notes import Notes
+from basketry.readers.numbering import Numbering
+
+_NO_ID = ["NULL", "null", "\\N", "NaN", "nan", "#N/A"]  # As databases and spreadsheets write it.
+
+
+class Baskets(NamedTuple):
+    offsets: Array
+    items: Array
+    weights: Array
+    ids: pl.Series | None
+
+
+class _Runs(NamedTuple):
+    """Lines mostly come basket by basket, so a run of lines with one key is handled as one."""
+
+    keys: Array
+    sizes: Array
+    items: Array
+    weights: Array | None
+
+
+def clean_ids(ids: pl.Series) -> pl.Series:
+    """Null where there is no id."""
+    if ids.dtype != pl.String:
+        return ids
+    ids = clean(ids)
+    return ids.set(ids.is_in(_NO_ID), None)  # type: ignore[arg-type]
+
+
+class Grouping:
+    def __init__(self, name: str) -> None:
+        self._name, self._numbering = name, Numbering("basket id")
+        self._runs: list[_Runs] = []
+
+    def add(self, batch: Batch, keys: pl.Series, items: Array) -> None:
+        sizes = batch.sizes
+        if sizes is None and batch.weights is None and len(keys):
+            changes = keys[1:].ne_missing(keys[:-1])
+            if 2 * changes.sum() < len(keys):
+                starts = np.append(0, changes.arg_true().to_numpy() + 1)
+                keys, sizes = keys.gather(starts), np.diff(starts, append=len(keys))
+        numbers = self._numbering.number(keys)
+        sizes = np.ones(len(numbers), CODE) if sizes is None else sizes.astype(CODE)
+        self._runs.append(_Runs(numbers, sizes, items, batch.weights))
+
+    def baskets(self, notes: Notes) -> Baskets:
+        """In the order of their first lines. Lines without an id go after the last."""
+        ids = self._clean_ids()
+        sizes = np.zeros(len(ids) + 1, np.int64)
+        for runs in self._runs:
+            count_runs(runs.keys, runs.sizes, sizes)
+        notes.count("Dropped", sizes[-1], "line", f"with no {self._name}.")
+        offsets = offsets_of(sizes)
+        cursors, items = offsets[:-1].copy(), allocate(offsets[-1], CODE)
+        for runs in self._runs:
+            place_runs(runs.keys, runs.sizes, runs.items, cursors, items)
+        return Baskets(offsets[:-1], items[: offsets[-2]], self._weights(ids), ids)
+
+    def _clean_ids(self) -> pl.Series:
+        """Ids are cleaned once each, not on every line. That may show two to be the same."""
+        raw = self._numbering.values()
+        ids = clean_ids(raw)
+        if not ids.null_count() and ids.equals(raw):
+            return ids
+        known, merged = ids.is_not_null(), Numbering("basket id")
+        numbers = np.empty(len(raw), CODE)
+        numbers[known.to_numpy()] = merged.number(ids.filter(known))
+        numbers[~known.to_numpy()] = merged.size
+        for runs in self._runs:
+            runs.keys[:] = numbers[runs.keys]
+        return merged.values()
+
+    def _weights(self, ids: pl.Series) -> Array:
+        if self._runs[0].weights is None:
+            return UNWEIGHTED
+        keys, given = (
+            np.concatenate([getattr(r, f) for r in self._runs]) for f in ("keys", "weights")
+        )
+        weights = np.empty(len(ids) + 1, np.int64)
+        weights[keys] = given
+        for odd in np.flatnonzero((weights[keys] != given) & (keys < len(ids)))[:1]:
+            raise DataError(
+                f"The lines of basket {ids[int(keys[odd])]!r} have different weights, {given[odd]} and "
+                f"{weights[keys[odd]]}. A weight is the number of copies of a whole basket, not a quantity."
+            )
+        return weights[:-1]
