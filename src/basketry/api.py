@@ -198,7 +198,8 @@ def _job(call: dict[str, Any]) -> Iterator[Job]:
     choice("algorithm", algorithm, get_args(Algorithm))
     if thresholds.kind and algorithm != "auto":
         notice(
-            f"kind={thresholds.kind!r} has a search of its own, so algorithm={algorithm!r} is not used."
+            f"kind={thresholds.kind!r} has a search of its own, so algorithm={algorithm!r} is not "
+            "used."
         )
         algorithm = "auto"
     data = load(options.pop("data", None), **options)

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 
 QUIET_SECONDS = 0.5
 
@@ -27,6 +28,12 @@ def percent(fraction: float) -> str:
     if 0.9995 <= fraction < 1:
         return "over 99.9%"
     return f"{fraction:.0%}" if 0.1 <= fraction < 0.99 else f"{100 * fraction:.3g}%"
+
+
+def first_few(texts: Iterable[str], total: int, shown: int = 5) -> str:
+    """Such as "a, b, c, d, e and 7 more"."""
+    more = f" and {total - shown:,} more" if total > shown else ""
+    return ", ".join(islice(texts, shown)) + more
 
 
 def item_list(items: Iterable[object]) -> str:

@@ -112,7 +112,13 @@ def test_a_terminal_gets_a_ranked_table_of_plain_text(file):
 
 @needs_terminal
 def test_long_work_shows_a_bar_in_a_terminal():
-    script = "import time\nfrom basketry.feedback import progress\nwith progress('Searching') as show:\n time.sleep(0.6); show(0.4)"
+    script = """
+import time
+from basketry.feedback import progress
+with progress("Searching") as show:
+    time.sleep(0.6)
+    show(0.4)
+"""
     assert "Searching" in in_terminal(f"TERM=xterm python -c {shlex.quote(script)}")
     assert python("-c", script).stderr == ""
 

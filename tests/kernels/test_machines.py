@@ -109,7 +109,8 @@ def test_mining_from_several_threads_at_once():
 
 
 def test_rows_do_not_depend_on_the_hash_seed():
-    script = "import basketry as bk; print(list(bk.rules([set('abcd'), set('bcde'), set('ace')], min_count=1)))"
+    baskets = "[set('abcd'), set('bcde'), set('ace')]"
+    script = f"import basketry as bk; print(list(bk.rules({baskets}, min_count=1)))"
     outputs = {python("-c", script, env={"PYTHONHASHSEED": seed}).stdout for seed in "12"}
     assert len(outputs) == 1
     assert "Rule(" in outputs.pop()

@@ -109,14 +109,16 @@ def test_any_way_of_saving_gives_the_same(file, rows, options, separator, saving
             {"item_separator": ","},
         ),
         (
-            """id,items\n1,"['tea', 'jam']"\n2,"['tea', 'jam', 'scone']"\n3,['tea']\n4,"{scone,jam}"\n""",
+            """id,items\n1,"['tea', 'jam']"\n2,"['tea', 'jam', 'scone']"\n"""
+            """3,['tea']\n4,"{scone,jam}"\n""",
             "x.csv",
             {},
         ),
         ("['tea', 'jam']\n['tea', 'jam', 'scone']\n['tea']\n['scone', 'jam']\n", "x.txt", {}),
         ('"tea","jam","scone"\n"1",1,1,0\n"2",1,1,1\n"3",1,0,0\n"4",0,1,1\n', "x.csv", {}),
         (
-            "Row Labels,tea,jam,scone,Grand Total\n1,1,1,,2\n2,1,1,1,3\n3,1,,,1\n4,,1,1,2\nGrand Total,3,3,2,8\n",
+            "Row Labels,tea,jam,scone,Grand Total\n1,1,1,,2\n2,1,1,1,3\n3,1,,,1\n4,,1,1,2\nGrand "
+            "Total,3,3,2,8\n",
             "x.csv",
             {},
         ),
@@ -129,7 +131,8 @@ def test_any_way_of_saving_gives_the_same(file, rows, options, separator, saving
         ),
         ("Ware1;Ware2;Ware3\ntea;jam;\ntea;jam;scone\ntea;;\nscone;jam;\n", "x.csv", {}),
         (
-            "Order,Product\n-----,----\n1,tea\n1,jam\n2,tea\n2,jam\n2,scone\n3,tea\nNULL,cake\n4,scone\n4,jam\n",
+            "Order,Product\n-----,----\n1,tea\n1,jam\n2,tea\n2,jam\n2,scone\n"
+            "3,tea\nNULL,cake\n4,scone\n4,jam\n",
             "x.csv",
             {},
         ),
@@ -140,7 +143,8 @@ def test_any_way_of_saving_gives_the_same(file, rows, options, separator, saving
             {"item": "cart", "item_separator": "|"},
         ),
         (
-            """id,cart\n1,"['tea', 'jam']"\n2,"['tea', 'jam', 'scone']"\n3,['tea']\n4,"{scone,jam}"\n""",
+            """id,cart\n1,"['tea', 'jam']"\n2,"['tea', 'jam', 'scone']"\n"""
+            """3,['tea']\n4,"{scone,jam}"\n""",
             "x.csv",
             {"item": "cart", "item_separator": ","},
         ),
@@ -161,7 +165,8 @@ def test_any_way_of_saving_gives_the_same(file, rows, options, separator, saving
             {"columns": ["tea", "jam", "scone"]},
         ),
         (
-            "Order,Product\n1,tea\n1,jam\n2,tea\nOrder,Product\n2,jam\n2 ,scone\n3,tea\n4,scone\n4,jam\nTotal,\n",
+            "Order,Product\n1,tea\n1,jam\n2,tea\nOrder,Product\n2,jam\n2 "
+            ",scone\n3,tea\n4,scone\n4,jam\nTotal,\n",
             "x.csv",
             {},
         ),

@@ -11,7 +11,7 @@ import polars as pl
 from basketry.analysis.notation import braces, parse_rule
 from basketry.analysis.page import Page, aligned
 from basketry.api import load
-from basketry.feedback import percent, plural
+from basketry.feedback import first_few, percent, plural
 from basketry.kernels.crew import Crew
 from basketry.mining.counting import recounted
 from basketry.mining.thresholds import Thresholds
@@ -156,24 +156,36 @@ def _failures(rule: Rule, thresholds: Thresholds) -> dict[str, str]:
 
 
 def _sentences(rule: Rule, left: str, right: str) -> Iterator[str]:
-    yield f"Support {rule.support:.3g}: {rule.count:,} of the {plural(rule.n, 'basket')} hold both sides."
+    yield (
+        f"Support {rule.support:.3g}: {rule.count:,} of the {plural(rule.n, 'basket')} hold both "
+        "sides."
+    )
     if not rule.antecedent_count:
         yield f"No basket holds {left}, so the rule has no confidence, lift or conviction."
         return
     yield (
-        f"Confidence {rule.confidence:.3g}: {rule.count:,} of the {plural(rule.antecedent_count, 'basket')} "
+        f"Confidence {rule.confidence:.3g}: {rule.count:,} of the "
+        f"{plural(rule.antecedent_count, 'basket')} "
         f"with {left} also hold {right}."
     )
     if rule.consequent_count:
         usual = percent(rule.consequent_count / rule.n)
-        yield f"Lift {rule.lift:,.3g}: {right} is in {percent(rule.confidence)} of those baskets, against {usual} of all."
+        yield (
+            f"Lift {rule.lift:,.3g}: {right} is in {percent(rule.confidence)} of those baskets, "
+            f"against {usual} of all."
+        )
     expected = rule.antecedent_count * rule.consequent_count / rule.n
-    yield f"Leverage {rule.leverage:.3g}: if the sides were unrelated, {expected:,.1f} baskets would hold both, against {rule.count:,}."
+    yield (
+        f"Leverage {rule.leverage:.3g}: if the sides were unrelated, {expected:,.1f} baskets would "
+        f"hold both, against {rule.count:,}."
+    )
     if not math.isnan(rule.conviction):
         failures = plural(rule.antecedent_count - rule.count, "basket")
-        yield f"Conviction {rule.conviction:,.3g}: the rule fails in {failures}, against {rule.antecedent_count - expected:,.1f} if they were unrelated."
+        yield (
+            f"Conviction {rule.conviction:,.3g}: the rule fails in {failures}, against "
+            f"{rule.antecedent_count - expected:,.1f} if they were unrelated."
+        )
 
 
 def _some(names: pl.Series) -> str:
-    more = f" and {len(names) - _BASKETS_SHOWN:,} more" if len(names) > _BASKETS_SHOWN else ""
-    return f"{', '.join(names.head(_BASKETS_SHOWN)) or 'none'}{more}."
+    return f"{first_few(names, len(names), _BASKETS_SHOWN) or 'none'}."

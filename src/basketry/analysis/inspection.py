@@ -9,7 +9,7 @@ import polars as pl
 
 from basketry.analysis.page import Page, aligned
 from basketry.api import load_quietly
-from basketry.feedback import percent, plural
+from basketry.feedback import first_few, percent, plural
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.search import Search
@@ -20,7 +20,6 @@ from basketry.readers.options import LoadOptions
 
 _SUPPORTS = 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002, 0.0001
 _MOST_ITEMSETS = 10_000_000  # Counting stops here.
-_SHOWN = 5
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -77,16 +76,14 @@ class Inspection(Page):
             "Items that may mean a missing one": self.placeholders,
         }
         return [
-            f"{title}: {', '.join(found[:_SHOWN])}{f' and {len(found) - _SHOWN:,} more' * (len(found) > _SHOWN)}."
-            for title, found in lists.items()
-            if found
+            f"{title}: {first_few(found, len(found))}." for title, found in lists.items() if found
         ] + [
             f"{plural(self.negative_quantities, 'negative quantity value')}: probably returns."
         ] * bool(self.negative_quantities)
 
 
 def inspect(data: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]) -> Inspection:
-    """What the data holds, what may be wrong with it, and how many itemsets thresholds would give."""
+    """What the data holds, what may be wrong with it, and what thresholds would give."""
     data = load_quietly(data, threads, options)[0]
     sizes = _sizes(data)
     items = pl.DataFrame(

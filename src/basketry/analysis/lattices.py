@@ -27,7 +27,7 @@ from basketry.readers.options import LoadOptions
 
 _MOST_ITEMS = 16
 _NAMES = pl.List(pl.String)
-_SCHEMA = {
+_SCHEMA: dict[str, Any] = {
     "items": _NAMES,
     "antecedent": _NAMES,
     "consequent": _NAMES,
@@ -78,7 +78,8 @@ def lattice(
         )
         if not sets.counts[0]:
             raise OptionError(
-                f"No basket holds all of {braces(data.table.names.gather(codes))}, so it has no rules."
+                f"No basket holds all of {braces(data.table.names.gather(codes))}, so it has no "
+                "rules."
             )
         rules = judge(sets, 1, data, thresholds, crew)
     return Lattice(data.table.names.gather(codes).to_list(), thresholds.min_confidence or 0, rules)
@@ -109,7 +110,7 @@ def judge(
                 failed[right] = next(
                     failed[c] for c in combinations(right, len(right) - 1) if c in failed
                 )
-                verdict = ("pruned", None, None, None, named(failed[right]))
+                verdict: tuple[Any, ...] = ("pruned", None, None, None, named(failed[right]))
             elif tested[left, right][2] >= (thresholds.min_confidence or 0):
                 verdict = ("accepted", *tested[left, right], None)
             else:

@@ -21,7 +21,7 @@ from basketry.readers.options import LoadOptions
 
 _MOST_ROWS = 100_000
 _NAMES = pl.List(pl.String)
-_SCHEMA = {
+_SCHEMA: dict[str, Any] = {
     "size": pl.Int64,
     "items": _NAMES,
     "joined": pl.List(_NAMES),
@@ -52,10 +52,16 @@ class Trace(Page):
         )
 
     def lines(self) -> Iterator[str]:
-        yield f"{plural(self.n, 'basket')}. An itemset is frequent if it is in {self.min_count:,} or more."
+        yield (
+            f"{plural(self.n, 'basket')}. An itemset is frequent if it is in {self.min_count:,} or "
+            "more."
+        )
         for size, candidates, counted, survivors in self.levels.rows():
             yield ""
-            yield f"Level {size}: {plural(candidates, 'candidate')}, {counted:,} counted, {survivors:,} frequent"
+            yield (
+                f"Level {size}: {plural(candidates, 'candidate')}, {counted:,} counted, "
+                f"{survivors:,} frequent"
+            )
             rows = self.candidates.filter(size=size).rows(named=True)
             yield from aligned(list(map(_cells, rows)), "<<<<" if size > 2 else "<<<")
         yield from ("", tally(self.rules, self.min_confidence), *rule_lines(self.rules))

@@ -124,9 +124,9 @@ def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None
 
 _NAMES = "|".join(name for group in (SETS, RULES, METHOD, OUTPUT, INPUT) for name in group)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
-_MENTION = re.compile(
-    rf"(?<![\w/.-])({_NAMES})(?:=({_QUOTED}|\w+(?:\.\d+)?(?:e-\d+)?|)|(?![\w/-]|\.\w))|(?<!\w)(?:{_QUOTED})"
-)
+_VALUE = rf"{_QUOTED}|\w+(?:\.\d+)?(?:e-\d+)?|"
+_OPTION = rf"(?<![\w/.-])({_NAMES})(?:=({_VALUE})|(?![\w/-]|\.\w))"  # But not inside a path.
+_MENTION = re.compile(rf"{_OPTION}|(?<!\w)(?:{_QUOTED})")
 
 
 def with_dashes(message: str) -> str:

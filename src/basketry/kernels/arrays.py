@@ -39,7 +39,7 @@ def allocate_columns(columns: int, length: int, dtype: Any) -> list[Array]:
 
 def _allocate(length: int, dtype: Any, small: Callable[..., Array]) -> Array:
     size = int(length) * np.dtype(dtype).itemsize
-    if size < _HUGE_PAGE // 2 or sys.platform != "linux":
+    if size < _HUGE_PAGE // 8 or sys.platform != "linux":
         raw = small(size + _CACHE_LINE, np.uint8)
         return raw[-raw.ctypes.data % _CACHE_LINE :][:size].view(dtype)
     # Touching fresh memory in small pages takes longer than most kernels take to fill it. And

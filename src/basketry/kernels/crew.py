@@ -100,7 +100,7 @@ class Crew:
     def map_brief(
         self, description: str, work: Callable[[Piece], Result], pieces: Sequence[Piece]
     ) -> list[Result]:
-        """Like `map`, for pieces so brief that this thread can take its share and still see Ctrl-C."""
+        """Like `map`, for pieces so brief that this thread can take some and still see Ctrl-C."""
         waiting = iter(range(len(pieces)))
         results: dict[int, Result] = {}
 

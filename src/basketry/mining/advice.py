@@ -4,11 +4,12 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from basketry import memory
-from basketry.feedback import percent, plural
+from basketry.feedback import first_few, percent, plural
 from basketry.kernels.crew import Crew
 from basketry.mining.size import Size
 from basketry.mining.thresholds import Thresholds
@@ -55,7 +56,10 @@ def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
         return f"None of these itemsets has the {needed} items that a rule needs here."
     asked = replace(thresholds, min_support=None, min_count=None).settings()
     wanted = " and ".join(f"{name}={value}" for name, value in asked.items())
-    return f"There are {plural(len(itemsets), 'frequent itemset')}, but no rule from them meets {wanted}."
+    return (
+        f"There are {plural(len(itemsets), 'frequent itemset')}, but no rule from them meets "
+        f"{wanted}."
+    )
 
 
 def too_large(
@@ -63,7 +67,7 @@ def too_large(
 ) -> str:
     target = min(budget, _TRIAL_BYTES)
 
-    def attempt(**changes: int | None) -> Size | None:
+    def attempt(**changes: Any) -> Size | None:
         return trial(data, replace(thresholds, **changes), target)
 
     ways = [
@@ -135,12 +139,9 @@ def _giants(
             giants = np.flatnonzero(sizes > limit)
             largest = giants[np.argsort(-sizes[giants], kind="stable")[:_GIANTS_NAMED]]
             pairs = zip(data.basket_names(largest), sizes[largest], strict=True)
-            named = ", ".join(f"{name} ({size:,} items)" for name, size in pairs)
-            others = (
-                f" and {len(giants) - len(largest):,} more" if len(giants) > len(largest) else ""
-            )
+            named = first_few((f"{name} ({size:,} items)" for name, size in pairs), len(giants))
             return (
-                f"The cause is {plural(len(giants), 'giant basket')}: {named}{others}. "
+                f"The cause is {plural(len(giants), 'giant basket')}: {named}. "
                 f"Loading with max_basket_size={limit} leaves {plural(size.rows, size.noun)}."
             )
     return None

@@ -44,7 +44,8 @@ class Levels:
     ) -> None:
         if brute and len(data.table) > BRUTE_ITEMS:
             raise OptionError(
-                f"algorithm='brute' tries every set of items, so it takes at most {BRUTE_ITEMS} of them. "
+                f"algorithm='brute' tries every set of items, so it takes at most {BRUTE_ITEMS} of "
+                "them. "
                 f"There are {len(data.table):,}. Leave algorithm= out."
             )
         self._data, self._limits, self._crew = data, limits, crew
@@ -143,8 +144,10 @@ def within(budget: int) -> Check:
     def check(size: int, candidates: int) -> None:
         if (needed := candidates * (4 * size + 24)) > budget:
             raise TooLargeError(
-                f"The {candidates:,} candidates of {size} items would take {memory.describe(needed)}, and "
-                f"max_memory is {memory.describe(budget)}. Raise the thresholds, or leave algorithm= out."
+                f"The {candidates:,} candidates of {size} items would take "
+                f"{memory.describe(needed)}, and "
+                f"max_memory is {memory.describe(budget)}. Raise the thresholds, or leave "
+                "algorithm= out."
             )
 
     return check

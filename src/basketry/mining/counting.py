@@ -75,7 +75,8 @@ def count_in(data: Transactions, table: ItemTable, lists: pl.Series, crew: Crew)
     ours, theirs = table.keys, data.table.keys
     if ours.dtype != theirs.dtype and len(ours) and len(theirs):
         raise DataError(
-            f"Items such as {ours[0]!r} cannot be matched with {theirs[0]!r}: one is text, and the other an integer."
+            f"Items such as {ours[0]!r} cannot be matched with {theirs[0]!r}: one is text, and the "
+            "other an integer."
         )
     there = pl.DataFrame({"key": theirs.cast(ours.dtype, strict=False)}).with_row_index("code")
     codes = pl.DataFrame({"key": ours}).join(there, "key", "left", maintain_order="left")["code"]

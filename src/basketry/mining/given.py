@@ -93,8 +93,10 @@ class Given:
         if self.data is None:
             last = lists.select(np.arange(max(given, len(lists) - 3), len(lists)), self.crew)
             raise DataError(
-                f"The rules need the counts of {plural(len(lists) - given, 'subset')} that these itemsets lack, such as "
-                f"{', '.join(map(str, last.series(lists.table.names).to_list()))}. Pass the baskets as data=."
+                f"The rules need the counts of {plural(len(lists) - given, 'subset')} that these "
+                "itemsets lack, such as "
+                f"{', '.join(map(str, last.series(lists.table.names).to_list()))}. Pass the "
+                "baskets as data=."
             )
         counts = count_in(
             self.data,

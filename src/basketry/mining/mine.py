@@ -83,7 +83,8 @@ class Job:
                 self.budget, row_bytes, False
             ).fits(self.budget):
                 raise TooLargeError(
-                    f"algorithm={self.algorithm!r} must hold the itemsets below min_size too, and they are too many. Leave algorithm= out."
+                    f"algorithm={self.algorithm!r} must hold the itemsets below min_size too, and "
+                    "they are too many. Leave algorithm= out."
                 )
             return levels.sets(levels.levels(within(self.budget)))
         return self._fitting_search(row_bytes)[1].sets()

@@ -27,4 +27,5 @@ class Size(NamedTuple):
             return f"more than 10^{(self.rows.bit_length() - 1) * 30102 // 100000} {self.noun}s"
         if self.exact:
             return f"{plural(self.rows, self.noun)} ({memory.describe(self.memory)})"
-        return f"more than {plural(self.rows - self.rows % 10 ** max(0, len(str(self.rows)) - 2), self.noun)}"
+        rounded = self.rows - self.rows % 10 ** max(0, len(str(self.rows)) - 2)
+        return f"more than {plural(rounded, self.noun)}"

@@ -18,7 +18,7 @@ _WORK_BYTES = 64  # For each item of each set of the size in hand.
 
 class Closure(NamedTuple):
     sets: Sets
-    """The given sets, once each, and then the others. One of those has the highest count of its supersets."""
+    """The given sets, once each; then the others, each with its supersets' highest count."""
     given: int
 
 

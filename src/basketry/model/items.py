@@ -18,7 +18,7 @@ def clean(text: pl.Series) -> pl.Series:
     text = text.str.strip_chars()
     if not (text.str.len_bytes() == text.str.len_chars()).all():  # Normalising is slow.
         text = text.str.normalize("NFC")
-    return text.set(text == "", None)  # type: ignore[arg-type]
+    return text.set(text == "", None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,7 +49,7 @@ class ItemLists:
         return arrow.lists(self.offsets, pl.Series(self.codes))
 
     def select(self, rows: Array, crew: Crew) -> "Selection":
-        rows = np.require(rows, CODE, "CW")
+        rows = np.require(rows, CODE, ["C", "W"])
         pieces = crew.slices(len(rows), 1 << 15, 1 << 20)
         totals = crew.map_brief(
             "Measuring", lambda piece: count_cells(self.offsets, rows[piece]), pieces

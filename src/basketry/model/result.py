@@ -144,7 +144,8 @@ class Result(Generic[Row]):
             size = 8 * len(self) * len(names) + 16 * sum(side.cells for side in lists.values())
             if size > (budget := memory.budget(max_memory)):
                 raise TooLargeError(
-                    f"As a frame, {plural(len(self), self.NOUN)} would take {memory.describe(size)}, "
+                    f"As a frame, {plural(len(self), self.NOUN)} would take "
+                    f"{memory.describe(size)}, "
                     f"and max_memory is {memory.describe(budget)}. Ask for fewer rows or columns, "
                     "or use .write() or .batches(), which work piece by piece."
                 )

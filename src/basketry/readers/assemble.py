@@ -60,7 +60,8 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
         and given > 1.2 * len(data.lists.codes)
     ):
         raise DataError(
-            "The baskets hold only 0 and 1, and repeat them. If they are rows of flags, pass layout='onehot'."
+            "The baskets hold only 0 and 1, and repeat them. If they are rows of flags, pass "
+            "layout='onehot'."
         )
     data = narrow(data, reading, crew, pile.skip_empty)
     for word in data.table.keys.filter(data.table.keys.cast(pl.String).is_in(_PLACEHOLDERS)):

@@ -74,7 +74,8 @@ def _refuse_long_rows(name: str, grid: Grid, width: int) -> None:
         for row in long[beyond > 0][:1]:
             raise DataError(
                 f"{name}, line {grid.lines[row]:,}: there are {plural(grid.widths[row], 'cell')}, "
-                f"but {plural(width, 'column')}. Does a cell hold the separator without quotes around it?"
+                f"but {plural(width, 'column')}. Does a cell hold the separator without quotes "
+                "around it?"
             )
 
 
@@ -98,5 +99,5 @@ def _without_headers(
                 grid.column(at).gather(suspects).str.strip_chars("\ufeff \t") == name
             )
         reading.notes.count("Skipped", len(suspects), "repeat", "of the header.")
-        return frame.filter(~pl.int_range(pl.len(), dtype=suspects.dtype).is_in(suspects.implode()))
+        return frame.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(suspects.implode()))
     return frame

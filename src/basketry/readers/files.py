@@ -24,13 +24,14 @@ from basketry.readers.options import COLUMN_OPTIONS, Reading
 from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
 from basketry.readers.text import STDIN, name_of, open_file, text_blocks
+from basketry.storage.formats import as_path
 
 
 def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[Path]:
     """Each file once, however many patterns match it."""
     paths: dict[str, Path] = {}
     for pattern in patterns:
-        path = Path(os.path.expanduser(pattern))  # noqa: PTH111 - the method raises on an unknown user
+        path = as_path(pattern)
         literal = path == STDIN or os.path.lexists(path)
         matches = [path] if literal else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
         if not matches:

@@ -131,13 +131,14 @@ def _from_pandas(column: Any) -> pl.Series:
         return pl.Series(column.to_numpy())
     if column.dtype != object:
         with suppress(ImportError, TypeError):  # Without PyArrow, or of a type that it lacks.
-            return pl.from_pandas(column)  # type: ignore[no-any-return]
+            return pl.Series(pl.from_pandas(column))
     if _holds_lists(column):
         baskets = [
             [] if gap else as_basket(b) for b, gap in zip(column, column.isna(), strict=True)
         ]
-        batch = any_batch(baskets)
-        return arrow.lists(offsets_of(batch.sizes), batch.items)
+        return arrow.lists(
+            offsets_of(np.fromiter(map(len, baskets), np.int64)), any_batch(baskets).items
+        )
     values = column.astype(object).where(column.notna(), None).tolist()
     try:
         return python_items(values)

@@ -39,7 +39,7 @@ def clean_ids(ids: pl.Series) -> pl.Series:
     if ids.dtype != pl.String:
         return ids
     ids = clean(ids)
-    return ids.set(ids.is_in(_NO_ID), None)  # type: ignore[arg-type]
+    return ids.set(ids.is_in(_NO_ID), None)
 
 
 class Grouping:
@@ -95,7 +95,9 @@ class Grouping:
         weights[keys] = given
         for odd in np.flatnonzero((weights[keys] != given) & (keys < len(ids)))[:1]:
             raise DataError(
-                f"The lines of basket {ids[int(keys[odd])]!r} have different weights, {given[odd]} and "
-                f"{weights[keys[odd]]}. A weight is the number of copies of a whole basket, not a quantity."
+                f"The lines of basket {ids[int(keys[odd])]!r} have different weights, {given[odd]} "
+                "and "
+                f"{weights[keys[odd]]}. A weight is the number of copies of a whole basket, not a "
+                "quantity."
             )
         return weights[:-1]

@@ -151,10 +151,12 @@ def _order_lines(table: Table, rows: Rows, roles: Roles, reading: Reading) -> Ro
     if not table.named:
         columns = (
             "No header was found: pass header=True if it has one, and otherwise "
-            f"header=False, with which the columns are column_1 to {table.names[-1] if table.names else 0}."
+            "header=False, with which the columns are column_1 to "
+            f"{table.names[-1] if table.names else 0}."
         )
     raise DataError(
-        f"It is not clear how to read {table.source}. {columns} For order lines, name the columns, as with "
+        f"It is not clear how to read {table.source}. {columns} For order lines, name the columns, "
+        "as with "
         f"{' and '.join(likely)}. If each row is a basket, pass layout='baskets'; if each column "
         "is an item, layout='onehot'. With those, columns= chooses the ones that hold items."
     )
@@ -167,6 +169,8 @@ def _refuse_joined_items(table: Table, rows: Rows, column: object = None) -> Non
     mark = max(",;|\t", key=lambda mark: sum(mark in text for text in texts))
     if len(joined := [text for text in texts if mark in text]) > len(texts) / 4:
         raise DataError(
-            f"In {table.source}, each basket is one {'quoted ' * (mark == table.separator)}cell, such as {joined[0][:60]!r}. "
-            f"Pass {f'item={column!r} and ' * (column is not None)}item_separator={mark!r} to split it into items."
+            f"In {table.source}, each basket is one {'quoted ' * (mark == table.separator)}cell, "
+            f"such as {joined[0][:60]!r}. "
+            f"Pass {f'item={column!r} and ' * (column is not None)}item_separator={mark!r} to "
+            "split it into items."
         )

@@ -1,6 +1,7 @@
 """What loading chose, dropped or merged."""
 
 from collections.abc import Iterator
+from typing import SupportsInt
 
 from basketry.feedback import plural
 
@@ -13,7 +14,7 @@ class Notes:
     def say(self, sentence: str) -> None:
         self._counts[sentence, "", ""] = 1
 
-    def count(self, before: str, number: int, noun: str, after: str) -> None:
+    def count(self, before: str, number: SupportsInt, noun: str, after: str) -> None:
         """Add to a sentence such as "Dropped 3 lines with no item.", which is left out at zero."""
         if number:
             self._counts[before, noun, after] = self._counts.get((before, noun, after), 0) + int(

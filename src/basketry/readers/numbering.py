@@ -51,7 +51,8 @@ class Numbering:
 
 def mixed_kinds(noun: str, one: object, other: object) -> DataError:
     return DataError(
-        f"The {noun}s mix text and integers, such as {one!r} and {other!r}. Make them all one or the other."
+        f"The {noun}s mix text and integers, such as {one!r} and {other!r}. Make them all one or "
+        "the other."
     )
 
 

@@ -19,6 +19,7 @@ from basketry.readers.grid import Grid, empty_cells
 from basketry.readers.numbering import mixed_kinds
 
 _BATCH_ITEMS = 1 << 19
+_KINDS: dict[type, pl.DataType] = {str: pl.String(), int: pl.Int64()}
 
 
 def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
@@ -79,9 +80,9 @@ def as_basket(basket: Any) -> list[Any]:
 def python_items(items: list[Any]) -> pl.Series:
     """Text or integers, with null for None and NaN."""
     first = type(items[0]) if items else str
-    if first in (str, int):
+    if first in _KINDS:
         try:
-            return pl.Series(items, dtype=first)
+            return pl.Series(items, dtype=_KINDS[first])
         except (TypeError, OverflowError, ValueError):
             pass  # There is something else among them, so look at each.
     plain = list(map(_plain_item, items))
@@ -89,7 +90,7 @@ def python_items(items: list[Any]) -> pl.Series:
     if len(examples) > 1:
         raise mixed_kinds("item", *examples.values())
     try:
-        return pl.Series(plain, dtype=next(iter(examples), str))
+        return pl.Series(plain, dtype=_KINDS[next(iter(examples), str)])
     except (TypeError, OverflowError, UnicodeError) as error:
         raise DataError(f"An item is neither valid text nor a 64-bit integer: {error}") from None
 

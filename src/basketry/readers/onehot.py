@@ -60,7 +60,8 @@ def _marks(frame: pl.DataFrame, table: Table, columns: list[int], reading: Readi
         for unknown in signs_by_word.is_null().arg_true()[:1]:
             column, row = divmod(int(np.argmax(numbers == unknown)), frame.height)
             raise DataError(
-                f"{table.place(frame, row, columns[texts[column]])}: {words[unknown]!r} is neither a flag nor a quantity. "
+                f"{table.place(frame, row, columns[texts[column]])}: {words[unknown]!r} is neither "
+                "a flag nor a quantity. "
                 "Name an id column with basket=, or choose the items with columns=."
             )
         amounts[texts] = signs_by_word.to_numpy()[numbers].reshape(len(texts), frame.height)
@@ -87,7 +88,8 @@ def read_matrix(matrix: Any, reading: Reading) -> Iterator[Batch]:
     """A NumPy or SciPy sparse matrix of flags or quantities."""
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise DataError(
-            f"A one-hot matrix has two dimensions and holds numbers, not {matrix.ndim} and {matrix.dtype}."
+            f"A one-hot matrix has two dimensions and holds numbers, not {matrix.ndim} and "
+            f"{matrix.dtype}."
         )
     height, width = matrix.shape
     names = (

@@ -40,9 +40,9 @@ class TableReader:
             if self._condition:
                 frame = self._condition.apply(frame)
             keys = self._keys(frame) if self._roles.basket else None
-            weights = self._weights and as_weights(
-                self._weights.read(frame), f"Column {self._reading.weight!r}"
-            )
+            weights = None
+            if self._weights:
+                weights = as_weights(self._weights.read(frame), f"Column {self._reading.weight!r}")
             yield replace(self._items(frame), keys=keys, weights=weights)
 
     def _columns(self) -> list[int]:

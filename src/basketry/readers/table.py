@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from basketry.errors import OptionError
+from basketry.feedback import first_few
 from basketry.kernels.arrays import Array
 from basketry.readers.clues import Rows, folded
 
@@ -48,9 +49,8 @@ class Table:
         raise OptionError(f"{option}: {self.source} has no column {name!r}.{hint} {self.listing()}")
 
     def listing(self) -> str:
-        shown = ", ".join(repr(name)[:60] for name in self.names[:25])
-        more = f" and {len(self.names) - 25:,} more" if len(self.names) > 25 else ""
-        return f"The columns are {shown}{more}."
+        shown = (repr(name)[:60] for name in self.names)
+        return f"The columns are {first_few(shown, len(self.names), 25)}."
 
     def place(self, frame: pl.DataFrame, row: int, column: int) -> str:
         """Where a cell is, for a message."""

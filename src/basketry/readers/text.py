@@ -31,12 +31,12 @@ def name_of(path: Path) -> str:
 
 @contextmanager
 def open_file(path: Path) -> Iterator[IO[bytes]]:
-    """The file's bytes, unzipped if need be. A failure to read them names the file and the cause."""
+    """The file's bytes, unzipped if need be. A failure names the file and the cause."""
     try:
         with ExitStack() as stack:
             file = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
             zipped = isinstance(file, io.BufferedReader) and file.peek(2).startswith(b"\x1f\x8b")
-            yield stack.enter_context(gzip.open(file)) if zipped else file  # type: ignore[misc]
+            yield stack.enter_context(gzip.open(file)) if zipped else file  # type: ignore[arg-type]
     except EOFError:
         raise DataError(f"{name_of(path)} is cut short: the gzip data ends too early.") from None
     except (gzip.BadGzipFile, zlib.error) as error:
@@ -103,7 +103,8 @@ def grids(name: str, blocks: Iterator[bytes], separator: str) -> Iterator[Grid]:
         rest += block or b"\n"
         if len(rest) > _LONGEST_ROW:
             raise DataError(
-                f"{name}, line {line}: the row is over {_LONGEST_ROW >> 20} MiB long. Is a quote left open?"
+                f"{name}, line {line}: the row is over {_LONGEST_ROW >> 20} MiB long. Is a quote "
+                "left open?"
             )
         if (
             block and len(rest) < 2 * waiting

@@ -6,6 +6,7 @@ disagree, as on 01/02/2024 or 1,234, that is an error which names the option to 
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 import polars as pl
 
@@ -29,7 +30,7 @@ def _number(decimal: str) -> Spelling:
         text = text.str.replace_all(r"[\s'’$€£¥]", "").str.replace("−", "-")
         text = text.str.replace(r"^\((.*)\)$|^(.*)-$", "-${1}${2}")  # As accountants write it.
         plain = text.str.replace_all(thousands, "").str.replace(",", ".")
-        return plain.cast(pl.Float64, strict=False).set(~text.str.contains(pattern), None)  # type: ignore[arg-type]
+        return plain.cast(pl.Float64, strict=False).set(~text.str.contains(pattern), None)
 
     return read
 
@@ -39,6 +40,10 @@ def _time(text: pl.Series) -> pl.Series:
     return pl.select(
         pl.coalesce(clock.str.to_time(f, strict=False) for f in _TIME_FORMATS)
     ).to_series()
+
+
+def _exactly(date_format: str, text: pl.Series) -> pl.Series:
+    return text.str.to_datetime(date_format, time_unit="us", strict=False)
 
 
 def _flag(text: pl.Series) -> pl.Series:
@@ -54,7 +59,7 @@ def _date(*formats: str) -> Spelling:
         day = day.str.replace(r"^(\w{1,3}-\w{1,3})-([0-6]\d)$", "${1}-20${2}").str.replace(
             r"^(\w{1,3}-\w{1,3})-([7-9]\d)$", "${1}-19${2}"
         )
-        day = day.set(~day.str.contains(r"^\d{4}-\w+-\d+$|^\w+-\w+-\d{4}$"), None)  # type: ignore[arg-type]
+        day = day.set(~day.str.contains(r"^\d{4}-\w+-\d+$|^\w+-\w+-\d{4}$"), None)
         dates = pl.coalesce(day.str.to_date(f, strict=False) for f in formats)
         return pl.select(dates.dt.combine(pl.lit(_time(clock)))).to_series()
 
@@ -138,7 +143,7 @@ class Dates(Values):
         }
         if given := reading.date_format:
             any_time = _date(re.sub(r"[-/., ]+", "-", given.replace("%y", "%Y")))
-            exact: Spelling = lambda text: text.str.to_datetime(given, time_unit="us", strict=False)  # noqa: E731
+            exact = partial(_exactly, given)
             spellings = {given: exact if "%M" in given else any_time}
         super().__init__(table, column, spellings)
 

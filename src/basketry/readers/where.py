@@ -93,7 +93,8 @@ class Condition:
             ) from None
         if passed.dtype != pl.Boolean:
             raise OptionError(
-                f"where={self._sql!r} is no condition. Compare it with something, as in 'Quantity > 0'."
+                f"where={self._sql!r} is no condition. Compare it with something, as in 'Quantity "
+                "> 0'."
             )
         return passed
 

@@ -50,7 +50,7 @@ def _read(kind: type[Mined], path: Path) -> Mined:
 
 
 def _load(kind: type[Mined], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
-    sides = list(kind.LABELS.values())
+    sides: list[str] = list(kind.LABELS.values())
     needed = [*sides, *_count_columns(kind), "n"]
     about: dict[str, Any] = {}
     content = gzip.decompress(path.read_bytes()) if is_zipped(path) else path.read_bytes()

@@ -94,7 +94,8 @@ def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
 def _write_xlsx(result: Result[Any], file: IO[bytes]) -> None:
     if len(result) > _SHEET_ROWS:
         raise OutputError(
-            f"A sheet holds {_SHEET_ROWS:,} rows, and there are {len(result):,}. Keep fewer, or write CSV or Parquet."
+            f"A sheet holds {_SHEET_ROWS:,} rows, and there are {len(result):,}. Keep fewer, or "
+            "write CSV or Parquet."
         )
     xlsxwriter = require("xlsxwriter", "xlsx")
     content = io.BytesIO()
@@ -113,7 +114,8 @@ def _write_xlsx(result: Result[Any], file: IO[bytes]) -> None:
                 pl.any_horizontal(cs.string().str.len_chars() > _CELL_CHARACTERS).any()
             ).item():
                 raise OutputError(
-                    f"A cell holds {_CELL_CHARACTERS:,} characters, and a list of items has more. Write CSV or Parquet."
+                    f"A cell holds {_CELL_CHARACTERS:,} characters, and a list of items has more. "
+                    "Write CSV or Parquet."
                 )
             # Every text starts with "[", so none is taken for a formula or a link.
             for cells in frame.with_columns(

@@ -81,7 +81,7 @@ def _walk(
     longest: int,
 ) -> None:
     arena, frame, column_of, items = work.arena, work.frames[1], work.found_counts, candidates.items
-    # Selection d, from starts[d] to starts[d + 1], has the baskets with the path's first d + 1 items.
+    # From starts[d] to starts[d + 1] lies the selection for the path's first d + 1 items.
     starts, path = arena[frame.end :], arena[frame.end + longest + 1 :]
     starts[0] = frame.end + 2 * (longest + 1)
     starts[1] = starts[0] + select_all(arena, frame, lines, arena[starts[0] :])

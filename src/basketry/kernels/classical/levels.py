@@ -49,7 +49,7 @@ def hash_pairs(
 def join_items(
     buckets: Array, size: int, min_count: int, span: tuple[int, int], out: Joined, at: int
 ) -> int:
-    """Join ranks into pairs. Write them from `at` on if there is room, and return where they end."""
+    """Join ranks into pairs, written from `at` on if there is room. Return where they end."""
     for rank in range(span[0], span[1]):
         first = _first_bucket(rank, size)
         for start in range(0, rank, WORD):

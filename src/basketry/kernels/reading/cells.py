@@ -85,7 +85,7 @@ def _stops(text: Array, at: int, separator: int, other: int) -> int:
 
 @helper
 def _unquote(text: Array, size: int, at: int, line: int) -> tuple[int, int, int]:
-    """Move a quoted cell's text to `at`. Return where it ends, where its quotes did, and the line."""
+    """Move a quoted cell's text to `at`. Return its new end, its old end, and the line."""
     end, at = at, at + 1
     while at < size:
         if text[at] == _QUOTE:

@@ -12,7 +12,7 @@ from basketry.kernels.vectors import load, popcounts, zeros
 def select_column(
     arena: Array, frame: Record, column: int, lines: tuple[int, int], out: Array
 ) -> int:
-    """Select the column's baskets in a range of lines. Return how many words of `out` that takes."""
+    """Select the column's baskets in a range of lines. Return where they end in `out`."""
     end, start, stride, planes = (
         0,
         frame.bitmap + lines[0] * frame.stride,
