@@ -56,10 +56,16 @@ def progress(description: str) -> Iterator[Callable[[float], None]]:
             from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
             columns = description, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+            console = Console(stderr=True)
             bar = Progress(
-                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+                *columns,
+                console=console,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
             )
             cleanup.enter_context(bar).add_task(description, total=1)
+            console.show_cursor()  # A process that is killed would leave it hidden.
         bar.update(bar.task_ids[0], completed=done)
 
     with ExitStack() as cleanup:

@@ -122,6 +122,7 @@ def test_any_way_of_saving_gives_the_same(file, rows, options, separator, saving
             "x.csv",
             {},
         ),
+        ("id,tea,jam,scone\n1,1,1,0\n2,1,1,1\n3,1,0,0\n4,0,1,1\nMade today,,,\n", "x.csv", {}),
         ("tea;jam;scone\nja;ja;nein\nja;ja;ja\nja;;\n;ja;ja\n", "x.csv", {}),
         ("Order,tea,jam,scone\n1,1,0,0\n1,0,1,0\n2,1,1,1\n3,1,0,0\n4,0,1,1\n", "x.csv", {}),
         (

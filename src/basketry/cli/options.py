@@ -136,9 +136,9 @@ def with_dashes(message: str) -> str:
         name, value = mention.groups()
         if not name or (value is None and "_" not in name):  # Users' own text, or a plain word.
             return mention[0]
-        if value == "False":
-            return f"--no-{name}"
-        if value and value[0] in "'\"":
+        if value in ("True", "False"):
+            return f"--{'no-' * (value == 'False')}{name}"
+        if value and value[0] == "'":
             value = shlex.quote(value[1:-1].replace("\\t", "\t"))
         return f"--{name.replace('_', '-')} {value or ''}".rstrip()
 

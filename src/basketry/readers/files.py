@@ -1,10 +1,7 @@
 """Chooses a reader by a file's name."""
 
 import glob
-import io
-import json
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -20,6 +17,7 @@ from basketry.readers.batch import Batch
 from basketry.readers.clues import folded
 from basketry.readers.delimited import delimited_table
 from basketry.readers.frames import polars_table
+from basketry.readers.jsonl import json_frame, starts_with_json
 from basketry.readers.options import COLUMN_OPTIONS, Reading
 from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
@@ -77,40 +75,11 @@ def _read_file(path: Path, reading: Reading) -> Iterable[Batch]:
         )
         return read_arff(name, blocks, reading)
     if suffix in (".jsonl", ".ndjson", ".json") or (
-        not reading.separator and _starts_with_json(first)
+        not reading.separator and starts_with_json(first)
     ):
         reading.refuse("a JSON file", "separator", "header")
-        return TableReader(polars_table(name, _json_frame(name, b"".join(blocks))), reading)
+        return TableReader(polars_table(name, json_frame(name, b"".join(blocks))), reading)
     return TableReader(delimited_table(name, suffix, blocks, reading), reading)
-
-
-def _starts_with_json(block: bytes) -> bool:
-    try:
-        return isinstance(json.loads(block.lstrip().splitlines()[0]), list | dict)
-    except (ValueError, RecursionError):
-        return False
-
-
-def _json_frame(name: str, text: bytes) -> pl.DataFrame:
-    """Objects are rows and arrays are baskets, one to a line or all in one array."""
-    lines = pl.read_lines(text).to_series().str.strip_chars()
-    lines = lines.filter(lines != "")
-    if lines[0] in ("[", "{") or lines[:2].to_list() == ["[]"] or re.match(r"\[\s*[\[{]", lines[0]):
-        frame = pl.read_json(io.BytesIO(b'{"items":' + text + b"}"), infer_schema_length=None)
-        frame = frame.explode("items", empty_as_null=False) if lines[0][0] == "[" else frame
-        frame = frame.unnest("items") if frame.dtypes == [pl.Struct] else frame
-    else:
-        for at in (~lines.str.contains(r"^(\[.*\]|\{.*\})$")).arg_true()[:1]:
-            raise DataError(
-                f"Cannot read {name}: {lines[at][:60]!r} is no whole JSON array or object."
-            )
-        lines = '{"items":' + lines + "}" if lines[0][0] == "[" else lines
-        frame = pl.read_ndjson(lines.str.join("\n").item().encode(), infer_schema_length=None)
-    if frame.height == 1 < frame.width and all(kind.is_nested() for kind in frame.dtypes):
-        raise DataError(
-            f"{name} is one JSON object. Save it as an array of rows, as orient='records' does."
-        )
-    return frame
 
 
 def _sheet_table(path: Path, reading: Reading) -> Table:

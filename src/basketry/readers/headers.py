@@ -11,7 +11,7 @@ from basketry.readers.clues import TITLE_ROWS, Rows
 from basketry.readers.options import Reading
 from basketry.readers.separators import Sample
 
-_COMMENT = re.compile(r"#$|# |sep=")
+_COMMENT = re.compile(r"#$|# |sep=|```")
 _RULE = re.compile(r"[-=+]*")
 
 
@@ -67,7 +67,7 @@ def _has_usual_names(row: Sequence[str], body: Rows) -> bool:
     """Such as "Order, Product", "TID, Item 1, Item 2", or "0, 1, 2" above text."""
     names = [cell for cell in row if cell]
     if not body or not names:
-        return False
+        return len(names) > 1 and clues.names_basket(names[0])
     if all(clues.names_id(name) or clues.names_item(name) for name in names):
         return len(names) > 1 or clues.names_item(names[0])
     others = [name for name in names if not clues.names_id(name)]

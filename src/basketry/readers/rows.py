@@ -30,13 +30,23 @@ class TableReader:
         self._condition = Condition(table, roles, reading) if reading.where else None
         self._weights = None if roles.weight is None else Numbers(table, roles.weight, reading)
         self._in_rows = roles.layout == "baskets" and roles.item is None
+        self._spells_zeros = (
+            table.is_text
+            and roles.layout == "onehot"
+            and any(
+                row[at].casefold() in clues.FALSE_WORDS
+                for row in table.sample()
+                for at in roles.columns
+                if at < len(row)
+            )
+        )
         quantities = [at for at, name in enumerate(table.names) if clues.names_quantity(name)]
         self._quantities = quantities[:1] if roles.layout == "long" else []
 
     def __iter__(self) -> Iterator[Batch]:
         for frame in self._table.read(self._columns(), self._in_rows):
             if self._roles.layout == "onehot":
-                frame = self._without_totals(frame)
+                frame = self._without_remarks(self._without_totals(frame))
             if self._condition:
                 frame = self._condition.apply(frame)
             keys = self._keys(frame) if self._roles.basket else None
@@ -101,6 +111,17 @@ class TableReader:
         is_total = clues.names_total(frame["0"][-1])
         self._notes.count("Skipped", is_total, "row", "of totals.")
         return frame[:-1] if is_total else frame
+
+    def _without_remarks(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Where a file spells out its zeros, a row with no value at all is a footer or the like."""
+        if not self._spells_zeros:
+            return frame
+        columns, blank = list(map(str, self._roles.columns)), ["", "-"]
+        if not frame[columns[0]].is_in(blank).any():
+            return frame
+        kept = frame.filter(~pl.all_horizontal(pl.col(columns).is_in(blank)))
+        self._notes.count("Skipped", frame.height - kept.height, "row", "with no values.")
+        return kept
 
     def _count_returns(self, quantities: pl.Series, name: str) -> None:
         if quantities.dtype == pl.String:

@@ -72,7 +72,7 @@ def text_blocks(path: Path, encoding: str | None, notes: Notes) -> Iterator[byte
 def _without_nul(name: str, block: str, notes: Notes) -> str:
     """Some tills leave a stray NUL in their exports. Many of them mean that this is no text."""
     nuls = block.count("\0")
-    if nuls > len(block) / 1000:
+    if nuls > 1 + len(block) / 1000:
         raise DataError(
             f"{name} is full of NUL bytes. It is binary, or else needs encoding='utf-16-le'."
         )
