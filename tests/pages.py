@@ -45,3 +45,25 @@ def commands(block):
 
 def statements(block):
     return doctest.DocTestParser().get_examples(block)
+
+
+def measures_page():
+    from basketry.kernels.measures import MEASURES
+
+    rows = "".join(f"| `{name}` | {fill.__doc__} |\n" for name, fill in MEASURES.items())
+    return f"""# Measures
+
+Of n baskets, a hold a rule's antecedent, c its consequent, and b both. Rules have the first five
+measures as columns. `sort`, `filter` and `to_polars` take any by name. `rules.with_measures(...)`,
+or `--measure` in the command, adds them to every table and file.
+
+x / 0 is infinity, 0 / 0 is NaN, and 0 · log 0 is 0. The intervals are for one rule by itself, and
+take no account of the search that picked it.
+
+| Name | Definition |
+|---|---|
+{rows}"""
+
+
+if __name__ == "__main__":
+    (ROOT / "docs/measures.md").write_text(measures_page())

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Any
 from basketry.errors import BasketryError, DataError, OptionError, OutputError, TooLargeError
 
 if TYPE_CHECKING:
+    from basketry.analysis.discovery import discover
     from basketry.analysis.explanation import Explanation, explain
     from basketry.analysis.inspection import Inspection, inspect
     from basketry.analysis.lattices import Lattice, lattice
+    from basketry.analysis.redundancy import productive
+    from basketry.analysis.significance import significant
     from basketry.analysis.tracing import Trace, trace
     from basketry.api import count_itemsets, count_rules, itemsets, load, recount, rules
     from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
@@ -32,15 +35,18 @@ __all__ = [
     "Transactions",
     "count_itemsets",
     "count_rules",
+    "discover",
     "explain",
     "inspect",
     "itemsets",
     "lattice",
     "load",
+    "productive",
     "read_itemsets",
     "read_rules",
     "recount",
     "rules",
+    "significant",
     "trace",
 ]
 
@@ -53,6 +59,9 @@ _HOMES = (
     "analysis.explanation",
     "analysis.lattices",
     "analysis.tracing",
+    "analysis.discovery",
+    "analysis.redundancy",
+    "analysis.significance",
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, Literal, Unpack, get_args
 
 from basketry import memory
@@ -12,7 +12,8 @@ from basketry.kernels.crew import Crew
 from basketry.mining.counting import recounted
 from basketry.mining.given import Given
 from basketry.mining.mine import Job
-from basketry.mining.thresholds import Kind, Thresholds
+from basketry.mining.thresholds import Items, Kind, Ranking, Thresholds
+from basketry.mining.top import DEFAULT_TOP, default_floor
 from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.model.transactions import Transactions
 from basketry.options import choice
@@ -80,6 +81,8 @@ def count_itemsets(
     min_count: int | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
+    containing: Items | None = None,
+    top: int | None = None,
     kind: Kind | None = None,
     algorithm: Algorithm | None = None,
     max_memory: int | str | None = None,
@@ -98,6 +101,8 @@ def itemsets(
     min_count: int | None = None,
     min_size: int | None = None,
     max_size: int | None = None,
+    containing: Items | None = None,
+    top: int | None = None,
     kind: Kind | None = None,
     algorithm: Algorithm | None = None,
     max_memory: int | str | None = None,
@@ -112,6 +117,8 @@ def itemsets(
         min_count: The least number of baskets.
         min_size: The fewest items in a set.
         max_size: The most items in a set.
+        containing: Items that every set must have.
+        top: Only this many of the commonest sets. No minimum is then needed.
         kind: "all"; "closed" for the sets that have no superset with the same count; or
             "maximal" for those that have no frequent superset. Size limits apply afterwards.
         algorithm: "auto", which is the fastest; "apriori"; "fpgrowth"; or "brute".
@@ -135,6 +142,11 @@ def rules(
     max_size: int | None = None,
     max_antecedent: int | None = None,
     max_consequent: int | None = None,
+    antecedent: Items | None = None,
+    consequent: Items | None = None,
+    containing: Items | None = None,
+    top: int | None = None,
+    by: Ranking | None = None,
     kind: Kind | None = None,
     algorithm: Algorithm | None = None,
     max_memory: int | str | None = None,
@@ -153,6 +165,12 @@ def rules(
         min_lift: The least ratio of that share to the consequent's share of all baskets.
         max_antecedent: The most items on the left.
         max_consequent: The most items on the right.
+        antecedent: The items that may be on the left.
+        consequent: The items that may be on the right.
+        top: Only this many of the best rules. With neither this nor a minimum support or count,
+            the best 100, with each mirrored pair once.
+        by: What `top` ranks by: "leverage", which is the default, "support", "confidence" or
+            "lift". The last two get a `min_count` if you give no minimum.
         data: With itemsets that lack some of their subsets, the baskets to count those in.
     """
     with _rule_job(locals()) as job:
@@ -187,10 +205,35 @@ def _arguments(call: dict[str, Any]) -> tuple[Thresholds, dict[str, Any]]:
     return Thresholds(**{name: given.pop(name) for name in names}), {**given, **options}
 
 
+def _ranked(thresholds: Thresholds, n: int | None) -> Thresholds:
+    """Fill in what `top` needs, and say so. Given itemsets, with no `n`, need no minimum."""
+    unbounded = n is not None and not thresholds.has_minimum
+    if not thresholds.top and not unbounded:
+        if thresholds.by:
+            raise OptionError("by= goes with top=. To order all the rules, sort them.")
+        return thresholds
+    by = thresholds.by or "leverage"
+    if not thresholds.top:
+        thresholds = replace(thresholds, top=DEFAULT_TOP, mirrored_once=by != "confidence" or None)
+        once = ", each mirrored pair once" if thresholds.mirrored_once else ""
+        notice(
+            f"With no min_support or min_count, these are the top {DEFAULT_TOP} rules by "
+            f"{by}{once}."
+        )
+    if n is not None and unbounded and by in ("confidence", "lift"):
+        thresholds = replace(thresholds, min_count=default_floor(n))
+        notice(
+            f"Rare rules would top the ranking by {by}, so min_count={thresholds.min_count} "
+            "applies."
+        )
+    return replace(thresholds, by=by)
+
+
 @contextmanager
-def _job(call: dict[str, Any]) -> Iterator[Job]:
+def _job(call: dict[str, Any], for_rules: bool = False) -> Iterator[Job]:
     thresholds, options = _arguments(call)
-    thresholds.require_minimum()
+    if thresholds.kind == "maximal" or not (thresholds.top or for_rules):
+        thresholds.require_minimum()
     budget, algorithm = (
         memory.budget(options.pop("max_memory", None)),
         options.pop("algorithm", "auto"),
@@ -204,7 +247,13 @@ def _job(call: dict[str, Any]) -> Iterator[Job]:
         algorithm = "auto"
     data = load(options.pop("data", None), **options)
     with Crew(options.get("threads")) as crew:
-        yield Job(data, thresholds, budget, crew, algorithm)
+        yield Job(
+            data,
+            _ranked(thresholds, len(data)) if for_rules else thresholds,
+            budget,
+            crew,
+            algorithm,
+        )
 
 
 @contextmanager
@@ -214,7 +263,7 @@ def _rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
     if not isinstance(source, Itemsets):
         if source is not None and data is not None:
             raise OptionError("data= goes with itemsets. These are baskets already.")
-        with _job({**call, "data": data if source is None else source}) as job:
+        with _job({**call, "data": data if source is None else source}, for_rules=True) as job:
             yield job
         return
     thresholds, options = _arguments(call)
@@ -229,4 +278,4 @@ def _rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
         raise OptionError(f"{unused[0]}= does not apply to itemsets that are already mined.")
     baskets = None if data is None else load(data, threads=threads, **options)
     with Crew(threads) as crew:
-        yield Given(source, baskets, thresholds, budget, crew)
+        yield Given(source, baskets, _ranked(thresholds, None), budget, crew)

@@ -23,7 +23,6 @@ def test_the_minimum_count_is_the_first_whose_support_passes(n, data, nudge):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "min_support=0.01 .* min_count=10"),
         ({"min_support": 10}, "use min_count=10"),
         ({"min_support": 0}, r"fraction in \(0, 1\]"),
         ({"min_support": math.nan}, "must be a number"),
@@ -88,3 +87,8 @@ def test_a_threshold_means_what_it_shows(support):
 def test_itemsets_take_no_rule_options(verb):
     with pytest.raises(bk.OptionError, match="no option 'min_confidence'"):
         verb(TEA_ROOM, min_count=1, min_confidence=0.9)
+
+
+def test_itemsets_need_a_minimum_or_a_top():
+    with pytest.raises(bk.OptionError, match=r"min_support=0.01 .* min_count=10"):
+        bk.itemsets(TEA_ROOM)

@@ -17,7 +17,6 @@ from basketry.mining.counting import recounted
 from basketry.mining.thresholds import Thresholds
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rule, Rules
-from basketry.model.transactions import Transactions
 from basketry.readers.options import LoadOptions
 
 _BASKETS_SHOWN = 10
@@ -109,23 +108,14 @@ def explain(
     if data.table.labels is not None:
         antecedent, consequent = (data.table.names.gather(side).to_list() for side in (left, right))
         counted = counted._replace(antecedent=antecedent, consequent=consequent)
-    with_left, with_right = _holders(data, left), _holders(data, right)
+    with_left, with_right = (data.lists.holding(np.array(side)) for side in (left, right))
     return Explanation(
         rule=counted,
-        baskets=data.basket_names(np.intersect1d(with_left, with_right, assume_unique=True)),
-        exceptions=data.basket_names(np.setdiff1d(with_left, with_right, assume_unique=True)),
+        baskets=data.basket_names(np.flatnonzero(with_left & with_right)),
+        exceptions=data.basket_names(np.flatnonzero(with_left & ~with_right)),
         excluded_by=_failures(counted, thresholds),
         thresholds=thresholds.settings(),
     )
-
-
-def _holders(data: Transactions, codes: list[int]) -> Any:
-    wanted = np.zeros(len(data.table), bool)
-    wanted[codes] = True
-    rows = (
-        np.searchsorted(data.lists.offsets, np.flatnonzero(wanted[data.lists.codes]), "right") - 1
-    )
-    return np.flatnonzero(np.bincount(rows) == len(codes))
 
 
 def _failures(rule: Rule, thresholds: Thresholds) -> dict[str, str]:

@@ -8,10 +8,13 @@ import typer
 
 import basketry as bk
 from basketry.cli.options import (
+    ALPHA,
     INPUT,
     METHOD,
     OUTPUT,
+    RULE_CHOICE,
     RULES,
+    SET_CHOICE,
     SETS,
     Files,
     only,
@@ -45,14 +48,25 @@ def basketry(
 
 
 @app.command()
-@taking(SETS, RULES, METHOD, OUTPUT, INPUT)
+@taking(ALPHA, only(SETS, "min_count", "max_size"), only(RULES, "min_confidence"), OUTPUT, INPUT)
+def discover(files: Files, **options: Any) -> None:
+    """Find the rules that stand out from chance, with no threshold to guess."""
+
+    def mine(paths: list[Path], **options: Any) -> Any:
+        return bk.discover(paths, **{k: v for k, v in options.items() if v is not None})
+
+    _mine(mine, lambda paths, **options: len(mine(paths, **options)), files, **options)
+
+
+@app.command()
+@taking(SETS, RULES, SET_CHOICE, RULE_CHOICE, METHOD, OUTPUT, INPUT)
 def rules(files: Files, **options: Any) -> None:
     """Find rules such as {milk, diapers} ⇒ {beer}."""
     _mine(bk.rules, bk.count_rules, files, **options)
 
 
 @app.command()
-@taking(SETS, METHOD, OUTPUT, INPUT)
+@taking(SETS, SET_CHOICE, METHOD, OUTPUT, INPUT)
 def itemsets(files: Files, **options: Any) -> None:
     """Find the sets of items that are often in one basket."""
     _mine(bk.itemsets, bk.count_itemsets, files, **options)
@@ -110,6 +124,7 @@ def _mine(
     output: Path | None,
     sort: str | None,
     head: int | None,
+    measure: list[str] | None,
     **options: Any,
 ) -> None:
     from basketry.cli.output import check_output, show, show_count
@@ -123,4 +138,4 @@ def _mine(
         show_count(count_only(paths, **options))
     else:
         check_output(output, paths, head)
-        show(mine(paths, **options), output, sort, head)
+        show(mine(paths, **options).with_measures(*measure or ()), output, sort, head)

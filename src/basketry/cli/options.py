@@ -43,6 +43,20 @@ RULES = _group(
     max_antecedent=(int, "N", "The most items on the left."),
     max_consequent=(int, "N", "The most items on the right."),
 )
+SET_CHOICE = _group(
+    "What to find",
+    containing=(list[str], "ITEM", "An item that must be there. Repeat it for several."),
+    top=(int, "N", "Only the best. No minimum is then needed."),
+)
+RULE_CHOICE = _group(
+    "What to find",
+    antecedent=(list[str], "ITEM", "An item that may be on the left. Repeat it for several."),
+    consequent=(list[str], "ITEM", "An item that may be on the right. Repeat it for several."),
+    by=(str, "MEASURE", "What --top ranks by: leverage, support, confidence or lift."),
+)
+ALPHA = _group(
+    "What to find", alpha=(float, "FRACTION", "The share of false discoveries to expect: 0.05.")
+)
 METHOD = _group(
     "How to find it",
     kind=(str, "NAME", "all, closed or maximal itemsets."),
@@ -57,6 +71,7 @@ OUTPUT = _group(
         "COLUMN",
         "Put the highest first. A terminal shows rules by lift, and itemsets by count.",
     ),
+    measure=(list[str], "NAME", "A further measure to show or write. Repeat it for several."),
     head=(int, "N", "Keep only the first rows. A terminal shows 20."),
     max_memory=(
         str,
@@ -122,7 +137,11 @@ def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None
     return declare
 
 
-_NAMES = "|".join(name for group in (SETS, RULES, METHOD, OUTPUT, INPUT) for name in group)
+_NAMES = "|".join(
+    name
+    for group in (SETS, RULES, SET_CHOICE, RULE_CHOICE, METHOD, OUTPUT, INPUT)
+    for name in group
+)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _VALUE = rf"{_QUOTED}|\w+(?:\.\d+)?(?:e-\d+)?|"
 _OPTION = rf"(?<![\w/.-])({_NAMES})(?:=({_VALUE})|(?![\w/-]|\.\w))"  # But not inside a path.

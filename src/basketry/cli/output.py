@@ -34,9 +34,14 @@ def show(result: Result[Any], output: Path | None, sort: str | None, head: int |
     on_screen = output is None and sys.stdout.isatty()
     if on_screen and head is None:
         head = _SCREEN_ROWS
-    if sort is None and head is not None:
+    ranked = result.folds or "top" in result.settings  # Then it comes in its own order.
+    if sort is None and head is not None and not ranked:
         sort = "lift" if "lift" in result.columns else "count"
-    rows = result.sort(sort, limit=head) if sort else result
+    if sort:
+        rows = result.with_measures(sort).sort(sort, limit=head)
+    else:
+        rows = display.shown_rows(result, head or 0) if on_screen else result[:head]
+    sort = sort or result.settings.get("by")
     if output:
         rows.write(output)
         notice(f"Wrote {plural(len(rows), rows.NOUN)} to {output}.")
@@ -54,7 +59,7 @@ def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> No
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(
         f"{plural(len(result), result.NOUN)} from {plural(result.n, 'basket')}"
-        + f", by {sort}" * bool(len(rows)),
+        + f", by {sort}" * bool(len(rows) and sort),
         style="bold",
     )
     if len(rows):

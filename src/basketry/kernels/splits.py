@@ -8,23 +8,13 @@ from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.bits import low_bits, lowest, popcount, without_lowest
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.crew import stopped
+from basketry.kernels.criteria import LEFT, RIGHT, UNRANKED, Criteria, least_confidence, meets
 from basketry.kernels.index import Index, look_up
-from basketry.kernels.measures import confidence, lift
+from basketry.kernels.measures import confidence
 from basketry.kernels.search.listing import Sets
 
 SPLIT = np.dtype([("whole", np.uint32), ("antecedent", np.uint32), ("consequent", np.uint32)])
 """A rule, as three rows of the itemsets."""
-
-
-class Criteria(NamedTuple):
-    n: float
-    min_confidence: float
-    min_lift: float
-    min_size: int
-    max_size: int
-    max_antecedent: int
-    max_consequent: int
-    keep_failed: bool
 
 
 class RuleColumns(NamedTuple):
@@ -68,46 +58,64 @@ def _split(
     fewest, most = size - criteria.max_antecedent, min(size - 1, criteria.max_consequent)
     if not criteria.min_size <= size <= criteria.max_size or most < max(1, fewest):
         return at
-    lefts, pending = scratch[0], scratch[1]
-    moved, left, options = 1, whole, low_bits(size)
+    least = least_confidence(criteria, float(count))
+    options, must_move = _movable(sets, criteria, start, size)
+    if least > 1 or must_move & ~options:
+        return at
+    choosy = criteria.min_lift > 0 or criteria.bar.by != UNRANKED
+    lefts, pending, unmoved = scratch[0], scratch[1], scratch[2]
+    moved, left = 1, whole
     while not stopped(signals):
         passed = 0
         while options:
-            item = sets.items[unsigned(start + lowest(options))]
-            rest = left ^ index.hashes[item]
+            bit, item = 1 << lowest(options), sets.items[unsigned(start + lowest(options))]
+            rest, options = left ^ index.hashes[item], without_lowest(options)
             antecedent = look_up(index, rest)
-            share = confidence(
-                float(count), float(sets.counts[unsigned(antecedent)]), 0.0, criteria.n
-            )
-            passed |= int(share >= criteria.min_confidence) << lowest(options)
-            options = without_lowest(options)
-            kept = ((share >= criteria.min_confidence) | criteria.keep_failed) & (moved >= fewest)
-            if at >= len(out) and not criteria.min_lift:
+            base = float(sets.counts[unsigned(antecedent)])
+            confident = confidence(float(count), base, 0.0, criteria.n) >= least
+            passed |= bit * confident
+            kept = (confident | criteria.keep_failed) & (moved >= fewest) & (must_move | bit == bit)
+            if at >= len(out) and not choosy:
                 at += kept
             elif moved == 1 or kept:
                 consequent = index.singles[item] if moved == 1 else look_up(index, whole ^ rest)
                 if at < len(out):  # Written even if it fails, which spares a hard guess.
                     split = out[unsigned(at)]
                     split.whole, split.antecedent, split.consequent = row, antecedent, consequent
-                at += kept & _lifts(sets.counts, criteria, row, antecedent, consequent)
+                if choosy:
+                    kept &= meets(
+                        criteria, float(count), base, float(sets.counts[consequent]), size
+                    )
+                at += kept
 
-        lefts[moved], pending[moved] = left, passed if moved < most else 0
-        while moved and popcount(pending[moved]) <= max(1, fewest - moved):
+        lefts[moved], pending[moved], unmoved[moved] = left, passed * (moved < most), must_move
+        while moved and (
+            popcount(pending[moved]) <= max(1, fewest - moved) or unmoved[moved] & ~pending[moved]
+        ):
             moved -= 1
         if not moved:
             break
-        left = lefts[moved] ^ index.hashes[sets.items[start + lowest(pending[moved])]]
+        place = lowest(pending[moved])
+        left, must_move = (
+            lefts[moved] ^ index.hashes[sets.items[start + place]],
+            unmoved[moved] & ~(1 << place),
+        )
         options = pending[moved] = without_lowest(pending[moved])
         moved += 1
     return at
 
 
 @helper
-def _lifts(counts: Array, criteria: Criteria, whole: int, antecedent: int, consequent: int) -> bool:
-    if not criteria.min_lift:
-        return True
-    both, left, right = float(counts[whole]), float(counts[antecedent]), float(counts[consequent])
-    return bool(lift(both, left, right, criteria.n) >= criteria.min_lift)
+def _movable(sets: Sets, criteria: Criteria, start: int, size: int) -> tuple[int, int]:
+    """The places of the items that may go to the right, and of those that must."""
+    if not len(criteria.sides):
+        return low_bits(size), 0
+    may = must = 0
+    for place in range(size):
+        sides = criteria.sides[sets.items[start + place]]
+        may |= int(sides & RIGHT != 0) << place
+        must |= int(sides & LEFT == 0) << place
+    return may, must
 
 
 @kernel

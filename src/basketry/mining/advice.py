@@ -29,6 +29,8 @@ def no_itemsets(data: Transactions, thresholds: Thresholds) -> str:
         return f"There are no items in these {plural(len(data), 'basket')}."
     code, n = int(data.item_counts.argmax()), len(data)
     count, needed = int(data.item_counts[code]), thresholds.min_count or thresholds.minimum_count(n)
+    if count >= needed and thresholds.containing:
+        return f"No itemset that meets the thresholds contains {thresholds.containing}."
     if count >= needed and thresholds.kind:
         return f"There are {thresholds.kind} itemsets, but none within the size limits."
     if count >= needed:
@@ -52,6 +54,8 @@ def no_pairs(data: Transactions, thresholds: Thresholds) -> str:
 
 
 def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
+    if thresholds.is_constrained and itemsets.longest < 2:
+        return "No frequent itemset of two or more items meets the constraints."
     if itemsets.longest < (needed := thresholds.min_size or 2):
         return f"None of these itemsets has the {needed} items that a rule needs here."
     asked = replace(thresholds, min_support=None, min_count=None).settings()

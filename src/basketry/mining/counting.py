@@ -96,5 +96,5 @@ def recounted(result: Mined, data: Transactions, crew: Crew) -> Mined:
     columns = dict(zip(result.counts, counts, strict=True))
     # The thresholds that chose these rows say nothing about the new counts.
     return replace(
-        result, counts=columns, n=len(data), settings={"recounted": True}, why_empty=None
+        result, counts=columns, n=len(data), settings={"recounted": True}, why_empty=None, values={}
     )

@@ -11,6 +11,7 @@ from basketry.mining.counting import count_in
 from basketry.mining.rules import Splitter
 from basketry.mining.subsets import Closure, with_subsets
 from basketry.mining.thresholds import UNLIMITED, Thresholds
+from basketry.mining.top import best_rules
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.transactions import Transactions
@@ -25,10 +26,16 @@ class Given:
     crew: Crew
 
     def count_rules(self) -> int:
-        return self._splitter().count()
+        return len(self.rules()) if self.thresholds.top else self._splitter().count()
 
     def rules(self) -> Rules:
-        rules = self._splitter().fitting_rules(self.budget)
+        splitter = self._splitter()
+        if self.thresholds.top:
+            rules = best_rules(
+                lambda _: splitter, range(1, 2), self.itemsets.n, self.thresholds, self.budget
+            )
+        else:
+            rules = splitter.fitting_rules(self.budget)
         settings = dict(self.itemsets.settings)
         if self.thresholds.has_minimum:
             settings = {k: v for k, v in settings.items() if k not in ("min_support", "min_count")}
@@ -39,7 +46,10 @@ class Given:
         raised = settings.get("kind") == "maximal" and self._minimum_count() > self._mined_count()
         why_empty = rules.why_empty and (self.itemsets.why_empty or rules.why_empty)
         return replace(
-            rules, settings=settings, cut=self.itemsets.cut or raised, why_empty=why_empty
+            rules,
+            settings=settings,
+            cut=self.itemsets.cut or rules.cut or raised,
+            why_empty=why_empty,
         )
 
     def _splitter(self) -> Splitter:
@@ -52,6 +62,9 @@ class Given:
         wanted = (counts >= self._minimum_count()) & (
             itemsets.lists.sizes(rows) <= thresholds.largest_size()
         )
+        if thresholds.containing:
+            codes = np.unique(itemsets.lists.table.codes(thresholds.containing, "containing"))
+            wanted &= itemsets.lists.holding(codes)[rows]
         lists = itemsets.lists.select(rows[wanted], self.crew).copy()
         closure = with_subsets(lists, counts[wanted], self.budget)
         if self.data is not None or (
@@ -83,6 +96,8 @@ class Given:
         limited = (
             "max_size" in settings
             or "min_size" in settings
+            or "containing" in settings
+            or self.thresholds.containing
             or self.thresholds.largest_size() < self.itemsets.lists.longest
         )
         return settings.get("kind") == "closed" and not self.itemsets.cut and not limited

@@ -9,15 +9,16 @@ from basketry.errors import TooLargeError
 from basketry.kernels.arrays import Array, allocate, allocate_columns
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew, Stopped
+from basketry.kernels.criteria import Bar, Criteria
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.splits import (
     SPLIT,
-    Criteria,
     RuleColumns,
     fill_columns,
     split_sets,
 )
 from basketry.mining import advice
+from basketry.mining.constraints import sides_of
 from basketry.mining.index import build_index
 from basketry.mining.size import Size
 from basketry.mining.thresholds import UNLIMITED, Thresholds
@@ -58,6 +59,8 @@ class Splitter:
             max_antecedent=min(thresholds.max_antecedent or UNLIMITED, UNLIMITED),
             max_consequent=min(thresholds.max_consequent or UNLIMITED, UNLIMITED),
             keep_failed=keep_failed,
+            sides=sides_of(table, thresholds),
+            bar=Bar(),
         )
         self._index = build_index(sets, len(table), crew)
         self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
@@ -90,6 +93,21 @@ class Splitter:
                 "Ask for a higher confidence, or for fewer or smaller itemsets."
             )
         return self.rules()
+
+    def some(self, bar: Bar, room: int) -> tuple[Rules, bool]:
+        """Up to `room` rules from each piece that reach the bar, and whether those are all."""
+        self._criteria = self._criteria._replace(bar=bar)
+
+        def note(signals: Array, turn: int) -> Array:
+            splits: Array = self._split(signals, turn, np.empty(room, SPLIT))[
+                : self._found[turn, 0]
+            ].copy()
+            return splits
+
+        self._noted = self._crew.map("Ranking rules", note, range(len(self._pieces)))
+        complete = bool(self._found.max(initial=0) <= room)
+        np.minimum(self._found, room, out=self._found)
+        return self.rules(), complete
 
     def rules(self) -> Rules:
         """List the rules, once `size` has shown that they fit."""
@@ -136,6 +154,6 @@ class Splitter:
     def _split(self, signals: Array, turn: int, out: Array) -> Array:
         rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._found[turn]
         found[0] = 0
-        scratch = np.empty((2, WORD), np.int64)
+        scratch = np.empty((3, WORD), np.int64)
         split_sets(signals, self._sets, self._index, self._criteria, rows, found, out, scratch)
         return out

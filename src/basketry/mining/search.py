@@ -28,12 +28,24 @@ _HOPEFUL_STEPS = 1 << 23
 
 class Search:
     def __init__(
-        self, data: Transactions, limits: Limits, crew: Crew, *, fpgrowth: bool = False
+        self,
+        data: Transactions,
+        limits: Limits,
+        crew: Crew,
+        allowed: Array | None = None,
+        anchors: Array | None = None,
+        *,
+        fpgrowth: bool = False,
     ) -> None:
         self._crew = crew
         self._longest = data.lists.longest
         self._limits = limits
         self._codes = frequent_codes(data, limits.min_count)
+        if allowed is not None:
+            self._codes = self._codes[allowed[self._codes]]
+        if anchors is not None:  # An itemset is found under its last item, so only those are begun.
+            self._codes = self._codes[np.argsort(anchors[self._codes], kind="stable")]
+            limits = limits._replace(first_rank=int(np.count_nonzero(~anchors[self._codes])))
         rows = ranked_rows(data, self._codes, crew)
         self._kernel: Kernel = lambda signals, work: search(signals, rows, limits, work)
         if fpgrowth:

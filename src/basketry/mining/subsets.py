@@ -1,19 +1,88 @@
-"""Adds to some itemsets all their subsets, which their rules need the counts of."""
+"""All the subsets of some lists of items."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from basketry import memory
 from basketry.errors import DataError, TooLargeError
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, allocate_zeros
 from basketry.kernels.index import hash_items
+from basketry.kernels.reading.numbering import SLOT, number_values
 from basketry.kernels.search.listing import Sets
 from basketry.mining.search import CELL_BYTES, ROW_BYTES
 from basketry.model.lists import CODE, ItemLists, offsets_of
 
-_WORK_BYTES = 64  # For each item of each set of the size in hand.
+_WORK_BYTES = 96  # For each item of each set of the size in hand.
+
+
+class Layer(NamedTuple):
+    """The distinct sets of one size: first the given ones, then the other subsets."""
+
+    items: Array
+    origins: Array
+    """For each set, a given list that it is, or is a subset of."""
+    given: int
+    rows: Array
+    """The given lists of this size,"""
+    places: Array
+    """and which of the sets each of them is."""
+    links: Array
+    """For each set of the layer above and each of its items, the set that is left without it."""
+
+
+def item_hashes(items: int, first_seed: int) -> Array:
+    hashes = np.empty((2, items), np.int64)
+    for seed, row in enumerate(hashes, first_seed):
+        hash_items(row, seed)
+    return hashes
+
+
+def layers(lists: ItemLists, budget: int, tags: Array | None = None) -> Iterator[Layer]:
+    """From the largest size down to 1. Lists whose two words of `tags` differ share no subset.
+
+    Sets are told apart by 96 bits of fingerprint, as items are when they are loaded.
+    """
+    _check_room(ROW_BYTES << lists.longest, budget)
+    hashes, sizes, held = item_hashes(len(lists.table), 1), lists.sizes(), 0
+    above, origins = np.empty((0, lists.longest + 1), CODE), np.empty(0, np.int64)
+    above_prints = np.empty((2, 0), np.int64)
+    for size in range(lists.longest, 0, -1):
+        _check_room(held + above.size * _WORK_BYTES, budget)
+        rows = np.flatnonzero(sizes == size)
+        own = lists.codes[lists.offsets[rows, None] + np.arange(size)]
+        prints = np.empty((2, len(rows) + above.size), np.int64)
+        for word in range(2):
+            prints[word, : len(rows)] = np.bitwise_xor.reduce(hashes[word][own], axis=1) ^ (
+                0 if tags is None else tags[word, rows]
+            )
+            prints[word, len(rows) :] = (above_prints[word][:, None] ^ hashes[word][above]).ravel()
+        numbers, firsts = _number(prints)
+
+        given = int(np.searchsorted(firsts, len(rows)))
+        parents, places = np.divmod(firsts[given:] - len(rows), size + 1)
+        new = above[parents][np.arange(size + 1) != places[:, None]].reshape(-1, size)
+        above, above_prints = np.concatenate([own[firsts[:given]], new]), prints[:, firsts]
+        origins = np.concatenate([rows[firsts[:given]], origins[parents]])
+        yield Layer(
+            above,
+            origins,
+            given,
+            rows,
+            numbers[: len(rows)],
+            numbers[len(rows) :].reshape(-1, size + 1),
+        )
+        held += len(above) * ROW_BYTES + 2 * above.size * CELL_BYTES
+
+
+def _number(prints: Array) -> tuple[Array, Array]:
+    """Each fingerprint's number, and where each number first occurs."""
+    size = prints.shape[1]
+    numbers, firsts = np.empty(size, CODE), np.empty(size, CODE)
+    slots = allocate_zeros(2 << size.bit_length(), SLOT)
+    _, distinct = number_values(slots, 0, prints[0], prints[1], 0, numbers, firsts)
+    return numbers, firsts[:distinct].astype(np.int64)
 
 
 class Closure(NamedTuple):
@@ -23,56 +92,29 @@ class Closure(NamedTuple):
 
 
 def with_subsets(lists: ItemLists, counts: Array, budget: int) -> Closure:
-    """Go down from the largest size. Sets are told apart by 128 bits of fingerprint."""
-    hashes = np.empty((2, len(lists.table)), np.int64)
-    for seed, row in enumerate(hashes, 1):
-        hash_items(row, seed)
-    _check_room(ROW_BYTES << lists.longest, budget)
-    sizes = lists.sizes()
-    is_first = np.zeros(len(lists), bool)
-    added: list[tuple[Array, Array]] = []
-    above, above_counts, held = np.empty((0, lists.longest + 1), CODE), np.empty(0, np.int64), 0
-
-    for size in range(lists.longest, 0, -1):
-        _check_room(held + above.size * _WORK_BYTES, budget)
-        rows = np.flatnonzero(sizes == size)
-        own = lists.codes[lists.offsets[rows, None] + np.arange(size)]
-        prints = [
-            np.concatenate([_xor(h[own]), (_xor(h[above])[:, None] ^ h[above]).ravel()])
-            for h in hashes
-        ]
-        level_counts = np.concatenate([counts[rows], np.repeat(above_counts, size + 1)])
-        distinct = (
-            pl.DataFrame({"one": prints[0], "two": prints[1], "count": level_counts})
-            .with_row_index("at")
-            .group_by("one", "two")
-            .agg(pl.col("at").min(), pl.col("count").max())
-            .sort("at")
+    is_first, added = np.zeros(len(lists), bool), []
+    highest = np.empty(0, np.int64)
+    for layer in layers(lists, budget):
+        from_above, highest = (
+            np.repeat(highest, layer.links.shape[1]),
+            np.zeros(len(layer.items), np.int64),
         )
-        at, most = distinct["at"].to_numpy(), distinct["count"].to_numpy()
-        known = np.searchsorted(at, len(rows))
-        for wrong in np.flatnonzero(most[:known] > level_counts[at[:known]])[:1]:
-            items = lists.table.names.gather(own[at[wrong]]).to_list()
+        np.maximum.at(highest, layer.links.ravel(), from_above)
+        np.maximum.at(highest, layer.places, counts[layer.rows])
+        for wrong in layer.places[highest[layer.places] > counts[layer.rows]][:1]:
+            items = lists.table.names.gather(layer.items[wrong]).to_list()
             raise DataError(
                 f"The counts cannot be right: {items} is in fewer baskets than a set that holds it."
             )
-        is_first[rows[at[:known]]] = True
-        parents, places = np.divmod(at[known:] - len(rows), size + 1)
-        new = above[parents][np.arange(size + 1) != places[:, None]].reshape(-1, size)
-        added.append((new, most[known:]))
-        above, above_counts = np.concatenate([own[at[:known]], new]), most
-        held += len(above) * ROW_BYTES + above.size * CELL_BYTES
+        is_first[layer.origins[: layer.given]] = True
+        added.append((layer.items[layer.given :], highest[layer.given :]))
 
+    sizes = lists.sizes()
     all_sizes = [sizes[is_first], *(np.full(len(new), new.shape[1]) for new, _ in added)]
     items = [lists.codes[np.repeat(is_first, sizes)], *(new.ravel() for new, _ in added)]
     all_counts = np.concatenate([counts[is_first], *(most for _, most in added)])
     sets = Sets(offsets_of(np.concatenate(all_sizes)), np.concatenate(items), all_counts)
     return Closure(sets, len(all_sizes[0]))
-
-
-def _xor(hashes: Array) -> Array:
-    prints: Array = np.bitwise_xor.reduce(hashes, axis=1)
-    return prints
 
 
 def _check_room(needed: int, budget: int) -> None:

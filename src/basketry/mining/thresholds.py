@@ -1,7 +1,9 @@
 """What a search is asked to find."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 from basketry.errors import OptionError
@@ -10,6 +12,9 @@ from basketry.kernels.search.workspace import Limits
 from basketry.options import choice, number, whole_number
 
 Kind = Literal["all", "closed", "maximal"]
+
+Ranking = Literal["support", "confidence", "lift", "leverage"]
+Items = str | int | Iterable[str] | Iterable[int]
 
 UNLIMITED = 1 << 40
 """Stands in for a size limit that is not set."""
@@ -27,16 +32,19 @@ class Thresholds:
     max_consequent: int | None = None
     kind: Kind | None = None
     """None stands for "all"."""
+    antecedent: Any = None
+    """Like the next two, it is given as `Items` and kept as a list."""
+    consequent: Any = None
+    containing: Any = None
+    top: int | None = None
+    by: Ranking | None = None
+    mirrored_once: bool | None = None
 
     def __post_init__(self) -> None:
         choice("kind", self.kind or "all", get_args(Kind))
         object.__setattr__(self, "kind", None if self.kind == "all" else self.kind)
         for name, value in self.settings().items():
-            if name == "kind":
-                continue
-            fractional = name in ("min_support", "min_confidence", "min_lift")
-            checked = number(name, value) if fractional else whole_number(name, value)
-            object.__setattr__(self, name, checked)
+            object.__setattr__(self, name, _checked(name, value))
         if self.min_support is not None and self.min_count is not None:
             raise OptionError("Give min_support or min_count, but not both.")
         if (support := self.min_support) is not None and not 0 < support <= 1:
@@ -75,6 +83,10 @@ class Thresholds:
     def has_minimum(self) -> bool:
         return self.min_support is not None or self.min_count is not None
 
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.antecedent or self.consequent or self.containing or self.kind)
+
     def require_minimum(self) -> None:
         if not self.has_minimum:
             raise OptionError(
@@ -102,6 +114,20 @@ class Thresholds:
         """The most items that an itemset or a rule may have."""
         both_sides = (self.max_antecedent or UNLIMITED) + (self.max_consequent or UNLIMITED)
         return min(self.max_size or UNLIMITED, both_sides, UNLIMITED)
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name in ("antecedent", "consequent", "containing"):
+        items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
+        if not (plain := [int(i) if isinstance(i, Integral) else str(i) for i in items]):
+            raise OptionError(f"{name} names no item. Leave it out to allow all.")
+        return list(dict.fromkeys(plain))
+    if name == "by":
+        choice(name, value, get_args(Ranking))
+    if name in ("kind", "by", "mirrored_once"):
+        return value
+    fractional = name in ("min_support", "min_confidence", "min_lift")
+    return number(name, value) if fractional else whole_number(name, value)
 
 
 def _percent_hint(name: str, value: float) -> str:

@@ -14,7 +14,14 @@ if TYPE_CHECKING:
     from basketry.model.result import Result
 
 _ROWS = 10
-_NUMBERS = {"count": "{:,}", "support": "{:.3g}", "confidence": "{:.3f}", "lift": "{:,.2f}"}
+_NUMBERS = {
+    "count": "{:,}",
+    "support": "{:.3g}",
+    "confidence": "{:.3f}",
+    "lift": "{:,.2f}",
+    "expected_count": "{:,.1f}",
+    "adjusted_lift": "{:,.2f}",
+}
 
 
 def summary(result: "Result[Any]") -> str:
@@ -22,6 +29,10 @@ def summary(result: "Result[Any]") -> str:
     text = f"{plural(len(result), result.NOUN)} from {plural(result.n, 'basket')}"
     remarks = "; ".join(filter(None, [settings, "some rows left out" if result.cut else ""]))
     return f"{text} ({remarks})" if remarks else text
+
+
+def shown_rows(result: "Result[Any]", rows: int = _ROWS) -> "Result[Any]":
+    return result.varied(rows) if result.folds else result.head(rows)
 
 
 def as_table(result: "Result[Any]", width: int, also: str | None = None) -> "Table":
@@ -51,13 +62,13 @@ def as_text(result: "Result[Any]") -> str:
         page = io.StringIO()
         width = shutil.get_terminal_size((100, 24)).columns
         console = Console(file=page, width=width, color_system=None, force_jupyter=False)
-        console.print(as_table(result.head(_ROWS), width))
+        console.print(as_table(shown_rows(result), width))
         lines += map(str.rstrip, page.getvalue().splitlines())
     return "\n".join(filter(None, [*lines, _footer(result)]))
 
 
 def as_html(result: "Result[Any]") -> str:
-    header, rows = _cells(result.head(_ROWS))
+    header, rows = _cells(shown_rows(result))
     sides = ["left" if name in result.sides else "right" for name in header]
 
     def line(tag: str, cells: list[str]) -> str:
@@ -80,14 +91,18 @@ def _number(name: str, value: float) -> str:
 
 
 def _footer(result: "Result[Any]") -> str:
-    return f"… and {len(result) - _ROWS:,} more" if len(result) > _ROWS else result.why_empty or ""
+    more = len(result) - len(shown_rows(result))
+    folded = ", with those whose items are already shown twice" * result.folds
+    return f"… and {more:,} more{folded}" if more else result.why_empty or ""
 
 
 def _cells(
     result: "Result[Any]", also: str | None = None, without: Sequence[str] = ()
 ) -> tuple[list[str], list[list[str]]]:
-    numbers = [name for name in _NUMBERS if name in result.columns and name not in without]
-    numbers += [also] if also and also not in numbers else []
+    if "expected_count" in result.values:  # These say more than the support and the plain lift.
+        without = ["support", "lift"]
+    usual = [name for name in _NUMBERS if name in result.columns and name not in without]
+    numbers = list(dict.fromkeys([*usual, *result.measures, *filter(None, [also])]))
     labels = [name for name in result.columns if name in result.LABELS]
     lists = labels or list(result.sides)
     rows = [

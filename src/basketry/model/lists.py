@@ -44,6 +44,14 @@ class ItemLists:
         sizes: Array = self.offsets[1:][rows] - self.offsets[rows]
         return sizes
 
+    def holding(self, codes: Array) -> Array:
+        """Whether each list has all of these distinct items."""
+        wanted = np.zeros(len(self.table), bool)
+        wanted[codes] = True
+        rows = np.searchsorted(self.offsets, np.flatnonzero(wanted[self.codes]), "right") - 1
+        held: Array = np.bincount(rows, minlength=len(self)) == len(codes)
+        return held
+
     def as_column(self) -> pl.Series:
         """A Polars list column of the items' codes."""
         return arrow.lists(self.offsets, pl.Series(self.codes))

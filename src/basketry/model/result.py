@@ -1,8 +1,9 @@
 """What itemsets and rules have in common: a table whose columns are made when asked for."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
@@ -50,11 +51,17 @@ class Result(Generic[Row]):
     cut: bool = False
     """Whether rows have been left out since it was mined."""
     why_empty: str | None = None
+    values: Mapping[str, Array] = field(default_factory=dict)
+    """Columns that do not follow from the counts, such as `expected_count`."""
+    measures: tuple[str, ...] = ()
+    """Further measures that frames, files and tables are to have."""
+    folds: bool = False
+    """Whether a table for people shows the `varied` rows rather than the first."""
 
     @property
     def columns(self) -> list[str]:
         labelled = self.lists.table.labels is not None
-        return [*self.ROW._fields, *(self.LABELS if labelled else ())]
+        return [*self.ROW._fields, *self.values, *self.measures, *(self.LABELS if labelled else ())]
 
     def __len__(self) -> int:
         return len(self.counts["count"])
@@ -69,12 +76,12 @@ class Result(Generic[Row]):
     def __getitem__(self, index: slice) -> Self: ...
     def __getitem__(self, index: int | slice) -> Row | Self:
         if isinstance(index, slice):
-            return self._take(index)
+            return self.take(index)
         if not isinstance(index, Integral):
             raise TypeError("Rows go by a number or a slice. For a column, use .to_polars(name).")
         if not -len(self) <= index < len(self):
             raise IndexError(f"There are only {plural(len(self), self.NOUN)}.")
-        return next(iter(self._take(np.array([index]))))
+        return next(iter(self.take(np.array([index]))))
 
     def __repr__(self) -> str:
         return display.as_text(self)
@@ -99,7 +106,7 @@ class Result(Generic[Row]):
             rows = frame.with_row_index("_row").filter(*conditions)["_row"]
         except pl.exceptions.PolarsError as error:
             raise OptionError(f"filter: {error}") from None
-        return self._take(rows.to_numpy())
+        return self.take(rows.to_numpy())
 
     def sort(
         self,
@@ -120,7 +127,36 @@ class Result(Generic[Row]):
         )
         if not names or len(directions) != len(names):
             raise OptionError("sort takes some columns, and one direction for all or for each.")
-        return self._take(rank(self, names, directions, limit))
+        return self.take(rank(self, names, directions, limit))
+
+    def with_measures(self, *names: str) -> Self:
+        """The same rows, with more measures among the columns of every frame, file and table."""
+        self.check_columns(names)
+        return replace(
+            self,
+            measures=tuple(
+                dict.fromkeys([*self.measures, *(n for n in names if n not in self.columns)])
+            ),
+        )
+
+    def varied(self, rows: int = 10) -> Self:
+        """The first rows, passing over any with an item that two of them already have."""
+        offsets, codes, seen, chosen = (
+            self.lists.offsets,
+            self.lists.codes,
+            Counter[int](),
+            list[int](),
+        )
+        for row, sides in enumerate(zip(*self.sides.values(), strict=True)):
+            if len(chosen) >= rows:
+                break
+            items = [
+                code for side in sides for code in codes[offsets[side] : offsets[side + 1]].tolist()
+            ]
+            if all(seen[code] < 2 for code in items):
+                seen.update(items)
+                chosen.append(row)
+        return self.take(np.array(chosen, np.int64))
 
     def batches(self, rows: int = _BATCH_ROWS) -> Iterator[Self]:
         """The result in pieces, for work on one that is too large to convert whole."""
@@ -154,7 +190,7 @@ class Result(Generic[Row]):
                 for name, side in lists.items()
             }
             measures = self._measures([name for name in names if name in MEASURES], crew)
-        frame = pl.DataFrame({**self.counts, **made, **measures})
+        frame = pl.DataFrame({**self.counts, **self.values, **made, **measures})
         return frame.with_columns(n=pl.lit(self.n, pl.Int64)).select(names)
 
     def to_pandas(
@@ -205,8 +241,10 @@ class Result(Generic[Row]):
         )
         return values
 
-    def _take(self, rows: Array | slice) -> Self:
+    def take(self, rows: Array | slice) -> Self:
+        """The rows at these positions."""
+        values = {name: column[rows] for name, column in self.values.items()}
         counts = {name: np.ascontiguousarray(column[rows]) for name, column in self.counts.items()}
         sides = {name: column[rows] for name, column in self.sides.items()}
         cut = self.cut or len(counts["count"]) < len(self)
-        return replace(self, sides=sides, counts=counts, cut=cut)
+        return replace(self, sides=sides, counts=counts, values=values, cut=cut, folds=False)

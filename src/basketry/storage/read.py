@@ -19,6 +19,7 @@ from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of, is_zipped
 
+_VALUES = "expected_count", "adjusted_lift", "excess_low", "p_value"
 _UNREADABLE = (
     OSError,
     EOFError,
@@ -83,7 +84,9 @@ def _load(kind: type[Mined], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
         raise ValueError(f"it lacks the columns {', '.join(missing)}")
     labels = [name for name in kind.LABELS if name in present and not about]
     rows = (
-        frame.select(*needed, *labels).filter(pl.any_horizontal(pl.all().is_not_null())).collect()
+        frame.select(*needed, *labels, *(name for name in _VALUES if name in present))
+        .filter(pl.any_horizontal(pl.all().is_not_null()))
+        .collect()
     )
     return rows.with_columns(
         _as_lists(rows[name], name in labels) for name in sides + labels
@@ -143,6 +146,7 @@ def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mi
         n=n[0] if len(n) else about.get("n", 0),
         settings=about.get("settings", {}),
         cut=about.get("cut", False),
+        values={name: frame[name].cast(pl.Float64).to_numpy() for name in _VALUES if name in frame},
         why_empty=about.get("why_empty"),
     )
 

@@ -76,7 +76,7 @@ def grow(
             item, count = arena[parent.items + parent.next], arena[parent.counts + parent.next]
         else:
             item = next_item(signals, work, len(counts))
-            if item < 0:
+            if item < limits.first_rank:
                 break
             tree, chain, count = whole, chains[item], counts[item]
         begin(work, parent, frame, item, count)

@@ -41,7 +41,7 @@ def search(signals: Array, rows: Rows, limits: Limits, work: Workspace) -> bool:
                 if state.depth
                 else next_item(signals, work, len(rows.counts))
             )
-            if item < 0:
+            if item < 0 or (not state.depth and item < limits.first_rank):
                 break
             count = arena[parent.counts + parent.next] if state.depth else rows.counts[item]
             if not open_from_rows(rows, limits, work, item, count):

@@ -66,6 +66,7 @@ class Limits(NamedTuple):
     min_size: int
     max_size: int
     kind: int = 0  # See `families`.
+    first_rank: int = 0  # Every itemset has an item of at least this rank.
     roomy: int = 1 << 19  # A bitmap of up to this many words may be as empty as it likes.
 
 

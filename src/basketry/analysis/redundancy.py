@@ -1,0 +1,87 @@
+"""Drops the rules that say no more than a more general one."""
+
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from basketry import memory
+from basketry.api import load
+from basketry.errors import DataError, OptionError
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.mining.counting import count_in
+from basketry.mining.subsets import Layer, item_hashes, layers
+from basketry.model import arrow
+from basketry.model.lists import ItemLists
+from basketry.model.patterns import Rules
+from basketry.model.transactions import Transactions
+from basketry.readers.options import LoadOptions
+
+
+def productive(
+    rules: Rules, *, data: Any = None, threads: int | None = None, **options: Unpack[LoadOptions]
+) -> Rules:
+    """The rules that are more confident than every rule with a part of their antecedent.
+
+    The empty antecedent counts, and a tie is no gain. Rules that were cut, as by `top` or
+    `filter`, may lack those more general rules, and then need their baskets as `data`.
+    """
+    if not isinstance(rules, Rules):
+        raise OptionError("productive takes rules.")
+    baskets = None if data is None else load(data, threads=threads, **options)
+    confidence, base_rate = (
+        c.to_numpy() for c in rules.to_polars(["confidence", "consequent_support"])
+    )
+    rival = base_rate.copy()
+    with Crew(threads) as crew:
+        lefts, rights = (rules.select_lists(side, crew).copy() for side in rules.sides)
+        hashes = item_hashes(len(rights.table), 3)[:, rights.codes]
+        tags = (
+            np.bitwise_xor.reduceat(hashes, rights.offsets[:-1], axis=1) if len(rules) else hashes
+        )
+        below = np.zeros(0)  # For each antecedent of the size in hand, the best with a part of it.
+        links = None
+        for layer in reversed(list(layers(lefts, memory.budget(None), tags))):
+            below = (
+                np.zeros(len(layer.items))
+                if links is None
+                else np.fmax.reduce(below[links], axis=1)
+            )
+            rival[layer.rows] = np.fmax(rival[layer.rows], below[layer.places])
+            own = confidence[layer.origins]
+            own[layer.given :] = _lacking(rules, layer, rights, baskets, crew)
+            below, links = np.fmax(below, own), layer.links
+    return rules.take(np.flatnonzero(confidence > rival))
+
+
+def _lacking(
+    rules: Rules, layer: Layer, rights: ItemLists, baskets: Transactions | None, crew: Crew
+) -> Array | float:
+    """The confidences of the more general rules that are not among the rules."""
+    if baskets is None:
+        # A complete result lacks only those that failed a threshold, and so are less confident.
+        complete = not rules.cut and {"min_support", "min_count"} & rules.settings.keys()
+        if layer.given == len(layer.items) or (
+            complete and not {"min_size", "containing", "kind"} & rules.settings.keys()
+        ):
+            return 0.0
+        raise DataError(
+            "Some more general rules are not among these rules. Pass the baskets as data=."
+        )
+    lefts = arrow.lists(
+        np.arange(len(layer.items) + 1) * layer.items.shape[1], pl.Series(layer.items.ravel())
+    )
+    wholes = pl.select(pl.concat_list(lefts, rights.as_column().gather(layer.origins))).to_series()
+    both, left = count_in(
+        baskets, rights.table, pl.concat([wholes, lefts], rechunk=True), crew
+    ).reshape(2, -1)
+    if (
+        len(baskets) != rules.n
+        or (both[: layer.given] != rules.counts["count"][layer.origins[: layer.given]]).any()
+    ):
+        raise DataError(
+            "These rules were not counted in this data. To count them there, use recount."
+        )
+    shares: Array = both[layer.given :] / np.maximum(1, left[layer.given :])
+    return shares

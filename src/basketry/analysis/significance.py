@@ -1,0 +1,106 @@
+"""Keeps the rules that chance does not explain, given how many the search could have found.
+
+A correction over the mined rules alone is not enough, since they were picked for looking good.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, Unpack, get_args
+
+import numpy as np
+
+from basketry.api import load, recount
+from basketry.errors import DataError, OptionError
+from basketry.kernels.arrays import Array
+from basketry.model.patterns import Rules
+from basketry.options import choice, number
+from basketry.readers.options import LoadOptions
+
+Method = Literal["bonferroni", "bh"]
+
+
+def significant(
+    rules: Rules,
+    *,
+    alpha: float = 0.05,
+    method: Method = "bonferroni",
+    holdout: Any = None,
+    data: Any = None,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Rules:
+    """The rules that pass Fisher's exact test, with its uncorrected `p_value`.
+
+    Args:
+        alpha: The chance of any false rule, or with "bh" the expected share of false ones.
+        method: "bonferroni", or "bh" for Benjamini and Hochberg's.
+        holdout: Baskets that the rules were not mined from. The test is then made on those, and
+            corrected only for the number of rules.
+        data: The baskets that were mined, for rules that no longer know how many items they had.
+    """
+    if not isinstance(rules, Rules):
+        raise OptionError("significant takes rules.")
+    choice("method", method, get_args(Method))
+    alpha = error_rate(alpha)
+    if holdout is not None:
+        p_values = (
+            recount(rules, holdout, threads=threads, **options)
+            .to_polars("fisher")
+            .to_series()
+            .to_numpy()
+        )
+        scaled = p_values * len(rules)
+    else:
+        if method == "bh" and rules.cut:
+            raise OptionError(
+                "method='bh' weighs each rule against all the others, so it needs a result that "
+                "was not cut."
+            )
+        if data is None and not rules.settings.keys() - {"recounted"}:
+            raise DataError(
+                "These rules do not say how large their search was. Pass the baskets as data=, or "
+                "others as holdout=."
+            )
+        items = len(
+            rules.lists.table if data is None else load(data, threads=threads, **options).table
+        )
+        p_values = rules.to_polars("fisher").to_series().to_numpy()
+        sizes = sum(map(rules.lists.sizes, rules.sides.values()), np.zeros(len(rules), np.int64))
+        costs = [
+            _cost(size, max(items, size), rules.settings)
+            for size in range(sizes.max(initial=0) + 1)
+        ]
+        scaled = p_values * np.array(costs)[sizes]
+    passed = scaled <= (alpha if method == "bonferroni" else step_up(scaled, alpha))
+    return replace(rules, values={**rules.values, "p_value": p_values}).take(np.flatnonzero(passed))
+
+
+def error_rate(alpha: object) -> float:
+    if not 0 < (rate := number("alpha", alpha)) < 1:
+        raise OptionError(f"alpha is a fraction in (0, 1), not {rate:g}.")
+    return rate
+
+
+def step_up(scaled: Array, alpha: float) -> float:
+    """Benjamini and Hochberg's limit, for p-values that are each divided by their share of alpha."""
+    limits = alpha * np.arange(1, len(scaled) + 1)
+    return float(limits[np.sort(scaled) <= limits].max(initial=0))
+
+
+def _cost(size: int, items: int, settings: Mapping[str, Any]) -> float:
+    """One over a rule's share of alpha. Each size is a layer with its own part (Webb, 2008)."""
+    most_left, most_right = (
+        settings.get(f"max_{side}", math.inf) for side in ("antecedent", "consequent")
+    )
+    lefts, rights = (len(settings.get(side, range(items))) for side in ("antecedent", "consequent"))
+    rules = sum(
+        min(
+            math.comb(items, size) * math.comb(size, right),
+            math.comb(lefts, size - right) * math.comb(rights, right),
+        )
+        for right in range(1, size)
+        if right <= most_right and size - right <= most_left
+    )
+    largest = min(settings.get("max_size", math.inf), most_left + most_right)
+    return float(min(rules * (largest - 1 if largest < math.inf else 2 ** (size - 1)), 1e300))

@@ -1,0 +1,119 @@
+"""Tests whether an itemset is commoner than its subsets, and the sizes of baskets, would make it."""
+
+from typing import NamedTuple
+
+from basketry.kernels.arrays import Array
+from basketry.kernels.compile import helper, kernel
+from basketry.kernels.index import Index, look_up
+from basketry.kernels.search.listing import Sets
+from basketry.kernels.tails import hypergeometric_tail, poisson_tail
+
+
+class SizeModel(NamedTuple):
+    """Baskets fall into classes by size. With no classes, sizes are left out of account."""
+
+    n: float
+    baskets: Array  # By class.
+    sizes: Array  # By class.
+    variances: Array  # By class: of the size, if the items were independent.
+    chances: Array  # By group and class: that an item is in a basket.
+    groups: Array  # By item. Items of one count are a group.
+
+
+class Verdicts(NamedTuple):
+    """By cell of the itemsets, for the rule that has that item as its consequent."""
+
+    p_values: Array  # Left as they are where the rule is not worth testing to the end.
+    expected: Array
+    antecedent_counts: Array
+
+
+@kernel
+def judge_sets(
+    sets: Sets,
+    index: Index,
+    model: SizeModel,
+    rows: Array,
+    min_confidence: float,
+    most: float,
+    out: Verdicts,
+) -> None:
+    for row in rows:
+        items, whole = (
+            sets.items[sets.offsets[row] : sets.offsets[row + 1]],
+            index.fingerprints[row],
+        )
+        count = float(sets.counts[row])
+        for right in range(len(items)):
+            left = _count(sets, index, model, whole ^ index.hashes[items[right]])
+            if count / left < min_confidence:
+                continue
+            p_value, expected = _fisher(sets, index, model, row, right, most)
+            if p_value <= most and len(model.baskets):
+                expected = _adjusted(sets, index, model, row, right)
+                p_value = max(p_value, poisson_tail(count, expected))
+            cell = sets.offsets[row] + right
+            out.p_values[cell], out.expected[cell] = p_value, expected
+            out.antecedent_counts[cell] = left
+
+
+@helper
+def _count(sets: Sets, index: Index, model: SizeModel, fingerprint: int) -> float:
+    return float(sets.counts[look_up(index, fingerprint)]) if fingerprint else model.n
+
+
+@helper
+def _fisher(
+    sets: Sets, index: Index, model: SizeModel, row: int, right: int, most: float
+) -> tuple[float, float]:
+    """The rule must beat the consequent alone, and each rule with one item fewer on the left."""
+    items, whole = sets.items[sets.offsets[row] : sets.offsets[row + 1]], index.fingerprints[row]
+    count, target = float(sets.counts[row]), index.hashes[items[right]]
+    left = _count(sets, index, model, whole ^ target)
+    p_value = expected = 0.0
+    for dropped in range(len(items)):
+        if p_value > most or (dropped == right and len(items) == 2):
+            continue
+        rest = 0 if dropped == right else whole ^ target ^ index.hashes[items[dropped]]
+        hits, base = _count(sets, index, model, rest ^ target), _count(sets, index, model, rest)
+        expected = max(expected, left * hits / base)
+        p_value = max(
+            p_value, hypergeometric_tail(count, left, hits, base) if count > expected else 1.0
+        )
+    return p_value, expected
+
+
+@helper
+def _adjusted(sets: Sets, index: Index, model: SizeModel, row: int, right: int) -> float:
+    """The model's count, scaled by how far the subsets exceed theirs: the highest explanation."""
+    items, whole = sets.items[sets.offsets[row] : sets.offsets[row + 1]], index.fingerprints[row]
+    target, scale = index.hashes[items[right]], 1.0
+    for dropped in range(len(items) if len(items) > 2 else 0):
+        if dropped != right:
+            other = whole ^ index.hashes[items[dropped]]
+            with_target = _count(sets, index, model, other) / _modelled(model, items, dropped, -1)
+            without = _count(sets, index, model, other ^ target) / _modelled(
+                model, items, dropped, right
+            )
+            scale = max(scale, with_target / without)
+    scale *= _count(sets, index, model, whole ^ target) / _modelled(model, items, right, -1)
+    return scale * _modelled(model, items, -1, -1)
+
+
+@helper
+def _modelled(model: SizeModel, items: Array, without: int, nor: int) -> float:
+    """The expected count of the items, but for those at two places.
+
+    In a basket of a given size, each item leaves less room for the next. The factor for that is
+    Hájek's approximation for sampling a fixed number.
+    """
+    total = 0.0
+    for size_class in range(len(model.baskets)):
+        chance, crowding, taken = 1.0, 0.0, 0
+        for place in range(len(items)):
+            if place != without and place != nor:
+                own = model.chances[model.groups[items[place]], size_class]
+                chance *= own * max(0.05, 1 - (1 - own) * crowding / model.variances[size_class])
+                crowding, taken = crowding + 1 - own, taken + 1
+        total += model.baskets[size_class] * chance * (taken <= model.sizes[size_class])
+    return total

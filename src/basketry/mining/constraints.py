@@ -1,0 +1,107 @@
+"""Which items a result must have, and which side of a rule each may take."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.kernels.criteria import LEFT, RIGHT
+from basketry.kernels.search.listing import Sets
+from basketry.mining.thresholds import Thresholds
+from basketry.model.items import ItemTable
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.transactions import Transactions
+
+_RARE = 0.1  # Commoner anchors save the search less than counting the other subsets costs.
+
+
+def sides_of(table: ItemTable, thresholds: Thresholds) -> Array:
+    """As `Criteria.sides`."""
+    if thresholds.antecedent is None and thresholds.consequent is None:
+        return np.empty(0, np.uint8)
+    sides = np.zeros(len(table), np.uint8)
+    for side, name in ((LEFT, "antecedent"), (RIGHT, "consequent")):
+        items = getattr(thresholds, name)
+        sides[slice(None) if items is None else table.codes(items, name)] |= side
+    return sides
+
+
+class Scope(NamedTuple):
+    """The part of the search that can give a rule."""
+
+    allowed: Array | None = None
+    """By item: whether it may take any side."""
+    anchors: Array | None = None
+    """By item: each rule has at least one of these."""
+
+
+def scope_of(data: Transactions, thresholds: Thresholds) -> Scope:
+    sides = sides_of(data.table, thresholds)
+    if not len(sides):
+        return Scope()
+    anchors = min(
+        (sides & side > 0 for side in (LEFT, RIGHT)), key=lambda a: data.item_counts[a].sum()
+    )
+    return Scope(
+        sides > 0, anchors if data.item_counts[anchors].sum() <= _RARE * len(data) else None
+    )
+
+
+@dataclass(frozen=True)
+class Containing:
+    """The itemsets that contain some items are those of the baskets with them, plus those items."""
+
+    codes: Array
+    baskets: Transactions
+    """Those that hold the items, now without them."""
+
+    @classmethod
+    def of(cls, data: Transactions, thresholds: Thresholds, crew: Crew) -> "Containing":
+        codes = np.unique(data.table.codes(thresholds.containing or (), "containing")).astype(CODE)
+        holders = data.subset(data.lists.holding(codes), crew)
+        renumbered = np.arange(len(data.table), dtype=CODE)
+        renumbered[codes] = len(data.table)
+        lists = holders.lists
+        return cls(
+            codes,
+            Transactions.from_codes(
+                data.table, lists.offsets, lists.codes, renumbered, holders.weights, crew
+            ),
+        )
+
+    def rest_of(self, thresholds: Thresholds, n: int) -> Thresholds | None:
+        """What the other items must meet, if there is room for any."""
+        room = thresholds.largest_size() - len(self.codes)
+        least = max(1, (thresholds.min_size or 1) - len(self.codes))
+        if room < least:
+            return None
+        return Thresholds(
+            min_count=thresholds.minimum_count(n),
+            min_size=least,
+            max_size=room,
+            kind=thresholds.kind,
+        )
+
+    def stands_alone(self, thresholds: Thresholds, n: int) -> bool:
+        """Whether the items by themselves are one of the itemsets."""
+        count, min_count = len(self.baskets), thresholds.minimum_count(n)
+        beaten_at = {None: count + 1, "closed": count, "maximal": min_count}[thresholds.kind]
+        sized = (thresholds.min_size or 1) <= len(self.codes) <= thresholds.largest_size()
+        return sized and count >= min_count and self.baskets.item_counts.max(initial=0) < beaten_at
+
+    def added_to(self, rest: Sets, alone: bool) -> Sets:
+        offsets = np.append(np.zeros(int(alone), np.int64), rest.offsets)
+        lists = ItemLists(self.baskets.table, offsets, rest.items).as_column()
+        whole = (
+            lists.list.concat(
+                pl.lit(pl.Series([self.codes.tolist()], dtype=lists.dtype)).first()
+            ).list.sort()
+            if len(lists)
+            else lists
+        )
+        items = np.array(whole.explode(empty_as_null=False).to_numpy(), CODE)
+        counts = np.append(np.full(int(alone), len(self.baskets)), rest.counts)
+        return Sets(offsets_of(np.diff(offsets) + len(self.codes)), items, counts)

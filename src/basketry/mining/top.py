@@ -1,0 +1,113 @@
+"""The best rules or itemsets, with no minimum support.
+
+The search starts at a high count, and goes lower only while something rarer could still beat the
+last of the best so far. That *bar* also prunes the splitting of each itemset.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from basketry.errors import TooLargeError
+from basketry.kernels.criteria import RANKINGS, Bar
+from basketry.mining.rules import RULE_BYTES, Splitter
+from basketry.mining.thresholds import Thresholds
+from basketry.model.patterns import Rules
+
+DEFAULT_TOP = 100
+
+
+def default_floor(n: int) -> int:
+    """Without one, the best confidence and lift belong to rules that hold in a single basket."""
+    return max(math.ceil(n / 500), min(10, math.ceil(n / 5)), 1)
+
+
+def best_rules(
+    splitter_at: Callable[[int], Splitter],
+    counts: range,
+    n: int,
+    thresholds: Thresholds,
+    budget: int,
+) -> Rules:
+    """`counts` is where the minimum count may lie."""
+    top, by = thresholds.top or DEFAULT_TOP, thresholds.by or "leverage"
+    wanted, count, bar = top * (2 if thresholds.mirrored_once else 1), counts[-1], Bar()
+    while True:
+        rules, bar = _contenders(splitter_at(count), wanted, by, bar, budget)
+        needed = max(counts[0], _least_count(bar, n))
+        if needed >= count:
+            break
+        count = max(needed, count * 2 // 3)
+    if thresholds.mirrored_once:
+        rules = _without_mirrors(rules)
+    best = rules.sort(by, limit=top)
+    return replace(
+        best, settings=thresholds.settings(), cut=len(best) == top or bool(thresholds.mirrored_once)
+    )
+
+
+def _contenders(
+    splitter: Splitter, wanted: int, by: str, bar: Bar, budget: int
+) -> tuple[Rules, Bar]:
+    """All rules that reach the bar. Any that are found on the way raise it."""
+    room = max(4 * wanted, 1 << 16)
+    while True:
+        rules, complete = splitter.some(bar, room)
+        raised = bar
+        if len(rules) >= wanted:
+            last = rules.sort(by, limit=wanted)[-1]
+            size = len(last.antecedent) + len(last.consequent)
+            raised = Bar(RANKINGS.index(by), getattr(last, by), last.count, size)
+        if complete:
+            return rules, raised
+        room, bar = room * 8 if raised == bar else room, raised
+        if room * RULE_BYTES > budget:
+            raise TooLargeError(
+                "Too many rules tie for the top. Pass max_consequent=1, or a lower max_size."
+            )
+
+
+def _least_count(bar: Bar, n: int) -> int:
+    """No rule in fewer baskets reaches the bar."""
+    by = RANKINGS[bar.by] if bar != Bar() else None
+    if by == "support" or (by == "confidence" and bar.value == 1):
+        return bar.rule_count
+    if by == "leverage" and bar.value > 0:  # At a support of s, the leverage is at most s(1 − s).
+        return int(n * 2 * bar.value / (1 + math.sqrt(max(0, 1 - 4 * bar.value))) * (1 - 1e-6))
+    return 1
+
+
+def _without_mirrors(rules: Rules) -> Rules:
+    """Of A ⇒ B and B ⇒ A, keep the more confident."""
+    rules = rules.sort("confidence")
+    pairs = np.sort(np.column_stack(list(rules.sides.values())), axis=1)
+    return rules.take(np.unique(pairs, axis=0, return_index=True)[1])
+
+
+def best_itemsets(
+    count_up_to: Callable[[Thresholds, int], int], highest: int, floor: int, thresholds: Thresholds
+) -> Thresholds:
+    """Thresholds that give the best itemsets and few others. `count_up_to` stops above a number."""
+    top = thresholds.top or DEFAULT_TOP
+
+    def at(count: int, max_size: int | None = thresholds.max_size) -> Thresholds:
+        return replace(
+            thresholds, min_support=None, min_count=count, max_size=max_size, top=None, by=None
+        )
+
+    enough, too_few = floor, highest + 1
+    while too_few - enough > 1:
+        count = max((enough + too_few) // 2, too_few * 2 // 3)
+        count = min(count, too_few - 1)
+        enough, too_few = (
+            (count, too_few) if count_up_to(at(count), top) >= top else (enough, count)
+        )
+    # Ties go to smaller sets, and there may be astronomically many larger ones.
+    above, size = count_up_to(at(too_few), top), thresholds.min_size or 1
+    if count_up_to(at(enough), 100 * top) <= 100 * top:
+        return at(enough)
+    while count_up_to(at(enough, size), top) < top or count_up_to(at(too_few, size), top) < above:
+        size += 1
+    return at(enough, size)
