@@ -5,8 +5,8 @@ BIN := .venv/bin
 
 example: .venv/.core
 	$(BIN)/python examples/generate.py
-	$(BIN)/basketry rules examples/synthetic_orders.csv --basket Order --item Product \
-		--min-support 0.02 --min-confidence 0.8 --max-size 3
+	$(BIN)/basketry discover examples/synthetic_orders.csv --basket Order --item Product \
+		--where "Quantity > 0"
 
 test: .venv/.dev
 	$(BIN)/pytest
