@@ -5,21 +5,20 @@ import os
 import sys
 from statistics import geometric_mean
 
-from benchmarks.inputs import path_of
 from benchmarks.measure import measure
 from benchmarks.suites import suites
 
+_IMPLIED = "algorithm", "kind"
 _WORTH_TIMING = 0.1  # Seconds. Below this, a ratio says more about fixed costs than about speed.
 
 
 def run(suite):
     peers = len(suite.tools) > 1
     print(f"\n### {suite.title}\n")
-    print(_row("Data", "Count", *suite.tools, *["Best peer ÷ Basketry"] * peers))
-    print(_row("---", *["---:"] * (1 + len(suite.tools) + peers)))
+    print(_row("Data", "Options", *suite.tools, *["Best peer ÷ Basketry"] * peers))
+    print(_row("---", "---", *["---:"] * (len(suite.tools) + peers)))
     ratios = []
     for name, options in suite.workloads:
-        path_of(name)
         results = [measure(tool, name, options, suite.takes_path) for tool in suite.tools.values()]
         answers = dict(zip(suite.tools, (result.answer for result in results), strict=True))
         if any(result.answer != results[0].answer for result in results):
@@ -38,12 +37,14 @@ def run(suite):
                 f"{min(theirs) / ours:.2f}" if min(theirs) < ours else f"{min(theirs) / ours:.1f}"
             )
             ratios += [min(theirs) / ours] * bool(overhead or min(theirs) > _WORTH_TIMING)
-        print(
-            _row(name.split(".")[0], f"{options['count']:,}" if options else "", *cells), flush=True
-        )
+        print(_row(name.split(".")[0], _shown(options), *cells), flush=True)
     if len(ratios) > 3:
         scope = "" if suite.peer_overhead else " where the peer takes over 100 ms"
         print(f"\nGeometric mean{scope}: {geometric_mean(ratios):.1f}.")
+
+
+def _shown(options):
+    return ", ".join(f"{name} {value}" for name, value in options.items() if name not in _IMPLIED)
 
 
 def _row(*cells):

@@ -77,6 +77,9 @@ def _order_lines(shuffled, wide, lines=20_000_000, orders=2_700_000, products=35
 
 def lists_of(name):
     """Items from a text file are strings, each a separate object, as reading it would give."""
+    if name == "groceries_with_giants":
+        baskets = lists_of("groceries.csv")
+        return baskets + [sorted({item for basket in baskets for item in basket})[:40]] * 2
     path = path_of(name)
     if name in GENERATED:
         return pl.read_parquet(path).to_series().to_list()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from benchmarks.inputs import lists_of, path_of
 
-_MOST_RUNS, _ENOUGH_SECONDS = 9, 2
+_MOST_RUNS, _ENOUGH_SECONDS = 7, 5
 
 
 class Measurement(NamedTuple):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from benchmarks import tools
 from benchmarks.inputs import data_folder
 
+_ONLINE = "online_retail.csv.gz"
+
 
 class Suite(NamedTuple):
     title: str
@@ -110,6 +112,52 @@ def suites():
                 "Basketry": partial(tools.mlxtend_rules, ours=True, encoded=True),
                 "mlxtend": partial(tools.mlxtend_rules, encoded=True),
             },
+        ),
+        "choosing": Suite(
+            "Choosing rules in loaded baskets",
+            [
+                *(
+                    (name, {"verb": "rules", "top": 100})
+                    for name in ("groceries.csv", "retail.dat.gz", _ONLINE)
+                ),
+                (
+                    "chess.dat.gz",
+                    {"verb": "rules", "top": 100, "max_antecedent": 4, "max_consequent": 1},
+                ),
+                *(
+                    (name, {"verb": "rules"})
+                    for name in ("mushroom.dat.gz", "groceries_with_giants")
+                ),
+                *(
+                    (_ONLINE, {"verb": "rules", "top": 100, "by": by, "count": 50})
+                    for by in ("confidence", "lift")
+                ),
+                *((name, {"verb": "discover"}) for name in ("groceries.csv", _ONLINE)),
+                *(
+                    (
+                        "retail.dat.gz",
+                        {"verb": "rules", "count": 9, "min_confidence": 0.7, "then": then},
+                    )
+                    for then in ("productive", "significant")
+                ),
+            ],
+            {"Basketry": tools.basketry_verb},
+        ),
+        "consequent": Suite(
+            "A rare consequent, fixed or filtered",
+            [
+                (
+                    "groceries.csv",
+                    {"verb": "rules", "count": 3, "consequent": "female sanitary products"},
+                ),
+                (
+                    "groceries.csv",
+                    {"verb": "rules", "count": 5, "consequent": "female sanitary products"},
+                ),
+                ("retail.dat.gz", {"verb": "rules", "count": 9, "consequent": "1396"}),
+                (_ONLINE, {"verb": "rules", "count": 60, "consequent": "20707"}),
+            ],
+            {"Fixed": tools.basketry_verb, "Filtered": tools.basketry_filtered},
         ),
         "apriori": itemsets("Apriori", counts, ["apriori"], algorithm="apriori"),
         "fpgrowth": itemsets("FP-growth", counts, ["fpgrowth"], algorithm="fpgrowth"),

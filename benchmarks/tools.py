@@ -7,6 +7,7 @@ to an answer that all tools must agree on. Nothing outside the call is timed.
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 
@@ -108,6 +109,25 @@ def mlxtend_rules(baskets, count, confidence, ours=False, encoded=False):
         return association_rules(sets, min_threshold=confidence - 1e-9)
 
     return mine, len
+
+
+def basketry_verb(baskets, verb, count=None, then=None, **options):
+    """A verb on loaded baskets, or else what `then` does to its result."""
+    import basketry as bk
+
+    data = bk.load(baskets)
+    options |= {"min_count": count} if count else {}
+    if "consequent" in options and options["consequent"] not in data.items:  # While warming up.
+        del options["consequent"]
+    call = partial(getattr(bk, verb), data, **options)
+    return partial(getattr(bk, then), call()) if then else call, len
+
+
+def basketry_filtered(baskets, verb, count, consequent):
+    import polars as pl
+
+    mine, _ = basketry_verb(baskets, verb, count)
+    return lambda: mine().filter(pl.col("consequent") == [consequent]), len
 
 
 def basketry_load(path, count=None):

@@ -69,7 +69,7 @@ def discover(
     settings = {"alpha": alpha, **thresholds.settings()}
     if len(set(floors.values())) > 1:
         settings["min_count_by_size"] = floors
-    why = f"Nothing in these {plural(len(data), 'basket')} stands out from chance. To see the rules all the same, use rules."
+    why = f"Nothing in these {plural(len(data), 'basket')} stands out from chance."
     return replace(
         rules.sort("excess_low"),
         settings=settings,
@@ -102,8 +102,9 @@ def _test(
     )
     rows = np.flatnonzero(lists.sizes() == size)
     most = min(alpha, alpha * max(len(rows), _MOST_LONGER) / max(1, cost))
+    places = len(sets.items)
     out = Verdicts(
-        np.ones(len(sets.items)), np.zeros(len(sets.items)), np.zeros(len(sets.items), np.int64)
+        np.ones(places), np.zeros(places), np.zeros(places, np.int64), np.zeros(len(lists))
     )
 
     def judge(piece: slice) -> None:

@@ -83,7 +83,7 @@ def error_rate(alpha: object) -> float:
 
 
 def step_up(scaled: Array, alpha: float) -> float:
-    """Benjamini and Hochberg's limit, for p-values that are each divided by their share of alpha."""
+    """Benjamini and Hochberg's limit, for p-values that were divided by their shares of alpha."""
     limits = alpha * np.arange(1, len(scaled) + 1)
     return float(limits[np.sort(scaled) <= limits].max(initial=0))
 

@@ -16,7 +16,8 @@ def fit_sizes(data: Transactions) -> SizeModel:
     counts, groups, members = np.unique(data.item_counts, return_inverse=True, return_counts=True)
     by_size = np.bincount(data.lists.sizes(), data.weights if len(data.weights) else None)
     if np.count_nonzero(by_size) < 2:  # Then a basket's size says nothing.
-        return SizeModel(float(len(data)), *[np.empty(0)] * 3, np.empty((0, 0)), groups)
+        none = np.empty(0)
+        return SizeModel(float(len(data)), none, none, none, np.empty((0, 0)), groups)
     present = np.flatnonzero(by_size[1:]) + 1
     _, classes = np.unique(np.floor(np.log(present) / np.log(_CLASS_RATIO)), return_inverse=True)
     baskets = np.bincount(classes, by_size[present])

@@ -1,4 +1,4 @@
-"""Tests whether an itemset is commoner than its subsets, and the sizes of baskets, would make it."""
+"""Tests whether an itemset is commoner than its subsets and the baskets' sizes would make it."""
 
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ class Verdicts(NamedTuple):
     p_values: Array  # Left as they are where the rule is not worth testing to the end.
     expected: Array
     antecedent_counts: Array
+    modelled: Array  # By itemset: the count under the size model, or zero until it is needed.
 
 
 @kernel
@@ -50,7 +51,7 @@ def judge_sets(
                 continue
             p_value, expected = _fisher(sets, index, model, row, right, most)
             if p_value <= most and len(model.baskets):
-                expected = _adjusted(sets, index, model, row, right)
+                expected = _adjusted(sets, index, model, out.modelled, row, right)
                 p_value = max(p_value, poisson_tail(count, expected))
             cell = sets.offsets[row] + right
             out.p_values[cell], out.expected[cell] = p_value, expected
@@ -71,49 +72,59 @@ def _fisher(
     count, target = float(sets.counts[row]), index.hashes[items[right]]
     left = _count(sets, index, model, whole ^ target)
     p_value = expected = 0.0
-    for dropped in range(len(items)):
-        if p_value > most or (dropped == right and len(items) == 2):
-            continue
+    for turn in range(len(items) - (len(items) == 2)):
+        dropped = (right + 1 + turn) % len(items)  # The consequent alone, which few fail, is last.
         rest = 0 if dropped == right else whole ^ target ^ index.hashes[items[dropped]]
         hits, base = _count(sets, index, model, rest ^ target), _count(sets, index, model, rest)
-        expected = max(expected, left * hits / base)
-        p_value = max(
-            p_value, hypergeometric_tail(count, left, hits, base) if count > expected else 1.0
-        )
+        mean = left * hits / base
+        # Two deviations never make a small p-value, and are much quicker to tell.
+        slight = (count - mean) ** 2 < 4 * mean * (1 - hits / base) * (1 - left / base)
+        if count <= mean or (slight and most < 1e-3):
+            return 1.0, mean
+        p_value = max(p_value, hypergeometric_tail(count, left, hits, base))
+        expected = max(expected, mean)
+        if p_value > most:
+            break
     return p_value, expected
 
 
 @helper
-def _adjusted(sets: Sets, index: Index, model: SizeModel, row: int, right: int) -> float:
+def _adjusted(
+    sets: Sets, index: Index, model: SizeModel, known: Array, row: int, right: int
+) -> float:
     """The model's count, scaled by how far the subsets exceed theirs: the highest explanation."""
     items, whole = sets.items[sets.offsets[row] : sets.offsets[row + 1]], index.fingerprints[row]
     target, scale = index.hashes[items[right]], 1.0
     for dropped in range(len(items) if len(items) > 2 else 0):
         if dropped != right:
             other = whole ^ index.hashes[items[dropped]]
-            with_target = _count(sets, index, model, other) / _modelled(model, items, dropped, -1)
-            without = _count(sets, index, model, other ^ target) / _modelled(
-                model, items, dropped, right
-            )
-            scale = max(scale, with_target / without)
-    scale *= _count(sets, index, model, whole ^ target) / _modelled(model, items, right, -1)
-    return scale * _modelled(model, items, -1, -1)
+            gain = _excess(sets, index, model, known, other)
+            scale = max(scale, gain / _excess(sets, index, model, known, other ^ target))
+    scale *= _excess(sets, index, model, known, whole ^ target)
+    return scale * sets.counts[row] / _excess(sets, index, model, known, whole)
 
 
 @helper
-def _modelled(model: SizeModel, items: Array, without: int, nor: int) -> float:
-    """The expected count of the items, but for those at two places.
+def _excess(sets: Sets, index: Index, model: SizeModel, known: Array, fingerprint: int) -> float:
+    """An itemset's count over the model's. Threads that work one out together get the same."""
+    row = look_up(index, fingerprint)
+    if not known[row]:
+        known[row] = _modelled(model, sets.items[sets.offsets[row] : sets.offsets[row + 1]])
+    return sets.counts[row] / known[row]
 
-    In a basket of a given size, each item leaves less room for the next. The factor for that is
-    Hájek's approximation for sampling a fixed number.
+
+@helper
+def _modelled(model: SizeModel, items: Array) -> float:
+    """In a basket of a given size, each item leaves less room for the next.
+
+    The factor for that is Hájek's approximation for sampling a fixed number.
     """
     total = 0.0
     for size_class in range(len(model.baskets)):
-        chance, crowding, taken = 1.0, 0.0, 0
-        for place in range(len(items)):
-            if place != without and place != nor:
-                own = model.chances[model.groups[items[place]], size_class]
-                chance *= own * max(0.05, 1 - (1 - own) * crowding / model.variances[size_class])
-                crowding, taken = crowding + 1 - own, taken + 1
-        total += model.baskets[size_class] * chance * (taken <= model.sizes[size_class])
+        chance, crowding, tightness = 1.0, 0.0, 1 / model.variances[size_class]
+        for item in items:
+            own = model.chances[model.groups[item], size_class]
+            chance *= own * max(0.05, 1 - (1 - own) * crowding * tightness)
+            crowding += 1 - own
+        total += model.baskets[size_class] * chance * (len(items) <= model.sizes[size_class])
     return total

@@ -95,13 +95,8 @@ class Containing:
     def added_to(self, rest: Sets, alone: bool) -> Sets:
         offsets = np.append(np.zeros(int(alone), np.int64), rest.offsets)
         lists = ItemLists(self.baskets.table, offsets, rest.items).as_column()
-        whole = (
-            lists.list.concat(
-                pl.lit(pl.Series([self.codes.tolist()], dtype=lists.dtype)).first()
-            ).list.sort()
-            if len(lists)
-            else lists
-        )
+        same = pl.Series([self.codes.tolist()], dtype=lists.dtype).new_from_index(0, len(lists))
+        whole = lists.list.concat(same).list.sort()
         items = np.array(whole.explode(empty_as_null=False).to_numpy(), CODE)
         counts = np.append(np.full(int(alone), len(self.baskets)), rest.counts)
         return Sets(offsets_of(np.diff(offsets) + len(self.codes)), items, counts)

@@ -27,7 +27,9 @@ _NUMBERS = {
 def summary(result: "Result[Any]") -> str:
     settings = ", ".join(f"{name}={value}" for name, value in result.settings.items())
     text = f"{plural(len(result), result.NOUN)} from {plural(result.n, 'basket')}"
-    remarks = "; ".join(filter(None, [settings, "some rows left out" if result.cut else ""]))
+    remarks = "; ".join(
+        filter(None, [settings, "some rows left out" if result.cut and not result.folds else ""])
+    )
     return f"{text} ({remarks})" if remarks else text
 
 
