@@ -58,6 +58,13 @@ def load(
     return data
 
 
+def load_if_given(data: Any, threads: int | None, options: LoadOptions) -> Transactions | None:
+    """For a function whose `data` is optional, and whose options are for reading that."""
+    if data is None and options:
+        raise OptionError(f"{next(iter(options))}= does not apply here, or only with data=.")
+    return None if data is None else load(data, threads=threads, **options)
+
+
 def load_quietly(
     source: Any, threads: int | None, options: LoadOptions
 ) -> tuple[Transactions, list[str]]:

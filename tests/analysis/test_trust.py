@@ -117,6 +117,11 @@ def test_significant_needs_the_whole_picture(tmp_path):
     )
     with pytest.raises(bk.OptionError, match="not cut"):
         bk.significant(rules.head(9), method="bh")
+    with pytest.raises(bk.DataError, match="not counted in this data"):
+        bk.significant(rules, data=baskets[:3])
+    with pytest.raises(bk.OptionError, match="only with data="):
+        bk.significant(rules, exclude=1)
+    assert "No rule is significant" in bk.significant(rules, alpha=1e-300).why_empty
     with pytest.raises(bk.OptionError, match="alpha"):
         bk.significant(rules, alpha=5)
 
@@ -189,6 +194,7 @@ def test_discoveries_are_ranked_folded_weighted_and_saved(tmp_path):
         )
         == 2
     )
+    assert bk.significant(result).to_polars()["p_value"].is_in(frame["p_value"].implode()).all()
     assert "already shown twice" in repr(result)
     assert list(bk.discover(baskets, weight=[2] * 3000, threads=1)) == list(result)
     for ending in ("csv", "jsonl", "parquet"):

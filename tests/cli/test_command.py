@@ -76,6 +76,23 @@ def test_a_mistake_gets_a_message_and_no_traceback(args, message):
     assert "Traceback" not in done.stderr
 
 
+def test_constraints_top_and_measures():
+    done = basketry(
+        "rules",
+        RAGGED,
+        "--top",
+        1,
+        "--by",
+        "confidence",
+        "--consequent",
+        "jam",
+        "--measure",
+        "cosine",
+    )
+    (row,) = csv.DictReader(io.StringIO(done.stdout))
+    assert (row["antecedent"], float(row["cosine"])) == ('["scone"]', 2 / 6**0.5)
+
+
 def test_the_input_is_never_overwritten(file):
     path = file("a,b\n")
     assert "is an input" in basketry("rules", path, "--min-count", 1, "-o", path).stderr

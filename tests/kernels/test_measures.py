@@ -95,6 +95,16 @@ def test_every_measure():
             )
 
 
+def test_fisher_with_huge_counts():
+    both, other = 10**14 + 10**7, 10**14
+    MEASURES["fisher"](
+        *map(np.array, ([both], [both + other], [both + other])),
+        both + 3 * other,
+        out := np.empty(1),
+    )
+    assert out[0] == pytest.approx(stats.norm.sf(0.5), rel=1e-5)
+
+
 def test_the_page_is_made_from_the_registry():
     """To make it again: python -m tests.pages"""
     assert (ROOT / "docs/measures.md").read_text() == measures_page()

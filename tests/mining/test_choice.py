@@ -102,7 +102,10 @@ def test_rules(baskets, method, constraints, options, best):
     top, by = best or (None, None)
     options |= {**constraints, "top": top, "by": by}
     sets = bk.itemsets(baskets, min_count=options["min_count"], kind=method.get("kind"))
-    for result in (bk.rules(baskets, **method, **options), bk.rules(sets, data=baskets, **options)):
+    for result in (
+        bk.rules(baskets, **method, **options),
+        bk.rules(sets, data=baskets if method.get("kind") == "maximal" else None, **options),
+    ):
         found = found_rules(result)
         assert (
             list(found.items()) == ranked(expected, by, len(baskets))[:top]

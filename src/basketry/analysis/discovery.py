@@ -11,14 +11,13 @@ from basketry import memory
 from basketry.analysis.significance import error_rate, step_up
 from basketry.analysis.sizes import fit_sizes
 from basketry.api import load
-from basketry.errors import OptionError
+from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import plural
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import Limits
 from basketry.kernels.surprise import SizeModel, Verdicts, judge_sets
 from basketry.mining.index import build_index
-from basketry.mining.mine import Job
 from basketry.mining.search import Search
 from basketry.mining.thresholds import Thresholds
 from basketry.model import arrow
@@ -27,6 +26,8 @@ from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 from basketry.readers.options import LoadOptions
 
+_ROW_BYTES = 140  # An itemset, its place in the index, and its verdicts.
+_DEFAULTS: dict[str, Any] = {"min_count": 5, "max_size": 4, "min_confidence": 0.1}
 _MOST_LONGER = (
     1_500_000  # Of each size above two, only so many of the commonest itemsets are tested.
 )
@@ -36,9 +37,9 @@ def discover(
     data: Any,
     *,
     alpha: float = 0.05,
-    min_count: int = 5,
-    min_confidence: float = 0.1,
-    max_size: int = 4,
+    min_count: int | None = None,
+    min_confidence: float | None = None,
+    max_size: int | None = None,
     max_memory: int | str | None = None,
     threads: int | None = None,
     **options: Unpack[LoadOptions],
@@ -46,30 +47,41 @@ def discover(
     """The associations that neither chance, basket size nor a shorter rule explains.
 
     Each comes once, in its more confident direction, and those with the most baskets beyond
-    expectation come first. `alpha` is the share of false ones to expect.
+    expectation come first. `alpha` is the share of false ones to expect. By default,
+    `min_count` is 5, `min_confidence` 0.1 and `max_size` 4.
     """
-    thresholds = Thresholds(min_count=min_count, min_confidence=min_confidence, max_size=max_size)
-    alpha, budget = error_rate(alpha), memory.budget(max_memory)
-    if thresholds.largest_size() < 2:
+    given = Thresholds(min_count=min_count, min_confidence=min_confidence, max_size=max_size)
+    settings = {"alpha": error_rate(alpha), **_DEFAULTS, **given.settings()}
+    floor, max_size, confidence = (settings[name] for name in _DEFAULTS)
+    alpha, budget = settings["alpha"], memory.budget(max_memory)
+    if max_size < 2:
         raise OptionError("A rule has at least two items, but max_size=1.")
     data = load(data, threads=threads, **options)
     model, floors, found = fit_sizes(data), {}, []
-    floor, largest = thresholds.minimum_count(len(data)), min(max_size, max(2, data.lists.longest))
+    floor, largest = min(floor, len(data) + 1), min(max_size, max(2, data.lists.longest))
     with Crew(threads) as crew:
         for size in range(2, largest + 1):
             floors[str(size)] = floor = _affordable(data, size, floor, crew) if size > 2 else floor
-            sets = Job(data, Thresholds(min_count=floor, max_size=size), budget, crew).sets()
+            search = Search(data, Limits(floor, 1, size), crew)
+            if not (needed := search.size(budget, _ROW_BYTES, listing=True)).fits(budget):
+                raise TooLargeError(
+                    f"There are {needed} to test, too many for the {memory.describe(budget)} of "
+                    "max_memory. Raise that, or min_count."
+                )
+            sets = search.sets()
             # A pair's two directions are one test. A longer itemset has one for each item.
             cost = (largest - 1) * math.comb(len(data.table), size) * (size if size > 2 else 1)
             found.append(
-                _test(data, sets, size, model, min_confidence, float(min(cost, 1e300)), alpha, crew)
+                _test(data, sets, size, model, confidence, float(min(cost, 1e300)), alpha, crew)
             )
         rules = _as_rules(data, _survivors(pl.concat(found), alpha))
 
-    settings = {"alpha": alpha, **thresholds.settings()}
     if len(set(floors.values())) > 1:
         settings["min_count_by_size"] = floors
-    why = f"Nothing in these {plural(len(data), 'basket')} stands out from chance."
+    why = (
+        f"In {plural(len(data), 'basket')}, no rule with min_count={settings['min_count']} and "
+        f"min_confidence={confidence} stands out from chance and from the baskets' sizes."
+    )
     return replace(
         rules.sort("excess_low"),
         settings=settings,

@@ -1,12 +1,13 @@
 """Drops the rules that say no more than a more general one."""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
 from basketry import memory
-from basketry.api import load
+from basketry.api import load_if_given
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
@@ -29,7 +30,7 @@ def productive(
     """
     if not isinstance(rules, Rules):
         raise OptionError("productive takes rules.")
-    baskets = None if data is None else load(data, threads=threads, **options)
+    baskets = load_if_given(data, threads, options)
     confidence, base_rate = (
         c.to_numpy() for c in rules.to_polars(["confidence", "consequent_support"])
     )
@@ -52,7 +53,9 @@ def productive(
             own = confidence[layer.origins]
             own[layer.given :] = _lacking(rules, layer, rights, baskets, crew)
             below, links = np.fmax(below, own), layer.links
-    return rules.take(np.flatnonzero(confidence > rival))
+    kept = rules.take(np.flatnonzero(confidence > rival))
+    why = "No rule is more confident than all the more general ones."
+    return kept if len(kept) or not len(rules) else replace(kept, why_empty=why)
 
 
 def _lacking(

@@ -10,10 +10,11 @@ from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
 
-from basketry.api import load, recount
+from basketry.api import load_if_given, recount
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
 from basketry.model.patterns import Rules
+from basketry.model.transactions import Transactions
 from basketry.options import choice, number
 from basketry.readers.options import LoadOptions
 
@@ -44,6 +45,8 @@ def significant(
     choice("method", method, get_args(Method))
     alpha = error_rate(alpha)
     if holdout is not None:
+        if data is not None:
+            raise OptionError("Give holdout= or data=, but not both.")
         p_values = (
             recount(rules, holdout, threads=threads, **options)
             .to_polars("fisher")
@@ -57,14 +60,7 @@ def significant(
                 "method='bh' weighs each rule against all the others, so it needs a result that "
                 "was not cut."
             )
-        if data is None and not rules.settings.keys() - {"recounted"}:
-            raise DataError(
-                "These rules do not say how large their search was. Pass the baskets as data=, or "
-                "others as holdout=."
-            )
-        items = len(
-            rules.lists.table if data is None else load(data, threads=threads, **options).table
-        )
+        items = _items_searched(rules, load_if_given(data, threads, options), threads)
         p_values = rules.to_polars("fisher").to_series().to_numpy()
         sizes = sum(map(rules.lists.sizes, rules.sides.values()), np.zeros(len(rules), np.int64))
         costs = [
@@ -73,7 +69,41 @@ def significant(
         ]
         scaled = p_values * np.array(costs)[sizes]
     passed = scaled <= (alpha if method == "bonferroni" else step_up(scaled, alpha))
-    return replace(rules, values={**rules.values, "p_value": p_values}).take(np.flatnonzero(passed))
+    kept = replace(
+        rules,
+        # What `discover` found rests on more tests than this one, so its p-value stays.
+        values={"p_value": p_values, **rules.values}
+        if "expected_count" in rules.values
+        else {"p_value": p_values},
+        settings={
+            **rules.settings,
+            "alpha": alpha,
+            "method": method,
+            "holdout": holdout is not None,
+        },
+        why_empty=rules.why_empty
+        or (None if passed.any() else f"No rule is significant at alpha={alpha}."),
+    )
+    return kept.take(np.flatnonzero(passed))
+
+
+def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | None) -> int:
+    if baskets is None:
+        if not rules.settings.keys() & {"min_support", "min_count", "top"}:
+            raise DataError(
+                "These rules do not say how large their search was. Pass the baskets as data=, "
+                "or others as holdout=."
+            )
+        return len(rules.lists.table)
+    some = rules.head(1000)
+    again = recount(some, baskets, threads=threads)
+    if (again.n != rules.n and len(rules)) or any(
+        (again.counts[c] != some.counts[c]).any() for c in some.counts
+    ):
+        raise DataError(
+            "These rules were not counted in this data. To test them there, pass it as holdout=."
+        )
+    return max(len(baskets.table), len(rules.lists.table))
 
 
 def error_rate(alpha: object) -> float:

@@ -51,11 +51,10 @@ def basketry(
 @taking(ALPHA, only(SETS, "min_count", "max_size"), only(RULES, "min_confidence"), OUTPUT, INPUT)
 def discover(files: Files, **options: Any) -> None:
     """Find the rules that stand out from chance, with no threshold to guess."""
-
-    def mine(paths: list[Path], **options: Any) -> Any:
-        return bk.discover(paths, **{k: v for k, v in options.items() if v is not None})
-
-    _mine(mine, lambda paths, **options: len(mine(paths, **options)), files, **options)
+    options["alpha"] = 0.05 if options["alpha"] is None else options["alpha"]
+    _mine(
+        bk.discover, lambda paths, **options: len(bk.discover(paths, **options)), files, **options
+    )
 
 
 @app.command()

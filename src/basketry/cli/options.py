@@ -28,7 +28,7 @@ def _group(panel: str, **options: tuple[Any, ...]) -> Group:
 SETS = _group(
     "What to find",
     min_support=(float, "FRACTION", "The least share of baskets: 0.01 is 1%."),
-    min_count=(int, "N", "Or the least number of baskets."),
+    min_count=(int, "N", "The least number of baskets."),
     min_size=(int, "N", "The fewest items in all."),
     max_size=(int, "N", "The most items in all."),
 )
@@ -69,7 +69,7 @@ OUTPUT = _group(
     sort=(
         str,
         "COLUMN",
-        "Put the highest first. A terminal shows rules by lift, and itemsets by count.",
+        "Put the highest first. Unranked rules show by lift, and itemsets by count.",
     ),
     measure=(list[str], "NAME", "A further measure to show or write. Repeat it for several."),
     head=(int, "N", "Keep only the first rows. A terminal shows 20."),

@@ -62,16 +62,22 @@ class Given:
         wanted = (counts >= self._minimum_count()) & (
             itemsets.lists.sizes(rows) <= thresholds.largest_size()
         )
-        if thresholds.containing:
+        chosen, codes = np.flatnonzero(wanted), np.empty(0, np.int64)
+        if thresholds.containing:  # The others come last, and serve only as subsets.
             codes = np.unique(itemsets.lists.table.codes(thresholds.containing, "containing"))
-            wanted &= itemsets.lists.holding(codes)[rows]
-        lists = itemsets.lists.select(rows[wanted], self.crew).copy()
-        closure = with_subsets(lists, counts[wanted], self.budget)
+            chosen = chosen[np.argsort(~itemsets.lists.holding(codes)[rows[chosen]], kind="stable")]
+        lists = itemsets.lists.select(rows[chosen], self.crew).copy()
+        closure = with_subsets(lists, counts[chosen], self.budget)
         if self.data is not None or (
             closure.given < len(closure.sets.counts) and not self._counts_follow()
         ):
             self._count_subsets(closure)
-        return Splitter(closure.sets, lists.table, itemsets.n, thresholds, self.crew, closure.given)
+        sets, given = closure
+        if len(codes):
+            given = int(
+                ItemLists(lists.table, sets.offsets, sets.items).holding(codes)[:given].sum()
+            )
+        return Splitter(sets, lists.table, itemsets.n, thresholds, self.crew, given)
 
     def _minimum_count(self) -> int:
         """A lower threshold than the itemsets were mined at would leave rules out unnoticed."""
@@ -97,7 +103,6 @@ class Given:
             "max_size" in settings
             or "min_size" in settings
             or "containing" in settings
-            or self.thresholds.containing
             or self.thresholds.largest_size() < self.itemsets.lists.longest
         )
         return settings.get("kind") == "closed" and not self.itemsets.cut and not limited

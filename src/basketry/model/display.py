@@ -21,6 +21,7 @@ _NUMBERS = {
     "lift": "{:,.2f}",
     "expected_count": "{:,.1f}",
     "adjusted_lift": "{:,.2f}",
+    "p_value": "{:.2g}",
 }
 
 
@@ -102,7 +103,7 @@ def _cells(
     result: "Result[Any]", also: str | None = None, without: Sequence[str] = ()
 ) -> tuple[list[str], list[list[str]]]:
     if "expected_count" in result.values:  # These say more than the support and the plain lift.
-        without = ["support", "lift"]
+        without = ["support", "lift", "p_value"]
     usual = [name for name in _NUMBERS if name in result.columns and name not in without]
     numbers = list(dict.fromkeys([*usual, *result.measures, *filter(None, [also])]))
     labels = [name for name in result.columns if name in result.LABELS]
