@@ -72,12 +72,12 @@ def load_quietly(
     if isinstance(source, Itemsets | Rules):
         raise OptionError(f"This takes baskets, not {source.NOUN}s.")
     with Crew(threads) as crew:
-        reading = Reading.of(options, crew.threads)
+        reading = Reading.of(options)
         if isinstance(source, Transactions):
             reading.refuse("loaded baskets", *reading.given() - {"exclude", "max_basket_size"})
             data = narrow(source, reading, crew) if reading.given() else source
         else:
-            data = assemble(read(source, reading), reading, crew)
+            data = assemble(read(source, reading, crew.threads), reading, crew)
     return data, list(reading.notes)
 
 

@@ -11,7 +11,6 @@ import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.extras import require
-from basketry.kernels.crew import ahead
 from basketry.readers.arff import read_arff
 from basketry.readers.batch import Batch
 from basketry.readers.clues import folded
@@ -62,7 +61,7 @@ def _read_file(path: Path, reading: Reading) -> Iterable[Batch]:
     first = next(blocks, b"")
     if not first.strip():
         raise DataError(f"{name} is empty.")
-    blocks = chain([first], ahead(blocks, reading.threads))
+    blocks = chain([first], blocks)
     if suffix == ".arff":
         reading.refuse(
             "an ARFF file",

@@ -63,11 +63,10 @@ class Reading:
     decimal: str | None = None
     date_format: str | None = None
     sheet: str | None = None
-    threads: int = 1
     notes: Notes = field(default_factory=Notes)
 
     @classmethod
-    def of(cls, options: LoadOptions, threads: int) -> "Reading":
+    def of(cls, options: LoadOptions) -> "Reading":
         given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
         for name in given.keys() - LoadOptions.__annotations__.keys():
             raise OptionError(f"There is no option {name!r} here.{_OTHER_NAMES.get(name, '')}")
@@ -78,7 +77,7 @@ class Reading:
             given["max_basket_size"] = whole_number("max_basket_size", given["max_basket_size"])
         if "separator" in given:
             given["separator"] = _SEPARATOR_NAMES.get(given["separator"], given["separator"])
-        return cls(**given, threads=threads)
+        return cls(**given)
 
     def __post_init__(self) -> None:
         if self.layout is not None:

@@ -22,11 +22,11 @@ from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
 
 
-def read(source: Any, reading: Reading) -> Iterable[Batch]:
+def read(source: Any, reading: Reading, threads: int) -> Iterable[Batch]:
     if isinstance(source, str | os.PathLike):
-        return ahead(read_files(find_files([source]), reading), reading.threads)
+        return ahead(read_files(find_files([source]), reading), threads)
     if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
-        return ahead(read_files(find_files(source), reading), reading.threads)
+        return ahead(read_files(find_files(source), reading), threads)
     reading.refuse("data that is not in a file", *FILE_OPTIONS)
     try:
         table = _as_table(source, reading)

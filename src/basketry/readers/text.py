@@ -21,7 +21,7 @@ from basketry.readers.grid import Grid, empty_cells
 from basketry.readers.notes import Notes
 
 STDIN = Path("-")
-_FIRST_BLOCK, _BLOCK = 1 << 17, 1 << 22
+_FIRST_BLOCK, _BLOCK = 1 << 17, 1 << 23
 _LONGEST_ROW = 1 << 28  # Positions in a block are 32-bit.
 
 
