@@ -66,8 +66,7 @@ def suites():
         "large": Suite(
             "Counting in ten million baskets",
             [("sparse_10M", {"count": 1000})],
-            counting,
-            peer_overhead=tools.pyfim_load,
+            {"Basketry": tools.basketry_count},
         ),
         "rules": Suite(
             "Lists to a frame of rules with one consequent",

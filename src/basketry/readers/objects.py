@@ -24,8 +24,13 @@ _KINDS: dict[type, pl.DataType] = {str: pl.String(), int: pl.Int64()}
 
 def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
     # A generator may hand out one list again and again, refilled. So copy as it goes.
-    waiting = iter(baskets) if isinstance(baskets, list | tuple) else map(as_basket, baskets)
+    waiting: Iterator[Any] = map(as_basket, baskets)
     step = 1024
+    if isinstance(baskets, list):  # Then a few of them tell how many make a batch.
+        sample = [
+            len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) is list
+        ]
+        waiting, step = iter(baskets), max(step, _BATCH_ITEMS * len(sample) // (sum(sample) + 64))
     while chunk := list(islice(waiting, step)):
         batch = _text_batch(chunk)
         if batch is None:
