@@ -28,9 +28,8 @@ from basketry.readers.options import LoadOptions
 
 _ROW_BYTES = 140  # An itemset, its place in the index, and its verdicts.
 _DEFAULTS: dict[str, Any] = {"min_count": 5, "max_size": 4, "min_confidence": 0.1}
-_MOST_LONGER = (
-    1_500_000  # Of each size above two, only so many of the commonest itemsets are tested.
-)
+_MOST_LONGER = 1_500_000
+"""Of each size above two, only so many of the commonest itemsets are tested."""
 
 
 def discover(

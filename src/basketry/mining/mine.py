@@ -49,12 +49,10 @@ class Job:
             return len(self.itemsets())
         return self._count(lambda search: search.count())
 
-    def sets(self) -> Sets:
-        return self._or_advice(Job._sets, lambda job: job._set_size(ROW_BYTES))
-
     def itemsets(self) -> Itemsets:
         thresholds = self.thresholds
-        sets = (self._with(self._best_thresholds()) if thresholds.top else self).sets()
+        job = self._with(self._best_thresholds()) if thresholds.top else self
+        sets = job._or_advice(Job._sets, lambda trial: trial._set_size(ROW_BYTES))
         itemsets = Itemsets(
             lists=ItemLists(self.data.table, sets.offsets, sets.items),
             sides={"items": np.arange(len(sets.counts), dtype=CODE)},
@@ -77,9 +75,10 @@ class Job:
         if self.thresholds.top:
             rules = self._best_rules()
         else:
-            rules = self._or_advice(Job._fitting_splitter, lambda job: job._fitting_splitter()[0])[
-                1
-            ].rules()
+            _, splitter = self._or_advice(
+                Job._fitting_splitter, lambda job: job._fitting_splitter()[0]
+            )
+            rules = splitter.rules()
         if len(rules) or rules.lists.longest > 1 or self.thresholds.is_constrained:
             return rules
         return replace(rules, why_empty=advice.no_pairs(self.data, self.thresholds))

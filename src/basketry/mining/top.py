@@ -100,14 +100,13 @@ def best_itemsets(
     enough, too_few = floor, highest + 1
     while too_few - enough > 1:
         count = max((enough + too_few) // 2, too_few * 2 // 3)
-        count = min(count, too_few - 1)
         enough, too_few = (
             (count, too_few) if count_up_to(at(count), top) >= top else (enough, count)
         )
-    # Ties go to smaller sets, and there may be astronomically many larger ones.
-    above, size = count_up_to(at(too_few), top), thresholds.min_size or 1
     if count_up_to(at(enough), 100 * top) <= 100 * top:
         return at(enough)
+    # Ties go to smaller sets, and there may be astronomically many larger ones.
+    above, size = count_up_to(at(too_few), top), thresholds.min_size or 1
     while count_up_to(at(enough, size), top) < top or count_up_to(at(too_few, size), top) < above:
         size += 1
     return at(enough, size)
