@@ -26,5 +26,5 @@ bench: .venv/.bench
 	touch $@
 
 .venv/.dev .venv/.bench: .venv/.%: .venv/.core
-	$(BIN)/python -m pip install --quiet --editable ".[pandas,xlsx]" --group $*
+	$(BIN)/python -m pip install --quiet --editable ".[html,pandas,plot,spark,xlsx]" --group $*
 	touch $@

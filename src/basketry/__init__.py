@@ -18,6 +18,24 @@ if TYPE_CHECKING:
     from basketry.model.transactions import Transactions
     from basketry.storage.read import read_itemsets, read_rules
 
+# These load Numba and Polars, which takes a third of a second. So they wait until first use.
+_HOMES = {
+    "api": "count_itemsets count_rules itemsets load recount rules",
+    "model.patterns": "Itemset Itemsets Rule Rules",
+    "model.transactions": "Transactions",
+    "storage.read": "read_itemsets read_rules",
+    "analysis.discovery": "discover",
+    "analysis.evaluation": "evaluate",
+    "analysis.explanation": "Explanation explain",
+    "analysis.inspection": "Inspection inspect",
+    "analysis.lattices": "Lattice lattice",
+    "analysis.recommending": "Recommender",
+    "analysis.redundancy": "productive",
+    "analysis.significance": "significant",
+    "analysis.tracing": "Trace trace",
+    "views.report": "report",
+}
+
 __all__ = [
     "BasketryError",
     "DataError",
@@ -50,27 +68,12 @@ __all__ = [
     "trace",
 ]
 
-# These load Numba and Polars, which takes a third of a second. So they wait until first use.
-_HOMES = (
-    "api",
-    "model.patterns",
-    "storage.read",
-    "analysis.inspection",
-    "analysis.explanation",
-    "analysis.lattices",
-    "analysis.tracing",
-    "analysis.discovery",
-    "analysis.redundancy",
-    "analysis.significance",
-)
-
 
 def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for home in _HOMES:
+    for home, names in _HOMES.items():
+        if name in names.split():
             module = importlib.import_module(f"{__name__}.{home}")
-            if hasattr(module, name):
-                return globals().setdefault(name, getattr(module, name))
+            return globals().setdefault(name, getattr(module, name))
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

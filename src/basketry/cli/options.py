@@ -105,6 +105,10 @@ INPUT = _group(
     decimal=(str, "CHAR", "The decimal mark, where 1,234 can be read both ways."),
     date_format=(str, "FORMAT", "Such as %d/%m/%Y, where a date can be read both ways."),
     sheet=(str, "NAME", "The sheet of a workbook. The default is the first."),
+    client=(str, "NAME", "What makes a web log's visitor: address, or user."),
+    idle=(str, "TIME", "The pause that ends a web session. The default is 30m."),
+    keep=(list[str], "KIND", "Requests that a web log's cleaning is to keep. Repeat it."),
+    stop_words=(list[str], "WORD", "In place of the usual English ones. Repeat it."),
     threads=(int, "N", "The default is one for each core."),
 )
 

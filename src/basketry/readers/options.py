@@ -9,13 +9,17 @@ from basketry.errors import OptionError
 from basketry.options import choice, whole_number
 from basketry.readers.notes import Notes
 
-Layout = Literal["baskets", "long", "onehot"]
+Layout = Literal["baskets", "long", "onehot", "weblog", "text", "links"]
 
 _OTHER_NAMES = {
     "max_len": " Use max_size.",
     "min_len": " Use min_size.",
     "min_threshold": " Use min_confidence or min_lift.",
     "sep": " Use separator.",
+}
+_LAYOUTS_OF = {
+    **dict.fromkeys(["client", "idle", "keep"], ("weblog",)),
+    "stop_words": ("text",),
 }
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -40,6 +44,10 @@ class LoadOptions(TypedDict, total=False):
     decimal: str | None
     date_format: str | None
     sheet: str | None
+    client: str | None
+    idle: str | float | None
+    keep: str | Sequence[str] | None
+    stop_words: Iterable[str] | None
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,10 @@ class Reading:
     decimal: str | None = None
     date_format: str | None = None
     sheet: str | None = None
+    client: str | None = None
+    idle: str | float | None = None
+    keep: Sequence[str] = ()
+    stop_words: Any = None
     notes: Notes = field(default_factory=Notes)
 
     @classmethod
@@ -70,7 +82,7 @@ class Reading:
         given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
         for name in given.keys() - LoadOptions.__annotations__.keys():
             raise OptionError(f"There is no option {name!r} here.{_OTHER_NAMES.get(name, '')}")
-        for name in given.keys() & {"basket", "columns", "exclude"}:
+        for name in given.keys() & {"basket", "columns", "exclude", "keep"}:
             one = isinstance(given[name], str) or not isinstance(given[name], Iterable)
             given[name] = [given[name]] if one else list(given[name])
         if "max_basket_size" in given:
@@ -82,6 +94,10 @@ class Reading:
     def __post_init__(self) -> None:
         if self.layout is not None:
             choice("layout", self.layout, get_args(Layout))
+        for name in sorted(self.given() & _LAYOUTS_OF.keys()):
+            if self.layout not in _LAYOUTS_OF[name]:
+                layouts = " or ".join(f"layout={layout!r}" for layout in _LAYOUTS_OF[name])
+                raise OptionError(f"{name}= goes with {layouts}.")
         if self.separator is not None and not (
             isinstance(self.separator, str)
             and len(self.separator) == 1

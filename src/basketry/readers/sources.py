@@ -23,6 +23,14 @@ from basketry.readers.table import Table
 
 
 def read(source: Any, reading: Reading, threads: int) -> Iterable[Batch]:
+    if reading.layout == "weblog":
+        from basketry.readers.weblog import read_weblog
+
+        return read_weblog(source, reading, threads)
+    if reading.layout in ("text", "links"):
+        from basketry.readers.documents import read_documents
+
+        return read_documents(source, reading, threads)
     if isinstance(source, str | os.PathLike):
         return ahead(read_files(find_files([source]), reading), threads)
     if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
