@@ -1,0 +1,118 @@
+"""The lines of Apache and nginx logs as columns. No message here quotes a line."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.feedback import progress
+from basketry.kernels.crew import ahead
+from basketry.kernels.reading import requests as field
+from basketry.kernels.reading.cells import PADDING
+from basketry.readers.grid import Grid, empty_cells
+from basketry.readers.numbering import Numbering
+from basketry.readers.options import Reading
+from basketry.readers.text import name_of, open_file, text_blocks
+
+_BLOCK = 1 << 22
+_TIME_FORMAT = "%d/%b/%Y:%H:%M:%S %z"
+
+
+class Log(NamedTuple):
+    lines: pl.DataFrame
+    """time, get, status, has_query, and numbers for address, user, agent and page."""
+    values: dict[str, pl.Series]
+    """What the numbers in each of those four columns stand for."""
+
+
+class _Cut(NamedTuple):
+    grid: Grid
+    malformed: int
+    first_malformed: int
+    next_line: int
+
+
+def read_log(paths: Sequence[Path], reading: Reading, threads: int) -> Log:
+    page = field.TARGET if "queries" in reading.keep else field.PATH
+    texts = {"address": field.ADDRESS, "user": field.USER, "agent": field.AGENT, "page": page}
+    numberings = {name: Numbering(name) for name in texts}
+    frames = []
+    for path in paths:
+        malformed, firsts = 0, []
+        for cut in ahead(_cuts(path, reading), threads):
+            numbers = {
+                name: numberings[name].number(cut.grid.column(texts[name])) for name in texts
+            }
+            frame = _facts(cut.grid).with_columns(**numbers)
+            frames.append(frame.drop_nulls())
+            unreadable = cut.grid.lines[
+                (frame["time"].is_null() | frame["status"].is_null()).to_numpy()
+            ]
+            malformed += cut.malformed + len(unreadable)
+            firsts += [*unreadable[:1], *[cut.first_malformed] * bool(cut.malformed)]
+        if malformed:
+            place = f"in {name_of(path)}, first at line {min(firsts):,}."
+            reading.notes.count("Skipped", malformed, "malformed line", place)
+    if not any(map(len, frames)):
+        name = name_of(paths[0]) if len(paths) == 1 else f"these {len(paths):,} files"
+        raise DataError(
+            f"No line of {name} is in the common or combined log format: address - user "
+            '[02/Mar/2026:09:15:00 +0000] "GET /page HTTP/1.1" 200 512. A log that was saved as '
+            "UTF-16 needs encoding='utf-16'."
+        )
+    return Log(pl.concat(frames), {name: numberings[name].values() for name in texts})
+
+
+def is_weblog(first: bytes) -> bool:
+    """Whether most lines in the first block of a file's text are those of a web log."""
+    if b'] "' not in first:
+        return False
+    cut = _cut(first, 1)
+    requests = len(_facts(cut.grid).drop_nulls())
+    return requests > 0 and 2 * requests >= len(cut.grid) + cut.malformed
+
+
+def _facts(grid: Grid) -> pl.DataFrame:
+    """A time or a status that cannot be read is null."""
+    ends = grid.cells.ends.reshape(-1, field.FIELDS)
+    return pl.DataFrame(
+        {
+            "time": grid.column(field.TIME).str.to_datetime(
+                _TIME_FORMAT, time_unit="us", time_zone="UTC", strict=False
+            ),
+            "get": grid.column(field.METHOD) == "GET",
+            "status": grid.column(field.STATUS).cast(pl.UInt16, strict=False),
+            "has_query": ends[:, field.TARGET] > ends[:, field.PATH],
+        }
+    )
+
+
+def _cuts(path: Path, reading: Reading) -> Iterator[_Cut]:
+    line = 1
+    encoding = reading.encoding
+    for block in text_blocks(path, encoding, reading.notes) if encoding else _blocks(path):
+        yield (cut := _cut(block, line))
+        line = cut.next_line
+
+
+def _cut(block: bytes, line: int) -> _Cut:
+    text = np.frombuffer(block + b"\n" * PADDING, np.uint8)
+    most = len(block) // field.SHORTEST_LINE + 1
+    cells = empty_cells(most * field.FIELDS, most)
+    rows, *rest = field.cut_requests(text, line, cells)
+    return _Cut(Grid(text, cells).rows(0, rows), *rest)
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    """Unlike other text, a log holds what strangers sent, so no byte may stop the reading."""
+    with open_file(path) as file, progress("Reading") as show:
+        while block := file.read(_BLOCK) + file.readline(_BLOCK):
+            if not block.isascii():
+                block = block.decode(errors="backslashreplace").replace("\ufeff", "").encode()
+            yield block
+            if path.is_file():
+                show(os.lseek(file.fileno(), 0, os.SEEK_CUR) / max(1, path.stat().st_size))

@@ -1,0 +1,23 @@
+"""One spelling for each web address."""
+
+import re
+from urllib.parse import quote, unquote
+
+_ESCAPES = re.compile(r"(?:(?:%|\\x)[0-9a-fA-F]{2})+")  # Servers log a raw byte as \xe9.
+_MEANINGFUL = "%/?#&=+;"
+
+LOGIN = r"^([a-zA-Z][\w+.-]*://)[^/?#]*@"
+"""A name and password before the host. The group is what precedes them."""
+
+
+def readable(url: str) -> str:
+    """Undo the escapes that only hide a letter: /caf%c3%a9 is /café, but %2F is no slash."""
+    return _ESCAPES.sub(_unescaped, url)
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    text = unquote(escapes[0].replace("\\x", "%"), errors="surrogateescape")
+    return "".join(
+        c if c.isprintable() and c not in _MEANINGFUL else quote(c, "", errors="surrogateescape")
+        for c in text
+    )
