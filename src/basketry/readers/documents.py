@@ -1,0 +1,92 @@
+"""Text and HTML documents, each as a basket of its terms or of its links' targets."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from basketry.errors import OptionError
+from basketry.feedback import progress
+from basketry.kernels.crew import ahead
+from basketry.readers.batch import Batch
+from basketry.readers.folders import find_documents, suffix_of
+from basketry.readers.listed import listed_batch
+from basketry.readers.options import Reading
+from basketry.readers.terms import stop_list, terms
+from basketry.readers.text import text_blocks
+from basketry.readers.weblog import TABLE_OPTIONS
+from basketry.readers.webpages import link_targets, parse, parse_text, visible_text
+
+_HTML = ".html", ".htm", ".xhtml"
+_TEXT = ".txt", ".text", ".md", ".rst"
+_BATCH_LETTERS = 1 << 21
+_HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
+
+
+def read_documents(source: Any, reading: Reading, threads: int) -> Iterator[Batch]:
+    reading.refuse("documents", *TABLE_OPTIONS)
+    sources = source if isinstance(source, list | tuple) else [source]
+    if not sources or not all(isinstance(name, str | os.PathLike) and name for name in sources):
+        raise OptionError(
+            f"layout={reading.layout!r} takes a folder, a file, a pattern or a list of them."
+        )
+    if reading.layout == "links":
+        yield _link_batch(find_documents(sources, _HTML, reading.notes), reading)
+        return
+    stop_words = stop_list(reading.stop_words)
+    documents = find_documents(sources, _HTML + _TEXT, reading.notes)
+    for texts in ahead(_texts(documents, reading), threads):
+        yield _batch(list(texts), terms(pl.Series(list(texts.values())), stop_words))
+
+
+def _link_batch(pages: dict[str, Path], reading: Reading) -> Batch:
+    # A server that has only page.html.gz gives it for page.html.
+    names, notes = {name.removesuffix(".gz") for name in pages}, reading.notes
+    notes.count("Read", len(pages), "page", "of HTML.")
+    targets = [
+        link_targets(parse(path, reading.encoding, notes), name.removesuffix(".gz"), names, notes)
+        for name, path in _with_progress(pages)
+    ]
+    return _batch(list(pages), pl.Series(targets, dtype=pl.List(pl.String)))
+
+
+def _texts(documents: dict[str, Path], reading: Reading) -> Iterator[dict[str, str]]:
+    """A few documents at a time, by name."""
+    texts, letters = {}, 0
+    for name, path in _with_progress(documents):
+        texts[name] = _text(path, reading)
+        letters += len(texts[name])
+        if letters > _BATCH_LETTERS:
+            yield texts
+            texts, letters = {}, 0
+    if texts:
+        yield texts
+
+
+def _text(path: Path, reading: Reading) -> str:
+    notes = reading.notes
+    if suffix_of(path) in _HTML:
+        page = parse(path, reading.encoding, notes)
+    else:
+        text = b"".join(text_blocks(path, reading.encoding, notes)).decode()
+        if not _HTML_START.match(text):
+            notes.count("Read", 1, "file", "of plain text.")
+            return text
+        page = parse_text(text)
+    notes.count("Read", 1, "page", "of HTML.")
+    return visible_text(page)
+
+
+def _with_progress(documents: dict[str, Path]) -> Iterator[tuple[str, Path]]:
+    with progress("Reading") as show:
+        for done, document in enumerate(documents.items()):
+            show(done / len(documents))
+            yield document
+
+
+def _batch(names: list[str], baskets: pl.Series) -> Batch:
+    return replace(listed_batch(baskets, None, "A document"), keys=pl.Series("document", names))

@@ -1,0 +1,77 @@
+"""Finds the documents that folders, patterns and names of files stand for."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
+from pathlib import Path
+
+from basketry.errors import DataError
+from basketry.readers.files import find_files
+from basketry.readers.notes import Notes
+from basketry.readers.text import STDIN
+from basketry.storage.formats import as_path
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def find_documents(
+    sources: Sequence[str | os.PathLike[str]], suffixes: Collection[str], notes: Notes
+) -> dict[str, Path]:
+    """Each document once, in order, by its name below the folder that all sources share.
+
+    In a folder only the suffixes count. A file that is named or matched is read whatever its own.
+    """
+    found: dict[str, Path] = {}
+    tops, others, strays = [], set(), set()
+    for source in sources:
+        named = as_path(source)
+        tops.append(top := _top(named))
+        inside = os.path.realpath(top)
+        for match in find_files([source]):
+            walk = match.is_dir() and Path(os.path.realpath(match)).is_relative_to(inside)
+            for path in _files_below(match) if walk else [match]:
+                real = os.path.realpath(path)
+                if walk and suffix_of(path) not in suffixes and not path.is_dir():
+                    others.add(real)
+                elif path != named and not Path(real).is_relative_to(inside):
+                    strays.add(path)
+                elif (path == named or path.is_file()) and (
+                    real not in found or found[real].is_symlink()
+                ):
+                    found[real] = path
+    notes.count("Skipped", len(others - found.keys()), "file", "of another kind.")
+    notes.count("Skipped", len(strays), "symbolic link", "to outside the folder.")
+    if not found:
+        raise DataError(
+            f"There is no document in {', '.join(map(str, sources)):.200}. In a folder, a "
+            f"document's name ends in one of {', '.join(suffixes)}. {' '.join(notes)}".rstrip()
+        )
+    root = os.path.commonpath([os.path.abspath(top) for top in tops])  # noqa: PTH100 - keeps links
+    return dict(sorted((_name(path, root), path) for path in found.values()))
+
+
+def _top(source: Path) -> Path:
+    """The folder that a source stays within."""
+    if source == STDIN or os.path.lexists(source):
+        return source if source.is_dir() else source.parent
+    return Path(*takewhile(lambda part: not re.search(r"[*?[]", part), source.parts))
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    """All but hidden ones. A symbolic link to a folder is listed, and not entered."""
+    try:
+        entries = sorted(folder.iterdir())
+    except OSError as error:
+        raise DataError(f"Cannot read {folder}: {error.strerror}.") from None
+    for entry in entries:
+        if not entry.name.startswith("."):
+            yield from _files_below(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
+
+
+def _name(path: Path, root: str) -> str:
+    return os.fsencode(Path(os.path.relpath(path, root)).as_posix()).decode(
+        errors="backslashreplace"
+    )
