@@ -86,11 +86,22 @@ def test_what_a_term_is(site):
     }
 
 
+def test_terminal_colours_are_no_text(site):
+    assert read(site({"a.txt": "\x1b[1;31mtea\x1b[0m\x1b[K jam"})) == {"a.txt": {"tea", "jam"}}
+
+
 def test_stop_words_replace_the_usual_ones(site):
     folder = site({"a.txt": "the tea und der jam"})
     assert read(folder, stop_words=["Der", "und"])["a.txt"] == {"the", "tea", "jam"}
     assert read(folder, stop_words="der, und")["a.txt"] == {"the", "tea", "jam"}
     assert len(read(folder, stop_words=[])["a.txt"]) == 5
+
+
+@pytest.mark.parametrize(("layout", "item"), [("text", "term"), ("links", "link")])
+def test_an_empty_document_counts_and_is_reported(site, layout, item):
+    data = bk.load(site({"a.html": "", "b.html": links("a.html")}), layout=layout)
+    assert len(data) == 2
+    assert f"Kept 1 document with no {item}." in data.notes
 
 
 def test_encodings(site):

@@ -230,10 +230,13 @@ def test_a_line_cut_anywhere_gives_no_address_away(file):
 def test_pages_that_name_a_client_are_masked(file):
     pages = ["/~ann/", "/annual", f"/who/at-{ANN}.html", f"/who?ip={BOB}&as=ann", "/v/1.2.3.4"]
     log = [line(user="ann"), line(address=BOB, user="annual", status=401), *map(line, pages)]
-    log.append(line("http://cy:secret@example.com/"))
+    log += [line("http://cy:secret@example.com/"), line("/ann.html")]
+    log.append(line("/of/zo%C3%AB%40example.com", user=r"zo\xc3\xab@example.com"))
     assert set(load(file("".join(log)), keep="queries").items) == {
         "/a",
         "/~{user}/",
+        "/{user}.html",
+        "/of/{user}",
         "/annual",
         "/who/at-{address}.html",
         "/who?ip={address}&as={user}",
@@ -265,7 +268,7 @@ def test_no_output_names_a_client(file, tmp_path, caplog, client):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("", {}, "No line of"),
+        ("\n", {}, "the log is empty"),
         (f"{ANN},ann,/a\n", {}, "common or combined"),
         (line(agent=ROBOT), {}, "No request is left.*keep='robots'"),
         (line(), {"client": "user"}, "No request is left.*with no user"),

@@ -40,7 +40,7 @@ def read_documents(source: Any, reading: Reading, threads: int) -> Iterator[Batc
     stop_words = stop_list(reading.stop_words)
     documents = find_documents(sources, _HTML + _TEXT, reading.notes)
     for texts in ahead(_texts(documents, reading), threads):
-        yield _batch(list(texts), terms(pl.Series(list(texts.values())), stop_words))
+        yield _batch(list(texts), terms(pl.Series(list(texts.values())), stop_words), reading)
 
 
 def _link_batch(pages: dict[str, Path], reading: Reading) -> Batch:
@@ -51,7 +51,7 @@ def _link_batch(pages: dict[str, Path], reading: Reading) -> Batch:
         link_targets(parse(path, reading.encoding, notes), name.removesuffix(".gz"), names, notes)
         for name, path in _with_progress(pages)
     ]
-    return _batch(list(pages), pl.Series(targets, dtype=pl.List(pl.String)))
+    return _batch(list(pages), pl.Series(targets, dtype=pl.List(pl.String)), reading)
 
 
 def _texts(documents: dict[str, Path], reading: Reading) -> Iterator[dict[str, str]]:
@@ -88,5 +88,7 @@ def _with_progress(documents: dict[str, Path]) -> Iterator[tuple[str, Path]]:
             yield document
 
 
-def _batch(names: list[str], baskets: pl.Series) -> Batch:
+def _batch(names: list[str], baskets: pl.Series, reading: Reading) -> Batch:
+    missing = "link" if reading.layout == "links" else "term"
+    reading.notes.count("Kept", (baskets.list.len() == 0).sum(), "document", f"with no {missing}.")
     return replace(listed_batch(baskets, None, "A document"), keys=pl.Series("document", names))

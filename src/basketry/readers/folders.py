@@ -72,6 +72,5 @@ def _files_below(folder: Path) -> Iterator[Path]:
 
 
 def _name(path: Path, root: str) -> str:
-    return os.fsencode(Path(os.path.relpath(path, root)).as_posix()).decode(
-        errors="backslashreplace"
-    )
+    name = Path(os.path.relpath(path, root)).as_posix()
+    return os.fsencode(name).decode(errors="backslashreplace")  # It need not be valid text.

@@ -40,7 +40,7 @@ def read_log(paths: Sequence[Path], reading: Reading, threads: int) -> Log:
     page = field.TARGET if "queries" in reading.keep else field.PATH
     texts = {"address": field.ADDRESS, "user": field.USER, "agent": field.AGENT, "page": page}
     numberings = {name: Numbering(name) for name in texts}
-    frames = []
+    frames, any_malformed = [], False
     for path in paths:
         malformed, firsts = 0, []
         for cut in ahead(_cuts(path, reading), threads):
@@ -49,16 +49,18 @@ def read_log(paths: Sequence[Path], reading: Reading, threads: int) -> Log:
             }
             frame = _facts(cut.grid).with_columns(**numbers)
             frames.append(frame.drop_nulls())
-            unreadable = cut.grid.lines[
-                (frame["time"].is_null() | frame["status"].is_null()).to_numpy()
-            ]
+            gaps = frame["time"].is_null() | frame["status"].is_null()
+            unreadable = cut.grid.lines[gaps.to_numpy()]
             malformed += cut.malformed + len(unreadable)
             firsts += [*unreadable[:1], *[cut.first_malformed] * bool(cut.malformed)]
         if malformed:
+            any_malformed = True
             place = f"in {name_of(path)}, first at line {min(firsts):,}."
             reading.notes.count("Skipped", malformed, "malformed line", place)
     if not any(map(len, frames)):
-        name = name_of(paths[0]) if len(paths) == 1 else f"these {len(paths):,} files"
+        name = name_of(paths[0]) if len(paths) == 1 else f"any of the {len(paths):,} files"
+        if not any_malformed:
+            raise DataError(f"There is no line in {name}: the log is empty.")
         raise DataError(
             f"No line of {name} is in the common or combined log format: address - user "
             '[02/Mar/2026:09:15:00 +0000] "GET /page HTTP/1.1" 200 512. A log that was saved as '

@@ -31,6 +31,7 @@ ENGLISH = """
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
 _WORD = rf"{_LETTERS}(?:['_]{_LETTERS})*"
 _URL = r"(?:https?://|www\.)[^\s<>)\]]+"
+_INVISIBLE = r"[\u00ad\u2060]|\x1b\[[0-9;]*[a-z]"  # Soft hyphens, joiners and terminal colours.
 
 
 def stop_list(given: object) -> pl.Series:
@@ -52,6 +53,6 @@ def terms(texts: pl.Series, stop_words: pl.Series) -> pl.Series:
 
 
 def _words(texts: pl.Series) -> pl.Series:
-    plain = texts.str.normalize("NFKC").str.to_lowercase().str.replace_all(_URL, " ")
-    plain = plain.str.replace_many({"’": "'", "\N{SOFT HYPHEN}": "", "\N{WORD JOINER}": ""})
+    plain = texts.str.normalize("NFKC").str.to_lowercase().str.replace_all(_INVISIBLE, "")
+    plain = plain.str.replace_all(_URL, " ").str.replace_all("’", "'")
     return plain.str.replace_all(r"'s(?-u:\b)", "").str.extract_all(_WORD)

@@ -48,7 +48,8 @@ _ROBOT = (
     r"|^(curl|wget|java|ruby|php|node|postman)"
     r"|https?://|\w@[\w-]+\.[a-z]"  # A browser gives no address at which to complain.
 )
-_IPV4, _SEGMENT = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}", r"[^/?&=;,~\[\]]+"
+_IPV4 = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
+_SEGMENT, _STEM = r"[^/?&=;,~\[\]]+", r"[^/?&=;,~.@]+"
 
 
 def read_weblog(source: Any, reading: Reading, threads: int) -> Iterator[Batch]:
@@ -137,7 +138,8 @@ def _without_clients(pages: pl.Series, log: Log, notes: Notes) -> pl.Series:
     users = log.values["user"][log.lines["user"].filter(log.lines["status"] != 401).unique()]
     hidden = _hide(pages, _IPV4, log.values["address"], "{address}")
     hidden = _hide(hidden, _SEGMENT, log.values["address"], "{address}")
-    hidden = _hide(hidden, _SEGMENT, users, "{user}")
+    for pattern in _SEGMENT, _STEM:
+        hidden = _hide(hidden, pattern, _spelled(users), "{user}")
     notes.count("Hid a client's address or name in", (hidden != pages).sum(), "page", "of the log.")
     return hidden
 
