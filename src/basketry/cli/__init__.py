@@ -7,6 +7,7 @@ import sys
 import textwrap
 from contextlib import suppress
 
+from basketry.cli import recommending  # noqa: F401 - it adds its commands to the app
 from basketry.cli.commands import app
 from basketry.cli.options import with_dashes
 from basketry.errors import BasketryError

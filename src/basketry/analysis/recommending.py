@@ -1,0 +1,176 @@
+"""The best items to add to a cart, each with the rule behind it."""
+
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from basketry import memory
+from basketry.analysis.carts import UNKNOWN, Catalogue
+from basketry.analysis.learning import learn
+from basketry.analysis.rule_index import RuleIndex, consequents_of
+from basketry.api import load
+from basketry.errors import OptionError, TooLargeError
+from basketry.feedback import first_few, notice, plural
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.kernels.suggest import NONE
+from basketry.mining.thresholds import Items, Thresholds
+from basketry.model.items import Item, ItemTable
+from basketry.model.lists import CODE, ItemLists
+from basketry.model.patterns import Rules
+from basketry.model.transactions import Transactions
+from basketry.options import whole_number
+from basketry.readers.objects import as_basket, python_items
+from basketry.readers.options import LoadOptions, Reading
+
+_ROW_BYTES = 250  # A suggestion in a frame, and on its way there.
+
+
+class Recommender:
+    """Suggests items for carts, from baskets or from rules.
+
+    An item's score is the best smoothed confidence among the rules that lead to it from the cart:
+    (count + 20 · P(item)) / (antecedent count + 20). Popular items fill any places left.
+
+    Args:
+        source: Whatever `load` takes, with its options. Or `Rules`, and then only their
+            consequents are suggested.
+        min_support: As for `rules`.
+        min_count: As for `rules`. With neither, it is 2, or more if the rules would be too many.
+        max_size: The most items in a rule. The default is 3, or 2 if triples are far too many.
+        consequent: The only items to suggest, such as those in stock.
+        max_memory: As for `rules`. It also limits the frame that `recommend_all` returns.
+        threads: How many to use. The default is one for each core.
+    """
+
+    rules: Rules
+    """The rules that it uses."""
+
+    def __init__(
+        self,
+        source: Any,
+        /,
+        *,
+        min_support: float | None = None,
+        min_count: int | None = None,
+        max_size: int | None = None,
+        consequent: Items | None = None,
+        max_memory: int | str | None = None,
+        threads: int | None = None,
+        **options: Unpack[LoadOptions],
+    ) -> None:
+        given = Thresholds(min_support=min_support, min_count=min_count, max_size=max_size)
+        wanted = Thresholds(consequent=consequent).consequent
+        self._budget, self._threads = memory.budget(max_memory), threads
+        with Crew(threads) as crew:
+            if isinstance(source, Rules):
+                for name, value in {**given.settings(), **options}.items():
+                    if value is not None:
+                        raise OptionError(
+                            f"{name}= does not apply to rules that are already mined."
+                        )
+                rules = _with_one_consequent(source)
+                popular = _popular_in_rules(rules)
+            else:
+                data = load(source, threads=threads, **options)
+                rules, popular = learn(data, given, self._budget, crew), _popular_in_baskets(data)
+                if not len(rules) and max_size != 1:
+                    notice(f"{rules.why_empty} Suggestions go by popularity alone.")
+            allowed = _may_be_suggested(rules.lists.table, wanted)
+            kept = allowed[consequents_of(rules)]
+            self.rules = rules if kept.all() else rules.take(np.flatnonzero(kept))
+            popular = popular.filter(allowed[popular["code"].to_numpy()], pl.col("count") > 0)
+            self._index = RuleIndex(self.rules, popular, crew)
+        self._catalogue = Catalogue(rules.lists.table)
+
+    def __repr__(self) -> str:
+        rules, items = plural(len(self.rules), "rule"), plural(self._index.choices, "item")
+        return f"<Recommender: {rules}, {items} to suggest>"
+
+    def recommend(self, cart: Item | Iterable[Item], k: int = 5) -> pl.DataFrame:
+        """The best k items that the cart lacks, best first, each with its score and its rule.
+
+        An item goes by its key or its label, and an unknown one is passed over. The rule of an
+        item that is there by popularity has an empty antecedent.
+        """
+        k = whole_number("k", k)
+        one = isinstance(cart, str) or not isinstance(cart, Iterable)
+        items = python_items([cart] if one else as_basket(cart)).drop_nulls().to_list()
+        carts = self._catalogue.carts(np.array([0, len(items)]), self._codes(items))
+        (ranks,) = self._index.best(carts, k)
+        return self._index.frame(ranks[ranks != NONE])
+
+    def recommend_all(self, carts: Any, k: int = 5, **options: Unpack[LoadOptions]) -> pl.DataFrame:
+        """What `recommend` gives for each cart, after the columns `cart` and `rank`.
+
+        The carts are whatever `load` takes, with its options. `cart` is the id that they give, or
+        else the position from 1.
+        """
+        k = whole_number("k", k)
+        Reading.of(options).refuse("carts", "weight", "max_basket_size")
+        given = load(carts, threads=self._threads, **options)
+        lists = given.lists
+        must_fit(len(lists) * min(k, self._index.choices), _ROW_BYTES, self._budget)
+        codes = self._codes(given.items.to_list())[lists.codes]
+        with Crew(self._threads) as crew:
+            ranks = self._index.best(self._catalogue.carts(lists.offsets, codes), k, crew)
+        cart, place = np.nonzero(ranks != NONE)
+        names = pl.Series(cart + 1) if given.ids is None else _ids(given).gather(cart)
+        whose = pl.DataFrame({"cart": names, "rank": place + 1})
+        return whose.hstack(self._index.frame(ranks[cart, place]))
+
+    def best_codes(self, carts: ItemLists, k: int, crew: Crew) -> Array:
+        """For carts over the rules' item table, a row of codes each, padded with NONE."""
+        ranks = self._index.best(carts, k, crew)
+        return np.where(ranks == NONE, NONE, self._index.codes[ranks].astype(np.int64))
+
+    def _codes(self, items: list[Item]) -> Array:
+        codes = self._catalogue.codes(items)
+        if len(unknown := np.flatnonzero(codes == UNKNOWN)):
+            some = first_few((f"{items[at]!r:.60}" for at in unknown), len(unknown))
+            notice(f"Passed over {plural(len(unknown), 'unknown item')}: {some}.")
+        return codes
+
+
+def must_fit(suggestions: int, each: int, budget: int) -> None:
+    if suggestions * each > budget:
+        raise TooLargeError(
+            f"{plural(suggestions, 'suggestion')} are too many for the {memory.describe(budget)} "
+            "of max_memory. Ask for fewer for each cart, or for fewer carts."
+        )
+
+
+def _may_be_suggested(table: ItemTable, wanted: list[Item] | None) -> Array:
+    allowed = np.zeros(len(table), bool)
+    allowed[slice(None) if wanted is None else table.codes(wanted, "consequent")] = True
+    return allowed
+
+
+def _with_one_consequent(rules: Rules) -> Rules:
+    single = np.flatnonzero(rules.lists.sizes(rules.sides["consequent"]) == 1)
+    if several := len(rules) - len(single):
+        notice(f"Passed over {plural(several, 'rule')} with several items on the right.")
+    if not len(single):
+        notice("There is no rule to use, so nothing will be suggested.")
+    return rules.take(single) if several else rules
+
+
+def _popular_in_rules(rules: Rules) -> pl.DataFrame:
+    codes, rows = np.unique(consequents_of(rules), return_index=True)
+    counts = rules.take(rows).to_polars(["consequent_count", "n"])
+    return pl.DataFrame({"code": codes, "count": counts["consequent_count"], "n": counts["n"]})
+
+
+def _popular_in_baskets(data: Transactions) -> pl.DataFrame:
+    codes = np.arange(len(data.table), dtype=CODE)
+    n = np.full(len(codes), len(data), np.int64)
+    return pl.DataFrame({"code": codes, "count": data.item_counts, "n": n})
+
+
+def _ids(carts: Transactions) -> pl.Series:
+    """Ids that are not text stay as they are, so that they can be joined with their source."""
+    if carts.ids is not None and carts.ids.dtype != pl.String:
+        return carts.ids
+    return carts.basket_names(np.arange(len(carts.lists)))
