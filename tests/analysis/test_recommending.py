@@ -119,7 +119,7 @@ def test_it_can_be_pickled_and_shared_between_threads():
 @pytest.mark.parametrize("most", [3, 60, 200, 400])
 @pytest.mark.parametrize("max_size", [None, 2, 4])
 def test_too_many_rules_raise_the_count_of_each_size(most, max_size, monkeypatch, caplog):
-    monkeypatch.setattr(learning, "MOST_ITEMSETS", most)
+    monkeypatch.setattr(learning, "_MOST_ITEMSETS", most)
     baskets = random_baskets(1, 300, 25, 6)
     recommender = bk.Recommender(baskets, max_size=max_size)
     settings = recommender.rules.settings
@@ -135,14 +135,13 @@ def test_too_many_rules_raise_the_count_of_each_size(most, max_size, monkeypatch
     }
     for size, floor in floors.items():
         assert bk.count_itemsets(baskets, min_count=floor, min_size=size, max_size=size) <= most
-    assert ("too many rare rules" in caplog.text) == (
-        floors not in ({2: 2}, {2: 2, 3: 2}) or (max_size is None and len(floors) == 1)
-    )
+    assert ("too many rules" in caplog.text) == (max(floors.values()) > 2)
+    assert max(floors) == (max_size or 3)
     check(recommender, list(recommender.rules), popular_in(baskets), baskets[:10], 5)
 
 
 def test_a_given_minimum_is_never_raised(monkeypatch):
-    monkeypatch.setattr(learning, "MOST_ITEMSETS", 1)
+    monkeypatch.setattr(learning, "_MOST_ITEMSETS", 1)
     rules = bk.Recommender(TEA_ROOM, min_count=1).rules
     assert found_rules(rules) == found_rules(bk.rules(TEA_ROOM, min_count=1, max_consequent=1))
 
@@ -150,6 +149,13 @@ def test_a_given_minimum_is_never_raised(monkeypatch):
 def test_giant_baskets_leave_the_other_rules():
     baskets = [[1, 2]] * 10 + [[3]] * 20 + [list(range(20_000))] * 3
     assert bk.Recommender(baskets).recommend([1], 1)["item", "antecedent"].rows() == [(2, [1])]
+
+
+def test_a_flood_of_triples_from_giant_baskets_is_left_out(caplog):
+    baskets = [[1, 2]] * 30 + [list(range(300))] * 9
+    assert bk.Recommender(baskets).rules.settings["max_size"] == 2
+    assert "giant baskets" in caplog.text
+    assert bk.Recommender(baskets, max_size=3).rules.settings["max_size"] == 3
 
 
 def test_dense_data_and_little_memory_are_no_reason_to_refuse():

@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from basketry import api
-from basketry.feedback import notice
+from basketry.feedback import notice, plural
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.search import Search
@@ -15,30 +16,36 @@ from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 
-MIN_COUNT, MAX_SIZE = 2, 3
-MOST_ITEMSETS = 1_000_000
+_MIN_COUNT, _MAX_SIZE = 2, 3
+_MOST_ITEMSETS = 1_000_000
 """Of each size, only so many of the commonest itemsets give rules."""
 
-_ITEMSET_BYTES = 400  # For each item of an itemset: its rule, while the index is being built.
+_RULE_BYTES = 400  # While the index is being built. An itemset gives a rule for each item.
 
 
 def learn(data: Transactions, given: Thresholds, budget: int, crew: Crew) -> Rules:
-    def mine(**thresholds: float | None) -> Rules:
-        settings = {"max_consequent": 1, "max_memory": budget, "threads": crew.threads}
-        return api.rules(data, **settings, **thresholds)  # type: ignore[arg-type]
+    """Rules with one consequent. A minimum that is given holds as it is."""
 
-    if given.has_minimum or given.max_size == 1:
-        minimum = {} if given.has_minimum else {"min_count": MIN_COUNT}
-        return mine(**{"max_size": MAX_SIZE, **minimum, **given.settings()})
+    def mine(**thresholds: Any) -> Rules:
+        return api.rules(
+            data, max_consequent=1, max_memory=budget, threads=crew.threads, **thresholds
+        )
 
+    if given.has_minimum:
+        return mine(**{"max_size": _MAX_SIZE, **given.settings()})
+    if given.max_size == 1:
+        return mine(min_count=_MIN_COUNT, max_size=1)
     floors = _floors(data, given.max_size, budget, crew)
     lowest, largest = floors[2], max(floors)
-    if floors[largest] > MIN_COUNT or (given.max_size is None and largest < MAX_SIZE):
-        needs = ", ".join(f"{floor:,} for {size} items" for size, floor in floors.items())
-        notice(
-            f"There are too many rare rules to keep, so the least count of a rule is {needs}"
-            + (", and none is longer." if largest < (given.max_size or MAX_SIZE) else ".")
-        )
+    limits = [
+        f"rules of {size} items need {plural(floor, 'basket')}"
+        for size, floor in floors.items()
+        if floor > _MIN_COUNT
+    ]
+    if given.max_size is None and largest < _MAX_SIZE:
+        limits.append("rules of 3 items are left out, since most come from giant baskets")
+    if limits:
+        notice(f"There are too many rules to keep, so {', and '.join(limits)}.")
     if floors[largest] == lowest:
         return mine(min_count=lowest, max_size=largest)
     parts = [mine(min_count=floor, min_size=size, max_size=size) for size, floor in floors.items()]
@@ -49,16 +56,16 @@ def learn(data: Transactions, given: Thresholds, budget: int, crew: Crew) -> Rul
 
 def _floors(data: Transactions, max_size: int | None, budget: int, crew: Crew) -> dict[int, int]:
     """The least count for each size of rule."""
-    largest = min(max_size or MAX_SIZE, max(MAX_SIZE, data.lists.longest))
-    most = min(MOST_ITEMSETS, budget // (_ITEMSET_BYTES * sum(range(2, largest + 1))))
+    largest = min(max_size or _MAX_SIZE, max(_MAX_SIZE, data.lists.longest))
+    most = min(_MOST_ITEMSETS, budget // (_RULE_BYTES * sum(range(2, largest + 1))))
 
     def fits(floor: int) -> bool:
         return Search(data, Limits(floor, size, size), crew).count_up_to(most) is not None
 
-    floors, floor = dict[int, int](), MIN_COUNT
+    floors, floor = dict[int, int](), _MIN_COUNT
     for size in range(2, largest + 1):
-        # Triples that far outnumber the pairs come from giant baskets, and make worse suggestions.
-        if size > 2 and max_size is None and not fits(2 * floor + 1):
+        # A flood of triples from giant baskets would crowd out the good suggestions.
+        if size > 2 and max_size is None and _has_giants(data) and not fits(2 * floor + 1):
             break
         too_low = floor - 1
         while not fits(floor):
@@ -66,6 +73,14 @@ def _floors(data: Transactions, max_size: int | None, budget: int, crew: Crew) -
         between = range(too_low + 1, floor, max(1, floor // 16))
         floors[size] = floor = [*between, floor][bisect_left(between, True, key=fits)]
     return floors
+
+
+def _has_giants(data: Transactions) -> bool:
+    """Whether most triples lie in baskets of over ten times the median size."""
+    baskets = np.bincount(data.lists.sizes(), data.weights if len(data.weights) else None, 1)
+    median = max(2, int(np.argmax(baskets.cumsum() >= len(data) / 2)))
+    triples = baskets * np.arange(len(baskets), dtype=float) ** 3
+    return bool(triples[10 * median + 1 :].sum() > triples.sum() / 2)
 
 
 def _joined(parts: list[Rules]) -> Rules:

@@ -39,7 +39,7 @@ class Recommender:
             consequents are suggested.
         min_support: As for `rules`.
         min_count: As for `rules`. With neither, it is 2, or more if the rules would be too many.
-        max_size: The most items in a rule. The default is 3, or 2 if triples are far too many.
+        max_size: The most items in a rule. The default is 3, or 2 if giant baskets abound.
         consequent: The only items to suggest, such as those in stock.
         max_memory: As for `rules`. It also limits the frame that `recommend_all` returns.
         threads: How many to use. The default is one for each core.
@@ -77,7 +77,7 @@ class Recommender:
                 data = load(source, threads=threads, **options)
                 rules, popular = learn(data, given, self._budget, crew), _popular_in_baskets(data)
                 if not len(rules) and max_size != 1:
-                    notice(f"{rules.why_empty} Suggestions go by popularity alone.")
+                    notice("No items are together often enough, so suggestions go by popularity.")
             allowed = _may_be_suggested(rules.lists.table, wanted)
             kept = allowed[consequents_of(rules)]
             self.rules = rules if kept.all() else rules.take(np.flatnonzero(kept))
