@@ -1,0 +1,155 @@
+"""Basketry on Spark: its time beside MLlib's FPGrowth, and the bytes that it moves.
+
+    python -m benchmarks.cluster tune retail --partitions 2 8 32
+    python -m benchmarks.cluster race retail --partitions 8
+    python -m benchmarks.cluster bytes
+"""
+
+import argparse
+import json
+import time
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+from pyspark.ml.fpm import FPGrowth
+from pyspark.sql import Observation
+from pyspark.sql import functions as sql
+
+import basketry.spark
+from basketry.kernels.crew import usable_cores
+from benchmarks.generate import generate
+from benchmarks.inputs import lists_of
+from tests.scale.sessions import session
+
+COUNTS = {"retail": 9, "sparse_1M": 100}
+CONFIDENCE = 0.5
+SIZES, SUPPORT = (1_000_000, 4_000_000, 16_000_000), 0.001
+
+_SETTINGS = {"spark.driver.memory": "8g"}
+_OUR_RUNS = 5
+
+
+def computed(frame):
+    """Compute every column, as a write would, and return the number of rows."""
+    rows = Observation()
+    frame.observe(rows, sql.count("*").alias("rows")).write.format("noop").mode("append").save()
+    return rows.get["rows"]
+
+
+def with_basketry(frame, count, **options):
+    """MLlib's rules have one item on the right. Our two calls share no work."""
+    options |= {"item": "items", "min_count": count}
+    sets = computed(basketry.spark.itemsets(frame, **options))
+    options |= {"min_confidence": CONFIDENCE, "max_consequent": 1}
+    return sets, computed(basketry.spark.rules(frame, **options))
+
+
+def with_mllib(frame, support, partitions):
+    """The itemsets are cached, or else MLlib would mine them again for the rules."""
+    frame.sparkSession.conf.set("spark.sql.shuffle.partitions", partitions)
+    model = FPGrowth(minSupport=support, minConfidence=CONFIDENCE, numPartitions=partitions)
+    model = model.fit(frame)
+    sets = model.freqItemsets.cache()
+    found = computed(sets), computed(model.associationRules)
+    sets.unpersist(blocking=True)
+    frame.sparkSession.conf.unset("spark.sql.shuffle.partitions")
+    return found
+
+
+def timed(tool, call):
+    started = time.perf_counter()
+    sets, rules = call()
+    seconds = time.perf_counter() - started
+    print(f"| {tool} | {sets:,} | {rules:,} | {seconds:.2f} s |", flush=True)
+    return seconds
+
+
+def race(name, partitions, ours=True):
+    """Both read the same cached frame, in one session that has run each of them before."""
+    baskets = lists_of("retail.dat.gz" if name == "retail" else name)
+    column = pl.Series("items", baskets).cast(pl.List(pl.Int32))
+    count, cores = COUNTS[name], usable_cores()
+    with TemporaryDirectory() as folder, session(f"local[{cores}]", _SETTINGS) as spark:
+        column.to_frame().write_parquet(path := f"{folder}/baskets.parquet")
+        frame = spark.read.parquet(path).repartition(cores).cache()
+        support = (count - 0.5) / frame.count()
+        with_mllib(frame, 0.005, cores)
+        print("| Tool | Itemsets | Rules | Time |\n|---|---|---|---|")
+        if ours:
+            with_basketry(frame, count)
+            for _ in range(_OUR_RUNS):
+                timed("Basketry", lambda: with_basketry(frame, count))
+        for many in partitions:
+            timed(f"MLlib, {many} partitions", lambda m=many: with_mllib(frame, support, m))
+
+
+def traffic(sizes):
+    """Rules from Parquet files of a million baskets each, as Spark's event log tells it."""
+    seconds = {}
+    with TemporaryDirectory() as folder:
+        logging = {
+            "spark.eventLog.enabled": "true",
+            "spark.eventLog.dir": folder,
+            "spark.eventLog.compress": "false",
+            "spark.eventLog.rolling.enabled": "false",
+            "spark.eventLog.logBlockUpdates.enabled": "true",
+        }
+        baskets, files = generate(max(sizes)).to_frame(), []
+        for at, part in enumerate(baskets.iter_slices(1_000_000)):
+            files.append(f"{folder}/{at}.parquet")
+            part.write_parquet(files[-1])
+        with session(f"local[{usable_cores()}]", _SETTINGS | logging) as spark:
+            for size in (sizes[0], *sizes):  # The first round warms the session.
+                frame = spark.read.parquet(*files[: size // 1_000_000])
+                for strategy in ("data", "task"):
+                    started = time.time()
+                    options = {"min_support": SUPPORT, "min_confidence": CONFIDENCE}
+                    rules = basketry.spark.rules(frame, item="items", strategy=strategy, **options)
+                    seconds[size, strategy] = computed(rules), started, time.time()
+        (log,) = Path(folder).glob("local-*")
+        events = list(map(json.loads, log.read_text().splitlines()))
+    print("| Baskets | Strategy | Rules | Tasks | Shuffled | To the driver | From it | Time |")
+    print("|---|---|---|---|---|---|---|---|")
+    for (size, strategy), (rules, started, ended) in seconds.items():
+        moved = _moved(events, started, ended)
+        megabytes = " | ".join(f"{moved[way] / 1e6:,.2f} MB" for way in ("shuffled", "in", "out"))
+        print(
+            f"| {size:,} | {strategy} | {rules:,} | {moved['tasks']} | {megabytes} "
+            f"| {ended - started:.1f} s |"
+        )
+
+
+def _moved(events, started, ended):
+    """Broadcasts are counted once, although each worker fetches them."""
+    moved, now = Counter(), 0
+    for event in events:
+        now = event.get("Submission Time", now)  # Of the latest job.
+        if not started <= now / 1000 <= ended:
+            continue
+        if metrics := event.get("Task Metrics"):
+            moved["tasks"] += 1
+            moved["shuffled"] += metrics["Shuffle Write Metrics"]["Shuffle Bytes Written"]
+            moved["in"] += metrics["Result Size"]
+        block = event.get("Block Updated Info", {})
+        if "_piece" in block.get("Block ID", "") and block["Storage Level"]["Use Memory"]:
+            moved["out"] += block["Memory Size"]
+    return moved
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("what", choices=["tune", "race", "bytes"])
+    parser.add_argument("data", nargs="?", choices=COUNTS, default="retail")
+    parser.add_argument("--partitions", type=int, nargs="*", default=[8], help="for MLlib")
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="in whole millions")
+    options = parser.parse_args()
+    if options.what == "bytes":
+        traffic(options.sizes)
+    else:
+        race(options.data, options.partitions, ours=options.what == "race")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+"""Mining on Spark, through its DataFrame and Arrow interfaces alone."""
+
+from basketry.extras import require
+
+require("pyspark", "spark")

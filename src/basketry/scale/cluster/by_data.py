@@ -1,0 +1,148 @@
+"""The "data" strategy: pieces of the baskets propose candidates, and their counts are summed.
+
+The baskets stay where they are. The candidates reach them by way of the driver, so this strategy
+gives up where those are many. Rules are made by the workers, and may be any number.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
+
+from basketry.kernels.crew import Crew
+from basketry.kernels.search.listing import Sets
+from basketry.mining.counting import count_lists
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.scale.cluster.plan import Plan, chosen
+from basketry.scale.cluster.resources import cluster_cores, task_crew
+from basketry.scale.cluster.source import PIECE_BYTES
+from basketry.scale.shares import cover, most_pieces, propose, share, shares
+
+MOST_CANDIDATES = 1_000_000
+
+_PROPOSAL_BYTES = 1 << 26
+_ROUNDS = 4
+_SETS_FOR_A_TASK = 1 << 15
+_ALL_BASKETS = -1
+
+Batches = Iterable[pa.RecordBatch]
+Place = tuple[int, int]
+"""A partition, and which of its pieces."""
+
+
+def fewest_pieces(plan: Plan) -> int:
+    return plan.census.arrow_bytes // PIECE_BYTES + 1
+
+
+def mine_by_data(baskets: DataFrame, plan: Plan, partitions: int | None) -> DataFrame | None:
+    """None if the candidates are too many."""
+    for pieces, frame in _cuts(baskets, plan, partitions):
+        if (candidates := _candidates(frame, plan, pieces)) is not None:
+            sets = _frequent(frame, plan, candidates)
+            tasks = max(cluster_cores(frame.sparkSession), len(sets.counts) // _SETS_FOR_A_TASK)
+            turns = frame.sparkSession.range(0, tasks, 1, tasks)
+            return turns.mapInArrow(partial(_list, plan, sets, tasks), plan.schema)
+    return None
+
+
+def _cuts(
+    baskets: DataFrame, plan: Plan, partitions: int | None
+) -> Iterator[tuple[int, DataFrame]]:
+    """The ways to cut the baskets that are worth a try, each with the most pieces that it gives."""
+    fewest, census = fewest_pieces(plan), plan.census
+    if partitions:
+        yield partitions + fewest - 1, baskets.repartition(partitions)
+        return
+    usual = min(census.partitions, max(fewest, most_pieces(census.min_count)))
+    for count in (usual, fewest) if fewest < usual else (usual,):
+        yield count + fewest - 1, baskets.coalesce(count)
+
+
+def _candidates(baskets: DataFrame, plan: Plan, pieces: int) -> ItemLists | None:
+    """Each round stands alone, as Spark does not promise to cut the same pieces twice."""
+    census, due, fixed = plan.census, dict[Place, int](), dict[Place, int]()
+    for _ in range(_ROUNDS):
+        found = baskets.mapInArrow(
+            partial(_propose, plan, pieces, due), "codes array<int>, report array<long>"
+        )
+        rows = pl.DataFrame(found.distinct().limit(MOST_CANDIDATES + 1).toArrow())
+        if rows.height > MOST_CANDIDATES:
+            return None
+        sizes, reached = {}, {}
+        for partition, turn, size, asked, count in rows["report"].drop_nulls().to_list():
+            sizes[partition, turn], reached[partition, turn] = size, count
+            if count > asked:
+                fixed[partition, turn] = count
+        census.confirm(sum(sizes.values()))
+        if cover(census.min_count, reached.values()):
+            codes = rows["codes"].drop_nulls()
+            flat = np.array(codes.explode(empty_as_null=False), CODE)
+            return ItemLists(census.table, offsets_of(codes.list.len().to_numpy()), flat)
+        floors = {at: fixed[place] for at, place in enumerate(sizes) if place in fixed}
+        if (counts := shares(census.min_count, list(sizes.values()), floors)) is None:
+            return None
+        due = dict(zip(sizes, counts, strict=True))
+    return None
+
+
+def _propose(
+    plan: Plan, pieces: int, due: Mapping[Place, int], batches: Batches
+) -> Iterator[pa.RecordBatch]:
+    census, partition = plan.census, TaskContext.get().partitionId()
+    schema = pa.schema({"codes": pa.list_(pa.int32()), "report": pa.list_(pa.int64())})
+    with task_crew() as crew:
+        budget = min(plan.budget(crew), _PROPOSAL_BYTES)
+        for turn, piece in enumerate(plan.loader.pieces(batches, crew)):
+            data = census.recoded(piece.baskets, crew)
+            asked = due.get((partition, turn), share(census.min_count, len(data), census.n, pieces))
+            sets, count = propose(data, asked, plan.thresholds.largest_size(), budget, crew)
+            codes = pa.ListArray.from_arrays(sets.offsets, sets.items)
+            yield pa.record_batch([codes, pa.nulls(len(codes))], schema=schema)
+            report = [partition, turn, len(data), asked, count]
+            yield pa.RecordBatch.from_pylist([{"report": report}], schema)
+
+
+def _frequent(baskets: DataFrame, plan: Plan, candidates: ItemLists) -> Sets:
+    census = plan.census
+    sums = (
+        baskets.mapInArrow(partial(_count, plan, candidates), "candidate long, count long")
+        .groupBy("candidate")
+        .agg(sql.sum("count").alias("count"))
+        .where(sql.col("count") >= census.min_count)
+    )
+    rows, found = pl.DataFrame(sums.toArrow()).to_numpy().T
+    counts = np.zeros(len(candidates) + 1, np.int64)
+    counts[rows] = found
+    singles, item_counts = np.flatnonzero(candidates.sizes() == 1), np.zeros_like(census.counts)
+    item_counts[candidates.codes[candidates.offsets[singles]]] = counts[singles]
+    census.confirm(counts[_ALL_BASKETS], item_counts)
+    with Crew() as crew:
+        return chosen(candidates, counts, np.flatnonzero(counts[:_ALL_BASKETS]), crew)
+
+
+def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Iterator[pa.RecordBatch]:
+    counts = np.zeros(len(candidates) + 1, np.int64)
+    with task_crew() as crew:
+        for piece in plan.loader.pieces(batches, crew):
+            data = plan.census.recoded(piece.baskets, crew)
+            counts += np.append(count_lists(data, candidates.as_column(), crew), len(data))
+    rows = np.flatnonzero(counts)
+    yield pa.record_batch({"candidate": rows, "count": counts[rows]})
+
+
+def _list(plan: Plan, sets: Sets, tasks: int, batches: Batches) -> Iterator[pa.RecordBatch]:
+    """Every task has all the itemsets, and lists the rows that come of some of them."""
+    lists, thresholds = plan.lists(sets), plan.thresholds
+    wanted = lists.sizes() >= (thresholds.min_size or 1)
+    if thresholds.containing:
+        wanted &= lists.holding(np.unique(lists.table.codes(thresholds.containing, "containing")))
+    with task_crew() as crew:
+        for turn in (turn for batch in batches for turn in batch["id"].to_pylist()):
+            own = wanted & (np.arange(len(lists)) % tasks == turn)
+            own_first = chosen(lists, sets.counts, np.argsort(~own, kind="stable"), crew)
+            yield from plan.rows(own_first, int(own.sum()), crew)

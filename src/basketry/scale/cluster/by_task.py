@@ -1,0 +1,222 @@
+"""The "task" strategy: each group of items is mined by itself.
+
+The items are ranked, commonest first, and cut into groups. An itemset belongs to the group of its
+rarest item. So a group needs only the baskets with one of its items, and none of their rarer items.
+
+A rule needs the counts of subsets that belong to other groups, so a group asks those to count them.
+Each letter names its sets in full: a task that Spark runs again may find them in another order.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+
+from basketry.errors import TooLargeError
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.kernels.search.listing import Sets
+from basketry.mining.constraints import Scope
+from basketry.mining.counting import count_lists
+from basketry.mining.mine import Job
+from basketry.mining.subsets import with_subsets
+from basketry.mining.thresholds import Thresholds
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.transactions import Transactions
+from basketry.scale.cluster.census import Census
+from basketry.scale.cluster.mail import MAIL, SCHEMA, delivered, opened, post
+from basketry.scale.cluster.plan import Plan, chosen
+from basketry.scale.cluster.resources import cluster_cores, task_crew
+
+_GROUP_CELLS = 1 << 26
+
+Batches = Iterable[pa.RecordBatch]
+
+
+class _Projection(NamedTuple):
+    """What one piece of the baskets has for one group."""
+
+    group: int
+    n: int
+    """The size of the whole piece."""
+    sizes: Array
+    ranks: Array
+    weights: Array
+
+
+class _Parcel(NamedTuple):
+    """Sets that a group needs for its rules."""
+
+    group: int
+    sets: Sets
+    subsets: bool
+    """Whether they are only there for their counts, which the group that has them fills in."""
+
+
+def mine_by_task(baskets: DataFrame, plan: Plan, groups: int | None) -> DataFrame:
+    work = _Groups.of(plan, groups or _enough_groups(baskets, plan.census))
+    projected = delivered(baskets.mapInArrow(work.project, MAIL), work.groups)
+    if not plan.for_rules:
+        return projected.mapInArrow(work.list_itemsets, plan.schema)
+    asked = delivered(projected.mapInArrow(work.ask, MAIL), work.groups)
+    together = projected.groupBy("to").cogroup(asked.groupBy("to"))
+    # Spark counts a function's parameters, and would take `self` for one.
+    answered = together.applyInArrow(lambda baskets, mail: work.answer(baskets, mail), MAIL)
+    return delivered(answered, work.groups).mapInArrow(work.list_rules, plan.schema)
+
+
+def _enough_groups(baskets: DataFrame, census: Census) -> int:
+    """One for each core, or for each core several, if that is what it takes to keep them small."""
+    cores, counts = cluster_cores(baskets.sparkSession), np.sort(census.counts)[::-1]
+    unweighted = min(1, census.cells / counts.sum())
+    cells = float(_loads(counts, census.n).sum() * unweighted)
+    return cores * math.ceil(cells / _GROUP_CELLS / cores)
+
+
+def _loads(counts: Array, n: int) -> Array:
+    """By rank, the cells that an item would need if items were independent."""
+    loads: Array = counts * (1 + (counts.cumsum() - counts) / n)
+    return loads
+
+
+@dataclass(frozen=True)
+class _Groups:
+    plan: Plan
+    groups: int
+    codes: Array
+    """By rank."""
+    group_of: Array
+    """By code."""
+
+    @classmethod
+    def of(cls, plan: Plan, most: int) -> "_Groups":
+        counts = plan.census.counts
+        codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].astype(CODE)
+        loads = _loads(counts[codes], plan.census.n)
+        middles = (loads.cumsum() - loads / 2) / loads.sum()
+        used, by_rank = np.unique(np.floor(middles * most), return_inverse=True)
+        group_of = np.full(len(counts), -1, np.int32)
+        group_of[codes] = by_rank
+        return cls(plan, len(used), codes, group_of)
+
+    def project(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+        rank_of = np.zeros(len(self.group_of), CODE)
+        rank_of[self.codes] = np.arange(len(self.codes))
+        with task_crew() as crew:
+            for piece in self.plan.loader.pieces(batches, crew):
+                ranked = self.plan.census.recoded(piece.baskets, crew, rank_of)
+                for projection in self._projections(ranked, crew):
+                    yield from post(projection.group, projection)
+
+    def list_itemsets(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+        if projections := list(opened(batches)):
+            with task_crew() as crew:
+                sets = self._mine(projections, crew)
+                yield from self.plan.rows(sets, len(sets.counts), crew)
+
+    def ask(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+        if not (projections := list(opened(batches))):
+            return
+        with task_crew() as crew:
+            group, own = projections[0].group, self._mine(projections, crew)
+            yield from post(group, _Parcel(group, own, subsets=False))
+            sets, given = with_subsets(self.plan.lists(own), own.counts, self.plan.budget(crew))
+            lists = self.plan.lists(sets)
+            for owner, rows in _rows_by_value(self._owners(lists)[given:]):
+                wanted = chosen(lists, sets.counts, given + rows, crew)
+                yield from post(owner, _Parcel(group, wanted, subsets=True))
+
+    def answer(self, projected: pa.Table, asked: pa.Table) -> pa.Table:
+        parcels = list(opened(asked.to_batches()))
+        if questions := [parcel.sets for parcel in parcels if parcel.subsets]:
+            with task_crew() as crew:
+                baskets = self._baskets(list(opened(projected.to_batches())), crew)
+                counts = count_lists(baskets, self.plan.lists(_joined(questions)).as_column(), crew)
+            for sets in questions:
+                sets.counts[:], counts = np.split(counts, [len(sets.counts)])
+        return pa.Table.from_batches([b for p in parcels for b in post(p.group, p)], SCHEMA)
+
+    def list_rules(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+        if parcels := sorted(opened(batches), key=lambda parcel: parcel.subsets):
+            sets, given = _joined([p.sets for p in parcels]), len(parcels[0].sets.counts)
+            with task_crew() as crew:
+                yield from self.plan.rows(sets, given, crew)
+
+    def _projections(self, ranked: Transactions, crew: Crew) -> Iterator[_Projection]:
+        offsets, narrow = ranked.lists.offsets, np.min_scalar_type(len(self.codes))
+        baskets = np.repeat(np.arange(len(ranked.lists)), ranked.lists.sizes())
+        ranks = np.sort(baskets << 32 | ranked.lists.codes).astype(CODE)
+        groups = self.group_of[self.codes][ranks]
+        # A group's part of a basket ends with the last of its items there.
+        lasts = np.flatnonzero(
+            np.append((groups[1:] != groups[:-1]) | (baskets[1:] != baskets[:-1]), len(ranks) > 0)
+        )
+        baskets = baskets[lasts]
+        # But any item can show that a set is not closed or maximal.
+        ends = offsets[baskets + 1] if self.plan.thresholds.kind else lasts + 1
+        parts = ItemLists(ranked.table, np.column_stack([offsets[baskets], ends]).ravel(), ranks)
+        rows_of = dict(_rows_by_value(groups[lasts]))
+        for group in range(self.groups):
+            rows = rows_of.get(group, lasts[:0])
+            lists = parts.select(2 * rows, crew).copy()
+            weights = ranked.weights[baskets[rows]] if len(ranked.weights) else ranked.weights
+            sizes, items = lists.sizes().astype(narrow), lists.codes.astype(narrow)
+            yield _Projection(group, len(ranked), sizes, items, weights)
+
+    def _baskets(self, projections: Sequence[_Projection], crew: Crew) -> Transactions:
+        groups, ns, sizes, ranks, weights = zip(*projections, strict=True)
+        census = self.plan.census
+        baskets = Transactions.from_codes(
+            census.table,
+            offsets_of(np.concatenate(sizes)),
+            np.concatenate(ranks, dtype=CODE),
+            self.codes,
+            np.concatenate(weights),
+            crew,
+        )
+        census.confirm(sum(ns), baskets.item_counts, self.group_of == groups[0])
+        return baskets
+
+    def _mine(self, projections: Sequence[_Projection], crew: Crew) -> Sets:
+        plan, group = self.plan, projections[0].group
+        asked, own = plan.thresholds, self.group_of == group
+        thresholds = Thresholds(
+            min_count=plan.census.min_count,
+            min_size=None if plan.for_rules else asked.min_size,
+            max_size=asked.largest_size(),
+            kind=asked.kind,
+            containing=asked.containing,
+        )
+        # With one of the group's items among those to contain, a set needs no other of them.
+        held = own[plan.census.table.codes(asked.containing or (), "containing")].any()
+        scope = Scope(anchors=None if held else own)
+        job = Job(
+            self._baskets(projections, crew), thresholds, plan.budget(crew), crew, scope=scope
+        )
+        try:
+            found = job.itemsets()
+        except TooLargeError:  # Its advice would be about this group alone.
+            raise plan.too_large("itemsets", crew) from None
+        rows = np.flatnonzero(self._owners(found.lists) == group)
+        return chosen(found.lists, found.counts["count"], rows, crew)
+
+    def _owners(self, lists: ItemLists) -> Array:
+        owners: Array = np.maximum.reduceat(self.group_of[lists.codes], lists.offsets[:-1])
+        return owners
+
+
+def _rows_by_value(values: Array) -> Iterator[tuple[int, Array]]:
+    order = np.argsort(values.astype(np.min_scalar_type(values.max(initial=0))), kind="stable")
+    starts = offsets_of(np.bincount(values))
+    for value in np.flatnonzero(np.diff(starts)).tolist():
+        yield value, order[starts[value] : starts[value + 1]]
+
+
+def _joined(parts: Sequence[Sets]) -> Sets:
+    offsets, items, counts = zip(*parts, strict=True)
+    sizes = np.concatenate([np.diff(part) for part in offsets])
+    return Sets(offsets_of(sizes), np.concatenate(items), np.concatenate(counts))

@@ -1,0 +1,96 @@
+"""What every task is told, and how it turns the itemsets that it holds into rows of the result."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as sql
+from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructType
+
+from basketry import memory
+from basketry.errors import TooLargeError
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.kernels.search.listing import Sets
+from basketry.mining.rules import Splitter
+from basketry.mining.thresholds import Thresholds
+from basketry.model.lists import CODE, ItemLists
+from basketry.model.patterns import Itemset, Itemsets, Rule
+from basketry.model.result import Result
+from basketry.scale.cluster.census import Census
+from basketry.scale.cluster.resources import task_budget
+from basketry.scale.cluster.source import Loader
+
+_BATCH_ROWS = 1 << 16
+_MOST_TOP = (1 << 31) - 1  # Spark's limits are 32-bit.
+
+
+@dataclass(frozen=True)
+class Plan:
+    loader: Loader
+    census: Census
+    thresholds: Thresholds
+    for_rules: bool
+    max_memory: int | None
+
+    @property
+    def schema(self) -> StructType:
+        return from_arrow_schema(self._arrow_schema())
+
+    def budget(self, crew: Crew) -> int:
+        return task_budget(self.max_memory, crew)
+
+    def lists(self, sets: Sets) -> ItemLists:
+        return ItemLists(self.census.table, sets.offsets, sets.items)
+
+    def rows(self, sets: Sets, given: int, crew: Crew) -> Iterator[pa.RecordBatch]:
+        """What the first `given` sets add to the result. For rules, their subsets follow them."""
+        result, schema = self._result(sets, given, crew), self._arrow_schema()
+        if self.thresholds.top:
+            result = result.sort(self._ranking, limit=self.thresholds.top)
+        for batch in result.batches(_BATCH_ROWS):
+            yield from batch.to_polars(schema.names).to_arrow().cast(schema).to_batches()
+
+    def best(self, rows: DataFrame) -> DataFrame:
+        """Apply `top`, and break ties as `sort` does."""
+        if not self.thresholds.top:
+            return rows
+        sides = ["antecedent", "consequent"] if self.for_rules else ["items"]
+        order = sql.desc(self._ranking), sql.desc("count"), sql.size(sql.concat(*sides)), *sides
+        return rows.orderBy(*order).limit(min(self.thresholds.top, _MOST_TOP))
+
+    def too_large(self, what: str, crew: Crew) -> TooLargeError:
+        return TooLargeError(
+            f"One task's {what} are too many for the {memory.describe(self.budget(crew))} of "
+            "max_memory. Raise partitions= or the thresholds, or lower max_size."
+        )
+
+    @property
+    def _ranking(self) -> str:
+        return self.thresholds.by or "count"
+
+    def _result(self, sets: Sets, given: int, crew: Crew) -> Result[Any]:
+        table, n = self.census.table, self.census.n
+        if not self.for_rules:
+            sides, counts = {"items": np.arange(given, dtype=CODE)}, {"count": sets.counts[:given]}
+            return Itemsets(lists=self.lists(sets), sides=sides, counts=counts, n=n, settings={})
+        splitter, budget = Splitter(sets, table, n, self.thresholds, crew, given), self.budget(crew)
+        if not splitter.size(budget).fits(budget):
+            raise self.too_large("rules", crew)
+        return splitter.rules()
+
+    def _arrow_schema(self) -> pa.Schema:
+        items = pa.list_(pa.int64() if self.loader.integers else pa.string())
+        columns = (Rule if self.for_rules else Itemset).__annotations__
+        numbers = {int: pa.int64(), float: pa.float64()}
+        return pa.schema({name: numbers.get(kind, items) for name, kind in columns.items()})
+
+
+def chosen(lists: ItemLists, counts: Array, rows: Array, crew: Crew) -> Sets:
+    """Some of the lists, with their counts."""
+    copy = lists.select(rows, crew).copy()
+    return Sets(copy.offsets, copy.codes, counts[rows])

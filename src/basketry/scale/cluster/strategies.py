@@ -1,0 +1,59 @@
+"""Takes the census, and chooses how to go on."""
+
+from typing import Literal
+
+from pyspark.sql import DataFrame
+
+from basketry.errors import OptionError, TooLargeError
+from basketry.feedback import notice
+from basketry.mining.thresholds import Thresholds
+from basketry.readers.options import Reading
+from basketry.scale.cluster.by_data import MOST_CANDIDATES, fewest_pieces, mine_by_data
+from basketry.scale.cluster.by_task import mine_by_task
+from basketry.scale.cluster.census import take_census
+from basketry.scale.cluster.plan import Plan
+from basketry.scale.cluster.source import source_of
+from basketry.scale.shares import most_pieces
+
+Strategy = Literal["auto", "data", "task"]
+
+_CHEAP_CELLS = 1 << 25  # So few are shuffled faster than they are read once more.
+
+
+def mine(
+    frame: DataFrame,
+    reading: Reading,
+    thresholds: Thresholds,
+    *,
+    for_rules: bool,
+    strategy: Strategy,
+    partitions: int | None,
+    max_memory: int | None,
+) -> DataFrame:
+    if strategy == "data" and thresholds.kind:
+        raise OptionError(f"kind={thresholds.kind!r} needs strategy='task', or no strategy=.")
+    source = source_of(frame, reading)
+    plan = Plan(source.loader, take_census(source, thresholds), thresholds, for_rules, max_memory)
+    if not plan.census.counts.any():
+        return frame.sparkSession.createDataFrame([], plan.schema)
+    if strategy == "data" or (strategy == "auto" and suits_data(plan)):
+        if (rows := mine_by_data(source.frame, plan, partitions)) is not None:
+            return plan.best(rows)
+        why = "The pieces of these baskets propose too many candidates for strategy='data'"
+        if strategy == "data":
+            raise TooLargeError(
+                f"{why}, which takes up to {MOST_CANDIDATES:,} within max_memory. Use "
+                "strategy='task', or raise the minimum."
+            )
+        notice(f"{why}, so 'task' takes over.")
+    return plan.best(mine_by_task(source.frame, plan, partitions))
+
+
+def suits_data(plan: Plan) -> bool:
+    """Whether the baskets are costly to move, and each piece would get a high enough count."""
+    census, thresholds = plan.census, plan.thresholds
+    return (
+        not (thresholds.kind or thresholds.containing)
+        and census.cells > _CHEAP_CELLS
+        and fewest_pieces(plan) <= most_pieces(census.min_count)
+    )
