@@ -1,8 +1,9 @@
 """Basketry on Spark: its time beside MLlib's FPGrowth, and the bytes that it moves.
 
-    python -m benchmarks.cluster tune retail --partitions 2 8 32
-    python -m benchmarks.cluster race retail --partitions 8
-    python -m benchmarks.cluster bytes
+python -m benchmarks.cluster tune retail --partitions 2 8 32
+python -m benchmarks.cluster race retail --partitions 8
+python -m benchmarks.cluster bytes
+python -m benchmarks.cluster reference
 """
 
 import argparse
@@ -20,7 +21,7 @@ from pyspark.sql import functions as sql
 import basketry.spark
 from basketry.kernels.crew import usable_cores
 from benchmarks.generate import generate
-from benchmarks.inputs import lists_of
+from benchmarks.inputs import lists_of, path_of
 from tests.scale.sessions import session
 
 COUNTS = {"retail": 9, "sparse_1M": 100}
@@ -138,15 +139,61 @@ def _moved(events, started, ended):
     return moved
 
 
+def reference_counts(spark, known, strategy, folder, whole=False):
+    """What Spark finds for a row of reference.json, under the same names. Or the quicker part."""
+    name, options = known["file"], {"item": "items"}
+    if name.startswith("online_retail"):
+        frame = spark.read.csv(str(path_of(name)), header=True, escape='"')
+        options = {"basket": "InvoiceNo", "item": "StockCode"}
+    else:
+        baskets = pl.DataFrame({"items": lists_of(name)})
+        for at, half in enumerate(baskets.iter_slices(len(baskets) // 2 + 1)):
+            half.write_parquet(f"{folder}/{at}.parquet")
+        frame = spark.read.parquet(str(folder))
+    options |= {"min_count": known["min_count"], "strategy": strategy}
+    sets = basketry.spark.itemsets(frame, **options)
+    totals = sets.agg(sql.max("n"), sql.count("*"), sql.sum("count")).first()
+    found = dict(zip(["baskets", "itemsets", "sum_of_counts"], totals, strict=True))
+    if whole and strategy == "task":
+        for kind in ("closed", "maximal"):
+            found[kind] = basketry.spark.itemsets(frame, kind=kind, **options).count()
+    options["min_confidence"] = known["min_confidence"]
+    found["rules_one_consequent"] = basketry.spark.rules(frame, max_consequent=1, **options).count()
+    if whole and "rules" in known:
+        found["rules"] = basketry.spark.rules(frame, **options).count()
+    return found
+
+
+def reference():
+    print("| Data | Count | Strategy | Figures that agree | Time |\n|---|---|---|---|---|")
+    with session(f"local[{usable_cores()}]", _SETTINGS) as spark:
+        for known in json.loads(path_of("reference.json").read_text()):
+            for strategy in ("data", "task"):
+                started = time.perf_counter()
+                with TemporaryDirectory() as folder:
+                    found = reference_counts(spark, known, strategy, folder, whole=True)
+                if found != {name: known[name] for name in found}:
+                    raise SystemExit(f"{strategy} found {found}, and not {known}.")
+                row = known["file"], known["min_count"], strategy, len(found)
+                print(
+                    "|",
+                    " | ".join(map(str, row)),
+                    f"| {time.perf_counter() - started:.0f} s |",
+                    flush=True,
+                )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["tune", "race", "bytes"])
+    parser.add_argument("what", choices=["tune", "race", "bytes", "reference"])
     parser.add_argument("data", nargs="?", choices=COUNTS, default="retail")
     parser.add_argument("--partitions", type=int, nargs="*", default=[8], help="for MLlib")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="in whole millions")
     options = parser.parse_args()
     if options.what == "bytes":
         traffic(options.sizes)
+    elif options.what == "reference":
+        reference()
     else:
         race(options.data, options.partitions, ours=options.what == "race")
 

@@ -4,13 +4,12 @@ The baskets stay where they are. The candidates reach them by way of the driver,
 gives up where those are many. Rules are made by the workers, and may be any number.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from pyspark import TaskContext
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
@@ -19,18 +18,17 @@ from basketry.kernels.search.listing import Sets
 from basketry.mining.counting import count_lists
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.scale.cluster.plan import Plan, chosen
-from basketry.scale.cluster.resources import cluster_cores, task_crew
 from basketry.scale.cluster.source import PIECE_BYTES
+from basketry.scale.cluster.tasks import Batches, cluster_cores, task_crew, task_number
 from basketry.scale.shares import cover, most_pieces, propose, share, shares
 
 MOST_CANDIDATES = 1_000_000
 
-_PROPOSAL_BYTES = 1 << 26
+_PROPOSAL_BYTES = 1 << 25
 _ROUNDS = 4
 _SETS_FOR_A_TASK = 1 << 15
-_ALL_BASKETS = -1
+_ALL_BASKETS = -1  # Their number follows the counts of the candidates.
 
-Batches = Iterable[pa.RecordBatch]
 Place = tuple[int, int]
 """A partition, and which of its pieces."""
 
@@ -59,8 +57,9 @@ def _cuts(
         yield partitions + fewest - 1, baskets.repartition(partitions)
         return
     usual = min(census.partitions, max(fewest, most_pieces(census.min_count)))
-    for count in (usual, fewest) if fewest < usual else (usual,):
-        yield count + fewest - 1, baskets.coalesce(count)
+    yield usual + fewest - 1, baskets.coalesce(usual)
+    if usual + fewest > 2:  # This costs a shuffle, but makes the pieces alike.
+        yield 2 * fewest - 1, baskets.repartition(fewest)
 
 
 def _candidates(baskets: DataFrame, plan: Plan, pieces: int) -> ItemLists | None:
@@ -90,10 +89,8 @@ def _candidates(baskets: DataFrame, plan: Plan, pieces: int) -> ItemLists | None
     return None
 
 
-def _propose(
-    plan: Plan, pieces: int, due: Mapping[Place, int], batches: Batches
-) -> Iterator[pa.RecordBatch]:
-    census, partition = plan.census, TaskContext.get().partitionId()
+def _propose(plan: Plan, pieces: int, due: Mapping[Place, int], batches: Batches) -> Batches:
+    census, partition = plan.census, task_number()
     schema = pa.schema({"codes": pa.list_(pa.int32()), "report": pa.list_(pa.int64())})
     with task_crew() as crew:
         budget = min(plan.budget(crew), _PROPOSAL_BYTES)
@@ -120,12 +117,13 @@ def _frequent(baskets: DataFrame, plan: Plan, candidates: ItemLists) -> Sets:
     counts[rows] = found
     singles, item_counts = np.flatnonzero(candidates.sizes() == 1), np.zeros_like(census.counts)
     item_counts[candidates.codes[candidates.offsets[singles]]] = counts[singles]
-    census.confirm(counts[_ALL_BASKETS], item_counts)
+    census.confirm(counts[_ALL_BASKETS])
+    census.confirm_items(item_counts, census.counts > 0)
     with Crew() as crew:
         return chosen(candidates, counts, np.flatnonzero(counts[:_ALL_BASKETS]), crew)
 
 
-def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Iterator[pa.RecordBatch]:
+def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Batches:
     counts = np.zeros(len(candidates) + 1, np.int64)
     with task_crew() as crew:
         for piece in plan.loader.pieces(batches, crew):
@@ -135,7 +133,7 @@ def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Iterator[pa.R
     yield pa.record_batch({"candidate": rows, "count": counts[rows]})
 
 
-def _list(plan: Plan, sets: Sets, tasks: int, batches: Batches) -> Iterator[pa.RecordBatch]:
+def _list(plan: Plan, sets: Sets, tasks: int, batches: Batches) -> Batches:
     """Every task has all the itemsets, and lists the rows that come of some of them."""
     lists, thresholds = plan.lists(sets), plan.thresholds
     wanted = lists.sizes() >= (thresholds.min_size or 1)

@@ -8,7 +8,7 @@ Each letter names its sets in full: a task that Spark runs again may find them i
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,13 +28,14 @@ from basketry.mining.thresholds import Thresholds
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.scale.cluster.census import Census
-from basketry.scale.cluster.mail import MAIL, SCHEMA, delivered, opened, post
+from basketry.scale.cluster.mail import MAIL, delivered, opened, posted
 from basketry.scale.cluster.plan import Plan, chosen
-from basketry.scale.cluster.resources import cluster_cores, task_crew
+from basketry.scale.cluster.tasks import Batches, cluster_cores, task_crew
 
 _GROUP_CELLS = 1 << 26
 
-Batches = Iterable[pa.RecordBatch]
+
+Letters = Iterator[tuple[int, object]]
 
 
 class _Projection(NamedTuple):
@@ -59,10 +60,12 @@ class _Parcel(NamedTuple):
 
 def mine_by_task(baskets: DataFrame, plan: Plan, groups: int | None) -> DataFrame:
     work = _Groups.of(plan, groups or _enough_groups(baskets, plan.census))
-    projected = delivered(baskets.mapInArrow(work.project, MAIL), work.groups)
+    projected = delivered(
+        baskets.mapInArrow(lambda rows: posted(work.project(rows)), MAIL), work.groups
+    )
     if not plan.for_rules:
         return projected.mapInArrow(work.list_itemsets, plan.schema)
-    asked = delivered(projected.mapInArrow(work.ask, MAIL), work.groups)
+    asked = delivered(projected.mapInArrow(lambda mail: posted(work.ask(mail)), MAIL), work.groups)
     together = projected.groupBy("to").cogroup(asked.groupBy("to"))
     # Spark counts a function's parameters, and would take `self` for one.
     answered = together.applyInArrow(lambda baskets, mail: work.answer(baskets, mail), MAIL)
@@ -85,6 +88,8 @@ def _loads(counts: Array, n: int) -> Array:
 
 @dataclass(frozen=True)
 class _Groups:
+    """The steps of the work. Each but the first gets the mail of one group."""
+
     plan: Plan
     groups: int
     codes: Array
@@ -103,48 +108,44 @@ class _Groups:
         group_of[codes] = by_rank
         return cls(plan, len(used), codes, group_of)
 
-    def project(self, batches: Batches) -> Iterator[pa.RecordBatch]:
+    def project(self, batches: Batches) -> Letters:
         rank_of = np.zeros(len(self.group_of), CODE)
         rank_of[self.codes] = np.arange(len(self.codes))
         with task_crew() as crew:
             for piece in self.plan.loader.pieces(batches, crew):
                 ranked = self.plan.census.recoded(piece.baskets, crew, rank_of)
-                for projection in self._projections(ranked, crew):
-                    yield from post(projection.group, projection)
+                yield from enumerate(self._projections(ranked, crew))
 
-    def list_itemsets(self, batches: Batches) -> Iterator[pa.RecordBatch]:
-        if projections := list(opened(batches)):
-            with task_crew() as crew:
-                sets = self._mine(projections, crew)
-                yield from self.plan.rows(sets, len(sets.counts), crew)
-
-    def ask(self, batches: Batches) -> Iterator[pa.RecordBatch]:
-        if not (projections := list(opened(batches))):
-            return
+    def list_itemsets(self, batches: Batches) -> Batches:
         with task_crew() as crew:
-            group, own = projections[0].group, self._mine(projections, crew)
-            yield from post(group, _Parcel(group, own, subsets=False))
+            sets = self._mine(*self._baskets(batches, crew), crew)
+            yield from self.plan.rows(sets, len(sets.counts), crew)
+
+    def ask(self, batches: Batches) -> Letters:
+        with task_crew() as crew:
+            group, baskets = self._baskets(batches, crew)
+            own = self._mine(group, baskets, crew)
+            yield group, _Parcel(group, own, subsets=False)
             sets, given = with_subsets(self.plan.lists(own), own.counts, self.plan.budget(crew))
             lists = self.plan.lists(sets)
             for owner, rows in _rows_by_value(self._owners(lists)[given:]):
                 wanted = chosen(lists, sets.counts, given + rows, crew)
-                yield from post(owner, _Parcel(group, wanted, subsets=True))
+                yield owner, _Parcel(group, wanted, subsets=True)
 
     def answer(self, projected: pa.Table, asked: pa.Table) -> pa.Table:
         parcels = list(opened(asked.to_batches()))
         if questions := [parcel.sets for parcel in parcels if parcel.subsets]:
             with task_crew() as crew:
-                baskets = self._baskets(list(opened(projected.to_batches())), crew)
+                _, baskets = self._baskets(projected.to_batches(), crew)
                 counts = count_lists(baskets, self.plan.lists(_joined(questions)).as_column(), crew)
             for sets in questions:
                 sets.counts[:], counts = np.split(counts, [len(sets.counts)])
-        return pa.Table.from_batches([b for p in parcels for b in post(p.group, p)], SCHEMA)
+        return pa.Table.from_batches(posted((parcel.group, parcel) for parcel in parcels))
 
-    def list_rules(self, batches: Batches) -> Iterator[pa.RecordBatch]:
-        if parcels := sorted(opened(batches), key=lambda parcel: parcel.subsets):
-            sets, given = _joined([p.sets for p in parcels]), len(parcels[0].sets.counts)
-            with task_crew() as crew:
-                yield from self.plan.rows(sets, given, crew)
+    def list_rules(self, batches: Batches) -> Batches:
+        parts = [parcel.sets for parcel in sorted(opened(batches), key=lambda p: p.subsets)]
+        with task_crew() as crew:
+            yield from self.plan.rows(_joined(parts), len(parts[0].counts), crew)
 
     def _projections(self, ranked: Transactions, crew: Crew) -> Iterator[_Projection]:
         offsets, narrow = ranked.lists.offsets, np.min_scalar_type(len(self.codes))
@@ -167,9 +168,10 @@ class _Groups:
             sizes, items = lists.sizes().astype(narrow), lists.codes.astype(narrow)
             yield _Projection(group, len(ranked), sizes, items, weights)
 
-    def _baskets(self, projections: Sequence[_Projection], crew: Crew) -> Transactions:
-        groups, ns, sizes, ranks, weights = zip(*projections, strict=True)
-        census = self.plan.census
+    def _baskets(self, batches: Batches, crew: Crew) -> tuple[int, Transactions]:
+        census, projections = self.plan.census, list(opened(batches))
+        census.confirm(sum(projection.n for projection in projections))
+        (group, *_), _, sizes, ranks, weights = zip(*projections, strict=True)
         baskets = Transactions.from_codes(
             census.table,
             offsets_of(np.concatenate(sizes)),
@@ -178,12 +180,11 @@ class _Groups:
             np.concatenate(weights),
             crew,
         )
-        census.confirm(sum(ns), baskets.item_counts, self.group_of == groups[0])
-        return baskets
+        census.confirm_items(baskets.item_counts, self.group_of == group)
+        return group, baskets
 
-    def _mine(self, projections: Sequence[_Projection], crew: Crew) -> Sets:
-        plan, group = self.plan, projections[0].group
-        asked, own = plan.thresholds, self.group_of == group
+    def _mine(self, group: int, baskets: Transactions, crew: Crew) -> Sets:
+        plan, asked, own = self.plan, self.plan.thresholds, self.group_of == group
         thresholds = Thresholds(
             min_count=plan.census.min_count,
             min_size=None if plan.for_rules else asked.min_size,
@@ -194,9 +195,7 @@ class _Groups:
         # With one of the group's items among those to contain, a set needs no other of them.
         held = own[plan.census.table.codes(asked.containing or (), "containing")].any()
         scope = Scope(anchors=None if held else own)
-        job = Job(
-            self._baskets(projections, crew), thresholds, plan.budget(crew), crew, scope=scope
-        )
+        job = Job(baskets, thresholds, plan.budget(crew), crew, scope=scope)
         try:
             found = job.itemsets()
         except TooLargeError:  # Its advice would be about this group alone.

@@ -1,7 +1,6 @@
 """The first pass: it counts the baskets and the items, and brings back the frequent ones."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,11 +18,14 @@ from basketry.mining.thresholds import Thresholds
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
-from basketry.scale.cluster.resources import task_crew
 from basketry.scale.cluster.source import Loader, Source, as_names
+from basketry.scale.cluster.tasks import Batches, task_crew
 
 _FAULT = "fault: "
-_ALL = slice(None)
+_CHANGED = (
+    "The DataFrame changed between two passes over it. If it is random, or its files are being "
+    "written, save a copy and mine that."
+)
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,14 @@ class Census:
             self.table, lists.offsets, lists.codes, np.array(new, CODE), piece.weights, crew
         )
 
-    def confirm(self, n: int, counts: Array | None = None, items: Array | slice = _ALL) -> None:
-        """Check what a later pass saw: all the baskets, and the counts of some items."""
-        if n != self.n or (counts is not None and (counts != self.counts)[items].any()):
-            raise DataError(
-                "The DataFrame changed between two passes over it. If it is random, or its files "
-                "are being written, save a copy and mine that."
-            )
+    def confirm(self, n: int) -> None:
+        """Check that a later pass saw as many baskets."""
+        if n != self.n:
+            raise DataError(_CHANGED)
+
+    def confirm_items(self, counts: Array, items: Array) -> None:
+        if (counts != self.counts)[items].any():
+            raise DataError(_CHANGED)
 
 
 def take_census(source: Source, thresholds: Thresholds) -> Census:
@@ -111,7 +114,7 @@ def _nearly_frequent(thresholds: Thresholds) -> Column:
     return n * thresholds.min_support - 2
 
 
-def _count(loader: Loader, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _count(loader: Loader, batches: Batches) -> Batches:
     kind = pa.int64() if loader.integers else pa.string()
     schema = pa.schema({"item": kind, "total": pa.string(), "count": pa.int64()})
     totals = Counter[str]()

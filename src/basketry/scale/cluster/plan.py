@@ -1,6 +1,5 @@
 """What every task is told, and how it turns the itemsets that it holds into rows of the result."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,8 +21,8 @@ from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Itemset, Itemsets, Rule
 from basketry.model.result import Result
 from basketry.scale.cluster.census import Census
-from basketry.scale.cluster.resources import task_budget
 from basketry.scale.cluster.source import Loader
+from basketry.scale.cluster.tasks import Batches, task_budget
 
 _BATCH_ROWS = 1 << 16
 _MOST_TOP = (1 << 31) - 1  # Spark's limits are 32-bit.
@@ -47,7 +46,7 @@ class Plan:
     def lists(self, sets: Sets) -> ItemLists:
         return ItemLists(self.census.table, sets.offsets, sets.items)
 
-    def rows(self, sets: Sets, given: int, crew: Crew) -> Iterator[pa.RecordBatch]:
+    def rows(self, sets: Sets, given: int, crew: Crew) -> Batches:
         """What the first `given` sets add to the result. For rules, their subsets follow them."""
         result, schema = self._result(sets, given, crew), self._arrow_schema()
         if self.thresholds.top:

@@ -21,6 +21,7 @@ from basketry.readers.layouts import choose_roles
 from basketry.readers.options import Reading
 from basketry.readers.sources import read
 from basketry.readers.table import Table
+from basketry.scale.cluster.tasks import Batches
 
 PIECE_BYTES = 1 << 26
 """A task loads about this much of its partition at a time."""
@@ -42,7 +43,7 @@ class Loader:
     """Order lines that hold no item make no basket, but an empty list is one."""
     integers: bool
 
-    def pieces(self, batches: Iterable[pa.RecordBatch], crew: Crew) -> Iterator[Piece]:
+    def pieces(self, batches: Batches, crew: Crew) -> Iterator[Piece]:
         held, size = [], 0
         for batch in batches:
             held.append(batch)
@@ -121,9 +122,7 @@ def source_of(frame: DataFrame, reading: Reading) -> Source:
     return Source(frame, Loader(reading, roles.layout == "long", integers))
 
 
-def _with_clean_ids(
-    names: Sequence[str], batches: Iterable[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
+def _with_clean_ids(names: Sequence[str], batches: Batches) -> Batches:
     for batch in batches:
         cleaned = {name: clean_ids(pl.Series(batch[name])).to_arrow() for name in names}
         columns = [cleaned.get(name, batch[name]) for name in batch.column_names]
