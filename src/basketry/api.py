@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
-from typing import Any, Literal, Unpack, get_args
+from typing import Any, Literal, Unpack, cast, get_args
 
 from basketry import memory
 from basketry.errors import OptionError
@@ -15,11 +15,11 @@ from basketry.mining.mine import Job
 from basketry.mining.thresholds import Items, Kind, Ranking, Thresholds
 from basketry.mining.top import DEFAULT_TOP, default_floor
 from basketry.model.patterns import Itemsets, Mined, Rules
+from basketry.model.result import Result
 from basketry.model.transactions import Transactions
 from basketry.options import choice
-from basketry.readers.assemble import assemble, narrow
+from basketry.readers.loading import transactions
 from basketry.readers.options import LoadOptions, Reading
-from basketry.readers.sources import read
 
 Algorithm = Literal["auto", "apriori", "fpgrowth", "brute"]
 
@@ -33,7 +33,8 @@ def load(
 
     Args:
         layout: "baskets" (a basket to a row), "long" (order lines) or "onehot" (a column to an
-            item). It is worked out where the data leaves no doubt.
+            item), which are worked out where the data leaves no doubt. Or "table" (a column to an
+            attribute), "events", "weblog", "text" or "links".
         basket: The column, or columns, that say which basket a row belongs to.
         item: The column of items, or of lists of items.
         label: A column of names for the items. Each item gets its commonest one.
@@ -50,6 +51,24 @@ def load(
         decimal: "." or ",", where a number such as 1,234 can be read both ways.
         date_format: Such as "%d/%m/%Y", where a date can be read both ways.
         sheet: The name of a workbook's sheet.
+        categorical: A table's columns whose numbers are codes, and not to be cut.
+        missing: What marks a gap in a table, in place of "?", "NA" and the like.
+        value: A column of numbers, such as prices. Each item then also counts within ranges.
+        intervals: How many base intervals or bins numbers are cut into. The default is 10.
+        max_support: The largest share of a column that merged intervals hold. The default is 0.4.
+        bins: In place of merged intervals: "width", "depth", a number of equal widths, or a list
+            of edges. Or a mapping from columns to those.
+        hierarchy: A file, frame or mapping that puts items into categories.
+        level: Keep only one level of the hierarchy: its name, or the number of steps up.
+        time: The column that says when each event happened.
+        per: The column, or columns, such as a host, whose events are kept apart.
+        window: How far back the events on a rule's left lie, such as "10m".
+        horizon: How far ahead those on its right lie.
+        step: Make a basket at regular steps, rather than at each event.
+        client: What makes a web log's visitor: "address" or "user".
+        idle: The pause that ends a web session. The default is 30 minutes.
+        keep: The kinds of request that a web log's cleaning is to keep.
+        stop_words: Words to leave out of documents, in place of the usual English ones.
         threads: How many to use. The default is one for each core.
     """
     data, notes = load_quietly(source, threads, options)
@@ -58,11 +77,22 @@ def load(
     return data
 
 
-def load_if_given(data: Any, threads: int | None, options: LoadOptions) -> Transactions | None:
+def load_if_given(
+    result: Result[Any], data: Any, threads: int | None, options: LoadOptions
+) -> Transactions | None:
     """For a function whose `data` is optional, and whose options are for reading that."""
     if data is None and options:
         raise OptionError(f"{next(iter(options))}= does not apply here, or only with data=.")
-    return None if data is None else load(data, threads=threads, **options)
+    return None if data is None else load_like(result, data, threads, options)
+
+
+def load_like(
+    result: Result[Any], data: Any, threads: int | None, options: LoadOptions
+) -> Transactions:
+    """Load baskets to count a result in. If that came from a table, these are one too."""
+    if result.lists.table.columns and not isinstance(data, Transactions):
+        options = {"layout": "table", "columns": list(result.lists.table.columns), **options}
+    return load(data, threads=threads, **options)
 
 
 def load_quietly(
@@ -73,11 +103,7 @@ def load_quietly(
         raise OptionError(f"This takes baskets, not {source.NOUN}s.")
     with Crew(threads) as crew:
         reading = Reading.of(options)
-        if isinstance(source, Transactions):
-            reading.refuse("loaded baskets", *reading.given() - {"exclude", "max_basket_size"})
-            data = narrow(source, reading, crew) if reading.given() else source
-        else:
-            data = assemble(read(source, reading, crew.threads), reading, crew)
+        data = transactions(source, reading, crew)
     return data, list(reading.notes)
 
 
@@ -195,11 +221,11 @@ def recount(
 ) -> Mined:
     """The same rules or itemsets, row for row, with their counts and measures in other baskets.
 
-    No threshold applies, so a count may be zero.
+    No threshold applies, so a count may be zero. The result's own intervals and hierarchy apply.
     """
     if not isinstance(result, Itemsets | Rules):
         raise OptionError("recount takes rules or itemsets, and then the baskets to count them in.")
-    baskets = load(data, threads=threads, **options)
+    baskets = load_like(result, data, threads, options)
     with Crew(threads) as crew:
         return recounted(result, baskets, crew)
 
@@ -212,9 +238,9 @@ def _arguments(call: dict[str, Any]) -> tuple[Thresholds, dict[str, Any]]:
     return Thresholds(**{name: given.pop(name) for name in names}), {**given, **options}
 
 
-def _ranked(thresholds: Thresholds, n: int | None) -> Thresholds:
-    """Fill in what `top` needs, and say so. Given itemsets, with no `n`, need no minimum."""
-    unbounded = n is not None and not thresholds.has_minimum
+def _ranked(thresholds: Thresholds, data: Transactions | None) -> Thresholds:
+    """Fill in what `top` needs, and say so. Given itemsets, with no `data`, need no minimum."""
+    unbounded = data is not None and not thresholds.has_minimum
     if not thresholds.top and not unbounded:
         if thresholds.by:
             raise OptionError("by= goes with top=. To order all the rules, sort them.")
@@ -227,8 +253,9 @@ def _ranked(thresholds: Thresholds, n: int | None) -> Thresholds:
             f"With no min_support or min_count, these are the top {DEFAULT_TOP} rules by "
             f"{by}{once}."
         )
-    if n is not None and unbounded and by in ("confidence", "lift"):
-        thresholds = replace(thresholds, min_count=default_floor(n))
+    # A column that is rarely known gives a high support to a rule over a few rows.
+    if data is not None and unbounded and (by in ("confidence", "lift") or data.table.has_gaps):
+        thresholds = replace(thresholds, min_count=default_floor(len(data)))
         notice(
             f"Rare rules would top the ranking by {by}, so min_count={thresholds.min_count} "
             "applies."
@@ -256,7 +283,7 @@ def _job(call: dict[str, Any], for_rules: bool = False) -> Iterator[Job]:
     with Crew(options.get("threads")) as crew:
         yield Job(
             data,
-            _ranked(thresholds, len(data)) if for_rules else thresholds,
+            _ranked(thresholds, data) if for_rules else thresholds,
             budget,
             crew,
             algorithm,
@@ -283,6 +310,6 @@ def _rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
     ]
     if unused:
         raise OptionError(f"{unused[0]}= does not apply to itemsets that are already mined.")
-    baskets = None if data is None else load(data, threads=threads, **options)
+    baskets = None if data is None else load_like(source, data, threads, cast(LoadOptions, options))
     with Crew(threads) as crew:
         yield Given(source, baskets, _ranked(thresholds, None), budget, crew)

@@ -60,6 +60,7 @@ def progress(description: str) -> Iterator[Callable[[float], None]]:
             bar = Progress(
                 *columns,
                 console=console,
+                disable=not console.is_interactive,
                 transient=True,
                 redirect_stdout=False,
                 redirect_stderr=False,

@@ -1,6 +1,7 @@
 """The rules worth a look, with no threshold to guess. `docs/trust.md` gives the method."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -8,19 +9,25 @@ import numpy as np
 import polars as pl
 
 from basketry import memory
+from basketry.analysis.overlaps import apart
 from basketry.analysis.significance import error_rate, step_up
 from basketry.analysis.sizes import fit_sizes
 from basketry.api import load
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import plural
+from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
+from basketry.kernels.criteria import LEFT, RIGHT
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import Limits
 from basketry.kernels.surprise import SizeModel, Verdicts, judge_sets
+from basketry.kernels.table_rules import NO_MARKER
+from basketry.mining.constraints import sides_of
 from basketry.mining.index import build_index
 from basketry.mining.search import Search
 from basketry.mining.thresholds import Thresholds
 from basketry.model import arrow
+from basketry.model.extension import known_rows, markers_of
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
@@ -51,29 +58,27 @@ def discover(
     """
     given = Thresholds(min_count=min_count, min_confidence=min_confidence, max_size=max_size)
     settings = {"alpha": error_rate(alpha), **_DEFAULTS, **given.settings()}
-    floor, max_size, confidence = (settings[name] for name in _DEFAULTS)
+    max_size, confidence = settings["max_size"], settings["min_confidence"]
     alpha, budget = settings["alpha"], memory.budget(max_memory)
     if max_size < 2:
         raise OptionError("A rule has at least two items, but max_size=1.")
     data = load(data, threads=threads, **options)
-    model, floors, found = fit_sizes(data), {}, []
-    floor, largest = min(floor, len(data) + 1), min(max_size, max(2, data.lists.longest))
+    largest, floors, found = min(max_size, max(2, data.lists.longest)), dict[str, int](), []
     with Crew(threads) as crew:
-        for size in range(2, largest + 1):
-            floors[str(size)] = floor = _affordable(data, size, floor, crew) if size > 2 else floor
-            search = Search(data, Limits(floor, 1, size), crew)
-            if not (needed := search.size(budget, _ROW_BYTES, listing=True)).fits(budget):
-                raise TooLargeError(
-                    f"There are {needed} to test, too many for the {memory.describe(budget)} of "
-                    "max_memory. Raise that, or min_count."
+        data = data.independent(crew)
+        for baskets, sides in _strata(data, crew):
+            model, floor = fit_sizes(baskets), min(settings["min_count"], len(data) + 1)
+            for size in range(2, largest + 1):
+                floor = _affordable(baskets, size, floor, crew) if size > 2 else floor
+                floors[str(size)] = max(floor, floors.get(str(size), 0))
+                sets = _fitting_sets(baskets, Limits(floor, 1, size), budget, crew)
+                # A pair's two directions are one test. A longer itemset has one for each item.
+                tests = size if size > 2 else 1 + data.table.has_gaps
+                cost = float(min((largest - 1) * math.comb(len(data.table), size) * tests, 1e300))
+                found.append(
+                    _test(baskets, sets, size, model, sides, confidence, cost, alpha, crew)
                 )
-            sets = search.sets()
-            # A pair's two directions are one test. A longer itemset has one for each item.
-            cost = (largest - 1) * math.comb(len(data.table), size) * (size if size > 2 else 1)
-            found.append(
-                _test(data, sets, size, model, confidence, float(min(cost, 1e300)), alpha, crew)
-            )
-        rules = _as_rules(data, _survivors(pl.concat(found), alpha))
+        rules = _as_rules(data, _survivors(pl.concat(found), alpha)).sort("excess_low")
 
     if len(set(floors.values())) > 1:
         settings["min_count_by_size"] = floors
@@ -82,12 +87,34 @@ def discover(
         f"min_confidence={confidence} stands out from chance and from the baskets' sizes."
     )
     return replace(
-        rules.sort("excess_low"),
+        apart(rules) if data.table.has_intervals else rules,
         settings=settings,
         cut=True,
         folds=True,
         why_empty=None if len(rules) else why,
     )
+
+
+def _strata(data: Transactions, crew: Crew) -> Iterator[tuple[Transactions, Array]]:
+    """Each set of baskets that rules are counted over, with the sides that items may take there."""
+    sides, markers = sides_of(data.table, Thresholds()), markers_of(data)
+    sides = sides if len(sides) else np.full(len(data.table), LEFT | RIGHT)
+    for marker in np.unique(markers) if len(markers) else [NO_MARKER]:
+        known = known_rows(data, np.array([marker]))
+        yield (
+            data if known is None else data.subset(known, crew),
+            np.where(markers == marker, sides, sides & LEFT),
+        )
+
+
+def _fitting_sets(data: Transactions, limits: Limits, budget: int, crew: Crew) -> Sets:
+    search = Search(data, limits, crew)
+    if not (needed := search.size(budget, _ROW_BYTES, listing=True)).fits(budget):
+        raise TooLargeError(
+            f"There are {needed} to test, too many for the {memory.describe(budget)} of "
+            "max_memory. Raise that, or min_count."
+        )
+    return search.sets()
 
 
 def _affordable(data: Transactions, size: int, floor: int, crew: Crew) -> int:
@@ -101,6 +128,7 @@ def _test(
     sets: Sets,
     size: int,
     model: SizeModel,
+    sides: Array,
     min_confidence: float,
     cost: float,
     alpha: float,
@@ -125,14 +153,18 @@ def _test(
     cells = np.flatnonzero(out.p_values <= most)
     wholes = np.searchsorted(sets.offsets, cells, "right") - 1
     items = sets.items[sets.offsets[wholes, None] + np.arange(size)]
-    lefts = items[items != sets.items[cells, None]]
+    on_left = items != sets.items[cells, None]
+    allowed: Any = (sides[items] & np.where(on_left, LEFT, RIGHT)).all(axis=1)
+    cells, wholes, lefts = cells[allowed], wholes[allowed], items[on_left & allowed[:, None]]
     return pl.DataFrame(
         {
-            "itemset": wholes * 64 + size,
+            "itemset": index.fingerprints[wholes],
             "antecedent": arrow.lists(np.arange(len(cells) + 1) * (size - 1), pl.Series(lefts)),
             "consequent": sets.items[cells],
             "count": sets.counts[wholes],
             "antecedent_count": out.antecedent_counts[cells],
+            "consequent_count": data.item_counts[sets.items[cells]],
+            "n": np.full(len(cells), len(data)),
             "expected_count": out.expected[cells],
             "p_value": out.p_values[cells],
             "scaled": out.p_values[cells] * cost,
@@ -155,9 +187,10 @@ def _as_rules(data: Transactions, found: pl.DataFrame) -> Rules:
     codes = np.append(found["antecedent"].explode(empty_as_null=False).to_numpy(), rights).astype(
         CODE
     )
-    count, left, expected, p_values = (
-        found[c].to_numpy(writable=True)
-        for c in ("count", "antecedent_count", "expected_count", "p_value")
+    names = ["count", "antecedent_count", "consequent_count", *["n"] * data.table.has_gaps]
+    counts = {name: found[name].to_numpy(writable=True) for name in names}
+    count, expected, p_values = (
+        found[c].to_numpy() for c in ("count", "expected_count", "p_value")
     )
     return Rules(
         lists=ItemLists(data.table, offsets_of(sizes), codes),
@@ -165,11 +198,7 @@ def _as_rules(data: Transactions, found: pl.DataFrame) -> Rules:
             "antecedent": np.arange(size, dtype=CODE),
             "consequent": np.arange(size, 2 * size, dtype=CODE),
         },
-        counts={
-            "count": count,
-            "antecedent_count": left,
-            "consequent_count": data.item_counts[rights],
-        },
+        counts=counts,
         n=len(data),
         settings={},
         values={

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice, product
 from typing import Any, Unpack
 
 import numpy as np
@@ -15,8 +16,12 @@ from basketry.feedback import first_few, percent, plural
 from basketry.kernels.crew import Crew
 from basketry.mining.counting import recounted
 from basketry.mining.thresholds import Thresholds
+from basketry.model import kinship
+from basketry.model.extension import known_rows, markers_of
+from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rule, Rules
+from basketry.model.transactions import Transactions
 from basketry.readers.options import LoadOptions
 
 _BASKETS_SHOWN = 10
@@ -32,6 +37,8 @@ class Explanation(Page):
     """Those that hold the antecedent without the consequent."""
     excluded_by: dict[str, str]
     """For each threshold that the rule fails, how."""
+    wider: Rule | None
+    """A rule with wider intervals and at least this lift, for which this one is left out."""
     thresholds: dict[str, Any]
 
     @property
@@ -52,6 +59,12 @@ class Explanation(Page):
         yield from ("", *_sentences(self.rule, left, right), "")
         yield f"Baskets with both sides: {_some(self.baskets)}"
         yield f"Baskets with only the left: {_some(self.exceptions)}"
+        if wider := self.wider:
+            yield ""
+            yield (
+                f"It is left out for the wider rule {braces(wider.antecedent)} ⇒ "
+                f"{braces(wider.consequent)}, whose lift of {wider.lift:,.3g} is no lower."
+            )
         if self.thresholds:
             yield ""
             yield from (
@@ -92,35 +105,55 @@ def explain(
     )
     data = load(data, threads=threads, **options)
     left, right = parse_rule(rule, data.table)
-    uncounted = Rules(
-        lists=ItemLists(
-            data.table, offsets_of(np.array([len(left), len(right)])), np.array(left + right, CODE)
-        ),
-        sides={"antecedent": np.array([0], CODE), "consequent": np.array([1], CODE)},
-        counts=dict.fromkeys(
-            ("count", "antecedent_count", "consequent_count"), np.zeros(1, np.int64)
-        ),
-        n=0,
-        settings={},
-    )
     with Crew(threads) as crew:
-        counted = recounted(uncounted, data, crew)[0]
+        counted = recounted(_uncounted(data.table, [(left, right)]), data, crew)[0]
+        wider = _wider(data, left, right, counted.lift, crew)
     if data.table.labels is not None:
         antecedent, consequent = (data.table.names.gather(side).to_list() for side in (left, right))
         counted = counted._replace(antecedent=antecedent, consequent=consequent)
     with_left, with_right = (data.lists.holding(np.array(side)) for side in (left, right))
+    if (known := known_rows(data, markers_of(data)[right])) is not None:
+        with_left &= known
     return Explanation(
         rule=counted,
         baskets=data.basket_names(np.flatnonzero(with_left & with_right)),
         exceptions=data.basket_names(np.flatnonzero(with_left & ~with_right)),
-        excluded_by=_failures(counted, thresholds),
+        excluded_by=_failures(counted, len(data), thresholds),
+        wider=wider,
         thresholds=thresholds.settings(),
     )
 
 
-def _failures(rule: Rule, thresholds: Thresholds) -> dict[str, str]:
+def _uncounted(table: ItemTable, rules: Sequence[tuple[Sequence[int], Sequence[int]]]) -> Rules:
+    lists = [side for rule in rules for side in rule]
+    offsets = offsets_of(np.array(list(map(len, lists)), np.int64))
+    rows = np.arange(len(lists), dtype=CODE)
+    return Rules(
+        lists=ItemLists(table, offsets, np.array([*chain(*lists)], CODE)),
+        sides={"antecedent": rows[::2], "consequent": rows[1::2]},
+        counts={"count": np.zeros(len(rules), np.int64)},
+        n=0,
+        settings={},
+    )
+
+
+def _wider(
+    data: Transactions, left: list[int], right: list[int], lift: float, crew: Crew
+) -> Rule | None:
+    """The commonest of the wider rules that have at least this lift."""
+    if not data.table.has_intervals:
+        return None
+    pairs = kinship.containments(data.table, np.arange(len(data.table)))
+    ways = [[code, *pairs.filter(code=code)["wider"]] for code in left + right]
+    rules = [(way[: len(left)], way[len(left) :]) for way in islice(product(*ways), 1, None)]
+    counted = recounted(_uncounted(data.table, rules), data, crew)
+    return next(iter(counted.filter(pl.col("lift") >= lift).sort("count", limit=1)), None)
+
+
+def _failures(rule: Rule, n: int, thresholds: Thresholds) -> dict[str, str]:
     values = {
         **rule._asdict(),
+        "support": rule.count / max(1, n),  # The threshold is one of all the baskets.
         "size": len(rule.antecedent) + len(rule.consequent),
         "antecedent": len(rule.antecedent),
         "consequent": len(rule.consequent),

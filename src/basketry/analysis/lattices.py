@@ -89,7 +89,9 @@ def judge(
     sets: Sets, given: int, data: Transactions, thresholds: Thresholds, crew: Crew
 ) -> pl.DataFrame:
     """Run rule generation on the first sets. The rules that it never tested are the pruned ones."""
-    splitter = Splitter(sets, data.table, len(data), thresholds, crew, given, keep_failed=True)
+    splitter = Splitter(
+        sets, data.table, len(data), thresholds, crew, given, data=data, keep_failed=True
+    )
     rules = splitter.fitting_rules(memory.budget(None))
     lists = [tuple(sets.items[start:stop].tolist()) for start, stop in pairwise(sets.offsets)]
     numbers = rules.to_polars(["count", "antecedent_count", "confidence"]).rows()

@@ -11,7 +11,7 @@ from basketry.api import load_if_given
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
-from basketry.mining.counting import count_in
+from basketry.mining.counting import count_rules_in, require_same
 from basketry.mining.subsets import Layer, item_hashes, layers
 from basketry.model import arrow
 from basketry.model.lists import ItemLists
@@ -30,7 +30,7 @@ def productive(
     """
     if not isinstance(rules, Rules):
         raise OptionError("productive takes rules.")
-    baskets = load_if_given(data, threads, options)
+    baskets = load_if_given(rules, data, threads, options)
     confidence, base_rate = (
         c.to_numpy() for c in rules.to_polars(["confidence", "consequent_support"])
     )
@@ -64,7 +64,10 @@ def _lacking(
     """The confidences of the more general rules that are not among the rules."""
     if baskets is None:
         # A complete result lacks only those that failed a threshold, and so are less confident.
-        complete = not rules.cut and {"min_support", "min_count"} & rules.settings.keys()
+        complete = (
+            not (rules.cut or rules.lists.table.has_intervals)
+            and {"min_support", "min_count"} & rules.settings.keys()
+        )
         if layer.given == len(layer.items) or (
             complete and not {"min_size", "containing", "kind"} & rules.settings.keys()
         ):
@@ -75,16 +78,11 @@ def _lacking(
     lefts = arrow.lists(
         np.arange(len(layer.items) + 1) * layer.items.shape[1], pl.Series(layer.items.ravel())
     )
-    wholes = pl.select(pl.concat_list(lefts, rights.as_column().gather(layer.origins))).to_series()
-    both, left = count_in(
-        baskets, rights.table, pl.concat([wholes, lefts], rechunk=True), crew
-    ).reshape(2, -1)
-    if (
-        len(baskets) != rules.n
-        or (both[: layer.given] != rules.counts["count"][layer.origins[: layer.given]]).any()
-    ):
-        raise DataError(
-            "These rules were not counted in this data. To count them there, use recount."
-        )
+    counts = count_rules_in(
+        baskets, rights.table, lefts, rights.as_column().gather(layer.origins), crew
+    )
+    both, left = counts["count"], counts["antecedent_count"]
+    given = rules.counts["count"][layer.origins[: layer.given]]
+    require_same(baskets, rules, given, both[: layer.given])
     shares: Array = both[layer.given :] / np.maximum(1, left[layer.given :])
     return shares

@@ -10,9 +10,14 @@ from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
 
-from basketry.api import load_if_given, recount
+from basketry.api import load_if_given, load_like, recount
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.kernels.criteria import LEFT, RIGHT
+from basketry.mining.constraints import sides_of
+from basketry.mining.counting import recounted, require_same
+from basketry.mining.thresholds import Thresholds
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 from basketry.options import choice, number
@@ -38,7 +43,8 @@ def significant(
         method: "bonferroni", or "bh" for Benjamini and Hochberg's.
         holdout: Baskets that the rules were not mined from. The test is then made on those, and
             corrected only for the number of rules.
-        data: The baskets that were mined, for rules that no longer know how many items they had.
+        data: The baskets that were mined, for rules that no longer know how many items they had,
+            and for rules over events, whose overlapping windows are thinned for the test.
     """
     if not isinstance(rules, Rules):
         raise OptionError("significant takes rules.")
@@ -47,12 +53,7 @@ def significant(
     if holdout is not None:
         if data is not None:
             raise OptionError("Give holdout= or data=, but not both.")
-        p_values = (
-            recount(rules, holdout, threads=threads, **options)
-            .to_polars("fisher")
-            .to_series()
-            .to_numpy()
-        )
+        p_values = _fisher(rules, load_like(rules, holdout, threads, options), threads)
         scaled = p_values * len(rules)
     else:
         if method == "bh" and rules.cut:
@@ -60,11 +61,13 @@ def significant(
                 "method='bh' weighs each rule against all the others, so it needs a result that "
                 "was not cut."
             )
-        items = _items_searched(rules, load_if_given(data, threads, options), threads)
-        p_values = rules.to_polars("fisher").to_series().to_numpy()
+        baskets = load_if_given(rules, data, threads, options)
+        items, sides = _items_searched(rules, baskets, threads), _items_by_side(rules)
+        overlapping = baskets is not None and baskets.timeline is not None
+        p_values = _fisher(rules, baskets if overlapping else None, threads)
         sizes = sum(map(rules.lists.sizes, rules.sides.values()), np.zeros(len(rules), np.int64))
         costs = [
-            _cost(size, max(items, size), rules.settings)
+            _cost(size, max(items, size), sides, rules.settings)
             for size in range(sizes.max(initial=0) + 1)
         ]
         scaled = p_values * np.array(costs)[sizes]
@@ -87,6 +90,14 @@ def significant(
     return kept.take(np.flatnonzero(passed))
 
 
+def _fisher(rules: Rules, baskets: Transactions | None, threads: int | None) -> Array:
+    """From the rules' own counts, or from those in some baskets that are independent trials."""
+    if baskets is not None:
+        with Crew(threads) as crew:
+            rules = recounted(rules, baskets.independent(crew), crew)
+    return rules.to_polars("fisher").to_series().to_numpy()
+
+
 def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | None) -> int:
     if baskets is None:
         if not rules.settings.keys() & {"min_support", "min_count", "top"}:
@@ -94,16 +105,24 @@ def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | N
                 "These rules do not say how large their search was. Pass the baskets as data=, "
                 "or others as holdout=."
             )
+        if rules.lists.table.has_sides:
+            raise DataError(
+                "Windows that overlap are no independent trials, so these rules must be counted "
+                "again in those that do not. Pass the events as data=."
+            )
         return len(rules.lists.table)
     some = rules.head(1000)
     again = recount(some, baskets, threads=threads)
-    if (again.n != rules.n and len(rules)) or any(
-        (again.counts[c] != some.counts[c]).any() for c in some.counts
-    ):
-        raise DataError(
-            "These rules were not counted in this data. To test them there, pass it as holdout=."
-        )
+    for name in some.counts.keys() & again.counts.keys():
+        require_same(baskets, rules, some.counts[name], again.counts[name], "pass it as holdout=")
     return max(len(baskets.table), len(rules.lists.table))
+
+
+def _items_by_side(rules: Rules) -> list[int] | None:
+    """How many items the constraints allow on the left and on the right, if there are any."""
+    named = {side: rules.settings.get(side) for side in ("antecedent", "consequent")}
+    sides = sides_of(rules.lists.table, Thresholds(**named))
+    return [int(np.count_nonzero(sides & side)) for side in (LEFT, RIGHT)] if len(sides) else None
 
 
 def error_rate(alpha: object) -> float:
@@ -118,12 +137,12 @@ def step_up(scaled: Array, alpha: float) -> float:
     return float(limits[np.sort(scaled) <= limits].max(initial=0))
 
 
-def _cost(size: int, items: int, settings: Mapping[str, Any]) -> float:
+def _cost(size: int, items: int, sides: list[int] | None, settings: Mapping[str, Any]) -> float:
     """One over a rule's share of alpha. Each size is a layer with its own part (Webb, 2008)."""
     most_left, most_right = (
         settings.get(f"max_{side}", math.inf) for side in ("antecedent", "consequent")
     )
-    lefts, rights = (len(settings.get(side, range(items))) for side in ("antecedent", "consequent"))
+    lefts, rights = sides or (items, items)
     rules = sum(
         min(
             math.comb(items, size) * math.comb(size, right),

@@ -3,13 +3,13 @@
 import inspect
 import re
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-Group = Mapping[str, Any]
+Group = dict[str, Any]
 
 
 def _group(panel: str, **options: tuple[Any, ...]) -> Group:
@@ -84,7 +84,8 @@ INPUT = _group(
     layout=(
         str,
         "NAME",
-        "baskets, long or onehot. It is worked out where the file leaves no doubt.",
+        "baskets, long or onehot, worked out where the file leaves no doubt. Or table, events, "
+        "weblog, text or links.",
     ),
     basket=(
         list[str],
@@ -105,11 +106,30 @@ INPUT = _group(
     decimal=(str, "CHAR", "The decimal mark, where 1,234 can be read both ways."),
     date_format=(str, "FORMAT", "Such as %d/%m/%Y, where a date can be read both ways."),
     sheet=(str, "NAME", "The sheet of a workbook. The default is the first."),
+    threads=(int, "N", "The default is one for each core."),
+)
+INPUT |= _group(
+    "Tables, numbers and hierarchies",
+    categorical=(list[str], "COLUMN", "A column whose numbers are codes. Repeat it."),
+    missing=(list[str], "TEXT", "What marks a gap, in place of ?, NA and the like. Repeat it."),
+    value=(str, "COLUMN", "Numbers, such as prices. Each item also counts within ranges."),
+    intervals=(int, "N", "How many base intervals or bins to cut. The default is 10."),
+    max_support=(float, "FRACTION", "The most that merged intervals may hold. The default is 0.4."),
+    bins=(list[str], "WAY", "width, depth, or edges such as 18,30,65. For one column: age=depth."),
+    hierarchy=(str, "FILE", "Items with their categories, in a column for each level."),
+    level=(str, "LEVEL", "Keep one level of the hierarchy: its name, or the steps up."),
+)
+INPUT |= _group(
+    "Events, web logs and documents",
+    time=(str, "COLUMN", "When each event happened."),
+    per=(list[str], "COLUMN", "Keep the events of each, such as a host, apart. Repeat it."),
+    window=(str, "TIME", "How far back the events on the left lie, such as 10m."),
+    horizon=(str, "TIME", "How far ahead the events on the right lie."),
+    step=(str, "TIME", "Make a basket at regular steps, rather than at each event."),
     client=(str, "NAME", "What makes a web log's visitor: address, or user."),
     idle=(str, "TIME", "The pause that ends a web session. The default is 30m."),
     keep=(list[str], "KIND", "Requests that a web log's cleaning is to keep. Repeat it."),
     stop_words=(list[str], "WORD", "In place of the usual English ones. Repeat it."),
-    threads=(int, "N", "The default is one for each core."),
 )
 
 Files = Annotated[

@@ -10,7 +10,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 from basketry.kernels.bits import call
 
@@ -53,6 +53,18 @@ def _allocate(length: int, dtype: Any, small: Callable[..., Array]) -> Array:
     with suppress(OSError):  # The system may have no huge pages.
         pages.madvise(mmap.MADV_HUGEPAGE, start, (size + _HUGE_PAGE // 2) & -_HUGE_PAGE)
     return raw[start : start + size].view(dtype)
+
+
+def element(values: Array | int, at: int) -> int:
+    """`values[at]`, or the one value that stands for all."""
+    return values if isinstance(values, int) else values[at]
+
+
+@overload(element, inline="always")
+def _element(values, at):  # type: ignore[no-untyped-def]  # Numba compares the signatures.
+    if isinstance(values, types.Array):
+        return lambda values, at: values[at]
+    return lambda values, at: values
 
 
 def address(

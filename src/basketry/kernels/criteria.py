@@ -36,22 +36,25 @@ class Criteria(NamedTuple):
 
 
 @helper
-def least_confidence(criteria: Criteria, count: float) -> float:
-    """What an itemset's rules need. Their consequents are at least as common as the itemset."""
+def least_confidence(criteria: Criteria, count: float, over_all: bool) -> float:
+    """What an itemset's rules need. Their consequents are at least as common as the itemset.
+
+    Unless they are all counted `over_all` the baskets, their supports are not known yet.
+    """
     bar, share = criteria.bar, count / criteria.n
     needed = max(criteria.min_lift, bar.value if bar.by == _LIFT else 0.0) * share * _SLACK
     if bar.by == _CONFIDENCE:
         needed = max(needed, bar.value)
-    elif bar.by == _SUPPORT and share < bar.value:
+    elif over_all and bar.by == _SUPPORT and share < bar.value:
         needed = 2.0
-    elif bar.by == _LEVERAGE and bar.value > 0:
+    elif over_all and bar.by == _LEVERAGE and bar.value > 0:
         needed = max(needed, share * share / max(0.0, share - bar.value * _SLACK) * _SLACK)
     return max(needed, criteria.min_confidence)
 
 
 @helper
-def meets(criteria: Criteria, b: float, a: float, c: float, size: int) -> bool:
-    bar, n = criteria.bar, criteria.n
+def meets(criteria: Criteria, b: float, a: float, c: float, n: float, size: int) -> bool:
+    bar = criteria.bar
     if lift(b, a, c, n) < criteria.min_lift:
         return False
     if bar.by == UNRANKED:

@@ -10,13 +10,13 @@ through its reciprocal, and a support could show as just under the threshold tha
 import math
 from collections.abc import Callable
 
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, element
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.tails import hypergeometric_tail
 
 Formula = Callable[[float, float, float, float], float]
 
-MEASURES: dict[str, Callable[[Array, Array, Array, int, Array], None]] = {}
+MEASURES: dict[str, Callable[[Array, Array, Array, Array | int, Array], None]] = {}
 """For each measure, a kernel that takes columns of counts and fills a column of values."""
 
 _Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations.
@@ -25,9 +25,9 @@ _Z = 1.959963984540054  # 95% of a normal distribution lies within this many dev
 def _measure(formula: Formula) -> Formula:
     compiled = helper(formula)
 
-    def fill(b: Array, a: Array, c: Array, n: int, out: Array) -> None:
+    def fill(b: Array, a: Array, c: Array, n: Array | int, out: Array) -> None:
         for row in range(len(out)):
-            out[row] = compiled(float(b[row]), float(a[row]), float(c[row]), float(n))
+            out[row] = compiled(float(b[row]), float(a[row]), float(c[row]), float(element(n, row)))
 
     fill.__name__ = fill.__qualname__ = f"fill_{formula.__name__}"  # The cache goes by name.
     fill.__doc__ = formula.__doc__

@@ -12,6 +12,7 @@ from basketry.kernels.criteria import LEFT, RIGHT, UNRANKED, Criteria, least_con
 from basketry.kernels.index import Index, look_up
 from basketry.kernels.measures import confidence
 from basketry.kernels.search.listing import Sets
+from basketry.kernels.table_rules import Traits, count_of, marked_places, markers_print, outdone
 
 SPLIT = np.dtype([("whole", np.uint32), ("antecedent", np.uint32), ("consequent", np.uint32)])
 """A rule, as three rows of the itemsets."""
@@ -31,6 +32,7 @@ def split_sets(
     sets: Sets,
     index: Index,
     criteria: Criteria,
+    traits: Traits | None,
     rows: tuple[int, int],
     found: Array,
     out: Array,
@@ -38,7 +40,7 @@ def split_sets(
 ) -> None:
     """Count some rows' rules in `found[0]`, and write as many of them as `out` can take."""
     for row in range(rows[0], rows[1]):
-        found[0] = _split(signals, sets, index, criteria, row, out, found[0], scratch)
+        found[0] = _split(signals, sets, index, criteria, traits, row, out, found[0], scratch)
 
 
 @helper
@@ -47,34 +49,43 @@ def _split(
     sets: Sets,
     index: Index,
     criteria: Criteria,
+    traits: Traits | None,
     row: int,
     out: Array,
     at: int,
     scratch: Array,
 ) -> int:
-    """Move items to the consequent, depth first. One that fails is not tried again further down."""
-    start, count, whole = sets.offsets[row], sets.counts[row], index.fingerprints[row]
-    size = sets.offsets[row + 1] - start
+    """Move items to the consequent, depth first. One that fails is not tried again further down.
+
+    But an item with a marker changes the baskets that a rule is counted over, and may so raise its
+    confidence. Those move first, and a failure counts only once none of them is left.
+    """
+    items, count = sets.items[sets.offsets[row] : sets.offsets[row + 1]], float(sets.counts[row])
+    size, whole = len(items), index.fingerprints[row]
     fewest, most = size - criteria.max_antecedent, min(size - 1, criteria.max_consequent)
     if not criteria.min_size <= size <= criteria.max_size or most < max(1, fewest):
         return at
-    least = least_confidence(criteria, float(count))
-    options, must_move = _movable(sets, criteria, start, size)
+    (options, must_move), marked = _movable(criteria, items), marked_places(traits, items)
+    least = least_confidence(criteria, count, not marked)
     if least > 1 or must_move & ~options:
         return at
-    choosy = criteria.min_lift > 0 or criteria.bar.by != UNRANKED
-    lefts, pending, unmoved = scratch[0], scratch[1], scratch[2]
-    moved, left = 1, whole
+    choosy = criteria.min_lift > 0 or criteria.bar.by != UNRANKED or traits is not None
+    lefts, pending, rights, picks = scratch[0], scratch[1], scratch[2], scratch[3]
+    moved, left, right = 1, whole, 0
     while not stopped(signals):
-        passed = 0
+        passed, hopes = 0, options & marked
         while options:
-            bit, item = 1 << lowest(options), sets.items[unsigned(start + lowest(options))]
+            bit, item = 1 << lowest(options), items[unsigned(lowest(options))]
             rest, options = left ^ index.hashes[item], without_lowest(options)
             antecedent = look_up(index, rest)
-            base = float(sets.counts[unsigned(antecedent)])
-            confident = confidence(float(count), base, 0.0, criteria.n) >= least
-            passed |= bit * confident
-            kept = (confident | criteria.keep_failed) & (moved >= fewest) & (must_move | bit == bit)
+            base, n = float(sets.counts[unsigned(antecedent)]), criteria.n
+            marks = markers_print(traits, index, items, (right | bit) & marked)
+            if marks:
+                base, n = count_of(sets, index, rest ^ marks), count_of(sets, index, marks)
+            confident = confidence(count, base, 0.0, n) >= least
+            passed |= bit * (confident | (hopes & ~bit != 0))
+            allowed = (moved >= fewest) & (must_move & ~(right | bit) == 0)
+            kept = (confident | criteria.keep_failed) & allowed
             if at >= len(out) and not choosy:
                 at += kept
             elif moved == 1 or kept:
@@ -82,37 +93,36 @@ def _split(
                 if at < len(out):  # Written even if it fails, which spares a hard guess.
                     split = out[unsigned(at)]
                     split.whole, split.antecedent, split.consequent = row, antecedent, consequent
-                if choosy:
-                    kept &= meets(
-                        criteria, float(count), base, float(sets.counts[consequent]), size
+                if choosy and kept:
+                    kept = meets(criteria, count, base, float(sets.counts[consequent]), n, size)
+                    kept = kept and not outdone(
+                        traits, sets, index, criteria, items, right | bit, picks
                     )
                 at += kept
 
-        lefts[moved], pending[moved], unmoved[moved] = left, passed * (moved < most), must_move
+        lefts[moved], pending[moved], rights[moved] = left, passed * (moved < most), right
         while moved and (
-            popcount(pending[moved]) <= max(1, fewest - moved) or unmoved[moved] & ~pending[moved]
+            popcount(pending[moved]) <= max(1, fewest - moved)
+            or must_move & ~(rights[moved] | pending[moved])
         ):
             moved -= 1
         if not moved:
             break
-        place = lowest(pending[moved])
-        left, must_move = (
-            lefts[moved] ^ index.hashes[sets.items[start + place]],
-            unmoved[moved] & ~(1 << place),
-        )
-        options = pending[moved] = without_lowest(pending[moved])
+        place = lowest(pending[moved] & marked or pending[moved])
+        left, right = lefts[moved] ^ index.hashes[items[place]], rights[moved] | 1 << place
+        options = pending[moved] = pending[moved] & ~(1 << place)
         moved += 1
     return at
 
 
 @helper
-def _movable(sets: Sets, criteria: Criteria, start: int, size: int) -> tuple[int, int]:
+def _movable(criteria: Criteria, items: Array) -> tuple[int, int]:
     """The places of the items that may go to the right, and of those that must."""
     if not len(criteria.sides):
-        return low_bits(size), 0
+        return low_bits(len(items)), 0
     may = must = 0
-    for place in range(size):
-        sides = criteria.sides[sets.items[start + place]]
+    for place in range(len(items)):
+        sides = criteria.sides[items[place]]
         may |= int(sides & RIGHT != 0) << place
         must |= int(sides & LEFT == 0) << place
     return may, must

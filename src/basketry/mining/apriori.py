@@ -11,11 +11,12 @@ from basketry.kernels.arrays import Array, allocate, allocate_zeros
 from basketry.kernels.bits import WORD
 from basketry.kernels.classical.levels import KEPT, Joined, hash_pairs, join_items, join_sets
 from basketry.kernels.crew import Crew
+from basketry.kernels.lineage import find_clashes
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.counting import Counter
 from basketry.mining.index import build_index
-from basketry.mining.prepare import blocks_of, by_rank, frequent_codes, ranked_rows
+from basketry.mining.prepare import blocks_of, by_rank, frequent_codes, ranked_rows, with_lineage
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 
@@ -48,14 +49,15 @@ class Levels:
                 "them. "
                 f"There are {len(data.table):,}. Leave algorithm= out."
             )
-        self._data, self._limits, self._crew = data, limits, crew
+        self._data, self._crew = data, crew
         self._worth_joining = 0 if brute else limits.min_count
         self.codes = (
-            by_rank(data, np.arange(len(data.table)))
+            by_rank(data.item_counts, np.arange(len(data.table)))
             if brute
             else frequent_codes(data, limits.min_count)
         )
         self._rows = ranked_rows(data, self.codes, crew)
+        self._limits = with_lineage(limits, data, self.codes)
 
     def sets(self, levels: Iterable[Level]) -> Sets:
         """The frequent itemsets, smallest first."""
@@ -82,6 +84,11 @@ class Levels:
                 return
             join = self._pair_join(len(survivors)) if size == 2 else self._set_join(survivors)
             candidates, verdicts = self._join(join, len(survivors), size, check, trace)
+            if size == 2 and len(self._limits.lineage):  # No larger set then has a clash either.
+                clashing = np.empty(len(candidates), bool)
+                find_clashes(self._limits.lineage, candidates, clashing)
+                candidates = candidates[~clashing]
+                verdicts = verdicts[~clashing] if trace else verdicts
             kept = verdicts == KEPT if trace else slice(None)
             counts = np.zeros(len(candidates), np.int64)
             counts[kept] = counter.count(*_as_lists(candidates[kept]))

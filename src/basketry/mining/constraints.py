@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from basketry.errors import OptionError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
 from basketry.kernels.criteria import LEFT, RIGHT
 from basketry.kernels.search.listing import Sets
 from basketry.mining.thresholds import Thresholds
-from basketry.model.items import ItemTable
+from basketry.model.items import LATER, ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
 
@@ -20,13 +21,23 @@ _RARE = 0.1  # Commoner anchors save the search less than counting the other sub
 
 def sides_of(table: ItemTable, thresholds: Thresholds) -> Array:
     """As `Criteria.sides`."""
-    if thresholds.antecedent is None and thresholds.consequent is None:
+    if thresholds.antecedent is None and thresholds.consequent is None and not table.has_sides:
         return np.empty(0, np.uint8)
     sides = np.zeros(len(table), np.uint8)
     for side, name in ((LEFT, "antecedent"), (RIGHT, "consequent")):
         items = getattr(thresholds, name)
-        sides[slice(None) if items is None else table.codes(items, name)] |= side
+        if items and side == RIGHT and table.has_sides:
+            items = [f"{LATER}{str(item).removeprefix(LATER)}" for item in items]
+        sides[slice(None) if items is None else table.family(items, name)] |= side
+    if table.has_sides:
+        sides &= table.rows()["side"].to_numpy()
     return sides
+
+
+def most_on_the_right(table: ItemTable, sides: Array) -> int:
+    """A column has one value in a row, and an item is in a rule with one of its ranges at most."""
+    subjects = table.rows()["subject"].filter(pl.Series(sides & RIGHT > 0))
+    return max(1, subjects.null_count() + subjects.drop_nulls().n_unique())
 
 
 class Scope(NamedTuple):
@@ -63,6 +74,12 @@ class Containing:
         codes = np.unique(data.table.codes(thresholds.containing or (), "containing")).astype(CODE)
         holders = data.subset(data.lists.holding(codes), crew)
         renumbered = np.arange(len(data.table), dtype=CODE)
+        for code in codes if len(data.table.lineage) else ():
+            clashing = data.table.clashing(code)
+            for other in np.setdiff1d(codes[clashing[codes]], code):
+                names = data.table.names.gather([code, other])
+                raise OptionError(f"containing: no itemset has both {names[0]!r} and {names[1]!r}.")
+            renumbered[clashing] = len(data.table)
         renumbered[codes] = len(data.table)
         lists = holders.lists
         return cls(

@@ -1,22 +1,27 @@
 """Counts given itemsets in baskets."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.arrays import Array
-from basketry.kernels.classical.counting import count_candidates
+from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.classical.counting import count_candidates, rank_candidates
 from basketry.kernels.crew import Crew
+from basketry.kernels.extension import Lists
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.rows import Rows
+from basketry.kernels.table_rules import NO_MARKER
 from basketry.mining.prepare import by_rank, ranked_rows
 from basketry.mining.workers import Worker
 from basketry.model import arrow
+from basketry.model.extension import with_items_of, with_markers
 from basketry.model.items import ItemTable
-from basketry.model.lists import CODE, offsets_of
-from basketry.model.patterns import Mined
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.patterns import Mined, Rules
+from basketry.model.result import Result
 from basketry.model.transactions import Transactions
 
 
@@ -45,33 +50,64 @@ class Counter:
         return candidates.counts
 
 
+class Candidates:
+    """Lists of item codes in any order and with any repeats, ready to be counted in any baskets."""
+
+    def __init__(self, lists: Lists, item_counts: Array, crew: Crew) -> None:
+        """An item whose count is zero is taken to be in no basket."""
+        used = np.zeros(len(item_counts), bool)
+        used[lists.codes] = True
+        self._codes = by_rank(item_counts, np.flatnonzero(used & (item_counts > 0)))
+        ranks = np.full(len(item_counts), -1)
+        ranks[self._codes] = np.arange(len(self._codes))
+        size = len(lists.offsets) - 1
+        ranked = Sets(
+            allocate(size + 1, np.int64), allocate(len(lists.codes), CODE), allocate(size, np.int64)
+        )
+        rank_candidates(lists, ranks, max(1, len(self._codes).bit_length()), ranked)
+        self._order = np.argsort(ranked.counts)[size - np.count_nonzero(ranked.counts) :]
+        unsorted = ItemLists(ItemTable.of_size(len(self._codes)), ranked.offsets, ranked.items)
+        self._ranks = unsorted.select(self._order, crew).copy()
+        self._empty, self._crew = np.diff(lists.offsets) == 0, crew
+
+    def count(self, data: Transactions) -> Array:
+        counts: Array = self._empty * len(data)
+        counter = Counter(ranked_rows(data, self._codes, self._crew), self._crew)
+        counts[self._order] = counter.count(self._ranks.offsets, self._ranks.codes)
+        return counts
+
+
 def count_lists(data: Transactions, lists: pl.Series, crew: Crew) -> Array:
     """Count lists of item codes, in any order and with any repeats. A null is in no basket."""
-    sizes, codes = lists.list.len().to_numpy(), lists.explode(empty_as_null=False)
-    used = np.zeros(len(data.table), bool)
-    used[codes.drop_nulls().to_numpy()] = True
-    ranked = by_rank(data, np.flatnonzero(used & (data.item_counts > 0)))
-    rank_of = pl.repeat(None, len(data.table), dtype=pl.UInt32, eager=True).scatter(
-        ranked, np.arange(len(ranked))
-    )
-    ranks = arrow.lists(offsets_of(sizes), rank_of.gather(codes))
-
-    possible = np.flatnonzero(
-        (ranks.list.drop_nulls().list.len().to_numpy() == sizes) & (sizes > 0)
-    )
-    candidates = ranks.gather(possible).list.unique().list.sort(descending=True)
-    order = candidates.arg_sort().to_numpy()
-    candidates = candidates.gather(order)
-    flat = np.array(candidates.explode(empty_as_null=False).to_numpy(), CODE)
-
-    counts = np.where(sizes == 0, len(data), 0)
-    counter = Counter(ranked_rows(data, ranked, crew), crew)
-    counts[possible[order]] = counter.count(offsets_of(candidates.list.len().to_numpy()), flat)
-    return counts
+    codes = lists.explode(empty_as_null=False).cast(pl.UInt32).fill_null(len(data.table))
+    arrays = Lists(offsets_of(lists.list.len().to_numpy()), codes.to_numpy(writable=True))
+    return Candidates(arrays, np.append(data.item_counts, 0), crew).count(data)
 
 
 def count_in(data: Transactions, table: ItemTable, lists: pl.Series, crew: Crew) -> Array:
-    """Like `count_lists`, for codes in another item table. Items are matched by their keys."""
+    """Like `count_lists`, for codes in another item table."""
+    data, codes = matched(data, table, crew)
+    return count_lists(data, _recoded(lists, codes), crew)
+
+
+def count_rules_in(
+    data: Transactions, table: ItemTable, lefts: pl.Series, rights: pl.Series, crew: Crew
+) -> dict[str, Array]:
+    """The counts of rules whose sides are lists of codes in another item table."""
+    data, codes = matched(data, table, crew)
+    data, markers = with_markers(data, crew)
+    lefts, rights = _recoded(lefts, codes), _recoded(rights, codes)
+    lists = {"count": _united(lefts, rights), "antecedent_count": lefts, "consequent_count": rights}
+    if markers.any():
+        known = _recoded(rights, pl.Series(markers).replace(NO_MARKER, None)).list.drop_nulls()
+        lists |= {"antecedent_count": _united(lefts, known), "n": known}
+    counts = count_lists(data, pl.concat(lists.values(), rechunk=True), crew)
+    return dict(zip(lists, counts.reshape(len(lists), len(lefts)), strict=True))
+
+
+def matched(data: Transactions, table: ItemTable, crew: Crew) -> tuple[Transactions, pl.Series]:
+    """The baskets with the table's intervals and categories, and each item's code there or null."""
+    data = data if table is data.table else with_items_of(data, table, crew)
     ours, theirs = table.keys, data.table.keys
     if ours.dtype != theirs.dtype and len(ours) and len(theirs):
         raise DataError(
@@ -79,22 +115,43 @@ def count_in(data: Transactions, table: ItemTable, lists: pl.Series, crew: Crew)
             "other an integer."
         )
     there = pl.DataFrame({"key": theirs.cast(ours.dtype, strict=False)}).with_row_index("code")
-    codes = pl.DataFrame({"key": ours}).join(there, "key", "left", maintain_order="left")["code"]
-    matched = codes.gather(lists.explode(empty_as_null=False))
-    return count_lists(data, arrow.lists(offsets_of(lists.list.len().to_numpy()), matched), crew)
+    found = pl.DataFrame({"key": ours}).join(there, "key", "left", maintain_order="left")
+    return data, found["code"]
+
+
+def _recoded(lists: pl.Series, codes: pl.Series) -> pl.Series:
+    items = codes.gather(lists.explode(empty_as_null=False))
+    return arrow.lists(offsets_of(lists.list.len().to_numpy()), items)
+
+
+def _united(one: pl.Series, other: pl.Series) -> pl.Series:
+    return pl.select(pl.concat_list(one, other)).to_series()
 
 
 def recounted(result: Mined, data: Transactions, crew: Crew) -> Mined:
-    sides = {
-        f"{name}_count": result.select_lists(name, crew).copy().as_column() for name in result.sides
-    }
-    lists = {"count": pl.select(pl.concat_list(*sides.values())).to_series(), **sides}
-    wanted = pl.concat([lists[name].alias("") for name in result.counts], rechunk=True)
-    counts = count_in(data, result.lists.table, wanted, crew).reshape(
-        len(result.counts), len(result)
-    )
-    columns = dict(zip(result.counts, counts, strict=True))
+    table = result.lists.table
+    sides = [result.select_lists(name, crew).copy().as_column() for name in result.sides]
+    if isinstance(result, Rules):
+        counts = count_rules_in(data, table, sides[0], sides[1], crew)
+    else:
+        counts = {"count": count_in(data, table, sides[0], crew)}
     # The thresholds that chose these rows say nothing about the new counts.
     return replace(
-        result, counts=columns, n=len(data), settings={"recounted": True}, why_empty=None, values={}
+        result, counts=counts, n=len(data), settings={"recounted": True}, why_empty=None, values={}
     )
+
+
+def require_same(
+    data: Transactions,
+    result: Result[Any],
+    counts: Array,
+    again: Array,
+    advice: str = "use recount",
+) -> None:
+    """Refuse baskets other than those that a result was counted in."""
+    # With an n for each rule, a file may not tell how many baskets there were in all.
+    other_size = len(data) != result.n and not data.table.has_gaps
+    if len(counts) and (other_size or (counts != again).any()):
+        raise DataError(
+            f"These {result.NOUN}s were not counted in this data. To count them there, {advice}."
+        )

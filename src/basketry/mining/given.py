@@ -7,7 +7,7 @@ import numpy as np
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.kernels.crew import Crew
-from basketry.mining.counting import count_in
+from basketry.mining.counting import count_in, require_same
 from basketry.mining.rules import Splitter
 from basketry.mining.subsets import Closure, with_subsets
 from basketry.mining.thresholds import UNLIMITED, Thresholds
@@ -31,9 +31,7 @@ class Given:
     def rules(self) -> Rules:
         splitter = self._splitter()
         if self.thresholds.top:
-            rules = best_rules(
-                lambda _: splitter, range(1, 2), self.itemsets.n, self.thresholds, self.budget
-            )
+            rules = best_rules(lambda _: splitter, range(1, 2), 0, self.thresholds, self.budget)
         else:
             rules = splitter.fitting_rules(self.budget)
         settings = dict(self.itemsets.settings)
@@ -77,7 +75,16 @@ class Given:
             given = int(
                 ItemLists(lists.table, sets.offsets, sets.items).holding(codes)[:given].sum()
             )
-        return Splitter(sets, lists.table, itemsets.n, thresholds, self.crew, given)
+        return Splitter(
+            sets,
+            lists.table,
+            itemsets.n,
+            thresholds,
+            self.crew,
+            given,
+            data=self.data,
+            budget=self.budget,
+        )
 
     def _minimum_count(self) -> int:
         """A lower threshold than the itemsets were mined at would leave rules out unnoticed."""
@@ -118,14 +125,6 @@ class Given:
                 f"{', '.join(map(str, last.series(lists.table.names).to_list()))}. Pass the "
                 "baskets as data=."
             )
-        counts = count_in(
-            self.data,
-            lists.table,
-            lists.as_column(),
-            self.crew,
-        )
-        if len(self.data) != self.itemsets.n or (counts[:given] != sets.counts[:given]).any():
-            raise DataError(
-                "These itemsets were not counted in this data. To count them there, use recount."
-            )
+        counts = count_in(self.data, lists.table, lists.as_column(), self.crew)
+        require_same(self.data, self.itemsets, sets.counts[:given], counts[:given])
         sets.counts[:] = counts

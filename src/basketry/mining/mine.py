@@ -13,13 +13,14 @@ from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
 from basketry.mining import advice, top
 from basketry.mining.apriori import Levels, within
-from basketry.mining.constraints import Containing, Scope, scope_of
+from basketry.mining.constraints import Containing, Scope, most_on_the_right, scope_of, sides_of
 from basketry.mining.counting import count_lists
 from basketry.mining.index import INDEX_BYTES
 from basketry.mining.rules import Splitter
 from basketry.mining.search import ROW_BYTES, Search
 from basketry.mining.size import Size
 from basketry.mining.subsets import with_subsets
+from basketry.mining.table_rules import fewest_rows
 from basketry.mining.thresholds import Thresholds
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Itemsets, Rules
@@ -109,7 +110,11 @@ class Job:
                 ) from None
 
         return top.best_rules(
-            splitter_at, self._counts_to_try(), len(self.data), self.thresholds, self.budget
+            splitter_at,
+            self._counts_to_try(),
+            fewest_rows(self.data, self.thresholds),
+            self.thresholds,
+            self.budget,
         )
 
     def _counts_to_try(self) -> range:
@@ -172,7 +177,12 @@ class Job:
         scope = scope_of(self.data, self.thresholds)
         if self.thresholds.containing or self.algorithm in _LEVEL_WISE:
             scope = scope._replace(anchors=None)
-        return replace(self, thresholds=replace(self.thresholds, min_size=None), scope=scope)
+        thresholds = replace(self.thresholds, min_size=None)
+        if thresholds.consequent and not thresholds.max_consequent:
+            table = self.data.table
+            most = most_on_the_right(table, sides_of(table, thresholds))
+            thresholds = replace(thresholds, max_consequent=most)
+        return replace(self, thresholds=thresholds, scope=scope)
 
     def _splitter(self) -> Splitter:
         job, table, given = self._for_rules(), self.data.table, None
@@ -183,7 +193,16 @@ class Job:
             )
             others = ItemLists(table, sets.offsets, sets.items).as_column()[given:]
             sets.counts[given:] = count_lists(self.data, others, self.crew)
-        return Splitter(sets, table, len(self.data), self.thresholds, self.crew, given)
+        return Splitter(
+            sets,
+            table,
+            len(self.data),
+            self.thresholds,
+            self.crew,
+            given,
+            data=self.data,
+            budget=self.budget,
+        )
 
     def _fitting_splitter(self) -> tuple[Size, Splitter]:
         splitter = self._splitter()

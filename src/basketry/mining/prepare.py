@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from basketry.errors import TooLargeError
+from basketry.errors import OptionError, TooLargeError
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew
+from basketry.kernels.search.families import ALL
 from basketry.kernels.search.rows import (
     INFREQUENT,
     MAX_RANKS,
@@ -16,6 +17,7 @@ from basketry.kernels.search.rows import (
     list_holders,
     rank_baskets,
 )
+from basketry.kernels.search.workspace import Limits
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
 
@@ -24,13 +26,24 @@ _BLOCK_CELLS = 1 << 14  # Fewer items than this are not worth a thread.
 
 def frequent_codes(data: Transactions, min_count: int) -> Array:
     """The codes of the frequent items, by rank: commonest first."""
-    return by_rank(data, np.flatnonzero(data.item_counts >= min_count))
+    return by_rank(data.item_counts, np.flatnonzero(data.item_counts >= min_count))
 
 
-def by_rank(data: Transactions, codes: Array) -> Array:
+def by_rank(item_counts: Array, codes: Array) -> Array:
     if len(codes) > MAX_RANKS:
         raise TooLargeError(f"Over {MAX_RANKS:,} items are frequent. Raise min_count.")
-    return codes[np.argsort(-data.item_counts[codes], kind="stable")].astype(CODE)
+    return codes[np.argsort(-item_counts[codes], kind="stable")].astype(CODE)
+
+
+def with_lineage(limits: Limits, data: Transactions, codes: Array) -> Limits:
+    """The limits for a search over these codes, by rank."""
+    lineage = data.table.lineage
+    if limits.kind != ALL and (len(lineage) or data.table.has_intervals):
+        raise OptionError(
+            "Closed and maximal itemsets are not defined over intervals or a hierarchy. "
+            "Leave kind= out."
+        )
+    return limits._replace(lineage=lineage[codes]) if len(lineage) else limits
 
 
 def blocks_of(lists: ItemLists, crew: Crew) -> list[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """From itemsets that hold all their subsets to rules."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -17,14 +18,17 @@ from basketry.kernels.splits import (
     fill_columns,
     split_sets,
 )
+from basketry.kernels.table_rules import Traits, count_over_known
 from basketry.mining import advice
 from basketry.mining.constraints import sides_of
 from basketry.mining.index import build_index
 from basketry.mining.size import Size
+from basketry.mining.table_rules import wider_lists, with_known_counts
 from basketry.mining.thresholds import UNLIMITED, Thresholds
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
+from basketry.model.transactions import Transactions
 
 RULE_BYTES = 32
 
@@ -44,12 +48,18 @@ class Splitter:
         crew: Crew,
         given: int | None = None,
         *,
+        data: Transactions | None = None,
+        budget: float = math.inf,
         keep_failed: bool = False,
     ) -> None:
-        """Split the first `given` sets, or all. A trace also keeps the rules that fail."""
-        self._sets, self._n, self._thresholds, self._crew = sets, n, thresholds, crew
+        """Split the first `given` sets, or all. A trace also keeps the rules that fail.
+
+        For a table with gaps, more counts are taken from `data`, within the `budget`.
+        """
+        self._n, self._thresholds, self._crew = n, thresholds, crew
+        given = len(sets.counts) if given is None else given
         self._lists = ItemLists(table, sets.offsets, sets.items)
-        self._pieces = crew.slices(len(sets.counts) if given is None else given, 1 << 10, 1 << 16)
+        self._pieces = crew.slices(given, 1 << 10, 1 << 16)
         self._criteria = Criteria(
             n=float(n),
             min_confidence=thresholds.min_confidence or 0.0,
@@ -62,7 +72,14 @@ class Splitter:
             sides=sides_of(table, thresholds),
             bar=Bar(),
         )
-        self._index = build_index(sets, len(table), crew)
+        self._sets, self._traits, items = sets, None, len(table)
+        if table.has_intervals or table.has_gaps or (data and data.table.has_gaps):
+            self._sets, markers = with_known_counts(
+                self._lists, sets.counts, self._criteria, data, budget, crew
+            )
+            self._traits = Traits(markers, wider_lists(self._lists, not keep_failed), given)
+            items = max(items, int(markers.max(initial=0)) + 1)
+        self._index = build_index(self._sets, items, crew)
         self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
         self._noted: list[Array] = []
 
@@ -123,13 +140,16 @@ class Splitter:
             fill_columns(splits[:rules], self._sets.counts, columns, starts[turn])
 
         self._crew.map("Listing rules", fill, range(len(self._pieces)))
-        antecedent, consequent, *counts = columns
+        antecedent, consequent, *found = columns
+        counts = dict(zip(("count", "antecedent_count", "consequent_count"), found, strict=True))
+        if self._traits and self._traits.markers.any():
+            counts["n"] = np.full(len(antecedent), self._n)
+            own = counts["antecedent_count"], counts["n"]
+            count_over_known(self._traits, self._sets, self._index, (antecedent, consequent), own)
         return Rules(
             lists=self._lists,
             sides={"antecedent": antecedent, "consequent": consequent},
-            counts=dict(
-                zip(("count", "antecedent_count", "consequent_count"), counts, strict=True)
-            ),
+            counts=counts,
             n=self._n,
             settings=self._thresholds.settings(),
             why_empty=None if starts[-1] else advice.no_rules(self._lists, self._thresholds),
@@ -154,6 +174,16 @@ class Splitter:
     def _split(self, signals: Array, turn: int, out: Array) -> Array:
         rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._found[turn]
         found[0] = 0
-        scratch = np.empty((3, WORD), np.int64)
-        split_sets(signals, self._sets, self._index, self._criteria, rows, found, out, scratch)
+        scratch = np.empty((4, WORD), np.int64)
+        split_sets(
+            signals,
+            self._sets,
+            self._index,
+            self._criteria,
+            self._traits,
+            rows,
+            found,
+            out,
+            scratch,
+        )
         return out

@@ -13,7 +13,7 @@ from basketry.kernels.search.depth_first import search
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import STEP, Limits
 from basketry.mining.fpgrowth import fpgrowth_kernel
-from basketry.mining.prepare import frequent_codes, ranked_rows
+from basketry.mining.prepare import frequent_codes, ranked_rows, with_lineage
 from basketry.mining.size import Size
 from basketry.mining.workers import Kernel, Worker
 from basketry.model.lists import CODE, offsets_of
@@ -46,7 +46,7 @@ class Search:
         if anchors is not None:  # An itemset is found under its last item, so only those are begun.
             self._codes = self._codes[np.argsort(anchors[self._codes], kind="stable")]
             limits = limits._replace(first_rank=int(np.count_nonzero(~anchors[self._codes])))
-        rows = ranked_rows(data, self._codes, crew)
+        rows, limits = ranked_rows(data, self._codes, crew), with_lineage(limits, data, self._codes)
         self._kernel: Kernel = lambda signals, work: search(signals, rows, limits, work)
         if fpgrowth:
             self._kernel = fpgrowth_kernel(rows, limits, crew)

@@ -44,12 +44,12 @@ def layers(lists: ItemLists, budget: int, tags: Array | None = None) -> Iterator
 
     Sets are told apart by 96 bits of fingerprint, as items are when they are loaded.
     """
-    _check_room(ROW_BYTES << lists.longest, budget)
+    check_room(ROW_BYTES << lists.longest, budget)
     hashes, sizes, held = item_hashes(len(lists.table), 1), lists.sizes(), 0
     above, origins = np.empty((0, lists.longest + 1), CODE), np.empty(0, np.int64)
     above_prints = np.empty((2, 0), np.int64)
     for size in range(lists.longest, 0, -1):
-        _check_room(held + above.size * _WORK_BYTES, budget)
+        check_room(held + above.size * _WORK_BYTES, budget)
         rows = np.flatnonzero(sizes == size)
         own = lists.codes[lists.offsets[rows, None] + np.arange(size)]
         prints = np.empty((2, len(rows) + above.size), np.int64)
@@ -58,7 +58,7 @@ def layers(lists: ItemLists, budget: int, tags: Array | None = None) -> Iterator
                 0 if tags is None else tags[word, rows]
             )
             prints[word, len(rows) :] = (above_prints[word][:, None] ^ hashes[word][above]).ravel()
-        numbers, firsts = _number(prints)
+        numbers, firsts = numbered(prints)
 
         given = int(np.searchsorted(firsts, len(rows)))
         parents, places = np.divmod(firsts[given:] - len(rows), size + 1)
@@ -76,7 +76,7 @@ def layers(lists: ItemLists, budget: int, tags: Array | None = None) -> Iterator
         held += len(above) * ROW_BYTES + 2 * above.size * CELL_BYTES
 
 
-def _number(prints: Array) -> tuple[Array, Array]:
+def numbered(prints: Array) -> tuple[Array, Array]:
     """Each fingerprint's number, and where each number first occurs."""
     size = prints.shape[1]
     numbers, firsts = np.empty(size, CODE), np.empty(size, CODE)
@@ -117,9 +117,9 @@ def with_subsets(lists: ItemLists, counts: Array, budget: int) -> Closure:
     return Closure(sets, len(all_sizes[0]))
 
 
-def _check_room(needed: int, budget: int) -> None:
+def check_room(needed: int, budget: float) -> None:
     if needed > budget:
         raise TooLargeError(
-            f"The subsets of these itemsets are too many for the {memory.describe(budget)} of "
+            f"The subsets of these itemsets are too many for the {memory.describe(int(budget))} of "
             "max_memory. Raise the threshold, or lower max_size: a set of k items has 2^k subsets."
         )

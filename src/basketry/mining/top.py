@@ -31,7 +31,7 @@ def best_rules(
     thresholds: Thresholds,
     budget: int,
 ) -> Rules:
-    """`counts` is where the minimum count may lie."""
+    """`counts` is where the minimum count may lie. No rule has an `n` below this one."""
     top, by = thresholds.top or DEFAULT_TOP, thresholds.by or "leverage"
     wanted, count, bar = top * (2 if thresholds.mirrored_once else 1), counts[-1], Bar()
     while True:
@@ -72,8 +72,10 @@ def _contenders(
 def _least_count(bar: Bar, n: int) -> int:
     """No rule in fewer baskets reaches the bar."""
     by = RANKINGS[bar.by] if bar != Bar() else None
-    if by == "support" or (by == "confidence" and bar.value == 1):
+    if by == "confidence" and bar.value == 1:
         return bar.rule_count
+    if by == "support":
+        return min(bar.rule_count, int(n * bar.value))
     if by == "leverage" and bar.value > 0:  # At a support of s, the leverage is at most s(1 − s).
         return int(n * 2 * bar.value / (1 + math.sqrt(max(0, 1 - 4 * bar.value))) * (1 - 1e-6))
     return 1

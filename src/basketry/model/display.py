@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _ROWS = 10
 _NUMBERS = {
     "count": "{:,}",
+    "n": "{:,}",
     "support": "{:.3g}",
     "confidence": "{:.3f}",
     "lift": "{:,.2f}",
@@ -104,6 +105,7 @@ def _cells(
 ) -> tuple[list[str], list[list[str]]]:
     if "expected_count" in result.values:  # These say more than the support and the plain lift.
         without = ["support", "lift", "p_value"]
+    without = [*without, *["n"] * ("n" not in result.counts)]
     usual = [name for name in _NUMBERS if name in result.columns and name not in without]
     numbers = list(dict.fromkeys([*usual, *result.measures, *filter(None, [also])]))
     labels = [name for name in result.columns if name in result.LABELS]

@@ -1,16 +1,30 @@
 """The item table, which baskets, itemsets and rules share. An item's code is its row."""
 
 import difflib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, Self
 
+import numpy as np
 import polars as pl
 
-from basketry.errors import OptionError
+from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
+from basketry.kernels.lineage import NO_LINEAGE, find_clashes
+from basketry.model import kinship
 
 Item = str | int
+
+LATER = "then "
+"""Starts the key of an event that comes after those of the antecedent."""
+
+TRAITS: dict[str, Any] = {
+    "subject": pl.String,  # The column that it is a value of, or the item that it is a range of.
+    "low": pl.Float64,  # The bounds of an interval, inclusive.
+    "high": pl.Float64,
+    "side": pl.UInt8,  # The one side of a rule that it may take.
+}
 
 
 def clean(text: pl.Series) -> pl.Series:
@@ -27,6 +41,17 @@ class ItemTable:
     """Text or integers: distinct, and in rising order."""
     labels: pl.Series | None = None
     """A name for each key, or null."""
+    traits: pl.DataFrame | None = None
+    """The `TRAITS` of each key. What does not apply is null."""
+    ancestors: pl.DataFrame | None = None
+    """Each `item` of a hierarchy with each `ancestor`, whether or not they are among the keys."""
+    columns: Mapping[str, bool] = field(default_factory=dict)
+    """If the items come from a table, its columns, and whether each has gaps."""
+
+    @classmethod
+    def of_size(cls, size: int) -> Self:
+        """For codes that nobody will see."""
+        return cls(pl.int_range(size, eager=True))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -45,6 +70,79 @@ class ItemTable:
             .otherwise(name)
         )
         return pl.DataFrame({"key": keys, "label": self.labels}).select(shown).to_series()
+
+    @cached_property
+    def lineage(self) -> Array:
+        """Which items may not go together, as in `kernels.lineage`."""
+        plain = self.traits is None and self.ancestors is None
+        return NO_LINEAGE if plain else kinship.lineage(self)
+
+    def clashing(self, code: int) -> Array:
+        """Whether each item may not go with this one."""
+        pairs = np.column_stack([np.arange(len(self)), np.full(len(self), code)]).astype(np.uint32)
+        clashing = np.empty(len(self), bool)
+        find_clashes(self.lineage, pairs, clashing)
+        return clashing
+
+    @property
+    def has_intervals(self) -> bool:
+        return self.traits is not None and self.traits["low"].count() > 0
+
+    @property
+    def has_sides(self) -> bool:
+        return self.traits is not None and self.traits["side"].count() > 0
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(self.columns.values())
+
+    def rows(self) -> pl.DataFrame:
+        """The key, label and traits of each item."""
+        traits = (
+            pl.DataFrame(schema=TRAITS).clear(len(self)) if self.traits is None else self.traits
+        )
+        labels = pl.lit(None, pl.String) if self.labels is None else self.labels
+        return traits.with_columns(key=self.keys, label=labels)
+
+    def ancestry(self) -> pl.DataFrame:
+        """`ancestors` as text. It is empty where there is no hierarchy."""
+        none = pl.DataFrame(schema=["item", "ancestor"])
+        return (none if self.ancestors is None else self.ancestors).cast(pl.String)
+
+    def joined(self, *parts: pl.DataFrame) -> tuple[Self, Array]:
+        """A table like this one with these `rows` for its items, and the code of each row."""
+        rows = pl.concat([parts[0].clear(), *parts], how="diagonal_relaxed")
+        rows = rows.with_row_index("row").sort("key")
+        for twin in rows["key"].filter(rows["key"] == rows["key"].shift())[:1]:
+            raise DataError(f"Two different items would both be called {twin!r}. Rename one.")
+        codes = np.empty(rows.height, np.uint32)
+        codes[rows["row"].to_numpy()] = np.arange(rows.height)
+        traits = rows.select(*TRAITS)
+        return replace(
+            self,
+            keys=rows["key"].alias("").rechunk(),
+            labels=None if self.labels is None else rows["label"],
+            traits=traits if any(column.count() for column in traits) else None,
+        ), codes
+
+    def only(self, keep: Array) -> Self:
+        """The items where `keep` is true."""
+        mask = pl.Series(keep)
+        return replace(
+            self,
+            keys=self.keys.filter(mask),
+            labels=None if self.labels is None else self.labels.filter(mask),
+            traits=None if self.traits is None else self.traits.filter(mask),
+        )
+
+    def family(self, items: Iterable[Item], option: str) -> Array:
+        """Like `codes`, but a column stands for all its values, and an item for its ranges too."""
+        if self.traits is None:
+            return self.codes(items, option)
+        subjects, names = self.traits["subject"], [str(item) for item in items]
+        named = self.codes([name for name in names if name not in self.columns], option)
+        wanted = subjects.is_in([*names, *self.keys.gather(named)]).fill_null(False)
+        return np.union1d(named, wanted.arg_true().to_numpy())
 
     def codes(self, items: Iterable[Item], option: str) -> Array:
         """The codes of the items that an option names, each by its key or its label."""

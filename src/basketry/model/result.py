@@ -44,6 +44,7 @@ class Result(Generic[Row]):
     sides: Mapping[str, Array]
     """For each column of items, its rows in `lists`."""
     counts: Mapping[str, Array]
+    """With a column `n` where rules are not all counted over all the baskets."""
     n: int
     """The number of baskets."""
     settings: Mapping[str, Any]
@@ -191,7 +192,9 @@ class Result(Generic[Row]):
             }
             measures = self._measures([name for name in names if name in MEASURES], crew)
         frame = pl.DataFrame({**self.counts, **self.values, **made, **measures})
-        return frame.with_columns(n=pl.lit(self.n, pl.Int64)).select(names)
+        if "n" not in frame:
+            frame = frame.with_columns(n=pl.lit(self.n, pl.Int64))
+        return frame.select(names)
 
     def to_pandas(
         self, columns: Sequence[str] | None = None, *, max_memory: int | str | None = None
@@ -233,8 +236,9 @@ class Result(Generic[Row]):
 
         def compute(rows: slice) -> None:
             both, left, right = (column[rows] for column in counts)
+            n = self.counts["n"][rows] if "n" in self.counts else self.n
             for name in names:
-                MEASURES[name](both, left, right, self.n, values[name][rows])
+                MEASURES[name](both, left, right, n, values[name][rows])
 
         crew.map_brief(
             "Measuring", compute, crew.slices(len(self) if names else 0, 1 << 15, 1 << 18)

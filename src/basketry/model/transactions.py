@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import polars as pl
@@ -17,6 +17,10 @@ from basketry.kernels.reading.baskets import tidy
 from basketry.model import arrow
 from basketry.model.items import Item, ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
+
+if TYPE_CHECKING:
+    from basketry.model.measurements import Measurements
+    from basketry.model.timeline import Timeline
 
 ID_JOINER = "\x1f"
 """Stands between the parts of an id that comes from several columns."""
@@ -37,6 +41,10 @@ class Transactions:
     """What loading chose, dropped or merged."""
     negative_quantities: int = 0
     """How many lines or cells of the source had one."""
+    measurements: "Measurements | None" = None
+    """For a table, or with `value=`."""
+    timeline: "Timeline | None" = None
+    """For events."""
 
     @classmethod
     def from_codes(
@@ -103,14 +111,30 @@ class Transactions:
         ids = None if self.ids is None else self.ids.gather(rows)
         same = np.arange(len(self.table), dtype=CODE)
         kept = self.from_codes(self.table, lists.offsets, lists.codes, same, weights, crew)
+        values = self.measurements
         return replace(
-            self, lists=kept.lists, item_counts=kept.item_counts, weights=weights, ids=ids
+            self,
+            lists=kept.lists,
+            item_counts=kept.item_counts,
+            weights=weights,
+            ids=ids,
+            measurements=values and replace(values, baskets=values.baskets.subset(keep, crew)),
+            timeline=self.timeline and self.timeline.only(rows),
         )
+
+    def independent(self, crew: Crew) -> Self:
+        """The baskets that a test may take for independent trials."""
+        if self.timeline is None:
+            return self
+        trials = self.timeline.trials
+        return replace(self, weights=trials).subset(trials > 0, crew)
+
+    def without_unused(self, crew: Crew) -> Self:
+        return self if self.item_counts.all() else self.with_items(self.item_counts > 0, crew)
 
     def with_items(self, keep: Array, crew: Crew) -> Self:
         """The same baskets with only the items where `keep` is true, over a table of those."""
-        keys, labels, mask = self.table.keys, self.table.labels, pl.Series(keep)
-        table = ItemTable(keys.filter(mask), None if labels is None else labels.filter(mask))
+        table = self.table.only(keep)
         codes = np.where(keep, keep.cumsum() - 1, len(table)).astype(CODE)
         offsets, items = self.lists.offsets.copy(), self.lists.codes.copy()
         kept = self.from_codes(table, offsets, items, codes, self.weights, crew)
@@ -120,4 +144,8 @@ class Transactions:
         """Ids where the source has them, or else positions such as "#3", from 1."""
         if self.ids is None:
             return "#" + pl.Series(rows + 1).cast(pl.String)
-        return self.ids.gather(rows).cast(pl.String).str.replace_all(ID_JOINER, " / ", literal=True)
+        ids = self.ids.gather(rows)
+        if ids.dtype == pl.Struct:
+            parts = ids.struct.unnest().select(pl.concat_str(pl.all(), separator=ID_JOINER))
+            ids = parts.to_series().str.strip_suffix(".000000")  # A time in whole seconds.
+        return ids.cast(pl.String).str.replace_all(ID_JOINER, " / ", literal=True)

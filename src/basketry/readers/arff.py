@@ -36,6 +36,36 @@ class _Attribute(NamedTuple):
 
 
 def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[Batch]:
+    attributes, rows = _parts(name, blocks)
+    if left_out := [a.name for a in attributes if a.kind == "other"]:
+        reading.notes.say(
+            f"Left out the attributes that are ids, text or dates: {', '.join(left_out)}."
+        )
+    if any(attribute.kind == "number" for attribute in attributes):
+        reading.notes.say(
+            "Numeric attributes are read as quantities: above 0 is a purchase. For intervals, pass "
+            "layout='table'."
+        )
+    return (_batch(name, lines, attributes) for lines in rows)
+
+
+def arff_frame(name: str, blocks: Iterator[bytes]) -> pl.DataFrame:
+    """The file as a table of text. A sparse row leaves out zeros and first values."""
+    attributes, rows = _parts(name, blocks)
+    lines = pl.concat(rows)
+    cells = _cells(name, lines, len(attributes)).partition_by("attribute", as_dict=True)
+    columns = []
+    for at, attribute in enumerate(attributes):
+        column = pl.repeat([*attribute.values, "0"][0], len(lines), eager=True)
+        if (own := cells.get((at,))) is not None:
+            column = column.scatter(own["row"], _unquoted(own["text"]))
+        column = column.replace("?", None).alias(attribute.name)
+        columns.append(column.cast(pl.Categorical) if attribute.values else column)
+    return pl.DataFrame(columns)
+
+
+def _parts(name: str, blocks: Iterator[bytes]) -> tuple[list[_Attribute], Iterator[pl.Series]]:
+    """The attributes, and the lines of data, block by block."""
     header, data = b"", None
     for block in blocks:
         header += block
@@ -47,15 +77,12 @@ def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[
         _ATTRIBUTE.match, map(str.strip, header[: data.start()].decode().splitlines())
     )
     attributes = [_attribute(match[1], match[2].strip()) for match in declarations if match]
-    if left_out := [a.name for a in attributes if a.kind == "other"]:
-        reading.notes.say(
-            f"Left out the attributes that are ids, text or dates: {', '.join(left_out)}."
-        )
-    if any(attribute.kind == "number" for attribute in attributes):
-        reading.notes.say("Numeric attributes are read as quantities: above 0 is a purchase.")
-    for block in chain([header[data.end() :]], blocks):
-        lines = pl.Series(re.split(r"[\r\n]+", block.decode())).str.strip_chars()
-        yield _batch(name, lines.filter((lines != "") & ~lines.str.starts_with("%")), attributes)
+    return attributes, map(_lines, chain([header[data.end() :]], blocks))
+
+
+def _lines(block: bytes) -> pl.Series:
+    lines = pl.Series(re.split(r"[\r\n]+", block.decode())).str.strip_chars()
+    return lines.filter((lines != "") & ~lines.str.starts_with("%"))
 
 
 def _attribute(name: str, kind: str) -> _Attribute:

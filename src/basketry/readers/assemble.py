@@ -1,24 +1,25 @@
 """Joins batches into transactions."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from basketry.errors import DataError, OptionError
-from basketry.feedback import plural
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.crew import Crew
 from basketry.kernels.reading.baskets import pick
 from basketry.model.items import ItemTable, clean
 from basketry.model.lists import CODE, offsets_of
+from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
-from basketry.readers.batch import MAX_BASKETS, Batch, as_weights
+from basketry.readers.batch import Batch, listed_weights
 from basketry.readers.grouping import Baskets, Grouping
 from basketry.readers.notes import Notes
 from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
+from basketry.readers.refine import refine
 
 _PLACEHOLDERS = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "NONE", "None", "\\N"]
 
@@ -33,12 +34,19 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
     reading.notes.count(
         "Merged", spellings, "item spelling", "that differed only in spaces or Unicode form."
     )
-    if reading.weight is not None and not isinstance(reading.weight, str):
-        if ids is not None or reading.where:  # Nobody could tell in which order they are due.
-            raise OptionError("With basket= or where=, weight= must name a column.")
-        weights = _listed_weights(reading.weight, len(offsets) - 1)
-    if weights.sum(dtype=float) > MAX_BASKETS:
-        raise DataError(f"The weights add up to more than {MAX_BASKETS:,} baskets.")
+    if ids is not None and not isinstance(reading.weight, str | None):
+        raise OptionError("With basket= or where=, weight= must name a column.")
+    weights = listed_weights(reading, len(offsets) - 1, weights)
+    measurements = None
+    if pile.atoms.size:
+        numbers, values = pile.atoms.values().struct.unnest()
+        codes = codes[numbers.to_numpy()]
+        atoms = pl.DataFrame(
+            {"subject": pl.Series(codes).replace(len(table), None), "number": values}
+        )
+        measurements = Measurements.of(
+            table.keys.cast(pl.String), atoms, offsets, items, weights, crew
+        )
 
     given = len(items)
     if (blanks := codes == len(table)).any():
@@ -48,6 +56,7 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
     data = replace(
         Transactions.from_codes(table, offsets, items, codes, weights, crew),
         ids=ids,
+        measurements=measurements,
         negative_quantities=reading.notes.negative_quantities,
     )
     reading.notes.count(
@@ -63,8 +72,9 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
             "The baskets hold only 0 and 1, and repeat them. If they are rows of flags, pass "
             "layout='onehot'."
         )
-    data = narrow(data, reading, crew, pile.skip_empty)
-    for word in data.table.keys.filter(data.table.keys.cast(pl.String).is_in(_PLACEHOLDERS)):
+    data = refine(data, reading, crew, pile.skip_empty)
+    suspects = [] if reading.layout == "text" else _PLACEHOLDERS
+    for word in data.table.keys.filter(data.table.keys.cast(pl.String).is_in(suspects)):
         reading.notes.say(f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}.")
     return replace(data, notes=tuple(reading.notes))
 
@@ -74,6 +84,8 @@ class _Pile:
 
     def __init__(self) -> None:
         self.item_numbers = Numbering("item")
+        self.atoms = Numbering("value")
+        """With `value=`, baskets hold these pairs of an item's number and a value."""
         self.labels: list[pl.DataFrame] = []
         self.skip_empty = False
         self.line_item = ""
@@ -89,6 +101,10 @@ class _Pile:
             pairs = pl.DataFrame({"number": items, "label": batch.labels})
             self.labels.append(
                 pairs.group_by("number", "label").len().with_columns(pl.col("label") + "")
+            )
+        if batch.values is not None:
+            items = self.atoms.number(
+                pl.DataFrame({"item": items, "value": batch.values}).to_struct()
             )
         if batch.picks is not None:
             numbers, items = items, batch.picks.astype(CODE, copy=False)
@@ -150,42 +166,3 @@ def _commonest_labels(counts: list[pl.DataFrame], codes: Array, items: int) -> p
         .unique("code", keep="first")
     )
     return pl.repeat(None, items, dtype=pl.String, eager=True).scatter(best["code"], best["label"])
-
-
-def _listed_weights(weight: object, baskets: int) -> Array:
-    if not isinstance(weight, Iterable) or isinstance(weight, Mapping | Set):
-        raise OptionError(
-            f"weight must be a column, or one number for each basket, not {weight!r}."
-        )
-    weights = as_weights(pl.Series(list(weight), strict=False), "weight")
-    if len(weights) != baskets:
-        raise OptionError(
-            f"There are {plural(len(weights), 'weight')} for {plural(baskets, 'basket')}."
-        )
-    return weights
-
-
-def narrow(
-    data: Transactions, reading: Reading, crew: Crew, skip_empty: bool = False
-) -> Transactions:
-    """Drop the baskets and items that do not count."""
-    notes = reading.notes
-    keep = data.lists.sizes() > 0 if skip_empty else np.ones(len(data.lists), bool)
-    if len(data.weights):
-        notes.count("Dropped", np.count_nonzero(data.weights == 0), "basket", "of weight 0.")
-        keep &= data.weights > 0
-    if reading.exclude:
-        wanted = np.ones(len(data.table), bool)
-        wanted[data.table.codes(reading.exclude, "exclude")] = False
-        notes.count("Excluded", np.count_nonzero(~wanted), "item", "from all baskets.")
-        data = data.with_items(wanted, crew)
-    if (limit := reading.max_basket_size) is not None:
-        giants = keep & (data.lists.sizes() > limit)
-        dropped = data.weights[giants].sum() if len(data.weights) else np.count_nonzero(giants)
-        notes.count("Dropped", dropped, "basket", f"of more than {plural(limit, 'item')}.")
-        keep &= ~giants
-    if not keep.all():
-        data = data.subset(keep, crew)
-    if not data.item_counts.all():
-        data = data.with_items(data.item_counts > 0, crew)
-    return replace(data, notes=(*data.notes, *notes))

@@ -1,12 +1,15 @@
 """What every reader yields."""
 
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from basketry.errors import DataError
+from basketry.errors import DataError, OptionError
+from basketry.feedback import plural
 from basketry.kernels.arrays import Array
+from basketry.readers.options import Reading
 
 MAX_BASKETS = 1 << 53
 """Counts up to here are exact as floats."""
@@ -27,6 +30,8 @@ class Batch:
     weights: Array | None = None
     labels: pl.Series | None = None
     """One for each of `items`."""
+    values: pl.Series | None = None
+    """A number or null for each of `items`, such as its price."""
     skip_empty: bool = False
     """Whether a row with no item is no basket, as a blank line is none."""
 
@@ -55,3 +60,22 @@ def as_weights(values: pl.Series, source: str) -> Array:
         found = "one is missing" if others[0] is None else f"one is {others[0]}"
         raise DataError(f"{source}: a weight is a whole number of baskets from 0 up, but {found}.")
     return np.array(whole.to_numpy(), np.int64)
+
+
+def listed_weights(reading: Reading, baskets: int, otherwise: Array) -> Array:
+    """The weights that `weight=` lists, if it is no column's name."""
+    weight = reading.weight
+    if weight is None or isinstance(weight, str):
+        return otherwise
+    if reading.where:  # Nobody could tell in which order they are due.
+        raise OptionError("With basket= or where=, weight= must name a column.")
+    if not isinstance(weight, Iterable) or isinstance(weight, Mapping | Set):
+        raise OptionError(
+            f"weight must be a column, or one number for each basket, not {weight!r}."
+        )
+    weights = as_weights(pl.Series(list(weight), strict=False), "weight")
+    if len(weights) != baskets:
+        raise OptionError(
+            f"There are {plural(len(weights), 'weight')} for {plural(baskets, 'basket')}."
+        )
+    return weights

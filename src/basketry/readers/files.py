@@ -2,7 +2,8 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -11,12 +12,13 @@ import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.extras import require
-from basketry.readers.arff import read_arff
+from basketry.readers.arff import arff_frame, read_arff
 from basketry.readers.batch import Batch
 from basketry.readers.clues import folded
 from basketry.readers.delimited import delimited_table
 from basketry.readers.frames import polars_table
 from basketry.readers.jsonl import json_frame, starts_with_json
+from basketry.readers.logfiles import is_weblog
 from basketry.readers.options import COLUMN_OPTIONS, Reading
 from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
@@ -38,47 +40,71 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[Path]:
 
 
 def read_files(paths: list[Path], reading: Reading) -> Iterator[Batch]:
+    for path in each_file(paths, reading):
+        with blaming(path):
+            if _suffix(path) == ".arff":
+                reading.refuse(
+                    "an ARFF file", "layout", "item_separator", "item_names", *COLUMN_OPTIONS
+                )
+                yield from read_arff(name_of(path), _arff_blocks(path, reading), reading)
+            else:
+                yield from TableReader(open_table(path, reading), reading)
+
+
+def each_file(paths: list[Path], reading: Reading) -> list[Path]:
     if len(paths) > 1:
         reading.notes.say(f"Read {len(paths):,} files as one.")
-    for path in paths:
-        try:
-            yield from _read_file(path, reading)
-        except pl.exceptions.PolarsError as error:
-            raise DataError(f"Cannot read {name_of(path)}: {str(error).splitlines()[0]}") from None
+    return paths
 
 
-def _read_file(path: Path, reading: Reading) -> Iterable[Batch]:
-    name, suffix = name_of(path), Path(path.name.lower().removesuffix(".gz")).suffix
+@contextmanager
+def blaming(source: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        name = name_of(source) if isinstance(source, Path) else source
+        raise DataError(f"Cannot read {name}: {str(error).splitlines()[0]}") from None
+
+
+def open_table(path: Path, reading: Reading) -> Table:
+    name, suffix = name_of(path), _suffix(path)
     if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
         reading.refuse("a workbook", "separator", "encoding")
-        return TableReader(_sheet_table(path, reading), reading)
+        return _sheet_table(path, reading)
+    if suffix == ".arff":
+        return polars_table(name, arff_frame(name, _arff_blocks(path, reading)))
     reading.refuse(f"{name}, which is no workbook", "sheet")
     if suffix in (".parquet", ".pq"):
         reading.refuse("a Parquet file", "separator", "header", "encoding")
-        return TableReader(polars_table(name, pl.scan_parquet(path.resolve(), glob=False)), reading)
+        return polars_table(name, pl.scan_parquet(path.resolve(), glob=False))
 
-    blocks = text_blocks(path, reading.encoding, reading.notes)
-    first = next(blocks, b"")
-    if not first.strip():
-        raise DataError(f"{name} is empty.")
-    blocks = chain([first], blocks)
-    if suffix == ".arff":
-        reading.refuse(
-            "an ARFF file",
-            "separator",
-            "header",
-            "layout",
-            "item_separator",
-            "item_names",
-            *COLUMN_OPTIONS,
-        )
-        return read_arff(name, blocks, reading)
+    first, blocks = _text(path, reading)
     if suffix in (".jsonl", ".ndjson", ".json") or (
         not reading.separator and starts_with_json(first)
     ):
         reading.refuse("a JSON file", "separator", "header")
-        return TableReader(polars_table(name, json_frame(name, b"".join(blocks))), reading)
-    return TableReader(delimited_table(name, suffix, blocks, reading), reading)
+        return polars_table(name, json_frame(name, b"".join(blocks)))
+    return delimited_table(name, suffix, blocks, reading)
+
+
+def _suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _text(path: Path, reading: Reading) -> tuple[bytes, Iterator[bytes]]:
+    """The first block, and all of them."""
+    blocks = text_blocks(path, reading.encoding, reading.notes)
+    first = next(blocks, b"")
+    if not first.strip():
+        raise DataError(f"{name_of(path)} is empty.")
+    if is_weblog(first):  # As baskets, its clients' addresses would be items.
+        raise DataError(f"{name_of(path)} is a web server's log. Pass layout='weblog'.")
+    return first, chain([first], blocks)
+
+
+def _arff_blocks(path: Path, reading: Reading) -> Iterator[bytes]:
+    reading.refuse("an ARFF file", "separator", "header", "sheet")
+    return _text(path, reading)[1]
 
 
 def _sheet_table(path: Path, reading: Reading) -> Table:

@@ -55,6 +55,7 @@ def pandas_table(frame: Any) -> Table:
         slices,
         list_columns=lists,
         index_columns=range(len(levels)),
+        category_columns=[at for at, column in enumerate(columns) if column.dtype == "category"],
         sparse=sparse,
     )
 

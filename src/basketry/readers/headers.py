@@ -52,8 +52,10 @@ def _header_row(rows: Rows, reading: Reading) -> int | None:
     seen = Counter(cell for row in distinct for cell in set(row) if cell)
     width = sorted(map(clues.filled, rows))[len(rows) * 9 // 10]
     for at, row in enumerate(rows[:TITLE_ROWS]):
-        if any(seen[cell] > 1 for cell in row if not clues.is_number(cell)):
-            return None  # What recurs is data.
+        recurring = [seen[cell] > 1 for cell in row if not clues.is_number(cell)]
+        # What recurs is data. But in a table, a column "smoker" may hold that word.
+        if sum(recurring) > (len(recurring) // 2 if reading.layout == "table" else 0):
+            return None
         body = [other for other in rows[at + 1 :] if other != row]
         wide = clues.filled(row) + (not row[0] or _lacks_row_names(row, body)) >= width
         if _has_usual_names(row, body) or (wide and _differs_from(row, body, reading)):
@@ -78,7 +80,7 @@ def _has_usual_names(row: Sequence[str], body: Rows) -> bool:
 def _differs_from(row: Sequence[str], body: Rows, reading: Reading) -> bool:
     """Whether a row as wide as the others is of another kind."""
     names = [cell for cell in row if cell]
-    if reading.header:
+    if reading.header or (reading.layout == "table" and not any(map(clues.is_number, names))):
         return True
     if reading.layout == "baskets" or len(names) < 2 or all(map(clues.is_flag, names)):
         return False

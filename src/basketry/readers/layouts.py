@@ -22,7 +22,7 @@ def choose_roles(table: Table, reading: Reading) -> Roles:
     if roles.item is not None:
         roles = _with_item_column(table, roles, reading)
     if roles.layout != "long":
-        reading.refuse(f"layout={roles.layout!r}", "label")
+        reading.refuse(f"layout={roles.layout!r}", "label", "value")
     if roles.layout == "onehot":
         reading.refuse("layout='onehot'", "item_separator")
     return roles
@@ -158,7 +158,8 @@ def _order_lines(table: Table, rows: Rows, roles: Roles, reading: Reading) -> Ro
         f"It is not clear how to read {table.source}. {columns} For order lines, name the columns, "
         "as with "
         f"{' and '.join(likely)}. If each row is a basket, pass layout='baskets'; if each column "
-        "is an item, layout='onehot'. With those, columns= chooses the ones that hold items."
+        "is an item, layout='onehot'; if each is an attribute, layout='table'. With those, "
+        "columns= chooses the ones that hold items."
     )
 
 

@@ -9,7 +9,7 @@ from basketry.errors import OptionError
 from basketry.options import choice, whole_number
 from basketry.readers.notes import Notes
 
-Layout = Literal["baskets", "long", "onehot", "weblog", "text", "links"]
+Layout = Literal["baskets", "long", "onehot", "table", "weblog", "events", "text", "links"]
 
 _OTHER_NAMES = {
     "max_len": " Use max_size.",
@@ -18,7 +18,9 @@ _OTHER_NAMES = {
     "sep": " Use separator.",
 }
 _LAYOUTS_OF = {
-    **dict.fromkeys(["client", "idle", "keep"], ("weblog",)),
+    **dict.fromkeys(["client", "idle", "keep"], ("weblog", "events")),
+    **dict.fromkeys(["time", "per", "window", "horizon", "step"], ("events",)),
+    **dict.fromkeys(["categorical", "missing"], ("table",)),
     "stop_words": ("text",),
 }
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -44,6 +46,19 @@ class LoadOptions(TypedDict, total=False):
     decimal: str | None
     date_format: str | None
     sheet: str | None
+    categorical: str | Sequence[str] | None
+    missing: str | float | Sequence[str | float] | None
+    value: str | None
+    intervals: int | None
+    max_support: float | None
+    bins: Any
+    hierarchy: Any
+    level: int | str | None
+    time: str | None
+    per: str | Sequence[str] | None
+    window: Any
+    horizon: Any
+    step: Any
     client: str | None
     idle: str | float | None
     keep: str | Sequence[str] | None
@@ -71,6 +86,19 @@ class Reading:
     decimal: str | None = None
     date_format: str | None = None
     sheet: str | None = None
+    categorical: Sequence[str] = ()
+    missing: Sequence[str | float] = ()
+    value: str | None = None
+    intervals: int | None = None
+    max_support: float | None = None
+    bins: Any = None
+    hierarchy: Any = None
+    level: int | str | None = None
+    time: str | None = None
+    per: Sequence[str] = ()
+    window: Any = None
+    horizon: Any = None
+    step: Any = None
     client: str | None = None
     idle: str | float | None = None
     keep: Sequence[str] = ()
@@ -82,7 +110,15 @@ class Reading:
         given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
         for name in given.keys() - LoadOptions.__annotations__.keys():
             raise OptionError(f"There is no option {name!r} here.{_OTHER_NAMES.get(name, '')}")
-        for name in given.keys() & {"basket", "columns", "exclude", "keep"}:
+        for name in given.keys() & {
+            "basket",
+            "columns",
+            "exclude",
+            "keep",
+            "categorical",
+            "missing",
+            "per",
+        }:
             one = isinstance(given[name], str) or not isinstance(given[name], Iterable)
             given[name] = [given[name]] if one else list(given[name])
         if "max_basket_size" in given:
@@ -98,6 +134,13 @@ class Reading:
             if self.layout not in _LAYOUTS_OF[name]:
                 layouts = " or ".join(f"layout={layout!r}" for layout in _LAYOUTS_OF[name])
                 raise OptionError(f"{name}= goes with {layouts}.")
+        if self.value is None and self.layout != "table":
+            for name in sorted(self.given() & {"intervals", "max_support", "bins"}):
+                raise OptionError(f"{name}= goes with layout='table' or value=.")
+        if self.layout not in (None, "long", "events"):
+            self.refuse(f"layout={self.layout!r}", "value")
+        if self.level is not None and self.hierarchy is None:
+            raise OptionError("level= goes with hierarchy=.")
         if self.separator is not None and not (
             isinstance(self.separator, str)
             and len(self.separator) == 1
@@ -124,7 +167,16 @@ class Reading:
     @property
     def named_columns(self) -> list[str]:
         weight = self.weight if isinstance(self.weight, str) else None
-        names = [*self.basket, self.item, self.label, weight, *self.columns]
+        names = [
+            *self.basket,
+            self.item,
+            self.label,
+            weight,
+            self.value,
+            self.time,
+            *self.per,
+            *self.columns,
+        ]
         return [str(name) for name in names if name is not None]
 
     @property
@@ -148,4 +200,4 @@ class Reading:
 
 
 FILE_OPTIONS = ("separator", "header", "encoding", "sheet")
-COLUMN_OPTIONS = ("basket", "item", "label", "columns", "where", "decimal", "date_format")
+COLUMN_OPTIONS = ("basket", "item", "label", "value", "columns", "where", "decimal", "date_format")

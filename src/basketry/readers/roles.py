@@ -16,6 +16,7 @@ class Roles:
     item: int | None
     label: int | None
     weight: int | None
+    value: int | None
     columns: Sequence[int]
     """Where several columns hold the items. For baskets, none stands for all the others."""
     item_separator: str | None
@@ -33,13 +34,14 @@ class Roles:
             item=find("item", reading.item),
             label=find("label", reading.label),
             weight=find("weight", reading.weight if isinstance(reading.weight, str) else None),
+            value=find("value", reading.value),
             columns=[table.find(name, "columns") for name in reading.columns],
             item_separator=reading.item_separator,
         )
 
     @property
     def taken(self) -> list[int]:
-        single = [at for at in (self.item, self.label, self.weight) if at is not None]
+        single = [at for at in (self.item, self.label, self.weight, self.value) if at is not None]
         return list(dict.fromkeys([*self.basket, *single, *self.ignored]))
 
     def free(self, table: Table) -> list[int]:

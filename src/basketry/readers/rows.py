@@ -1,6 +1,6 @@
 """From a table to batches of baskets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,6 +29,7 @@ class TableReader:
         self._roles = roles = choose_roles(table, reading)
         self._condition = Condition(table, roles, reading) if reading.where else None
         self._weights = None if roles.weight is None else Numbers(table, roles.weight, reading)
+        self._values = None if roles.value is None else Numbers(table, roles.value, reading)
         self._in_rows = roles.layout == "baskets" and roles.item is None
         self._spells_zeros = (
             table.is_text
@@ -49,7 +50,9 @@ class TableReader:
                 frame = self._without_remarks(self._without_totals(frame))
             if self._condition:
                 frame = self._condition.apply(frame)
-            keys = self._keys(frame) if self._roles.basket else None
+            keys = (
+                basket_keys(frame, self._table, self._roles.basket) if self._roles.basket else None
+            )
             weights = None
             if self._weights:
                 weights = as_weights(self._weights.read(frame), f"Column {self._reading.weight!r}")
@@ -91,18 +94,8 @@ class TableReader:
         for column in self._quantities:
             self._count_returns(frame[str(column)], str(table.names[column]))
         labels = None if roles.label is None else as_text(frame[str(roles.label)])
-        return Batch(items.alias(str(name)), labels=labels, skip_empty=True)
-
-    def _keys(self, frame: pl.DataFrame) -> pl.Series:
-        parts = [_key_part(frame[str(at)]) for at in self._roles.basket]
-        name = " or ".join(str(self._table.names[at]) for at in self._roles.basket)
-        if len(parts) == 1:
-            return parts[0].alias(name)
-        return (
-            pl.select(pl.concat_str(map(clean_ids, parts), separator=ID_JOINER))
-            .to_series()
-            .alias(name)
-        )
+        values = self._values.floats(frame) if self._values else None
+        return Batch(items.alias(str(name)), labels=labels, values=values, skip_empty=True)
 
     def _without_totals(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The last row of a pivot table is no basket."""
@@ -135,6 +128,15 @@ class TableReader:
             "line",
             f"with a negative {name}. To drop returns, pass where='{name} > 0'.",
         )
+
+
+def basket_keys(frame: pl.DataFrame, table: Table, columns: Sequence[int]) -> pl.Series:
+    parts = [_key_part(frame[str(at)]) for at in columns]
+    name = " or ".join(str(table.names[at]) for at in columns)
+    if len(parts) == 1:
+        return parts[0].alias(name)
+    joined = pl.concat_str(map(clean_ids, parts), separator=ID_JOINER)
+    return pl.select(joined).to_series().alias(name)
 
 
 def _key_part(values: pl.Series) -> pl.Series:

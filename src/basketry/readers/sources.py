@@ -3,7 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from basketry.errors import DataError, OptionError
 from basketry.kernels.crew import ahead
 from basketry.readers.batch import Batch
 from basketry.readers.clues import names_basket, names_item
-from basketry.readers.files import find_files, read_files
+from basketry.readers.files import blaming, each_file, find_files, open_table, read_files
 from basketry.readers.frames import pandas_table, polars_table
 from basketry.readers.objects import read_objects
 from basketry.readers.onehot import read_matrix
@@ -31,15 +32,9 @@ def read(source: Any, reading: Reading, threads: int) -> Iterable[Batch]:
         from basketry.readers.documents import read_documents
 
         return read_documents(source, reading, threads)
-    if isinstance(source, str | os.PathLike):
-        return ahead(read_files(find_files([source]), reading), threads)
-    if isinstance(source, list | tuple) and source and all(map(_is_path, source)):
-        return ahead(read_files(find_files(source), reading), threads)
-    reading.refuse("data that is not in a file", *FILE_OPTIONS)
-    try:
-        table = _as_table(source, reading)
-    except (TypeError, pl.exceptions.PolarsError) as error:
-        raise DataError(f"Cannot make a table of this data: {str(error).splitlines()[0]}") from None
+    if paths := paths_in(source):
+        return ahead(read_files(paths, reading), threads)
+    table = _in_memory(source, reading)
     if table is not None:
         return TableReader(table, reading)
 
@@ -56,6 +51,34 @@ def read(source: Any, reading: Reading, threads: int) -> Iterable[Batch]:
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise DataError(f"Cannot read baskets from a {type(source).__name__}.")
     return read_objects(source.values() if isinstance(source, Mapping) else source)
+
+
+def tables_of(source: Any, reading: Reading, what: str) -> Iterator[Table]:
+    """For `what` needs named columns."""
+    for path in each_file(paths := paths_in(source), reading):
+        with blaming(path):
+            table = open_table(path, reading)
+        yield table
+    if not paths:
+        if (found := _in_memory(source, reading)) is None:
+            raise OptionError(f"{what} takes a file or a frame, not a {type(source).__name__}.")
+        yield found
+
+
+def paths_in(source: Any) -> list[Path]:
+    """The files that a source names. None, if it is the data itself."""
+    if isinstance(source, str | os.PathLike):
+        return find_files([source])
+    named = isinstance(source, list | tuple) and all(map(_is_path, source))
+    return find_files(source) if named else []
+
+
+def _in_memory(source: Any, reading: Reading) -> Table | None:
+    reading.refuse("data that is not in a file", *FILE_OPTIONS)
+    try:
+        return _as_table(source, reading)
+    except (TypeError, pl.exceptions.PolarsError) as error:
+        raise DataError(f"Cannot make a table of this data: {str(error).splitlines()[0]}") from None
 
 
 def _is_path(value: object) -> bool:
@@ -89,14 +112,10 @@ def _as_table(source: Any, reading: Reading) -> Table | None:
         )
     if type(source).__name__ == "DuckDBPyConnection":
         return polars_table("the query's result", pl.DataFrame(source.to_arrow_table()))
-    if (
-        reading.named_columns
-        and isinstance(source, list)
-        and source
-        and isinstance(source[0], Mapping)
-    ):
+    has_columns = reading.named_columns or reading.layout == "table"
+    if has_columns and isinstance(source, list) and source and isinstance(source[0], Mapping):
         return polars_table("the records", pl.from_dicts(source, infer_schema_length=None))
-    if isinstance(source, Mapping) and (reading.named_columns or _names_order_lines(source)):
+    if isinstance(source, Mapping) and (has_columns or _names_order_lines(source)):
         return polars_table("the columns", pl.DataFrame(dict(source)))
     return None
 

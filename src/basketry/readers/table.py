@@ -33,6 +33,8 @@ class Table:
     list_columns: Sequence[int] = ()
     index_columns: Sequence[int] = ()
     """Those that come from the index of a pandas frame."""
+    category_columns: Sequence[int] = ()
+    """Those that pandas keeps as categories, though they may hold numbers."""
     sparse: Mapping[int, Array] = field(default_factory=dict)
     """For each column that is kept sparse, the rows that have its item."""
 
@@ -55,4 +57,5 @@ class Table:
     def place(self, frame: pl.DataFrame, row: int, column: int) -> str:
         """Where a cell is, for a message."""
         unit = "line" if self.is_text else "row"
-        return f"{self.source}, {unit} {frame[LINE][row]:,}, column {self.names[column]!r}"
+        line = f", {unit} {frame[LINE][row]:,}" if LINE in frame else ""
+        return f"{self.source}{line}, column {self.names[column]!r}"

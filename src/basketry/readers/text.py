@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -45,7 +45,7 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
         raise DataError(f"Cannot read {name_of(path)}: {error.strerror or error}.") from None
 
 
-def text_blocks(path: Path, encoding: str | None, notes: Notes) -> Iterator[bytes]:
+def text_blocks(path: Path, encoding: str | None, notes: Notes) -> Generator[bytes]:
     """The file as UTF-8, in blocks of whole lines. The first is small, to be looked at."""
     name = name_of(path)
     with open_file(path) as file, progress("Reading") as show:

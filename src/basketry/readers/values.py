@@ -12,13 +12,17 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.readers.clues import FALSE_WORDS, MISSING_WORDS, TRUE_WORDS
+from basketry.readers.frames import as_text
 from basketry.readers.options import Reading
 from basketry.readers.table import Table
 
 Spelling = Callable[[pl.Series], pl.Series]
 """Reads trimmed text, and gives null where it cannot."""
 
-_TIME = r"(?i)[ T,]+(\d{1,2}:\d{2}(?::\d{2}(?:\.\d+)?)? ?(?:[AP]M)?) ?(?:Z|UTC|[+-]\d{2}:?\d{2})?$"
+_TIME = (
+    r"(?i)[ T,]+(\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)? ?(?:[AP]M)?)"
+    r" ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$"
+)
 _TIME_FORMATS = "%H:%M:%S%.f", "%H:%M", "%I:%M:%S%p", "%I:%M%p"
 
 
@@ -36,7 +40,7 @@ def _number(decimal: str) -> Spelling:
 
 
 def _time(text: pl.Series) -> pl.Series:
-    clock = text.str.replace(" ", "")
+    clock = text.str.replace(" ", "").str.replace(",", ".")
     return pl.select(
         pl.coalesce(clock.str.to_time(f, strict=False) for f in _TIME_FORMATS)
     ).to_series()
@@ -64,6 +68,12 @@ def _date(*formats: str) -> Spelling:
         return pl.select(dates.dt.combine(pl.lit(_time(clock)))).to_series()
 
     return read
+
+
+def as_floats(numbers: pl.Series) -> pl.Series:
+    """By way of its digits, a float32 of 0.1 is 0.1, and not a little more."""
+    exact = numbers.cast(pl.String) if numbers.dtype in (pl.Float32, pl.Decimal) else numbers
+    return exact.cast(pl.Float64).fill_nan(None)
 
 
 def either_number(text: pl.Series) -> pl.Series:
@@ -130,6 +140,13 @@ class Numbers(Values):
             if plain.count() == (cells != "").sum():
                 return plain.cast(pl.Float64).fill_nan(None)
         return super().read(frame)
+
+    def floats(self, frame: pl.DataFrame) -> pl.Series:
+        cells = frame[str(self._column)]
+        numbers = (
+            cells if cells.dtype.is_numeric() else self.read(frame.with_columns(as_text(cells)))
+        )
+        return as_floats(numbers)
 
 
 class Dates(Values):

@@ -8,7 +8,7 @@ from basketry.errors import OptionError
 
 Format = Literal["csv", "jsonl", "parquet", "xlsx"]
 
-VERSION = 1
+VERSION = 2
 METADATA_KEY = "basketry"
 
 _BY_ENDING: dict[str, Format] = {

@@ -14,7 +14,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.extras import require
 from basketry.model import arrow
-from basketry.model.items import ItemTable
+from basketry.model.items import TRAITS, ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of, is_zipped
@@ -112,8 +112,11 @@ def _as_lists(cells: pl.Series, labels: bool) -> pl.Series:
 def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mined:
     sides = list(kind.LABELS.values())
     counts = {name: frame[name].cast(pl.Int64) for name in [*_count_columns(kind), "n"]}
-    n = counts.pop("n")
-    if n.n_unique() > 1:
+    n = counts["n"]
+    total = about.get("n", n.max() or 0)
+    if (n == total).all():
+        del counts["n"]
+    elif kind is Itemsets:
         raise ValueError("its rows were counted over different numbers of baskets")
     lists = pl.concat(frame[name] for name in sides)
     sizes = lists.list.len()
@@ -143,7 +146,7 @@ def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mi
         lists=ItemLists(table, offsets, codes),
         sides=dict(zip(sides, rows, strict=True)),
         counts={name: column.to_numpy(writable=True) for name, column in counts.items()},
-        n=n[0] if len(n) else about.get("n", 0),
+        n=total,
         settings=about.get("settings", {}),
         cut=about.get("cut", False),
         values={name: frame[name].cast(pl.Float64).to_numpy() for name in _VALUES if name in frame},
@@ -156,8 +159,14 @@ def _item_table(
 ) -> ItemTable:
     if about:
         labels = about["labels"] and pl.Series(about["labels"], dtype=pl.String)
+        traits, ancestors = about.get("traits"), about.get("ancestors")
         return ItemTable(
-            pl.Series(about["items"], dtype=items.dtype), labels if about["labels"] else None
+            pl.Series(about["items"], dtype=items.dtype),
+            labels if about["labels"] else None,
+            traits
+            and pl.DataFrame(traits, dict.fromkeys(TRAITS, pl.String)).cast(pl.Schema(TRAITS)),
+            ancestors and pl.DataFrame(ancestors),
+            about.get("columns", {}),
         )
     if not all(name in frame for name in kind.LABELS):
         return ItemTable(items.unique().sort().alias(""))

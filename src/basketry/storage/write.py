@@ -83,6 +83,11 @@ def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
         "why_empty": result.why_empty,
         "items": table.keys.to_list(),
         "labels": None if table.labels is None else table.labels.to_list(),
+        "traits": None
+        if table.traits is None
+        else table.traits.cast(pl.String).to_dict(as_series=False),
+        "ancestors": None if table.ancestors is None else table.ancestors.to_dict(as_series=False),
+        "columns": dict(table.columns),
     }
     frames = register_io_source(
         lambda *_: (batch.to_polars() for batch in _batches(result)),

@@ -8,6 +8,7 @@ baskets are gathered once, into a bitmap over the items that occur in it.
 from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.crew import stopped
+from basketry.kernels.extension import Lists
 from basketry.kernels.search.holders import fill_bitmap, gather_holders
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.rows import Rows
@@ -16,6 +17,32 @@ from basketry.kernels.search.workspace import LANES, Record, Workspace, next_ite
 from basketry.kernels.vectors import store
 
 _TILE = 512  # The tree is walked over this many lines at a time, which stay in the cache.
+
+
+@kernel
+def rank_candidates(lists: Lists, ranks: Array, bits: int, out: Sets) -> None:
+    """Write each list as distinct falling ranks, or as empty if an item has a negative one.
+
+    `out.counts` gets a key to sort by: as many ranks of `bits` bits as fit. Only the first must be
+    in order; the others merely save work.
+    """
+    end = out.offsets[0] = 0
+    for row in range(len(out.counts)):
+        start, possible = end, True
+        for cell in range(lists.offsets[row], lists.offsets[row + 1]):
+            rank, repeated = ranks[lists.codes[unsigned(cell)]], False
+            possible &= rank >= 0
+            for at in range(start, end):
+                repeated |= out.items[unsigned(at)] == rank
+            for at in range(start, start if repeated else end):
+                held = int(out.items[unsigned(at)])
+                out.items[unsigned(at)], rank = max(held, rank), min(held, rank)
+            out.items[unsigned(end)] = rank
+            end += not repeated
+        end, key = end if possible else start, 0
+        for at in range(min(end - start, 63 // bits)):
+            key |= (out.items[unsigned(start + at)] + 1) << (63 - bits * (at + 1))
+        out.offsets[row + 1], out.counts[row] = end, key
 
 
 @kernel

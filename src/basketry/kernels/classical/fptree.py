@@ -12,6 +12,7 @@ from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.bits import scramble
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.crew import stopped
+from basketry.kernels.lineage import may_clash
 from basketry.kernels.search.families import begin, needs_bitmap, report, sift
 from basketry.kernels.search.rows import Rows, unpack_row
 from basketry.kernels.search.workspace import Limits, Record, Workspace, has_room, next_item, place
@@ -80,7 +81,7 @@ def grow(
                 break
             tree, chain, count = whole, chains[item], counts[item]
         begin(work, parent, frame, item, count)
-        if state.depth and not parent.height:
+        if state.depth and not parent.height and not len(limits.lineage):
             _take_path(limits, work, frame, tree, chain)
         elif chosen < limits.max_size and not _condition(limits, work, chosen, tree, chain):
             return False
@@ -118,7 +119,8 @@ def _condition(limits: Limits, work: Workspace, chosen: int, tree: Array, chain:
     most_nodes = 1
     for item in seen[:distinct]:
         if counts[item] >= limits.min_count:
-            most_nodes += work.columns[item] * (counts[item] < frame.count)
+            is_column = counts[item] < frame.count or may_clash(limits.lineage, item)
+            most_nodes += work.columns[item] * is_column
             sift(limits, work, frame, item, item, counts[item], False)
         counts[item] = work.columns[item] = 0
 

@@ -67,6 +67,6 @@ def _descend(limits: Limits, work: Workspace, frame: Record, expected_effort: in
     if worthwhile and frame.columns <= WORD:
         merge(work.arena, frame)
     frame.effort_before = state.effort
-    frame.next = table_columns(limits, frame, state.depth) if limits.kind == ALL else 0
+    frame.next = table_columns(limits, work, frame, state.depth) if limits.kind == ALL else 0
     if frame.next:
         count_by_table(limits, work, state.depth, frame.next)

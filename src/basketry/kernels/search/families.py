@@ -11,6 +11,7 @@ of one: all its items are on the trail as `rank`, and it is counted in `tally[0,
 """
 
 from basketry.kernels.compile import helper
+from basketry.kernels.lineage import clash, may_clash
 from basketry.kernels.search.workspace import Limits, Record, Workspace
 
 ALL, CLOSED, MAXIMAL = range(3)
@@ -28,7 +29,7 @@ def choose(work: Workspace, position: int, rank: int) -> None:
 def begin(work: Workspace, parent: Record, frame: Record, rank: int, count: int) -> None:
     """Start the frame that adds an item to its parent's itemset."""
     choose(work, parent.trail_size, rank)
-    frame.count, frame.trail_size = count, parent.trail_size + 1
+    frame.item, frame.count, frame.trail_size = rank, count, parent.trail_size + 1
     frame.width = frame.columns = frame.covered = frame.from_rows = frame.height = frame.next = 0
 
 
@@ -56,8 +57,14 @@ def note(work: Workspace, limits: Limits, trail_size: int, count: int) -> None:
 def sift(
     limits: Limits, work: Workspace, frame: Record, rank: int, source: int, count: int, rival: bool
 ) -> None:
-    """Judge an item that is frequent together with the frame's itemset."""
-    if count < frame.count:
+    """Judge an item that is frequent together with the frame's itemset.
+
+    The frames below have already shut out what clashes with their items. An item that may clash
+    is never free, since not every subset of the free items would then be allowed.
+    """
+    if clash(limits.lineage, rank, frame.item):
+        return
+    if count < frame.count or may_clash(limits.lineage, rank):
         work.found[frame.columns] = source
         work.found_counts[frame.columns] = 0 if rival else count  # So that rivals sort last.
         frame.columns += 1

@@ -9,6 +9,7 @@ import numpy as np
 from basketry.kernels.arrays import Array, unsigned
 from basketry.kernels.bits import WORD, lowest, popcount, without_lowest
 from basketry.kernels.compile import helper
+from basketry.kernels.lineage import clash
 from basketry.kernels.search.families import choose, note
 from basketry.kernels.search.lines import transpose
 from basketry.kernels.search.workspace import MAX_COLUMNS, Limits, Record, Workspace
@@ -24,7 +25,7 @@ _CELLS_OF_SIZE = np.array(
 
 
 @helper
-def table_columns(limits: Limits, frame: Record, chosen: int) -> int:
+def table_columns(limits: Limits, work: Workspace, frame: Record, chosen: int) -> int:
     """How many columns to count by table: as many as cost about what reading the baskets does."""
     if (
         frame.width < 5
@@ -36,7 +37,12 @@ def table_columns(limits: Limits, frame: Record, chosen: int) -> int:
     columns = 9
     while columns < MAX_COLUMNS and 1 << columns < 256 * frame.height:
         columns += 1
-    return min(columns, frame.width)
+    items = work.arena[frame.items : frame.items + min(columns, frame.width)]
+    for column in range(len(items) if len(limits.lineage) else 0):
+        for earlier in items[:column]:
+            if clash(limits.lineage, items[column], earlier):
+                return column * (column >= 5)
+    return len(items)
 
 
 @helper

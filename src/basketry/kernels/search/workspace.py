@@ -7,6 +7,7 @@ import numpy as np
 from basketry.kernels.arrays import Array
 from basketry.kernels.compile import helper
 from basketry.kernels.crew import claim
+from basketry.kernels.lineage import NO_LINEAGE
 
 LANES = 8
 MAX_COLUMNS = 16
@@ -37,6 +38,7 @@ STATE = _integers(
 
 FRAME = _integers(
     # The itemset that this frame extends:
+    "item",  # The last that was chosen.
     "count",
     "trail_size",
     "covered",  # See `condensed`.
@@ -68,6 +70,7 @@ class Limits(NamedTuple):
     kind: int = 0  # See `families`.
     first_rank: int = 0  # Every itemset has an item of at least this rank.
     roomy: int = 1 << 19  # A bitmap of up to this many words may be as empty as it likes.
+    lineage: Array = NO_LINEAGE  # By rank.
 
 
 class Workspace(NamedTuple):

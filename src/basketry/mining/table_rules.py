@@ -1,0 +1,114 @@
+"""What rules over columns and intervals need beyond the itemsets. See `kernels.table_rules`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from basketry.errors import DataError
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.kernels.criteria import RIGHT, Criteria
+from basketry.kernels.extension import Lists
+from basketry.kernels.search.listing import Sets
+from basketry.kernels.table_rules import NO_MARKER
+from basketry.mining.constraints import sides_of
+from basketry.mining.counting import count_lists, matched
+from basketry.mining.subsets import check_room, item_hashes, numbered
+from basketry.mining.thresholds import Thresholds
+from basketry.model import kinship
+from basketry.model.extension import grouped, markers_of, with_markers
+from basketry.model.items import ItemTable
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.transactions import Transactions
+
+_WORK_BYTES = 120  # For each way to put one more marker into a set.
+
+
+def wider_lists(lists: ItemLists, wanted: bool) -> Lists:
+    """As `Traits.wider`, among the items that are itemsets by themselves."""
+    singles = lists.codes[lists.offsets[:-1][(lists.sizes() == 1) & wanted]]
+    codes, wider = kinship.containments(lists.table, singles)
+    return grouped(codes.to_numpy(), wider.to_numpy(), len(lists.table))
+
+
+def with_known_counts(
+    lists: ItemLists,
+    counts: Array,
+    criteria: Criteria,
+    data: Transactions | None,
+    budget: float,
+    crew: Crew,
+) -> tuple[Sets, Array]:
+    """The itemsets, then those with markers in the place of a consequent; and the markers."""
+    table, sets = lists.table, Sets(lists.offsets, lists.codes, counts)
+    markers = np.full(len(table), NO_MARKER, CODE)
+    if data is None and table.has_gaps:
+        raise DataError(
+            "A rule is counted over the rows where its consequent's columns are known, and "
+            "itemsets do not tell which those are. Pass the table as data=."
+        )
+    if data is None or not data.table.has_gaps:
+        return sets, markers
+
+    data, found = matched(data, table, crew)
+    theirs, codes = len(data.table), found.fill_null(0).to_numpy()
+    own = markers_of(data)[codes]
+    movable = (own != NO_MARKER) & found.is_not_null().to_numpy()
+    if len(criteria.sides):
+        movable &= criteria.sides & RIGHT > 0
+    if not movable.any():
+        return sets, markers
+    markers[movable] = own[movable] - theirs + len(table)
+
+    layers = _marked_layers(lists, markers, criteria.max_consequent, budget, crew)
+    data = with_markers(data, crew).baskets
+    codes = np.append(codes, np.arange(theirs, len(data.table))).astype(CODE)
+    marked = _joined(layers)
+    found_counts = count_lists(
+        data, ItemLists(data.table, marked.offsets, codes[marked.codes]).as_column(), crew
+    )
+    return Sets(*_joined([lists, marked]), np.append(counts, found_counts)), markers
+
+
+def _marked_layers(
+    lists: ItemLists, markers: Array, most: int, budget: float, crew: Crew
+) -> list[ItemLists]:
+    """The distinct sets that have markers in the place of one item, of two, and so on."""
+    size = int(markers.max()) + 1
+    markers = np.append(markers, np.full(size - len(markers), NO_MARKER, CODE))
+    hashes, layers = item_hashes(size, 1), list[ItemLists]()
+    lists = ItemLists(ItemTable.of_size(size), lists.offsets, lists.codes)
+    while len(layers) < most and len(cells := np.flatnonzero(markers[lists.codes])):
+        check_room(len(cells) * _WORK_BYTES + sum(8 * len(layer.codes) for layer in layers), budget)
+        rows, items = np.searchsorted(lists.offsets, cells, "right") - 1, lists.codes[cells]
+        prints = np.stack(
+            [
+                np.bitwise_xor.reduceat(word[lists.codes], lists.offsets[:-1])[rows]
+                ^ (word ^ word[markers])[items]
+                for word in hashes
+            ]
+        )
+        _, firsts = numbered(prints)
+        places = cells[firsts] - lists.offsets[rows[firsts]]
+        lists = lists.select(rows[firsts], crew).copy()
+        lists.codes[lists.offsets[:-1] + places] = markers[items[firsts]]
+        layers.append(lists)
+    return layers
+
+
+def _joined(parts: Sequence[ItemLists | Lists]) -> Lists:
+    sizes = [np.empty(0, np.int64), *(np.diff(part.offsets) for part in parts)]
+    codes = [np.empty(0, CODE), *(part.codes for part in parts)]
+    return Lists(offsets_of(np.concatenate(sizes)), np.concatenate(codes))
+
+
+def fewest_rows(data: Transactions, thresholds: Thresholds) -> int:
+    """No rule is counted over fewer rows than this."""
+    if not data.table.has_gaps or data.measurements is None:
+        return len(data)
+    sides, markers = sides_of(data.table, thresholds), markers_of(data)
+    possible = (markers != NO_MARKER) & (data.item_counts >= thresholds.minimum_count(len(data)))
+    if len(sides):
+        possible &= sides & RIGHT > 0
+    gaps = len(data) - data.measurements.totals[np.unique(markers[possible]) - len(data.table)]
+    return max(0, len(data) - int(np.sort(gaps)[::-1][: thresholds.max_consequent].sum()))

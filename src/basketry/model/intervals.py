@@ -1,0 +1,44 @@
+"""How an interval is written. Its bounds are read from that text, so the two always agree.
+
+A *span* is `39`, `30..45`, `<=25`, `>=60`, or for a bin `[18..30)` and `<18`.
+"""
+
+import numpy as np
+import polars as pl
+
+_NUMBER = r"-?(?:\d+(?:\.\d+)?(?:e[+-]?\d+)?|inf)"
+_BETWEEN = rf"{_NUMBER}|{_NUMBER}\.\.{_NUMBER}|\[{_NUMBER}\.\.{_NUMBER}\)"
+_KEY = rf"(?s)^(?<subject>.*?)(?:(?:=| @ )(?<between>{_BETWEEN})|(?: @ )?(?<open>[<>]=?{_NUMBER}))$"
+
+
+def digits(number: float) -> str:
+    """The shortest text that gives this very number back."""
+    return repr(float(number) + 0).removesuffix(".0")
+
+
+def named(subject: pl.Expr, span: pl.Expr, of_column: bool) -> pl.Expr:
+    """Such as `age=30..45` and `age>=60` for a column, or `shirt @ 40..60` for an item."""
+    joiner = pl.when(span.str.contains("^[<>]")).then(pl.lit("")).otherwise(pl.lit("="))
+    return pl.concat_str(subject, joiner if of_column else pl.lit(" @ "), span)
+
+
+def parsed(keys: pl.Series) -> pl.DataFrame:
+    """The key, subject and span of those keys that name an interval."""
+    parts = keys.str.extract_groups(_KEY).struct.unnest().with_columns(key=keys)
+    return parts.select("key", "subject", span=pl.coalesce("between", "open")).drop_nulls()
+
+
+def bounds(spans: pl.Series) -> dict[str, pl.Series]:
+    """The lowest and highest number that each span holds."""
+    numbers = spans.str.extract_all(_NUMBER).cast(pl.List(pl.Float64))
+    first, last = numbers.list.first().to_numpy(), numbers.list.last().to_numpy()
+
+    def where(pattern: str) -> np.ndarray:
+        return spans.str.contains(pattern).to_numpy()
+
+    low = np.where(where("^>[^=]"), np.nextafter(first, np.inf), first)
+    high = np.where(where(r"^<[^=]|\)$"), np.nextafter(last, -np.inf), last)
+    return {
+        "low": pl.Series(np.where(where("^<"), -np.inf, low)),
+        "high": pl.Series(np.where(where("^>"), np.inf, high)),
+    }

@@ -1,0 +1,85 @@
+"""The numbers behind the intervals, and which cells of a table are known."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.model.items import ItemTable
+from basketry.model.lists import CODE, offsets_of
+from basketry.model.transactions import Transactions
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """A *subject* is a column, or an item that comes with a value. An *atom* is one of its values.
+
+    Atoms are sorted by subject and then by number, so an interval is a run of them.
+    """
+
+    baskets: Transactions
+    """The same baskets again, with atoms for items."""
+    subjects: pl.Series
+    starts: Array
+    """Where each subject's atoms start, and at last where they all end."""
+    numbers: Array
+    """By atom. NaN, which comes last, stands for any value that is no number."""
+
+    @classmethod
+    def of(
+        cls,
+        subjects: pl.Series,
+        values: pl.DataFrame,
+        offsets: Array,
+        cells: Array,
+        weights: Array,
+        crew: Crew,
+    ) -> Self:
+        """Each cell is a row of `values`: a place in `subjects`, or null for none, and a number."""
+        atoms = values.with_row_index("row").drop_nulls("subject")
+        atoms = atoms.with_columns(pl.col("number").fill_null(np.nan)).sort("subject", "number")
+        first = atoms.select(
+            pl.any_horizontal(pl.col(c).ne_missing(pl.col(c).shift()) for c in values.columns)
+        ).to_series()
+        distinct = atoms.filter(first)
+        codes = np.full(values.height, distinct.height, CODE)
+        codes[atoms["row"].to_numpy()] = first.to_numpy().cumsum() - 1
+        table = ItemTable.of_size(distinct.height)
+        return cls(
+            Transactions.from_codes(table, offsets.copy(), cells.copy(), codes, weights, crew),
+            subjects,
+            offsets_of(np.bincount(distinct["subject"].to_numpy(), minlength=len(subjects))),
+            distinct["number"].to_numpy(),
+        )
+
+    @cached_property
+    def totals(self) -> Array:
+        """By subject: how many values it has. For a column, the rows where it is known."""
+        return np.diff(offsets_of(self.baskets.item_counts)[self.starts])
+
+    def places(self, subjects: pl.Series) -> pl.Series:
+        """Null for a name that is no subject."""
+        places = np.arange(len(self.subjects))
+        return subjects.replace_strict(self.subjects, places, default=None, return_dtype=pl.Int64)
+
+    def distribution(self, subject: int) -> tuple[Array, Array]:
+        """The subject's distinct numbers, rising, and the baskets that have each."""
+        atoms = slice(self.starts[subject], self.starts[subject + 1])
+        numbers, counts = self.numbers[atoms], self.baskets.item_counts[atoms]
+        present = (counts > 0) & ~np.isnan(numbers)
+        return numbers[present], counts[present]
+
+    def runs(self, subjects: Array, low: Array, high: Array) -> tuple[Array, Array]:
+        """Where the atoms of some intervals start and end."""
+        # Complex numbers sort by one part and then by the other, but those with a NaN go last.
+        atoms = np.empty(len(self.numbers), complex)
+        atoms.real = np.repeat(np.arange(len(self.subjects)), np.diff(self.starts))
+        atoms.real += np.isnan(self.numbers) / 2
+        atoms.imag = np.nan_to_num(self.numbers, posinf=np.inf, neginf=-np.inf)
+        ends = np.empty((2, len(subjects)), complex)
+        ends.real, ends.imag = subjects, (low, high)
+        return np.searchsorted(atoms, ends[0]), np.searchsorted(atoms, ends[1], "right")

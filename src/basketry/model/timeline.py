@@ -1,0 +1,69 @@
+"""Baskets that are moments in a log of events: what came before, and what comes after."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from basketry import memory
+from basketry.errors import TooLargeError
+from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.crew import Crew
+from basketry.kernels.criteria import LEFT, RIGHT
+from basketry.kernels.extension import Lists
+from basketry.kernels.windows import Tally, slide
+from basketry.model.items import LATER, ItemTable
+from basketry.model.lists import CODE
+from basketry.model.transactions import Transactions
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    events: Transactions
+    """A list for each event, with its intervals and categories, by host and then by time."""
+    edges: Array
+    """As in `kernels.windows.slide`."""
+    trials: Array
+    """By basket: how many of its copies belong to a series that does not overlap."""
+
+    def only(self, rows: Array) -> Self:
+        return replace(self, edges=self.edges.take(rows, axis=1), trials=self.trials[rows])
+
+    def baskets(self, weights: Array, crew: Crew) -> Transactions:
+        table, codes = _both_sides(self.events.table)
+        events = Lists(self.events.lists.offsets, self.events.lists.codes)
+
+        def fill(cells: int) -> Lists:
+            out = Lists(np.zeros(len(self.trials) + 1, np.int64), allocate(cells, CODE))
+            crew.run(
+                "Loading",
+                slide,
+                events,
+                self.edges,
+                Tally(*np.zeros((3, len(table)), np.int64)),
+                out,
+            )
+            return out
+
+        cells = int(fill(0).offsets[-1])
+        if 4 * cells > memory.budget(None):
+            raise TooLargeError(
+                f"These windows would take {memory.describe(4 * cells)}. Shorten window= or "
+                "horizon=, or pass step=."
+            )
+        baskets = Transactions.from_codes(table, *fill(cells), codes, weights, crew)
+        return replace(baskets, timeline=self)
+
+
+def _both_sides(table: ItemTable) -> tuple[ItemTable, Array]:
+    before = table.rows().cast({"key": pl.String}).with_columns(side=pl.lit(LEFT, pl.UInt8))
+    after = before.with_columns(
+        *((LATER + pl.col(name)).alias(name) for name in ("key", "label", "subject")),
+        side=pl.lit(RIGHT, pl.UInt8),
+    )
+    if table.ancestors is not None:
+        ancestry = table.ancestry()
+        later = ancestry.select((LATER + pl.col(name)).alias(name) for name in ancestry.columns)
+        table = replace(table, ancestors=pl.concat([ancestry, later]))
+    return table.joined(before, after)

@@ -1,0 +1,71 @@
+"""A column of times, as microseconds since 1970 in UTC."""
+
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.readers.frames import as_text
+from basketry.readers.options import Reading
+from basketry.readers.table import Table
+from basketry.readers.values import Dates, Numbers
+
+_OFFSET = r"\d:\d\d.*?([+-])(\d\d):?(\d\d)?\s*$"
+_UNITS = {"nanoseconds": 1e17, "microseconds": 1e14, "milliseconds": 1e11, "seconds": 0}
+"""Counted since 1970, a time from 1973 to 5138 is at least this in its unit."""
+
+
+def instants(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> pl.Series:
+    cells = frame[str(at)]
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return cells.dt.epoch("us")
+    if cells.dtype == pl.Duration:
+        return cells.dt.total_microseconds()
+    if reading.date_format or not cells.dtype.is_numeric():
+        frame = frame.with_columns(as_text(cells))
+    numbers = Numbers(table, at, reading)
+    if not reading.date_format and (cells.dtype.is_numeric() or numbers.mostly_fit(frame)):
+        whole = frame[str(at)].cast(pl.Int64, strict=False)
+        exact = not cells.dtype.is_float() and whole.count() == cells.count()
+        return _from_numbers(whole if exact else numbers.floats(frame), table.names[at], reading)
+    return _from_text(frame, table, at, reading)
+
+
+def _from_numbers(numbers: pl.Series, name: object, reading: Reading) -> pl.Series:
+    known = numbers.drop_nulls()
+    digits = known.head(1000).cast(pl.String)
+    for spelling in ("%Y%m%d", "%Y%m%d%H%M", "%Y%m%d%H%M%S"):
+        fits = digits.str.contains(rf"^(19|20)\d{{{len(spelling)}}}$").all()
+        if len(known) and fits and not _parsed(digits, spelling).null_count():
+            raise DataError(
+                f"Column {name!r} has times such as {known[0]}, which look like dates. Pass "
+                f"date_format={spelling!r}."
+            )
+    if len(known) and not known.abs().max() < 1 << 63:  # type: ignore[operator]
+        raise DataError(f"Column {name!r} has a number that is too large for a time.")
+    largest = known.abs().max() or 0
+    place, unit = next((at, u) for at, (u, least) in enumerate(_UNITS.items()) if largest >= least)  # type: ignore[operator]
+    reading.notes.say(f"The numbers in {name!r} are read as {unit}.")
+    if numbers.dtype.is_float():
+        return (numbers * 1000.0 ** (place - 1)).round().cast(pl.Int64)
+    return numbers * 1000 ** (place - 1) if place else numbers // 1000
+
+
+def _from_text(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> pl.Series:
+    text = frame[str(at)]
+    for spelling in (
+        () if reading.date_format else ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+")
+    ):
+        # The usual spellings, which are many times quicker to read than any that may come.
+        if text.head(1).str.contains(r"^\d{4}-").all() and _parsed(text.head(1), spelling).count():
+            times = _parsed(text, spelling)
+            if times.count() == text.count():
+                return times.dt.epoch("us")
+    times = Dates(table, at, reading).read(frame)
+    if getattr(times.dtype, "time_zone", None):
+        return times.dt.epoch("us")
+    sign, hours, minutes = text.str.extract_groups(_OFFSET).struct.unnest()
+    ahead = (sign + hours).cast(pl.Int64) * 60 + (sign + minutes).cast(pl.Int64).fill_null(0)
+    return times.dt.epoch("us") - ahead.fill_null(0) * 60_000_000
+
+
+def _parsed(text: pl.Series, spelling: str) -> pl.Series:
+    return text.str.to_datetime(spelling, time_unit="us", strict=False, cache=False)

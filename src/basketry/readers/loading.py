@@ -1,0 +1,26 @@
+"""From any source to transactions."""
+
+from typing import Any
+
+from basketry.kernels.crew import Crew
+from basketry.model.transactions import Transactions
+from basketry.readers.assemble import assemble
+from basketry.readers.columns import read_columns
+from basketry.readers.events import read_events
+from basketry.readers.options import Reading
+from basketry.readers.refine import refine
+from basketry.readers.sources import read, tables_of
+
+_FOR_LOADED = {"exclude", "max_basket_size", "hierarchy", "level"}
+
+
+def transactions(source: Any, reading: Reading, crew: Crew) -> Transactions:
+    if isinstance(source, Transactions):
+        reading.refuse("loaded baskets", *reading.given() - _FOR_LOADED)
+        return refine(source, reading, crew) if reading.given() else source
+    if reading.layout == "table":
+        tables = tables_of(source, reading, "layout='table'")
+        return refine(read_columns(tables, reading, crew), reading, crew)
+    if reading.layout == "events":
+        return read_events(source, reading, crew)
+    return assemble(read(source, reading, crew.threads), reading, crew)

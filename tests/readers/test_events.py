@@ -1,0 +1,238 @@
+from collections import Counter
+from datetime import UTC, datetime, timedelta, timezone
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import basketry as bk
+from basketry.kernels.crew import Crew
+from tests import naive, naive_tables
+from tests.support import baskets_of, found_rules, public, python
+
+OPTIONS = {"layout": "events", "time": "at", "item": "event"}
+SCHEMA = {"at": pl.Int64, "host": pl.String, "event": pl.String, "load": pl.Int64}
+events = st.lists(
+    st.tuples(
+        st.integers(0, 40),
+        st.sampled_from("gh"),
+        st.sampled_from("ABC"),
+        st.none() | st.integers(1, 5),
+    )
+).map(lambda rows: [(0, "g", "A", 1), (40, "h", "B", 2), *rows])
+spans = st.fixed_dictionaries(
+    {"window": st.integers(1, 12), "horizon": st.integers(1, 12)},
+    optional={"step": st.integers(1, 9), "per": st.just("host")},
+)
+
+
+def frame_of(rows):
+    return pl.DataFrame(rows, SCHEMA, orient="row")
+
+
+def windows(rows, window, horizon, step=None, per=None, items=lambda event, load: {event}):
+    """Each host's moments in order, as the time and the basket."""
+    for host in sorted({row[1] if per else "" for row in rows}):
+        own = [row for row in rows if not per or row[1] == host]
+        times = range(0, 41, step) if step else sorted({row[0] for row in own})
+        yield [
+            (
+                t,
+                frozenset(
+                    "then " * (at > t) + item
+                    for at, _, *event in own
+                    if t - window < at <= t + horizon
+                    for item in items(*event)
+                ),
+            )
+            for t in times
+            if t + horizon <= 40
+        ]
+
+
+def tally(baskets):
+    return Counter(map(frozenset, baskets))
+
+
+@given(events, spans)
+def test_baskets_and_rules_follow_the_definitions(rows, spans):
+    data = bk.load(frame_of(rows), **OPTIONS, **spans)
+    baskets = [basket for host in windows(rows, **spans) for _, basket in host]
+    assert tally(baskets_of(data)) == tally(baskets)
+    assert found_rules(bk.rules(data, min_count=2)) == {
+        (left, right): counts
+        for (left, right), counts in naive.rules(baskets, min_count=2).items()
+        if not any("then" in item for item in left) and all("then" in item for item in right)
+    }
+
+
+@settings(max_examples=50)
+@given(events, spans)
+def test_the_baskets_that_are_tested_do_not_overlap(rows, spans):
+    apart = []
+    for host in windows(rows, **spans):
+        due = 0
+        for t, basket in host:
+            if t >= due:
+                apart.append(basket)
+                due = t + spans["window"] + spans["horizon"]
+    with Crew() as crew:
+        tested = bk.load(frame_of(rows), **OPTIONS, **spans).independent(crew)
+    assert tally(baskets_of(tested)) == tally(apart)
+
+
+@settings(max_examples=40)
+@given(events, events, spans)
+def test_intervals_and_categories_are_recounted_in_new_events(old, new, spans):
+    options = OPTIONS | spans | {"value": "load"}
+    rules = bk.rules(
+        frame_of(old), hierarchy={"A": "AB", "B": "AB"}, min_count=1, max_size=2, **options
+    )
+    names = {name.removeprefix("then ") for name in rules.lists.table.keys}
+
+    def items(event, load):
+        ranges = {
+            n
+            for n in names
+            if load and n.startswith(f"{event} @ ") and naive_tables.holds(n[4:], load)
+        }
+        return {event, *ranges, *["AB"] * (event in "AB")}
+
+    for rows, counted in ((old, rules), (new, bk.recount(rules, frame_of(new), **options))):
+        baskets = [basket for host in windows(rows, **spans, items=items) for _, basket in host]
+        for (left, right), counts in found_rules(counted).items():
+            assert counts == tuple(naive.count(baskets, s) for s in (left + right, left, right))
+
+
+def incidents(first=False, count=1500):
+    """A and B in either order, and then mostly a fault and a high load. Elsewhere, one alone."""
+    dice, rows = np.random.default_rng(4), []
+    for start in np.arange(count) * 7200.0 + dice.uniform(0, 600, count):
+        second, planted = start + dice.uniform(1, 50), dice.random() < 0.8
+        rows += zip((start, second), dice.permutation(["A", "B"]), (None, None), strict=True)
+        if planted:
+            at = start - dice.uniform(1, 240) if first else second + dice.uniform(60, 240)
+            rows.append((at, "FAULT", None))
+        load = dice.uniform(80, 100) if planted else dice.uniform(0, 80)
+        rows += [
+            (second + dice.uniform(60, 240), "cpu", load),
+            (start + 2000, dice.choice(["A", "B"]), None),
+        ]
+        rows += [
+            (start + 2000 + dice.uniform(60, 4000), "cpu", dice.uniform(0, 80)) for _ in range(3)
+        ]
+    schema = {"at": pl.Float64, "event": pl.String, "load": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row").sample(fraction=1, shuffle=True, seed=1)
+
+
+def test_a_planted_warning_is_recovered_at_its_true_confidence():
+    frame = incidents()
+    data = bk.load(frame, **OPTIONS, window="1m", horizon="5m")
+    rules = bk.rules(data, min_count=20, min_confidence=0.5, consequent="FAULT")
+    faults = (frame["event"] == "FAULT").sum()
+    assert found_rules(rules)[("A", "B"), ("then FAULT",)][:2] == (faults, 1500)
+    with pytest.raises(bk.DataError, match="Pass the events as data="):
+        bk.significant(rules)
+    assert found_rules(bk.significant(rules, data=data)).items() <= found_rules(rules).items()
+    assert any(rule.consequent == ["then FAULT"] for rule in bk.discover(data))
+
+
+def test_a_fault_that_only_ever_comes_first_is_not_predicted():
+    data = bk.load(incidents(first=True), **OPTIONS, window="1m", horizon="5m")
+    assert not any("then FAULT" in rule.consequent for rule in bk.rules(data, min_count=1))
+
+
+def test_a_planted_high_load_is_recovered():
+    data = bk.load(incidents(), **OPTIONS, value="load", window="1m", horizon="5m")
+    rules = bk.rules(data, min_count=20, consequent="cpu", containing=["A", "B"], max_size=3)
+    best = next(rule for rule in rules.sort("leverage") if "@" in rule.consequent[0])
+    assert float(best.consequent[0].removeprefix("then cpu @ >=")) == pytest.approx(80, abs=3)
+    assert best.confidence == pytest.approx(0.8, abs=0.03)
+
+
+def test_overlapping_windows_make_no_false_discovery():
+    dice = np.random.default_rng(5)
+    frame = pl.DataFrame({"at": dice.uniform(0, 1e6, 3000), "event": dice.integers(12, size=3000)})
+    data = bk.load(frame, **OPTIONS, window="30m", horizon="30m", step="5s")
+    rules = bk.rules(data, min_count=100, max_size=2)
+    assert rules.to_polars("fisher").min().item() < 1e-30
+    assert len(bk.significant(rules, data=data)) == len(bk.discover(data)) == 0
+
+
+START = datetime(2024, 3, 12, 23, 58, tzinfo=UTC)
+MOMENTS = [START + timedelta(seconds=s) for s in (0, 30, 150, 200, 900)]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda t: t.strftime("%Y-%m-%d %H:%M:%S"),
+        lambda t: t.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+        lambda t: t.strftime('"%Y-%m-%d %H:%M:%S,000"'),
+        lambda t: t.strftime("%d.%m.%Y %H:%M:%S"),
+        lambda t: t.strftime("%m/%d/%y %I:%M:%S %p"),
+        lambda t: t.astimezone(timezone(timedelta(hours=t.second % 7 - 3))).isoformat(),
+        lambda t: t.astimezone(timezone(timedelta(minutes=-t.second * 7))).strftime(
+            "%d %b %Y %H:%M:%S %z"
+        ),
+        lambda t: t.timestamp(),
+        lambda t: int(t.timestamp() * 1000),
+        lambda t: int(t.timestamp()) * 10**9,
+    ],
+)
+def test_every_spelling_of_a_time_gives_the_same_baskets(spell, file):
+    lines = [f"{spell(t)},{event}\n" for t, event in zip(MOMENTS, "ABCAB", strict=True)]
+    data = bk.load(file("".join(["at,event\n", *lines])), **OPTIONS, window="1m", horizon="2m")
+    assert baskets_of(data) == [{"A", "then B"}, {"A", "B", "then C"}, {"C", "then A"}, {"C", "A"}]
+    assert bk.explain(data, "A => then B").baskets.to_list() == ["2024-03-12 23:58:00"]
+
+
+@pytest.mark.parametrize(
+    ("times", "options", "message"),
+    [
+        (["01/02/2024 10:00", "03/04/2024 10:00"], {}, "can be read two ways"),
+        (["20240102", "20240304"], {}, "date_format='%Y%m%d'"),
+        (["2024-01-02 10:00:00", "soon"], {}, "line 3, column 'at': 'soon' is not a date"),
+        (["1", "2"], {}, "less than horizon"),
+        (["1", "900"], {"window": None}, "how far to look back"),
+        (["1", "900"], {"window": "5 moons"}, "length of time"),
+        (["1", "900"], {"weight": "at"}, "does not apply"),
+        (["1", "900"], {"time": None}, "needs two columns"),
+    ],
+)
+def test_mistakes_are_named(times, options, message, file):
+    path = file("".join(["at,event\n", *(f"{time},A\n" for time in times)]))
+    with pytest.raises(bk.BasketryError, match=message):
+        bk.load(path, **OPTIONS | {"window": "1m", "horizon": "1m"} | options)
+
+
+def test_a_web_log_predicts_the_next_page(file):
+    line = '192.0.2.{} - - [01/Mar/2024:10:{:02}:00 +0000] "GET {} HTTP/1.1" 200 1\n'
+    visits = [(1, 0, "/"), (2, 0, "/"), (1, 1, "/a.png"), (1, 1, "/buy"), (2, 9, "/help")]
+    path = file("".join(line.format(*visit) for visit in visits), "access.log")
+    data = bk.load(path, layout="events", window="1s", horizon="2m")
+    assert found_rules(bk.rules(data, min_count=1)) == {(("/",), ("then /buy",)): (1, 2, 1)}
+    assert "192.0" not in str(bk.explain(data, "/ => then /buy")) + str(bk.inspect(data))
+    with pytest.raises(bk.DataError, match="Pass layout='weblog'"):
+        bk.load(path)
+
+
+def test_bgl_runs():
+    options = ["--layout", "events", "--time", "Timestamp", "--item", "EventId", "--window", "1h"]
+    done = python(
+        "-m",
+        "basketry",
+        "rules",
+        public("bgl_events.csv"),
+        *options,
+        "--horizon",
+        "1h",
+        "--min-count",
+        20,
+        "--max-size",
+        3,
+    )
+    assert "read as seconds" in done.stderr
+    assert all("then " in cell for cell in pl.read_csv(done.stdout.encode())["consequent"])
