@@ -21,6 +21,7 @@ from basketry.cli.options import (
     taking,
     with_dashes,
 )
+from basketry.views import is_report
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -68,7 +69,33 @@ def rules(files: Files, **options: Any) -> None:
 @taking(SETS, SET_CHOICE, METHOD, OUTPUT, INPUT)
 def itemsets(files: Files, **options: Any) -> None:
     """Find the sets of items that are often in one basket."""
+    if is_report(options["output"]):
+        raise bk.OptionError("A report shows rules. Use the rules or discover command for one.")
     _mine(bk.itemsets, bk.count_itemsets, files, **options)
+
+
+@app.command()
+@taking(only(OUTPUT, "measure"))
+def report(
+    file: Annotated[Path, typer.Argument(help="Rules that -o saved.", show_default=False)],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The default is FILE's name with .html."
+        ),
+    ] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
+    sort: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="What makes a rule one of the strongest.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Turn saved rules into a page with findings, plots and a table to search."""
+    from basketry.cli.output import write_report
+
+    saved = bk.read_rules(file).with_measures(*options["measure"] or ())
+    output = output or file.with_name(file.name.removesuffix(".gz")).with_suffix(".html")
+    write_report(saved, output, sort, None, title=title)
 
 
 @app.command()
@@ -124,9 +151,10 @@ def _mine(
     sort: str | None,
     head: int | None,
     measure: list[str] | None,
+    threads: int | None,
     **options: Any,
 ) -> None:
-    from basketry.cli.output import check_output, show, show_count
+    from basketry.cli.output import check_output, show, show_count, write_report
 
     paths = list(map(Path, files))
     if count:
@@ -134,7 +162,19 @@ def _mine(
             raise bk.OptionError(
                 "--count prints one number, so it takes no --output, --sort or --head."
             )
-        show_count(count_only(paths, **options))
+        show_count(count_only(paths, threads=threads, **options))
+        return
+    check_output(output, paths, head)
+    if output and is_report(output):
+        # The report describes the baskets too, and standard input can be read only once.
+        reading = {name: options.pop(name) for name in INPUT if name in options}
+        data = bk.load(paths, threads=threads, **reading)
+        found = mine(data, threads=threads, **options).with_measures(*measure or ())
+        write_report(found, output, sort, head, data=data)
     else:
-        check_output(output, paths, head)
-        show(mine(paths, **options).with_measures(*measure or ()), output, sort, head)
+        show(
+            mine(paths, threads=threads, **options).with_measures(*measure or ()),
+            output,
+            sort,
+            head,
+        )

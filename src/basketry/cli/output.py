@@ -7,9 +7,11 @@ from typing import Any
 from basketry.errors import OptionError
 from basketry.feedback import notice, plural
 from basketry.model import display
+from basketry.model.patterns import Rules
 from basketry.model.result import Result
 from basketry.readers.files import find_files
 from basketry.storage.write import check_destination, write_csv
+from basketry.views import is_report
 
 _SCREEN_ROWS = 20
 
@@ -18,7 +20,12 @@ def check_output(output: Path | None, inputs: list[Path], head: int | None) -> N
     if head is not None and head < 0:
         raise OptionError(f"--head cannot be negative, but is {head}.")
     if output:
-        check_destination(output)
+        if is_report(output):
+            from basketry.views.report import check_report_destination
+
+            check_report_destination(output)
+        else:
+            check_destination(output)
         if output.exists() and any(
             path.exists() and output.samefile(path) for path in find_files(inputs)
         ):
@@ -34,9 +41,7 @@ def show(result: Result[Any], output: Path | None, sort: str | None, head: int |
     on_screen = output is None and sys.stdout.isatty()
     if on_screen and head is None:
         head = _SCREEN_ROWS
-    ranked = result.folds or "top" in result.settings  # Then it comes in its own order.
-    if sort is None and head is not None and not ranked:
-        sort = "lift" if "lift" in result.columns else "count"
+    sort = _order(result, sort, head)
     if sort:
         rows = result.with_measures(sort).sort(sort, limit=head)
     else:
@@ -51,6 +56,28 @@ def show(result: Result[Any], output: Path | None, sort: str | None, head: int |
         write_csv(rows, sys.stdout.buffer)
     if result.why_empty:
         notice(result.why_empty)
+
+
+def write_report(
+    rules: Rules, output: Path, sort: str | None, head: int | None, **options: Any
+) -> None:
+    from basketry.views.report import report
+
+    sort = _order(rules, sort, head)
+    if head is not None and head < len(rules):
+        rules = rules.sort(sort, limit=head) if sort else rules[:head]
+    report(rules, output, by=sort, **options)
+    notice(f"Wrote a report on {plural(len(rules), 'rule')} to {output}.")
+    if rules.why_empty:
+        notice(rules.why_empty)
+
+
+def _order(result: Result[Any], sort: str | None, head: int | None) -> str | None:
+    """The column to sort by. The first rows of an unranked result would be arbitrary."""
+    ranked = result.folds or "top" in result.settings  # Then it comes in its own order.
+    if sort is None and head is not None and not ranked:
+        return "lift" if "lift" in result.columns else "count"
+    return sort
 
 
 def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> None:

@@ -1,0 +1,131 @@
+"""Plotly figures of baskets and rules. A figure that leaves something out says so.
+
+Those that take a `width`, in pixels, are laid out for it. The others fill the room they get.
+"""
+
+from collections.abc import Iterable
+from typing import Any, Unpack
+
+import numpy as np
+
+from basketry.analysis.inspection import inspect
+from basketry.analysis.lattices import lattice
+from basketry.analysis.notation import parse_items
+from basketry.api import load
+from basketry.errors import OptionError
+from basketry.mining.thresholds import Thresholds
+from basketry.model.items import Item
+from basketry.model.patterns import Rules
+from basketry.options import whole_number
+from basketry.readers.options import LoadOptions
+from basketry.views import data_charts, lattice_charts, rule_charts
+from basketry.views.chart import NARROWEST, Figure, blank
+from basketry.views.shortlist import Shortlist
+
+__all__ = [
+    "item_frequencies",
+    "itemset_counts",
+    "itemset_lattice",
+    "matrix",
+    "network",
+    "rule_lattice",
+    "scatter",
+]
+
+_WIDTH = 800
+_USUAL_ITEMS, _MOST_ITEMS = 5, 12
+
+
+def item_frequencies(
+    data: Any, *, top: int = 20, threads: int | None = None, **options: Unpack[LoadOptions]
+) -> Figure:
+    """The share of baskets that each of the `top` commonest items is in."""
+    top = _within("top", top, 1, 200)
+    data = load(data, threads=threads, **options)
+    return data_charts.item_frequencies(data.table.names, data.item_counts, len(data), top).titled()
+
+
+def itemset_counts(
+    data: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]
+) -> Figure:
+    """The number of itemsets against the minimum support, as an aid to choosing that."""
+    data = load(data, threads=threads, **options)
+    return data_charts.itemset_counts(inspect(data, threads=threads).itemsets).titled()
+
+
+def scatter(rules: Rules, *, top: int = 3000) -> Figure:
+    """Support against confidence, coloured by lift, with at most `top` dots."""
+    top = _within("top", top, 1, 50_000)
+    return rule_charts.scatter(Shortlist(rules), top).titled()
+
+
+def matrix(rules: Rules, *, top: int = 20, by: str | None = None, width: int = _WIDTH) -> Figure:
+    """Lift for the `top` antecedents of the strongest rules, and as many consequents as fit.
+
+    `by` is the measure of strength. The default is the one that the rules were ranked by when
+    they were found, or else leverage.
+    """
+    top, width = _within("top", top, 1, 200), _width(width)
+    return rule_charts.matrix(Shortlist(rules, by), top, width).titled()
+
+
+def network(rules: Rules, *, top: int = 30, by: str | None = None, width: int = _WIDTH) -> Figure:
+    """Items, joined by the `top` strongest rules. `by` is as for `matrix`."""
+    top, width = _within("top", top, 1, 200), _width(width)
+    return rule_charts.network(Shortlist(rules, by), top, width).titled()
+
+
+def rule_lattice(
+    data: Any,
+    itemset: str | Iterable[Item],
+    *,
+    min_confidence: float | None = None,
+    width: int = _WIDTH,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Figure:
+    """Every rule of an itemset, such as "milk, diapers, beer", with the pruned ones shaded."""
+    width = _width(width)
+    found = lattice(data, itemset, min_confidence=min_confidence, threads=threads, **options)
+    return lattice_charts.rule_lattice(found, width).titled()
+
+
+def itemset_lattice(
+    data: Any,
+    items: str | Iterable[Item] | None = None,
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    width: int = _WIDTH,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Figure:
+    """The subsets of some items, by default the five commonest, with the frequent border."""
+    width, thresholds = _width(width), Thresholds(min_support, min_count)
+    thresholds.require_minimum()
+    data = load(data, threads=threads, **options)
+    note = ""
+    if items is None:
+        codes = sorted(np.argsort(-data.item_counts, kind="stable")[:_USUAL_ITEMS].tolist())
+        if not codes:
+            return blank("The lattice of itemsets", "There are no items.").titled()
+        if len(codes) < len(data.table):
+            note = f"Showing the {len(codes)} commonest of {len(data.table):,} items. "
+    else:
+        codes = parse_items(items, data.table, "items")
+        if not 1 <= len(codes) <= _MOST_ITEMS:
+            raise OptionError(
+                f"This lattice takes from 1 to {_MOST_ITEMS} items, not {len(codes)}."
+            )
+    least = thresholds.min_count or thresholds.minimum_count(len(data))
+    return lattice_charts.itemset_lattice(data, codes, least, note, width).titled()
+
+
+def _width(width: int) -> int:
+    return _within("width", width, NARROWEST, 10_000)
+
+
+def _within(name: str, value: int, least: int, most: int) -> int:
+    if not least <= (number := whole_number(name, value)) <= most:
+        raise OptionError(f"{name} must be from {least:,} to {most:,} in this figure, not {value}.")
+    return number

@@ -1,0 +1,78 @@
+"""What a report says about the rules and where they came from."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.feedback import first_few
+from basketry.kernels.arrays import Array
+from basketry.model.patterns import Rules
+from basketry.views.shortlist import SIDES, Row, Shortlist
+
+_SETTINGS = {
+    "min_support": "Minimum support",
+    "min_count": "Minimum baskets",
+    "min_confidence": "Minimum confidence",
+    "min_lift": "Minimum lift",
+    "min_size": "Fewest items",
+    "max_size": "Most items",
+    "max_antecedent": "Most items on the left",
+    "max_consequent": "Most items on the right",
+    "antecedent": "On the left",
+    "consequent": "On the right",
+    "by": "Ranked by",
+    "alpha": "Error rate",
+    "method": "Correction",
+    "min_count_by_size": "Minimum baskets by size",
+}
+
+
+class Group(NamedTuple):
+    items: list[int]
+    rule: Row | None
+    """The strongest among them."""
+
+
+def groups(shortlist: Shortlist, most: int) -> list[Group]:
+    items = pl.concat_list(SIDES)
+    rising = shortlist.pool.filter(pl.col("lift") > 1)
+    found = []
+    for group in shortlist.groups[:most]:
+        within = rising.filter(items.list.eval(pl.element().is_in(group)).list.all())
+        found.append(Group(group, within.row(0, named=True) if within.height else None))
+    return found
+
+
+def settings(rules: Rules) -> dict[str, str]:
+    """Each in words that need no manual."""
+    table = rules.lists.table
+
+    def shown(name: str, value: Any) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if name in ("min_support", "min_confidence", "alpha"):
+            return f"{100 * value:g}%"
+        if isinstance(value, dict):
+            return ", ".join(f"{count:,} for {size} items" for size, count in value.items())
+        if isinstance(value, list):
+            named = dict(zip(table.keys.cast(pl.String), table.names, strict=True))
+            return first_few((named.get(str(item), str(item)) for item in value), len(value))
+        return f"{value:,}" if isinstance(value, int) else str(value)
+
+    return {
+        _SETTINGS.get(name, name.replace("_", " ").capitalize()): shown(name, value)
+        for name, value in rules.settings.items()
+    }
+
+
+def known_counts(rules: Rules) -> Array:
+    """The counts of the items that are a whole side of some rule, and zero for the others."""
+    counts = np.zeros(len(rules.lists.table), np.int64)
+    whole = rules.to_polars("n").to_series().to_numpy() == rules.n
+    for side, rows in rules.sides.items():
+        # An antecedent may have been counted in only the rows where its consequent is known.
+        alone = (rules.lists.sizes(rows) == 1) & (whole | (side == "consequent"))
+        items = rules.lists.codes[rules.lists.offsets[rows[alone]]]
+        counts[items] = rules.counts[f"{side}_count"][alone]
+    return counts

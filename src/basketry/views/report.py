@@ -1,0 +1,237 @@
+"""One HTML file that shows rules to somebody who has only a browser."""
+
+import json
+import math
+import os
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Unpack
+
+import polars as pl
+
+from basketry.api import load_if_given
+from basketry.atomic import replacing
+from basketry.errors import DataError, OptionError, OutputError
+from basketry.extras import require
+from basketry.feedback import plural
+from basketry.kernels.measures import MEASURES
+from basketry.model.patterns import Rules
+from basketry.model.transactions import Transactions
+from basketry.readers.options import LoadOptions
+from basketry.storage.formats import as_path
+from basketry.views import data_charts, findings, is_report, rule_charts
+from basketry.views.chart import NARROWEST, Chart
+from basketry.views.lettering import visible
+from basketry.views.shortlist import MOST_RULES, SIDES, Shortlist, ratio, share
+
+jinja2 = require("jinja2", "plot")
+
+_FINDINGS, _GROUPS, _ITEMS, _DOTS = 8, 12, 15, 2000
+_LAYOUTS = {NARROWEST: 14, 560: 20, 780: 26, 1020: 32}
+"""The widths that figures are laid out for, each with the number of rules in its network."""
+_TABLE_BYTES, _SCATTER_BYTES = 3_000_000, 1_000_000  # Plotly itself takes 5 MB.
+_COLUMNS = {
+    "count": ("Baskets", "How many baskets hold all of the rule’s items."),
+    "support": ("Support", "Those baskets’ share of all baskets."),
+    "confidence": (
+        "Confidence",
+        "Of the baskets with the left side, the share that have the right side too.",
+    ),
+    "lift": (
+        "Lift",
+        "Confidence divided by the right side’s share of all baskets. At 1, the two sides "
+        "are unrelated.",
+    ),
+    "leverage": (
+        "Leverage",
+        "Support, less what it would be if the two sides were unrelated. It favours rules that "
+        "are both common and strong.",
+    ),
+    "conviction": (
+        "Conviction",
+        "How many times as often the rule would fail if the two sides were unrelated. ∞ means "
+        "that it never fails.",
+    ),
+    "expected_count": ("Expected", "The baskets that basket sizes and shorter rules would give."),
+    "adjusted_lift": ("Adjusted lift", "Baskets divided by expected baskets."),
+    "excess_low": ("Excess", "A 95% lower bound on the baskets beyond those expected."),
+    "p_value": (
+        "p-value",
+        "How likely so many baskets are by chance, before correction for the search.",
+    ),
+}
+
+
+def report(
+    rules: Rules,
+    path: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    by: str | None = None,
+    data: Any = None,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> None:
+    """Write a page that works offline: findings, groups, plots, and a table to search.
+
+    Args:
+        title: The page's heading.
+        by: The measure that says which rules are the strongest. The default is the one that they
+            were ranked by when they were found, or else leverage.
+        data: The baskets that the rules came from, for a fuller summary and every item's count.
+    """
+    path = as_path(path)
+    check_report_destination(path)
+    shortlist = Shortlist(rules, by)
+    baskets = load_if_given(data, threads, options)
+    if baskets is not None and rules.n and len(baskets) != rules.n:
+        raise DataError(
+            f"These rules were counted in {plural(rules.n, 'basket')}, but the data has "
+            f"{len(baskets):,}."
+        )
+    page = _render(rules, shortlist, baskets, title or "Association rules")
+    try:
+        with replacing(path) as file:
+            file.write(page.encode(errors="replace"))
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def check_report_destination(path: Path) -> None:
+    if not is_report(path):
+        raise OptionError(f"The name of a report must end in .html, unlike {path.name!r}.")
+    if not path.parent.is_dir():
+        raise OutputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+        raise OutputError(f"Cannot write {path}: it is read-only, or not an ordinary file.")
+
+
+def _render(rules: Rules, shortlist: Shortlist, baskets: Transactions | None, title: str) -> str:
+    folder = files("basketry.views") / "page"
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters |= {
+        "share": share,
+        "ratio": ratio,
+        "plural": plural,
+        "visible": visible,
+        "number": "{:,.0f}".format,
+    }
+    content: dict[str, Any] = {}
+    if len(rules):
+        content = {
+            "findings": shortlist.varied(_FINDINGS, 2),
+            "groups": findings.groups(shortlist, _GROUPS),
+            "table": _shrunk(lambda most: _table(shortlist, most), MOST_RULES, _TABLE_BYTES),
+            "charts": _charts(shortlist, baskets),
+            "script": (folder / "report.js").read_text("utf-8"),
+            "plotly": require("plotly.offline", "plot").get_plotlyjs(),
+        }
+    page: str = environment.from_string((folder / "report.html").read_text("utf-8")).render(
+        title=title,
+        rules=rules,
+        shortlist=shortlist,
+        baskets=baskets,
+        items_in_rules=pl.concat(shortlist.by_item.values())["item"].n_unique(),
+        settings=findings.settings(rules),
+        style=(folder / "report.css").read_text("utf-8"),
+        **content,
+    )
+    return page
+
+
+def _shrunk(make: Callable[[int], Any], most: int, budget: int) -> Any:
+    """Long names leave room for fewer rules."""
+    while (
+        size := len(json.dumps(made := make(most), ensure_ascii=False).encode())
+    ) > budget and most > 1:
+        most = max(1, int(most * 0.8 * budget / size))
+    return made
+
+
+def _table(shortlist: Shortlist, most: int) -> dict[str, Any]:
+    rules, frame = shortlist.rules, shortlist.best(most)
+    usual = ["count", "support", "confidence", "lift"]
+    usual += [] if "expected_count" in rules.values else ["leverage", "conviction"]
+    names = dict.fromkeys([*usual, *rules.values, *rules.measures, shortlist.by])
+    codes = pl.concat(frame[side] for side in SIDES).explode(empty_as_null=False).unique().sort()
+    table = rules.lists.table
+    totals = [dict(shortlist.by_item[side].select("item", "rules").rows()) for side in SIDES]
+    counts = findings.known_counts(rules)
+    return {
+        "total": len(rules),
+        "baskets": rules.n,
+        "by": shortlist.by,
+        "items": {
+            code: [
+                visible(shortlist.names[code]),
+                visible(key) if table.labels is not None else "",
+                int(counts[code]),
+                *(side.get(code, 0) for side in totals),
+            ]
+            for code, key in zip(codes, table.keys.gather(codes).cast(pl.String), strict=True)
+        },
+        **{side: frame[side].to_list() for side in SIDES},
+        "columns": [_column(frame[name]) for name in names],
+    }
+
+
+def _column(values: pl.Series) -> dict[str, Any]:
+    name = values.name
+    formula = f"{MEASURES[name].__doc__}." if name in MEASURES else ""
+    title, meaning = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), formula))
+    # JSON has no infinity and no NaN, but JavaScript reads them from text.
+    numbers = (
+        values.to_list()
+        if values.dtype.is_integer()
+        else [
+            float(f"{value:.7g}") if math.isfinite(value) else json.dumps(value)
+            for value in values.fill_null(math.nan)
+        ]
+    )
+    return {
+        "name": name,
+        "title": title,
+        "meaning": meaning,
+        "formula": name not in _COLUMNS,
+        "values": numbers,
+    }
+
+
+def _charts(shortlist: Shortlist, baskets: Transactions | None) -> dict[str, list[dict[str, Any]]]:
+    """Each figure, in each of its layouts from the narrowest up."""
+    rules = shortlist.rules
+    if baskets is None:
+        items = data_charts.item_frequencies(
+            rules.lists.table.names, findings.known_counts(rules), rules.n, _ITEMS
+        )
+        items.notes.append("Only items that are a whole side of some rule are counted.")
+    else:
+        items = data_charts.item_frequencies(
+            baskets.table.names, baskets.item_counts, len(baskets), _ITEMS
+        )
+    if baskets is not None and not baskets.table.keys.equals(rules.lists.table.keys):
+        items.figure.update_traces(customdata=None)  # Its codes are not the rules'.
+    return {
+        "network": [
+            _plain(rule_charts.network(shortlist, most, width)) for width, most in _LAYOUTS.items()
+        ],
+        "matrix": [_plain(rule_charts.matrix(shortlist, 16, width)) for width in _LAYOUTS],
+        "scatter": [
+            _shrunk(
+                lambda most: _plain(rule_charts.scatter(shortlist, most)), _DOTS, _SCATTER_BYTES
+            )
+        ],
+        "items": [_plain(items)],
+    }
+
+
+def _plain(chart: Chart) -> dict[str, Any]:
+    return {
+        "title": chart.title,
+        "note": " ".join(chart.notes),
+        **json.loads(chart.figure.to_json()),
+    }

@@ -1,0 +1,142 @@
+"""Which rules a view shows, when there are too many to show all."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import OptionError
+from basketry.feedback import item_list, percent, plural
+from basketry.kernels.crew import Crew
+from basketry.model.patterns import Rules
+from basketry.views.grouping import groups_of
+from basketry.views.lettering import tooltip
+
+Row = dict[str, Any]
+"""A rule, with its items as codes."""
+
+SIDES = "antecedent", "consequent"
+MOST_RULES = 20_000
+_PER_MEASURE, _PER_ITEM = 1000, 10
+_GROUPED_RULES = 300
+
+
+class Shortlist:
+    """Rules in order of strength, and those of them that are worth keeping at hand."""
+
+    def __init__(self, rules: Rules, by: str | None = None) -> None:
+        if not isinstance(rules, Rules):
+            raise OptionError(f"This takes rules, not {type(rules).__name__}.")
+        usual = "excess_low" if "excess_low" in rules.values else "leverage"
+        self.by: str = by or rules.settings.get("by", usual)
+        # Of a mirrored pair, the more confident direction is the one to tell.
+        self.rules = rules.with_measures(self.by).sort(self.by, "confidence")
+        self.names: list[str] = rules.lists.table.names.to_list()
+
+    @property
+    def measure(self) -> str:
+        """What the rules are ranked by, in words."""
+        return {"excess_low": "excess over expectation"}.get(self.by, self.by.replace("_", " "))
+
+    def frame(self, rows: Any) -> pl.DataFrame:
+        """The rules at these places, with their items as codes."""
+        some = self.rules.take(rows)
+        numbers = [name for name in some.columns if name not in (*SIDES, *some.LABELS)]
+        return some.to_polars(numbers).with_columns(**{side: _codes(some, side) for side in SIDES})
+
+    def best(self, most: int = MOST_RULES) -> pl.DataFrame:
+        """The strongest overall and for each item, and the highest by the usual measures."""
+        return self.frame(np.sort(self._by_claim[:most]))
+
+    def varied(self, most: int, per_item: int) -> list[Row]:
+        """The strongest, with one rule for each itemset and only so many for each item."""
+        seen, itemsets, chosen = Counter[int](), set[frozenset[int]](), list[int]()
+        for row, (left, right) in enumerate(self.pool.select(SIDES).iter_rows()):
+            items = frozenset(left + right)
+            if items not in itemsets and all(seen[item] < per_item for item in items):
+                seen.update(items)
+                itemsets.add(items)
+                chosen.append(row)
+                if len(chosen) == most:
+                    break
+        return self.pool[chosen].rows(named=True)
+
+    @cached_property
+    def pool(self) -> pl.DataFrame:
+        return self.best()
+
+    @cached_property
+    def groups(self) -> list[list[int]]:
+        """Items that the strongest rules tie together."""
+        return groups_of(self.varied(_GROUPED_RULES, 12))
+
+    @cached_property
+    def by_item(self) -> dict[str, pl.DataFrame]:
+        """For each side: each item's number of rules, and the places of its strongest."""
+        return {
+            side: pl.concat(self._tallies(side))
+            .group_by("item")
+            .agg(pl.col("rules").sum(), pl.col("row").explode(empty_as_null=False).head(_PER_ITEM))
+            for side in SIDES
+        }
+
+    def text(self, codes: list[int]) -> str:
+        return item_list(self.names[code] for code in codes)
+
+    def tooltip(self, rule: Row) -> str:
+        return tooltip(
+            self.text(rule["antecedent"]),
+            f"⇒ {self.text(rule['consequent'])}",
+            f"{plural(rule['count'], 'basket')}, support {share(rule['support'])}",
+            f"confidence {share(rule['confidence'])}, lift {ratio(rule['lift'])}",
+        )
+
+    def extent(self, shown: int, how: str) -> str:
+        total = len(self.rules)
+        if shown < total:
+            return f"Showing {shown:,} of {total:,} rules: {how}."
+        return f"Showing {'all ' * (total > 1)}{plural(total, 'rule')}."
+
+    @cached_property
+    def _by_claim(self) -> Any:
+        """Places in the ranking, from the best claim to be shown to the worst."""
+        if len(self.rules) <= _PER_MEASURE:
+            return np.arange(len(self.rules))
+        place = pl.int_range(1, pl.len() + 1)
+        overall = pl.select(row=pl.int_range(min(len(self.rules), MOST_RULES), dtype=pl.UInt32))
+        claims = [overall.with_columns(claim=place / (MOST_RULES / 2))]
+        for name in ("support", "confidence", "lift"):
+            values = self.rules.to_polars(name).fill_nan(None).with_row_index("row")
+            highest = values.top_k(_PER_MEASURE, by=[name, "row"], reverse=[False, True])
+            highest = highest.sort(name, "row", descending=[True, False], nulls_last=True)
+            claims.append(highest.select("row", claim=place / _PER_MEASURE))
+        for items in self.by_item.values():
+            rows = items.explode("row", empty_as_null=False)
+            claims.append(rows.select("row", claim=place.over("item") / _PER_ITEM))
+        return pl.concat(claims).sort("claim", "row")["row"].unique(maintain_order=True).to_numpy()
+
+    def _tallies(self, side: str) -> Iterator[pl.DataFrame]:
+        start = 0
+        for batch in self.rules.batches():
+            rows = _codes(batch, side).to_frame("item").with_row_index("row", start)
+            cells = rows.explode("item", empty_as_null=False)
+            yield cells.group_by("item").agg(pl.col("row").head(_PER_ITEM), rules=pl.len())
+            start += len(batch)
+
+
+def share(fraction: float) -> str:
+    return "unknown" if np.isnan(fraction) else percent(fraction)
+
+
+def ratio(value: float) -> str:
+    if not np.isfinite(value):
+        return "unknown" if np.isnan(value) else "∞"
+    return f"{value:,.{2 if value < 2 else 1 if value < 20 else 0}f}"
+
+
+def _codes(rules: Rules, side: str) -> pl.Series:
+    with Crew() as crew:
+        return rules.select_lists(side, crew).copy().as_column()

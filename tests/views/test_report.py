@@ -1,0 +1,166 @@
+import pytest
+
+import basketry as bk
+from tests.support import FILES, TEA_ROOM, python, random_baskets
+from tests.views.samples import embedded, prose
+
+SIDES = "antecedent", "consequent"
+
+
+@pytest.fixture
+def page(tmp_path):
+    return tmp_path / "report.html"
+
+
+def rules_in(page):
+    table = embedded(page)
+    columns = {column["name"]: column["values"] for column in table["columns"]}
+    sides = (
+        [tuple(table["items"][str(c)][0] for c in codes) for codes in table[side]] for side in SIDES
+    )
+    return {
+        key: {name: float(values[row]) for name, values in columns.items()}
+        for row, key in enumerate(zip(*sides, strict=True))
+    }
+
+
+def key_of(rule):
+    return tuple(map(str, rule.antecedent)), tuple(map(str, rule.consequent))
+
+
+def test_findings_give_their_counts(page):
+    baskets = [["tea", "jam"]] * 3 + [["tea"]] * 2 + [["jam"]] + [["bun"]] * 4
+    bk.report(bk.rules(baskets, min_support=0.2), page, data=baskets, title="Tea <room>")
+    text = prose(page)
+    assert text.startswith("Tea <room> Baskets10 Items3 Items per basket1.3 Rules2")
+    assert "Minimum support 20%" in text
+    assert "Of the 4 baskets with jam, 3 also have tea. These baskets 75% All baskets 50%" in text
+    assert "That is 1.50 times the usual rate" in text
+    assert "Of the 5 baskets with tea" not in text  # It is the same finding.
+    assert "selection" not in text and "This file holds" not in text
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv", "jsonl"])
+def test_reloaded_rules_are_all_there(page, ending):
+    rules = bk.rules(random_baskets(1, 100, 12, 3), min_count=2)
+    rules.write(saved := page.with_suffix(f".{ending}"))
+    bk.report(bk.read_rules(saved).with_measures("phi"), page)
+    shown = rules_in(page)
+    assert len(shown) == len(rules) and any(rule.conviction == float("inf") for rule in rules)
+    for rule in rules:
+        for name in ("count", "support", "confidence", "lift", "leverage", "conviction"):
+            assert shown[key_of(rule)][name] == pytest.approx(getattr(rule, name))
+        assert "phi" in shown[key_of(rule)]
+    assert ("settings were not saved" in prose(page)) == (ending != "parquet")
+
+
+def test_a_large_result_keeps_the_best_of_each_item_and_measure(page):
+    rules = bk.rules(random_baskets(2, 600, 80, 8), min_count=3)
+    bk.report(rules, page)
+    shown = rules_in(page)
+    assert f"holds 20,000 of the {len(rules):,} rules" in prose(page) and len(shown) == 20_000
+    ranked = list(rules.sort("leverage", "confidence"))
+    assert list(shown)[:5000] == list(map(key_of, ranked[:5000]))
+    for name in ("support", "confidence", "lift"):
+        highest = sorted((getattr(rule, name) for rule in ranked), reverse=True)[:500]
+        assert sorted((row[name] for row in shown.values()), reverse=True)[:500] == pytest.approx(
+            highest
+        )
+    for name, _, _, *totals in embedded(page)["items"].values():
+        for side, total in enumerate(totals):
+            own = [rule for rule in ranked if int(name) in rule[side]]
+            assert total == len(own)
+            assert all(key_of(rule) in shown for rule in own[:6])
+
+
+def test_long_names_leave_room_for_fewer_rules(page):
+    baskets = [[f"{pair}{side}" + "漢" * 200 for side in "ab"] for pair in range(6000)]
+    bk.report(bk.rules(baskets, min_count=1), page)
+    assert page.stat().st_size < 10_000_000
+    assert "of the 12,000 rules" in prose(page)
+
+
+def test_a_cut_result_says_so(page):
+    bk.report(bk.rules(TEA_ROOM, min_count=1).head(3), page)
+    assert "These rules are a selection" in prose(page)
+
+
+def test_an_empty_result_gives_its_reason(page):
+    empty = bk.rules(TEA_ROOM, min_count=9)
+    bk.report(empty, page)
+    assert "No rules Nothing is frequent" in prose(page)
+    empty.write(saved := page.with_suffix(".csv"))
+    bk.report(bk.read_rules(saved), page)
+    assert "There are no rules to show" in prose(page)
+
+
+def test_the_same_rules_give_the_same_file(page):
+    rules = bk.rules(random_baskets(3, 200, 30, 5), min_count=3)
+    bk.report(rules, page)
+    first = page.read_bytes()
+    bk.report(rules, page)
+    assert page.read_bytes() == first
+
+
+def test_mistakes_leave_no_file(page):
+    rules = bk.rules(TEA_ROOM, min_count=1)
+    for call, message in [
+        (lambda: bk.report(rules, page.with_suffix(".pdf")), "must end in .html"),
+        (lambda: bk.report(rules, page / "report.html"), "there is no folder"),
+        (lambda: bk.report(bk.itemsets(TEA_ROOM, min_count=1), page), "takes rules"),
+        (lambda: bk.report(rules, page, data=TEA_ROOM[:2]), "counted in 4 baskets"),
+        (lambda: bk.report(rules, page, basket="order"), "only with data="),
+        (lambda: bk.report(rules, page, by="antecedent"), "counts and measures"),
+    ]:
+        with pytest.raises(bk.BasketryError, match=message):
+            call()
+    assert list(page.parent.iterdir()) == []
+
+
+def basketry(*args, **options):
+    return python("-m", "basketry", *args, **options)
+
+
+@pytest.mark.parametrize("verb", [["rules", "--min-count", 2], ["discover"]])
+def test_the_command_names_no_folder_and_no_basket(page, file, verb):
+    lines = [
+        f"order-{order},{item},{item.upper()}"
+        for order in range(200)
+        for item in (["tea", "jam"], ["bun", "egg"], ["tea", "ham"])[order % 3]
+    ]
+    data = file("\n".join(["id,code,name", *lines]))
+    options = "--basket", "id", "--item", "code", "--label", "name", "--where", "id != 'order-7'"
+    done = basketry(*verb, data, *options, "-o", page)
+    assert "Wrote a report on" in done.stderr
+    assert "Baskets199 Items5" in prose(page) and "JAM, 67 also have TEA" in prose(page)
+    assert str(data.parent) not in page.read_text("utf-8")
+    assert "order-7" not in page.read_text("utf-8")
+
+
+def test_the_command_sorts_and_cuts(page):
+    basketry(
+        "rules",
+        "-",
+        "--min-count",
+        1,
+        "--sort",
+        "jaccard",
+        "--head",
+        3,
+        "-o",
+        page,
+        input="a,b,c\na,b\nc\n",
+    )
+    assert [row["jaccard"] for row in rules_in(page).values()] == [1, 1, 0.5]
+    assert "strongest rules by jaccard" in prose(page) and "a selection" in prose(page)
+
+
+def test_the_command_reports_on_saved_rules(page):
+    bk.rules(TEA_ROOM, min_count=1).write(saved := page.with_suffix(".parquet"))
+    basketry("report", saved, "--title", "Teas", "--measure", "phi")
+    assert prose(page).startswith("Teas") and all("phi" in row for row in rules_in(page).values())
+
+
+def test_the_command_refuses_a_report_on_itemsets(page):
+    done = basketry("itemsets", FILES / "ragged.csv", "--min-count", 1, "-o", page)
+    assert done.returncode == 1 and "A report shows rules" in done.stderr
