@@ -1,8 +1,9 @@
-"""Writes synthetic_orders.csv: order lines of a made-up shop. No real sales are behind them."""
+"""Writes the synthetic_*.csv files: a made-up shop, survey and server log. None of it is real."""
 
 import csv
 import random
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
 # Each kind of shopping trip, with how common it is and what it tends to bring home.
@@ -31,7 +32,45 @@ def order_lines(orders):
             yield order, f"P{PRODUCTS.index(product):03}", product, quantity
 
 
+def survey(people):
+    """Those from 30 to 45 who are married mostly earn more. A third do not tell their income."""
+    dice = random.Random(2)
+    for person in range(1, people + 1):
+        age, married = dice.randint(18, 75), dice.random() < 0.5
+        high = dice.random() < (0.9 if married and 30 <= age <= 45 else 0.15)
+        income = "" if dice.random() < 1 / 3 else "high" if high else "low"
+        yield person, age, "yes" if married else "no", dice.choice(["city", "town"]), income
+
+
+def outfits(orders):
+    """A shirt at 40 to 60 mostly goes with a tie at 20 to 30."""
+    dice = random.Random(3)
+    for order in range(1, orders + 1):
+        shirt = dice.randint(10, 110)
+        matching = 40 <= shirt <= 60 and dice.random() < 0.8
+        prices = {"shirt": shirt, "tie": dice.randint(*((20, 30) if matching else (5, 55))), "belt": 15}
+        yield from ((order, *line) for line in prices.items() if dice.random() < 0.7)
+
+
+def server_events(days):
+    """A fault mostly follows within minutes when a disk is slow and a request is retried."""
+    dice = random.Random(4)
+    for host in ("web-1", "web-2", "db-1"):
+        now = datetime(2024, 3, 1)
+        while (now := now + timedelta(seconds=dice.randint(400, 4000))).day <= days:
+            events = dice.sample(["slow disk", "retry", "login", "backup", "deploy"], 2)
+            yield from ((now + timedelta(seconds=20 * at), host, e) for at, e in enumerate(events))
+            if dice.random() < (0.8 if set(events) == {"slow disk", "retry"} else 0.02):
+                yield now + timedelta(seconds=dice.randint(90, 300)), host, "FAULT"
+
+
 if __name__ == "__main__":
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
-    with (folder / "synthetic_orders.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([("Order", "Code", "Product", "Quantity"), *order_lines(5000)])
+    for name, header, rows in (
+        ("orders", "Order Code Product Quantity", order_lines(5000)),
+        ("survey", "id age married home income", survey(5000)),
+        ("outfits", "Order Product Price", outfits(5000)),
+        ("events", "time host event", server_events(28)),
+    ):
+        with (folder / f"synthetic_{name}.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([header.split(), *rows])

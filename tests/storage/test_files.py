@@ -91,6 +91,16 @@ def test_files_of_format_version_1(ending):
     assert sorted(sets) == [([1], 2, 3, 2 / 3), ([1, 2], 1, 3, 1 / 3), ([2], 1, 3, 1 / 3)]
 
 
+def test_files_of_format_version_2():
+    """This file is never to be written again."""
+    rules = bk.read_rules(FIXTURES / "saved/rules-2.parquet")
+    columns = ["antecedent", "consequent", "count", "antecedent_count", "n"]
+    assert rules.to_polars(columns).rows() == [(["age<=41"], ["care"], 2, 2, 3)]
+    assert rules.n == 5
+    new = {"age": [20, 35, 41.5], "job": ["vet", None, "nurse"]}
+    assert bk.recount(rules, new).to_polars(columns[2:]).rows() == [(1, 1, 2)]
+
+
 def test_no_cell_is_a_formula(tmp_path):
     result = bk.itemsets([["=1+1", "@a", "-2", "+3"]], min_count=1)
     result.write(tmp_path / "sets.csv")

@@ -33,11 +33,11 @@ def count_up_to(events: Moments, moments: Moments, shift: int, out: Array) -> No
 
 
 @kernel
-def mark_apart(moments: Moments, gap: int, out: Array) -> None:
-    """Mark each moment that is the first to come a whole gap after its host's last marked one."""
+def mark_apart(moments: Moments, gap: int, willing: Array, out: Array) -> None:
+    """Mark each willing moment that comes a whole gap after its host's last marked one."""
     host, due = -1, 0
     for at in range(len(out)):
-        out[at] = moments.hosts[at] != host or moments.times[at] >= due
+        out[at] = willing[at] and (moments.hosts[at] != host or moments.times[at] >= due)
         if out[at]:
             host, due = moments.hosts[at], moments.times[at] + gap
 

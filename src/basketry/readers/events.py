@@ -88,14 +88,26 @@ def _moments(events: Moments, spans: _Spans, reading: Reading) -> tuple[Moments,
         moments, weights = _only(distinct, distinct.times <= last), UNWEIGHTED
         late = len(distinct.times) - len(moments.times)
         reading.notes.count("Dropped", late, "basket", "whose horizon runs past the log's end.")
-        trials = np.empty(len(moments.times), np.int64)
-        mark_apart(moments, spans.window + spans.horizon, trials)
+        trials = _thinned(moments, spans.window + spans.horizon)
     baskets = plural(int(weights.sum()) or len(trials), "basket")
     reading.notes.say(
         f"Made {baskets} from {plural(len(events.times), 'event')}. Tests use the "
         f"{trials.sum():,} that do not overlap."
     )
     return moments, weights, trials
+
+
+def _thinned(moments: Moments, gap: int) -> Array:
+    """Mark a series of moments that do not overlap, with no regard to what follows each.
+
+    Taking all that can be had would take only the first of each burst, before its other events
+    are in the window. So each is taken by a seeded chance, the lower the more they overlap.
+    """
+    trials = np.empty(len(moments.times), np.int64)
+    mark_apart(moments, gap, np.ones(len(trials), bool), trials)
+    chance = max(0.25, trials.sum() / max(1, len(trials)))
+    mark_apart(moments, gap, np.random.default_rng(0).random(len(trials)) < chance, trials)
+    return trials
 
 
 def _on_a_grid(
