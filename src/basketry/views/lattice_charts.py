@@ -12,7 +12,7 @@ from basketry.analysis.notation import braces
 from basketry.feedback import percent, plural
 from basketry.model.transactions import Transactions
 from basketry.views.chart import BLUE, FAINT, INK, ORANGE, Chart, box, drawing, hovers, segments
-from basketry.views.lettering import LINE, SIZE, fitted, tooltip, width_of
+from basketry.views.lettering import LINE, SIZE, fitted, tooltip, width_of, wrapped
 
 Subset = tuple[int, ...]
 Spelling = Callable[[Subset], list[str]]
@@ -121,8 +121,8 @@ def _draw(
         )
     ]
     room = width / max(map(len, rows)) - 2 * _BOX_MARGIN - width_of("⇒")
-    if room >= min(84, width_of(*names)):
-        spelled, key = [fitted(name, room, 3) for name in names], []
+    spelled, key = [wrapped(name, room) for name in names], []
+    if room >= min(60, width_of(*names)) and sum(map(len, spelled)) <= len(names) + 2:
 
         def spell(subset: Subset) -> list[str]:
             *first, last = (spelled[at] for at in subset)

@@ -84,7 +84,7 @@ def report(
     path = as_path(path)
     check_report_destination(path)
     shortlist = Shortlist(rules, by)
-    baskets = load_if_given(data, threads, options)
+    baskets = load_if_given(rules, data, threads, options)
     if baskets is not None and rules.n and len(baskets) != rules.n:
         raise DataError(
             f"These rules were counted in {plural(rules.n, 'basket')}, but the data has "
