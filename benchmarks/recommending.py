@@ -16,9 +16,10 @@ from tests.analysis.naive_suggestions import popular_among, suggest
 _CARTS, _RULES, _CHECKED = 20_000, 300_000, 25
 _SPEED = {
     "groceries.csv": {"min_count": 3},
-    "retail.dat.gz": {"min_count": 15},
-    "online_retail.csv.gz": {"min_count": 65},
-    "chess.dat.gz": {"min_count": 1000, "max_size": 4},
+    "retail.dat.gz": {"min_count": 11},
+    "online_retail.csv.gz": {"min_count": 55, "max_size": 3},
+    "chess.dat.gz": {"min_count": 700, "max_size": 4},
+    "mushroom.dat.gz": {"min_count": 50, "max_size": 4},
 }
 
 

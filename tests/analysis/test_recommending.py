@@ -49,6 +49,28 @@ def test_many_items_and_carts(threads):
     check(recommender, list(recommender.rules), popular_in(baskets), carts, 7)
 
 
+def test_carts_that_hold_much_of_the_catalogue():
+    dice = np.random.default_rng(1)
+    baskets = [
+        np.flatnonzero(dice.random(14) < np.linspace(0.2, 0.95, 14)).tolist() for _ in range(80)
+    ]
+    recommender = bk.Recommender(baskets, max_size=4)
+    for k in (2, 14):
+        check(recommender, list(recommender.rules), popular_in(baskets), baskets, k)
+
+
+def test_dense_carts_of_more_items_than_a_word_has_bits():
+    dice = np.random.default_rng(1)
+    baskets = [np.flatnonzero(dice.random(90) < 0.6).tolist() for _ in range(40)]
+    recommender = bk.Recommender(baskets, max_size=2)
+    check(recommender, list(recommender.rules), popular_in(baskets), baskets, 90)
+
+
+def test_rules_that_were_recounted_to_nothing():
+    rules = bk.recount(bk.rules(TEA_ROOM, min_count=1, max_consequent=1), [["tea"], ["milk"]])
+    check(bk.Recommender(rules), list(rules), popular_among(rules), [*TEA_ROOM, {"jam"}], 3)
+
+
 def test_the_measures_are_those_of_the_rule():
     recommender = bk.Recommender(random_baskets(1, 300, 20, 4))
     rules = recommender.rules.to_polars().with_columns(item=pl.col("consequent").list.first())

@@ -81,7 +81,7 @@ class Recommender:
             allowed = _may_be_suggested(rules.lists.table, wanted)
             kept = allowed[consequents_of(rules)]
             self.rules = rules if kept.all() else rules.take(np.flatnonzero(kept))
-            popular = popular.filter(allowed[popular["code"].to_numpy()], pl.col("count") > 0)
+            popular = popular.filter(allowed[popular["code"].to_numpy()])
             self._index = RuleIndex(self.rules, popular, crew)
         self._catalogue = Catalogue(rules.lists.table)
 

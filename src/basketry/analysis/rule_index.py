@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.arrays import Array
+from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew
-from basketry.kernels.suggest import NONE, Scratch, Tree, file_rules, suggest
+from basketry.kernels.suggest import NONE, Leads, Scratch, Tree, file_leads, file_rules, suggest
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
 
@@ -18,7 +19,7 @@ _NEVER_STOPPED = np.zeros(1, np.int64)
 
 class RuleIndex:
     def __init__(self, rules: Rules, popular: pl.DataFrame, crew: Crew) -> None:
-        """`popular` has the items that may be suggested: `code`, `count` and `n`."""
+        """`popular` has the `code`, `count` and `n` of every consequent, and of any other item."""
         lists, lefts = rules.lists, rules.sides["antecedent"]
         self._table, self.choices = lists.table, popular.height
         used = np.zeros(len(lists), bool)
@@ -38,7 +39,9 @@ class RuleIndex:
         )
         self.codes: Array = self._ranked["code"].to_numpy(writable=True)
         """By rank: the item that the rule suggests."""
-        self._tree = self._filed(nodes[self._ranked["left"].to_numpy()], items, children)
+        nodes = nodes.astype(CODE)[self._ranked["left"].to_numpy()]
+        self._tree = self._filed(nodes, items, children)
+        self._leads = self._leads_of(nodes, antecedents)
         every = antecedents.select(np.arange(len(antecedents)), crew)
         self._items = pl.DataFrame({"item": lists.table.keys})
         self._antecedents = pl.DataFrame({"antecedent": every.series(lists.table.keys)})
@@ -52,12 +55,11 @@ class RuleIndex:
         out = np.full((len(carts), min(k, self.choices)), NONE, np.int32)
 
         def fill(signals: Array, piece: slice) -> None:
-            items, nodes = len(self._table) + 1, len(self._tree.best)
-            work = Scratch(
-                np.zeros(items, np.uint8), np.empty(items, CODE), np.empty(nodes, np.int64)
-            )
+            items = len(self._table) + 1
+            heap = np.empty(max(items, len(self._tree.best)), np.int64)
+            work = Scratch(np.zeros(items, np.uint8), np.empty(items, CODE), heap)
             offsets = carts.offsets[piece.start :]
-            suggest(signals, self._tree, offsets, carts.codes, work, out[piece])
+            suggest(signals, self._tree, self._leads, offsets, carts.codes, work, out[piece])
 
         if crew is None:  # Waking a thread would take longer than one cart does.
             fill(_NEVER_STOPPED, slice(0, None))
@@ -95,6 +97,20 @@ class RuleIndex:
         )
         file_rules(tree, nodes, self.codes, starts.copy())
         return tree
+
+    def _leads_of(self, nodes: Array, antecedents: ItemLists) -> Leads:
+        items, children = len(self._table), np.diff(self._tree.children)
+        commonest = np.argsort(-np.bincount(antecedents.codes, minlength=items))
+        leads = Leads(
+            bits=1 << np.minimum(np.argsort(commonest), WORD - 1),
+            starts=offsets_of(np.bincount(self.codes, minlength=items)),
+            masks=np.empty(len(nodes), np.int64),
+            ranks=np.empty(len(nodes), np.int32),
+            nodes=nodes,
+            parents=np.append(0, np.repeat(np.arange(len(children)), children)).astype(CODE),
+        )
+        file_leads(self._tree, leads, self.codes, leads.starts.copy())
+        return leads
 
 
 def consequents_of(rules: Rules) -> Array:

@@ -1,7 +1,8 @@
-"""Finds the best rules that apply to a cart, in a tree of their antecedents.
+"""Finds the best rules that apply to a cart. Rules go by rank, the best being 0.
 
-Rules go by rank, the best being 0. The walk is best first: a heap holds the subtrees not yet
-entered and the next rule of each node entered, so it ends as soon as it has enough items.
+Few antecedents fit a small cart, and a tree leads to them. Most fit a dense one, so there it is
+quicker to start from the items that the cart lacks. Both ways go best first, and end as soon as
+they have enough items.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from basketry.kernels.crew import stopped
 NONE = -1
 _IN_CART, _SUGGESTED = 1, 2
 _PLACE_BITS = 32
-"""The heap has a rank in a word's high half. Below it is a node, or past the nodes a place."""
+"""The heap has a rank in a word's high half. Below it is where that rule is to be found."""
+_DENSE = 0.4  # A cart is dense if this share of all rules lead to items that it has.
 _SEARCH_STEPS = 8  # About what a binary search among a node's children costs.
 
 
@@ -28,10 +30,21 @@ class Tree(NamedTuple):
     consequents: Array  # By place. An end mark's is one past the last item.
 
 
+class Leads(NamedTuple):
+    """The rules that lead to each item, in order of rank. The last has the empty antecedent."""
+
+    bits: Array  # By item: a bit of its own, or for the rarer items one that they share.
+    starts: Array  # By item: the first of its places.
+    masks: Array  # By place: the bits of the antecedent.
+    ranks: Array  # By place.
+    nodes: Array  # By rank: the antecedent.
+    parents: Array  # By node.
+
+
 class Scratch(NamedTuple):
     marks: Array  # By item, and one more. Zero between carts.
     cart: Array  # As long as `marks`.
-    heap: Array  # A place for each node.
+    heap: Array  # As long as there are nodes or items.
 
 
 @kernel
@@ -49,42 +62,95 @@ def file_rules(tree: Tree, nodes: Array, consequents: Array, cursors: Array) -> 
 
 
 @kernel
+def file_leads(tree: Tree, leads: Leads, consequents: Array, cursors: Array) -> None:
+    for rank, item in enumerate(consequents):
+        node, mask = leads.nodes[rank], 0
+        while node:
+            mask |= leads.bits[tree.items[node]]
+            node = leads.parents[node]
+        leads.masks[cursors[item]], leads.ranks[cursors[item]] = mask, rank
+        cursors[item] += 1
+
+
+@kernel
 def suggest(
-    signals: Array, tree: Tree, offsets: Array, codes: Array, work: Scratch, out: Array
+    signals: Array,
+    tree: Tree,
+    leads: Leads,
+    offsets: Array,
+    codes: Array,
+    work: Scratch,
+    out: Array,
 ) -> None:
     """Fill the start of each cart's row of `out` with ranks. A cart may repeat an item."""
-    nodes, marks, heap = len(tree.best), work.marks, work.heap
     for row in range(len(out)):
         if stopped(signals):
             return
-        distinct = 0
+        size = mask = spent = 0
         for item in codes[offsets[row] : offsets[row + 1]]:
-            work.cart[distinct] = item
-            distinct += not marks[item]
-            marks[item] = _IN_CART
-        cart, chosen = work.cart[:distinct], out[row]
-        found, size = 0, _push(heap, 0, 0, 0)
-        while size and found < len(chosen):
-            place = heap[0] & ((1 << _PLACE_BITS) - 1)
-            size = _pop(heap, size)
-            if place < nodes:
-                size = _push_children(tree, place, cart, marks, heap, size)
-                place = tree.starts[place]
-            else:
-                place -= nodes
-                if not marks[tree.consequents[place]]:
-                    marks[tree.consequents[place]] = _SUGGESTED
-                    chosen[found] = place
-                    found += 1
-            while marks[tree.consequents[unsigned(place)]]:
+            if not work.marks[item]:
+                work.marks[item], work.cart[size] = _IN_CART, item
+                size += 1
+                mask |= leads.bits[item]
+                spent += leads.starts[item + 1] - leads.starts[item]
+        if spent > _DENSE * len(leads.ranks):
+            _scan_leads(tree, leads, mask, work, out[row])
+        else:
+            _walk_tree(tree, work.cart[:size], work.marks, work.heap, out[row])
+        for item in work.cart[:size]:
+            work.marks[item] = 0
+
+
+@helper
+def _scan_leads(tree: Tree, leads: Leads, mask: int, work: Scratch, chosen: Array) -> None:
+    """The heap holds the next rule of each item that the cart lacks, and is not yet chosen."""
+    heap, found, size = work.heap, 0, 0
+    for item in range(len(leads.bits)):
+        place = leads.starts[item]
+        if place < leads.starts[item + 1] and not work.marks[item]:
+            size = _push(heap, size, leads.ranks[place], place)
+    while size and found < len(chosen):
+        place = heap[0] & ((1 << _PLACE_BITS) - 1)
+        size = _pop(heap, size)
+        node = leads.nodes[leads.ranks[place]]
+        while node and work.marks[tree.items[node]]:
+            node = leads.parents[node]
+        if node:
+            place += 1
+            while leads.masks[unsigned(place)] & ~mask:
                 place += 1
-            if tree.ranks[place] != NONE:
-                size = _push(heap, size, tree.ranks[place], nodes + place)
-        for item in cart:
-            marks[item] = 0
-        for at in range(found):
-            marks[tree.consequents[chosen[at]]] = 0
-            chosen[at] = tree.ranks[chosen[at]]
+            size = _push(heap, size, leads.ranks[place], place)
+        else:
+            chosen[found] = leads.ranks[place]
+            found += 1
+
+
+@helper
+def _walk_tree(tree: Tree, cart: Array, marks: Array, heap: Array, chosen: Array) -> None:
+    """The heap holds the subtrees not yet entered, and the next rule of each node that was.
+
+    There a subtree goes by its node, and a rule by its place plus the number of nodes.
+    """
+    nodes, found, size = len(tree.best), 0, _push(heap, 0, 0, 0)
+    while size and found < len(chosen):
+        place = heap[0] & ((1 << _PLACE_BITS) - 1)
+        size = _pop(heap, size)
+        if place < nodes:
+            size = _push_children(tree, place, cart, marks, heap, size)
+            place = tree.starts[place]
+        else:
+            place -= nodes
+            if not marks[tree.consequents[place]]:
+                marks[tree.consequents[place]] = _SUGGESTED
+                chosen[found] = place
+                found += 1
+        while marks[tree.consequents[unsigned(place)]]:
+            place += 1
+        if tree.ranks[place] != NONE:
+            size = _push(heap, size, tree.ranks[place], nodes + place)
+    for at in range(found):
+        marks[tree.consequents[chosen[at]]] = 0
+        chosen[at] = tree.ranks[chosen[at]]
 
 
 @helper
