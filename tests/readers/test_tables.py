@@ -28,6 +28,7 @@ def items_of(source, **options):
         "age;price;smoker\n30;1,5;smoker\n41;2,25;smoker\n;1,50;no\n",
         "Survey of 2024\n\nage,price,smoker\n30, $1.50 ,smoker\n,,\n41.0,2.25, smoker\nNA,1.5,no\n",
         'id,age,price,smoker\n7,30,1.5,smoker\n9,41,2.25,smoker\n8,"?",1.5,no\n',
+        CLEAN + "Total,5.25,\n",
         ",age,price,smoker\n0,30,1.5,smoker\n1,41,2.25,smoker\n2,-,1.5,no\n",
     ],
 )

@@ -15,7 +15,8 @@ _MOST_ROUNDS, _TOLERANCE = 200, 1e-4
 def fit_sizes(data: Transactions) -> SizeModel:
     counts, groups, members = np.unique(data.item_counts, return_inverse=True, return_counts=True)
     by_size = np.bincount(data.lists.sizes(), data.weights if len(data.weights) else None)
-    if np.count_nonzero(by_size) < 2 or data.table.columns:  # Then a basket's size says nothing.
+    # Then a basket's size says nothing, or is partly what a rule foretells.
+    if np.count_nonzero(by_size) < 2 or data.table.columns or data.table.has_sides:
         none = np.empty(0)
         return SizeModel(float(len(data)), none, none, none, np.empty((0, 0)), groups)
     present = np.flatnonzero(by_size[1:]) + 1

@@ -19,7 +19,7 @@ from basketry.readers.column import Column
 from basketry.readers.files import blaming
 from basketry.readers.options import Reading
 from basketry.readers.roles import Roles
-from basketry.readers.rows import basket_keys
+from basketry.readers.rows import basket_keys, without_totals
 from basketry.readers.table import Table
 from basketry.readers.values import Numbers
 from basketry.readers.where import Condition
@@ -76,8 +76,14 @@ class _Rows:
         columns = self._columns_of(table, roles)
         condition = Condition(table, roles, reading) if reading.where else None
         weights = None if roles.weight is None else Numbers(table, roles.weight, reading)
-        needed = [*roles.taken, *columns, *(condition.columns if condition else ())]
+        needed = [
+            *[0] * table.is_text,
+            *roles.taken,
+            *columns,
+            *(condition.columns if condition else ()),
+        ]
         for frame in table.read(list(dict.fromkeys(needed)), False):
+            frame = without_totals(frame, reading.notes) if table.is_text else frame
             frame = condition.apply(frame) if condition else frame
             self.size += frame.height
             crew.map_brief(

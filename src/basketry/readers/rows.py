@@ -14,6 +14,7 @@ from basketry.readers.frames import as_text
 from basketry.readers.grouping import clean_ids
 from basketry.readers.layouts import choose_roles
 from basketry.readers.listed import listed_batch
+from basketry.readers.notes import Notes
 from basketry.readers.objects import python_items
 from basketry.readers.onehot import onehot_batch
 from basketry.readers.options import Reading
@@ -47,7 +48,9 @@ class TableReader:
     def __iter__(self) -> Iterator[Batch]:
         for frame in self._table.read(self._columns(), self._in_rows):
             if self._roles.layout == "onehot":
-                frame = self._without_remarks(self._without_totals(frame))
+                if 0 not in self._roles.columns:
+                    frame = without_totals(frame, self._notes)
+                frame = self._without_remarks(frame)
             if self._condition:
                 frame = self._condition.apply(frame)
             keys = (
@@ -97,14 +100,6 @@ class TableReader:
         values = self._values.floats(frame) if self._values else None
         return Batch(items.alias(str(name)), labels=labels, values=values, skip_empty=True)
 
-    def _without_totals(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The last row of a pivot table is no basket."""
-        if "0" not in frame or 0 in self._roles.columns or not frame.height:
-            return frame
-        is_total = clues.names_total(frame["0"][-1])
-        self._notes.count("Skipped", is_total, "row", "of totals.")
-        return frame[:-1] if is_total else frame
-
     def _without_remarks(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Where a file spells out its zeros, a row with no value at all is a footer or the like."""
         if not self._spells_zeros:
@@ -128,6 +123,15 @@ class TableReader:
             "line",
             f"with a negative {name}. To drop returns, pass where='{name} > 0'.",
         )
+
+
+def without_totals(frame: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    """A last row that alone starts with "Total" is no basket."""
+    if "0" not in frame or not frame.height or not clues.names_total(last := frame["0"][-1]):
+        return frame
+    is_total = (as_text(frame["0"]) == last).sum() == 1
+    notes.count("Skipped", is_total, "row", "of totals.")
+    return frame[:-1] if is_total else frame
 
 
 def basket_keys(frame: pl.DataFrame, table: Table, columns: Sequence[int]) -> pl.Series:

@@ -116,7 +116,9 @@ def _as_table(source: Any, reading: Reading) -> Table | None:
     if has_columns and isinstance(source, list) and source and isinstance(source[0], Mapping):
         return polars_table("the records", pl.from_dicts(source, infer_schema_length=None))
     if isinstance(source, Mapping) and (has_columns or _names_order_lines(source)):
-        return polars_table("the columns", pl.DataFrame(dict(source)))
+        return polars_table(
+            "the columns", pl.DataFrame(dict(source), strict=reading.layout != "table")
+        )
     return None
 
 
