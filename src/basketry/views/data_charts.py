@@ -50,7 +50,7 @@ def item_frequencies(names: pl.Series, counts: Array, n: int, most: int) -> Char
     extent = f"{len(shown):,} of {total:,} items" if len(shown) < total else plural(total, "item")
     return Chart(
         title,
-        [f"The share of {plural(n, 'basket')} that each is in. Showing {extent}."],
+        [f"The share of {plural(n, 'basket')} that each is in.", f"Showing {extent}."],
         figure(
             [bars],
             height=34 * len(shown) + 10,
@@ -94,7 +94,7 @@ def itemset_counts(counts: pl.DataFrame) -> Chart:
         figure(
             [line],
             height=360,
-            margin={"l": 58, "r": 22, "t": 10, "b": 48},
+            margin={"l": 66, "r": 22, "t": 10, "b": 48},
             xaxis=share_axis("Minimum support", supports),
             yaxis={"title": {"text": "Itemsets"}, "tickformat": "~s", "showline": True, **decades},
         ),

@@ -64,7 +64,7 @@ def scatter(shortlist: Shortlist, most: int) -> Chart:
         figure(
             [dots],
             height=460,
-            margin={"l": 58, "r": 16, "t": 24, "b": 48 + COLOUR_BAR},
+            margin={"l": 66, "r": 16, "t": 24, "b": 48 + COLOUR_BAR},
             xaxis=share_axis("Support", shown["support"].to_numpy()),
             yaxis={"title": {"text": "Confidence"}, "tickformat": ".3~%", "showline": True},
             coloraxis=scale,

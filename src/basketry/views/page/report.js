@@ -28,7 +28,8 @@ const items = new Map(
   ]),
 );
 
-const digits = (most) => new Intl.NumberFormat("en", { maximumSignificantDigits: most }).format;
+const digits = (n) =>
+  new Intl.NumberFormat("en", { minimumSignificantDigits: n, maximumSignificantDigits: n }).format;
 const places = (n) =>
   new Intl.NumberFormat("en", { minimumFractionDigits: n, maximumFractionDigits: n }).format;
 const [whole, onePlace, twoPlaces, threeDigits] = [places(0), places(1), places(2), digits(3)];
@@ -53,6 +54,8 @@ function chip(code, current) {
   link.dataset.item = code;
   return link;
 }
+
+const chips = (...children) => element("div", { className: "chips" }, ...children);
 
 // The table
 
@@ -110,10 +113,9 @@ function showPage(page) {
 }
 
 function tableRow(rule) {
-  const sides = SIDES.map((side) => {
-    const chips = table[side][rule].map((code) => chip(code));
-    return element("td", { className: "side" }, element("div", { className: "chips" }, ...chips));
-  });
+  const sides = SIDES.map((side) =>
+    element("td", { className: "side" }, chips(...table[side][rule].map((code) => chip(code)))),
+  );
   const numbers = table.columns.map(({ name, title }) => {
     const cell = element("td", {}, format(name, values[name][rule]));
     cell.dataset.title = title;
@@ -198,7 +200,7 @@ function panelRow(rule, current) {
   return element(
     "li",
     {},
-    element("div", { className: "chips" }, ...left, element("span", {}, "⇒"), ...right),
+    chips(...left, chips(element("span", {}, "⇒"), ...right)),
     element("p", { className: "aside" }, [plural(values.count[rule], "basket"), ...measures].join(", ")),
   );
 }
