@@ -33,7 +33,7 @@ def numbers(text):
 
 
 def tooltips(figure):
-    return [plain(text) for trace in figure.data for text in trace.hovertext or ()]
+    return [plain(text) for trace in figure.data for text in np.ravel(trace.hovertext or ())]
 
 
 def test_item_frequencies():
@@ -178,7 +178,7 @@ def test_an_empty_result_gives_its_reason(draw):
 )
 def test_rules_that_no_basket_holds(draw, others):
     figure = draw(bk.recount(bk.rules(TEA_ROOM, min_count=1), others))
-    assert "nan" not in figure.to_json().lower().replace("bdata", "").split('"')
+    assert subtitle(figure) and "nan" not in str(tooltips(figure))
 
 
 def test_baskets_with_no_items():

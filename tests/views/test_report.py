@@ -1,3 +1,6 @@
+import re
+from collections import Counter
+
 import pytest
 
 import basketry as bk
@@ -78,6 +81,24 @@ def test_long_names_leave_room_for_fewer_rules(page):
     bk.report(bk.rules(baskets, min_count=1), page)
     assert page.stat().st_size < 10_000_000
     assert "of the 12,000 rules" in prose(page)
+
+
+def test_findings_vary_but_may_share_a_chosen_consequent(page):
+    baskets = random_baskets(1, 400, 40, 5)
+    for options, most in ({}, 2), ({"consequent": [0]}, 8), ({"containing": [0]}, 8):
+        bk.report(bk.rules(baskets, min_count=4, **options), page)
+        findings = page.read_text("utf-8").partition('id="findings"')[2].partition("</section>")[0]
+        first, *others = sorted(Counter(re.findall(r'data-item="(\d+)"', findings)).values())[::-1]
+        assert findings.count("<li>") == 8 and first == most and max(others) <= 2
+
+
+def test_a_table_with_gaps_says_which_rows_count(page):
+    table = {"job": ["vet"] * 4 + ["cook"] * 2, "pay": ["high", "high", "low", None, "low", "low"]}
+    rules = bk.rules(table, layout="table", min_count=2, consequent=["pay=high"])
+    bk.report(rules, page, data=table)
+    text = prose(page)
+    assert "Of the 3 baskets with job=vet, 2 also have pay=high" in text
+    assert "All baskets 40%" in text and "Only the 5 baskets where the right side is known" in text
 
 
 def test_a_cut_result_says_so(page):

@@ -137,7 +137,8 @@ def lift_colours(lifts: Array) -> tuple[Array, dict[str, Any]]:
     known = lifts[np.isfinite(lifts) & (lifts > 0)]
     low, high = (known.min(), known.max()) if len(known) else (1, 1)
     low, high = (low, high) if high > 1.1 * low else (low / 1.1, high * 1.1)
-    ticks = sorted({float(f"{tick:.2g}") for tick in np.geomspace(low, high, 11)[1::2]})
+    digits = 2 if high > 3 * low else 3
+    ticks = sorted({float(f"{tick:.{digits}g}") for tick in np.geomspace(low, high, 11)[1::2]})
     axis = {
         "colorscale": _VIRIDIS,
         "cmin": math.log(low),

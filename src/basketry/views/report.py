@@ -33,7 +33,7 @@ _LAYOUTS = {NARROWEST: 14, 560: 20, 780: 26, 1020: 32}
 _TABLE_BYTES, _SCATTER_BYTES = 3_000_000, 1_000_000  # Plotly itself takes 5 MB.
 _COLUMNS = {
     "count": ("Baskets", "How many baskets hold all of the rule’s items."),
-    "support": ("Support", "Those baskets’ share of all baskets."),
+    "support": ("Support", "Their share of all baskets that the rule is counted over."),
     "confidence": (
         "Confidence",
         "Of the baskets with the left side, the share that have the right side too.",

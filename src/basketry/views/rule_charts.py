@@ -37,6 +37,8 @@ def scatter(shortlist: Shortlist, most: int) -> Chart:
         return blank(title, shortlist.rules.why_empty)
     shown = shortlist.frame(_spread(placed, most)).sort("lift", maintain_order=True)
     colours, scale = lift_colours(shown["lift"].to_numpy())
+    low, high = np.quantile(shown["confidence"], [0, 1])
+    spare = max(0.01, 0.04 * (high - low))
     dots = {
         "x": shown["support"].to_numpy(),
         "y": shown["confidence"].to_numpy(),
@@ -66,7 +68,12 @@ def scatter(shortlist: Shortlist, most: int) -> Chart:
             height=460,
             margin={"l": 66, "r": 16, "t": 24, "b": 48 + COLOUR_BAR},
             xaxis=share_axis("Support", shown["support"].to_numpy()),
-            yaxis={"title": {"text": "Confidence"}, "tickformat": ".3~%", "showline": True},
+            yaxis={
+                "title": {"text": "Confidence"},
+                "range": [low - spare, high + spare],
+                "tickformat": ".3~%",
+                "showline": True,
+            },
             coloraxis=scale,
         ),
     )
@@ -257,10 +264,7 @@ def network(shortlist: Shortlist, most: int, width: int) -> Chart:
         marks,
         hovers(boxes, [tooltip(shortlist.names[item]) for item in items], customdata=items),
     ]
-    how = (
-        f"the strongest by {shortlist.measure}, with one for each itemset and up to "
-        f"{_RULES_PER_ITEM} for each item"
-    )
+    how = f"the strongest by {shortlist.measure}, without near repeats"
     return Chart(
         title,
         [

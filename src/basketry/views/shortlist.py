@@ -21,7 +21,7 @@ Row = dict[str, Any]
 SIDES = "antecedent", "consequent"
 MOST_RULES = 20_000
 _PER_MEASURE, _PER_ITEM = 1000, 10
-_GROUPED_RULES = 300
+_GROUPED_RULES, _MOST_TARGETS = 300, 5
 
 
 class Shortlist:
@@ -57,7 +57,7 @@ class Shortlist:
         for row, (left, right) in enumerate(self.pool.select(SIDES).iter_rows()):
             items = frozenset(left + right)
             if items not in itemsets and all(seen[item] < per_item for item in items):
-                seen.update(items)
+                seen.update(items - self._subjects)
                 itemsets.add(items)
                 chosen.append(row)
                 if len(chosen) == most:
@@ -99,6 +99,15 @@ class Shortlist:
         if shown < total:
             return f"Showing {shown:,} of {total:,} rules: {how}."
         return f"Showing {'all ' * (total > 1)}{plural(total, 'rule')}."
+
+    @cached_property
+    def _subjects(self) -> set[int]:
+        """What the rules are about, such as a chosen consequent. These cannot come too often."""
+        few, many = sorted(self.by_item.values(), key=len)
+        totals = pl.concat([few, many]).group_by("item").agg(pl.col("rules").sum())
+        everywhere = totals.filter(pl.col("rules") == len(self.rules))["item"]
+        targets = few["item"] if len(few) <= min(_MOST_TARGETS, len(many) / 2) else ()
+        return {*everywhere, *targets}
 
     @cached_property
     def _by_claim(self) -> Any:
