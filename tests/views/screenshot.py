@@ -8,7 +8,7 @@ import basketry as bk
 from tests.pages import ROOT, lay_out_examples
 from tests.views.browsing import chromium, opened
 
-WIDTH, HEIGHT = 680, 800
+WIDTH, HEIGHT = 680, 680
 
 
 def main(folder):

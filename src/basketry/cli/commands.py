@@ -77,11 +77,11 @@ def itemsets(files: Files, **options: Any) -> None:
 @app.command()
 @taking(only(OUTPUT, "measure"))
 def report(
-    file: Annotated[Path, typer.Argument(help="Rules that -o saved.", show_default=False)],
+    file: Annotated[Path, typer.Argument(help="Rules that -o saved.", metavar="RULES")],
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="The default is FILE's name with .html."
+            "--output", "-o", metavar="FILE", help="By default, beside the rules, as .html."
         ),
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
@@ -172,9 +172,5 @@ def _mine(
         found = mine(data, threads=threads, **options).with_measures(*measure or ())
         write_report(found, output, sort, head, data=data)
     else:
-        show(
-            mine(paths, threads=threads, **options).with_measures(*measure or ()),
-            output,
-            sort,
-            head,
-        )
+        found = mine(paths, threads=threads, **options).with_measures(*measure or ())
+        show(found, output, sort, head)
