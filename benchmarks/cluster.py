@@ -1,7 +1,7 @@
 """Basketry on Spark: its time beside MLlib's FPGrowth, and the bytes that it moves.
 
-python -m benchmarks.cluster tune retail --partitions 2 8 32
-python -m benchmarks.cluster race retail --partitions 8
+python -m benchmarks.cluster tune retail --count 30 --partitions 2 16 128
+python -m benchmarks.cluster race retail --partitions 512
 python -m benchmarks.cluster bytes
 python -m benchmarks.cluster reference
 """
@@ -10,10 +10,14 @@ import argparse
 import json
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Timer
 
 import polars as pl
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
 from pyspark.ml.fpm import FPGrowth
 from pyspark.sql import Observation
 from pyspark.sql import functions as sql
@@ -29,7 +33,7 @@ CONFIDENCE = 0.5
 SIZES, SUPPORT = (1_000_000, 4_000_000, 16_000_000), 0.001
 
 _SETTINGS = {"spark.driver.memory": "8g"}
-_OUR_RUNS = 5
+_OUR_RUNS, _WARMING_BASKETS = 3, 20_000
 
 
 def computed(frame):
@@ -59,36 +63,47 @@ def with_mllib(frame, support, partitions):
     return found
 
 
-def timed(tool, call):
-    started = time.perf_counter()
-    sets, rules = call()
-    seconds = time.perf_counter() - started
-    print(f"| {tool} | {sets:,} | {rules:,} | {seconds:.2f} s |", flush=True)
-    return seconds
+def timed(tool, call, spark, patience):
+    spark.sparkContext.setInterruptOnCancel(True)
+    alarm, started = Timer(patience, spark.sparkContext.cancelAllJobs), time.perf_counter()
+    alarm.start()
+    try:
+        sets, rules = call()
+        print(f"| {tool} | {sets:,} | {rules:,} | {time.perf_counter() - started:.2f} s |")
+    except (Py4JJavaError, PySparkException):
+        if time.perf_counter() - started < patience:
+            raise
+        print(f"| {tool} | | | stopped at {patience} s |")
+    finally:
+        alarm.cancel()
 
 
-def race(name, partitions, ours=True):
-    """Both read the same cached frame, in one session that has run each of them before."""
+def race(name, count, partitions, inputs, patience, ours):
+    """Both read cached baskets, in one session that has run each of them before."""
     baskets = lists_of("retail.dat.gz" if name == "retail" else name)
-    column = pl.Series("items", baskets).cast(pl.List(pl.Int32))
-    count, cores = COUNTS[name], usable_cores()
+    column, cores = pl.Series("items", baskets).cast(pl.List(pl.Int32)), usable_cores()
     with TemporaryDirectory() as folder, session(f"local[{cores}]", _SETTINGS) as spark:
         column.to_frame().write_parquet(path := f"{folder}/baskets.parquet")
         frame = spark.read.parquet(path).repartition(cores).cache()
         support = (count - 0.5) / frame.count()
-        with_mllib(frame, 0.005, cores)
+        with_mllib(frame.sample(_WARMING_BASKETS / len(baskets), seed=1), 0.002, cores)
         print("| Tool | Itemsets | Rules | Time |\n|---|---|---|---|")
         if ours:
             with_basketry(frame, count)
             for _ in range(_OUR_RUNS):
-                timed("Basketry", lambda: with_basketry(frame, count))
+                timed("Basketry", partial(with_basketry, frame, count), spark, patience)
         for many in partitions:
-            timed(f"MLlib, {many} partitions", lambda m=many: with_mllib(frame, support, m))
+            # Each partition of the input builds a tree for every group, so their size matters.
+            cut = frame.repartition(min(many, inputs)).cache()
+            cut.count()
+            call = partial(with_mllib, cut, support, many)
+            timed(f"MLlib, {many} partitions", call, spark, patience)
+            cut.unpersist()
 
 
 def traffic(sizes):
     """Rules from Parquet files of a million baskets each, as Spark's event log tells it."""
-    seconds = {}
+    runs = {}
     with TemporaryDirectory() as folder:
         logging = {
             "spark.eventLog.enabled": "true",
@@ -108,18 +123,15 @@ def traffic(sizes):
                     started = time.time()
                     options = {"min_support": SUPPORT, "min_confidence": CONFIDENCE}
                     rules = basketry.spark.rules(frame, item="items", strategy=strategy, **options)
-                    seconds[size, strategy] = computed(rules), started, time.time()
+                    runs[size, strategy] = computed(rules), started, time.time()
         (log,) = Path(folder).glob("local-*")
         events = list(map(json.loads, log.read_text().splitlines()))
-    print("| Baskets | Strategy | Rules | Tasks | Shuffled | To the driver | From it | Time |")
-    print("|---|---|---|---|---|---|---|---|")
-    for (size, strategy), (rules, started, ended) in seconds.items():
+    print("| Baskets | Strategy | Rules | Tasks | Shuffled | To the driver | From it |")
+    print("|---|---|---|---|---|---|---|")
+    for (size, strategy), (rules, started, ended) in runs.items():
         moved = _moved(events, started, ended)
         megabytes = " | ".join(f"{moved[way] / 1e6:,.2f} MB" for way in ("shuffled", "in", "out"))
-        print(
-            f"| {size:,} | {strategy} | {rules:,} | {moved['tasks']} | {megabytes} "
-            f"| {ended - started:.1f} s |"
-        )
+        print(f"| {size:,} | {strategy} | {rules:,} | {moved['tasks']} | {megabytes} |")
 
 
 def _moved(events, started, ended):
@@ -187,7 +199,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("what", choices=["tune", "race", "bytes", "reference"])
     parser.add_argument("data", nargs="?", choices=COUNTS, default="retail")
-    parser.add_argument("--partitions", type=int, nargs="*", default=[8], help="for MLlib")
+    parser.add_argument("--count", type=int, help="in place of the usual minimum count")
+    parser.add_argument("--partitions", type=int, nargs="*", default=[512], help="for MLlib")
+    parser.add_argument("--inputs", type=int, default=16, help="the partitions that MLlib reads")
+    parser.add_argument("--patience", type=int, default=3600, help="seconds for one run")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="in whole millions")
     options = parser.parse_args()
     if options.what == "bytes":
@@ -195,7 +210,15 @@ def main():
     elif options.what == "reference":
         reference()
     else:
-        race(options.data, options.partitions, ours=options.what == "race")
+        count = options.count or COUNTS[options.data]
+        race(
+            options.data,
+            count,
+            options.partitions,
+            options.inputs,
+            options.patience,
+            ours=options.what == "race",
+        )
 
 
 if __name__ == "__main__":

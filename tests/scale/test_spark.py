@@ -1,11 +1,14 @@
 """Both strategies on a real session. `test_spark_steps.py` tries many more options without one."""
 
+import doctest
 import json
+import re
 
 import polars as pl
 import pytest
 
 import basketry as bk
+from tests.pages import ROOT
 from tests.scale.twins import STRATEGIES, check, in_partitions, needs_java
 from tests.support import public, python, random_baskets
 
@@ -209,6 +212,13 @@ def test_what_is_no_table_of_baskets(spark):
         bk.spark.itemsets(spark.readStream.format("rate").load(), item="value", min_count=1)
     with pytest.raises(bk.OptionError, match="item= needs basket="):
         bk.spark.itemsets(spark.range(3), item="id", min_count=1)
+
+
+def test_the_example_prints_what_the_page_says(spark):
+    """It is not among the pages' other examples, as those must run without Java."""
+    (block,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/spark.md").read_text())
+    example = doctest.DocTestParser().get_doctest(block, {"spark": spark}, "spark.md", None, 0)
+    assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example) == (0, 4)
 
 
 def test_without_pyspark_the_extra_is_named():

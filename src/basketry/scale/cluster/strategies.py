@@ -17,7 +17,7 @@ from basketry.scale.shares import most_pieces
 
 Strategy = Literal["auto", "data", "task"]
 
-_CHEAP_CELLS = 1 << 25  # So few are shuffled faster than they are read once more.
+_CHEAP_CELLS = 1 << 25  # Shuffling so few costs little, and saves a pass.
 
 
 def mine(
