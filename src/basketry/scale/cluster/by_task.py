@@ -8,7 +8,7 @@ Each letter names its sets in full: a task that Spark runs again may find them i
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -33,7 +33,6 @@ from basketry.scale.cluster.plan import Plan, chosen
 from basketry.scale.cluster.tasks import Batches, cluster_cores, task_crew
 
 _GROUP_CELLS = 1 << 26
-
 
 Letters = Iterator[tuple[int, object]]
 
@@ -60,20 +59,21 @@ class _Parcel(NamedTuple):
 
 def mine_by_task(baskets: DataFrame, plan: Plan, groups: int | None) -> DataFrame:
     work = _Groups.of(plan, groups or _enough_groups(baskets, plan.census))
-    projected = delivered(
-        baskets.mapInArrow(lambda rows: posted(work.project(rows)), MAIL), work.groups
-    )
+
+    def sent(rows: DataFrame, step: Callable[[Batches], Letters]) -> DataFrame:
+        return delivered(rows.mapInArrow(lambda batches: posted(step(batches)), MAIL), work.groups)
+
+    projected = sent(baskets, work.project)
     if not plan.for_rules:
         return projected.mapInArrow(work.list_itemsets, plan.schema)
-    asked = delivered(projected.mapInArrow(lambda mail: posted(work.ask(mail)), MAIL), work.groups)
-    together = projected.groupBy("to").cogroup(asked.groupBy("to"))
+    together = projected.groupBy("to").cogroup(sent(projected, work.ask).groupBy("to"))
     # Spark counts a function's parameters, and would take `self` for one.
     answered = together.applyInArrow(lambda baskets, mail: work.answer(baskets, mail), MAIL)
     return delivered(answered, work.groups).mapInArrow(work.list_rules, plan.schema)
 
 
 def _enough_groups(baskets: DataFrame, census: Census) -> int:
-    """One for each core, or for each core several, if that is what it takes to keep them small."""
+    """The same number for each core, and enough to keep them small."""
     cores, counts = cluster_cores(baskets.sparkSession), np.sort(census.counts)[::-1]
     unweighted = min(1, census.cells / counts.sum())
     cells = float(_loads(counts, census.n).sum() * unweighted)
@@ -159,6 +159,7 @@ class _Groups:
         baskets = baskets[lasts]
         # But any item can show that a set is not closed or maximal.
         ends = offsets[baskets + 1] if self.plan.thresholds.kind else lasts + 1
+        # Each even list is a part. The odd ones only lead from one part to the next.
         parts = ItemLists(ranked.table, np.column_stack([offsets[baskets], ends]).ravel(), ranks)
         rows_of = dict(_rows_by_value(groups[lasts]))
         for group in range(self.groups):

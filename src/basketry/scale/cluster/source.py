@@ -15,9 +15,10 @@ from basketry.errors import DataError, OptionError
 from basketry.kernels.crew import Crew
 from basketry.model.items import Item, clean
 from basketry.model.transactions import Transactions
-from basketry.readers.assemble import assemble, narrow
+from basketry.readers.assemble import assemble
 from basketry.readers.grouping import clean_ids
 from basketry.readers.layouts import choose_roles
+from basketry.readers.loading import transactions
 from basketry.readers.options import Reading
 from basketry.readers.sources import read
 from basketry.readers.table import Table
@@ -73,7 +74,7 @@ class Loader:
         # An item that the whole has may be missing from a piece.
         excluded = data.items.filter(data.items.cast(pl.String).is_in(as_names(given.exclude)))
         narrowing = Reading(exclude=excluded.to_list(), max_basket_size=given.max_basket_size)
-        return Piece(narrow(data, narrowing, crew), excluded, size)
+        return Piece(transactions(data, narrowing, crew), excluded, size)
 
 
 class Source(NamedTuple):
