@@ -48,7 +48,8 @@ def outfits(orders):
     for order in range(1, orders + 1):
         shirt = dice.randint(10, 110)
         matching = 40 <= shirt <= 60 and dice.random() < 0.8
-        prices = {"shirt": shirt, "tie": dice.randint(*((20, 30) if matching else (5, 55))), "belt": 15}
+        tie = dice.randint(20, 30) if matching else dice.randint(5, 55)
+        prices = {"shirt": shirt, "tie": tie, "belt": 15}
         yield from ((order, *line) for line in prices.items() if dice.random() < 0.7)
 
 

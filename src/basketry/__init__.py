@@ -7,9 +7,11 @@ from basketry.errors import BasketryError, DataError, OptionError, OutputError, 
 
 if TYPE_CHECKING:
     from basketry.analysis.discovery import discover
+    from basketry.analysis.evaluation import evaluate
     from basketry.analysis.explanation import Explanation, explain
     from basketry.analysis.inspection import Inspection, inspect
     from basketry.analysis.lattices import Lattice, lattice
+    from basketry.analysis.recommending import Recommender
     from basketry.analysis.redundancy import productive
     from basketry.analysis.significance import significant
     from basketry.analysis.tracing import Trace, trace
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
     from basketry.model.transactions import Transactions
     from basketry.storage.read import read_itemsets, read_rules
+    from basketry.views.report import report
 
 # These load Numba and Polars, which takes a third of a second. So they wait until first use.
 _HOMES = {
@@ -46,6 +49,7 @@ __all__ = [
     "Lattice",
     "OptionError",
     "OutputError",
+    "Recommender",
     "Rule",
     "Rules",
     "TooLargeError",
@@ -54,6 +58,7 @@ __all__ = [
     "count_itemsets",
     "count_rules",
     "discover",
+    "evaluate",
     "explain",
     "inspect",
     "itemsets",
@@ -63,6 +68,7 @@ __all__ = [
     "read_itemsets",
     "read_rules",
     "recount",
+    "report",
     "rules",
     "significant",
     "trace",

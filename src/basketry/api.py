@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any, Literal, Unpack, cast, get_args
 
 from basketry import memory
@@ -20,12 +21,18 @@ from basketry.model.transactions import Transactions
 from basketry.options import choice
 from basketry.readers.loading import transactions
 from basketry.readers.options import LoadOptions, Reading
+from basketry.scale.job import METHODS
+from basketry.scale.planning import job_for
 
-Algorithm = Literal["auto", "apriori", "fpgrowth", "brute"]
+Algorithm = Literal["auto", "apriori", "fpgrowth", "brute", "partition", "sampling"]
 
 
 def load(
-    source: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]
+    source: Any,
+    *,
+    max_memory: int | str | None = None,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
 ) -> Transactions:
     """Read baskets from files, a frame, a matrix or an iterable of baskets.
 
@@ -69,9 +76,10 @@ def load(
         idle: The pause that ends a web session. The default is 30 minutes.
         keep: The kinds of request that a web log's cleaning is to keep.
         stop_words: Words to leave out of documents, in place of the usual English ones.
+        max_memory: Refuse files whose baskets would take more. The default is as for `itemsets`.
         threads: How many to use. The default is one for each core.
     """
-    data, notes = load_quietly(source, threads, options)
+    data, notes = load_quietly(source, threads, options, max_memory)
     for note in notes:
         notice(note)
     return data
@@ -96,13 +104,11 @@ def load_like(
 
 
 def load_quietly(
-    source: Any, threads: int | None, options: LoadOptions
+    source: Any, threads: int | None, options: LoadOptions, max_memory: int | str | None = None
 ) -> tuple[Transactions, list[str]]:
     """The baskets, and the notes that this loading added."""
-    if isinstance(source, Itemsets | Rules):
-        raise OptionError(f"This takes baskets, not {source.NOUN}s.")
     with Crew(threads) as crew:
-        reading = Reading.of(options)
+        reading = Reading.of(options, memory.budget(max_memory))
         data = transactions(source, reading, crew)
     return data, list(reading.notes)
 
@@ -154,9 +160,10 @@ def itemsets(
         top: Only this many of the commonest sets. No minimum is then needed.
         kind: "all"; "closed" for the sets that have no superset with the same count; or
             "maximal" for those that have no frequent superset. Size limits apply afterwards.
-        algorithm: "auto", which is the fastest; "apriori"; "fpgrowth"; or "brute".
-        max_memory: Refuse a larger result. Bytes, or text such as "2GB". The default is half
-            of what this process may use.
+        algorithm: "auto", which is the fastest, and mines a file in pieces if it does not fit;
+            "apriori", "fpgrowth" or "brute"; or in pieces, "partition" or "sampling".
+        max_memory: The most for the result, and for the baskets of a file. Bytes, or text such as
+            "2GB". The default is half of what this process may use.
         threads: How many to use. The default is one for each core.
     """
     with _job(locals()) as job:
@@ -273,21 +280,21 @@ def _job(call: dict[str, Any], for_rules: bool = False) -> Iterator[Job]:
         options.pop("algorithm", "auto"),
     )
     choice("algorithm", algorithm, get_args(Algorithm))
-    if thresholds.kind and algorithm != "auto":
+    if thresholds.kind and algorithm not in ("auto", *METHODS):
         notice(
             f"kind={thresholds.kind!r} has a search of its own, so algorithm={algorithm!r} is not "
             "used."
         )
         algorithm = "auto"
-    data = load(options.pop("data", None), **options)
-    with Crew(options.get("threads")) as crew:
-        yield Job(
-            data,
-            _ranked(thresholds, data) if for_rules else thresholds,
-            budget,
-            crew,
-            algorithm,
-        )
+    source, threads = options.pop("data", None), options.pop("threads", None)
+    complete = partial(_ranked, thresholds) if for_rules else lambda _: thresholds
+    with (
+        Crew(threads) as crew,
+        job_for(
+            source, cast(LoadOptions, options), thresholds, complete, algorithm, budget, crew
+        ) as job,
+    ):
+        yield job
 
 
 @contextmanager

@@ -204,3 +204,9 @@ def test_dense_data_and_little_memory_are_no_reason_to_refuse():
 def test_mistakes(call, message):
     with pytest.raises(bk.BasketryError, match=message):
         call()
+
+
+@pytest.mark.parametrize("verb", [bk.Recommender, bk.evaluate])
+def test_items_that_imply_others_are_refused(verb):
+    with pytest.raises(bk.OptionError, match="plain items"):
+        verb([["tea", "jam"], ["tea"]], hierarchy={"tea": "drinks"})

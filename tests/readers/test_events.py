@@ -197,6 +197,7 @@ def test_every_spelling_of_a_time_gives_the_same_baskets(spell, file):
         (["01/02/2024 10:00", "03/04/2024 10:00"], {}, "can be read two ways"),
         (["20240102", "20240304"], {}, "date_format='%Y%m%d'"),
         (["2024-01-02 10:00:00", "soon"], {}, "line 3, column 'at': 'soon' is not a date"),
+        (["45352.25", "45400.5"], {}, "a spreadsheet's days"),
         (["1", "2"], {}, "less than horizon"),
         (["1", "900"], {"window": None}, "how far to look back"),
         (["1", "900"], {"window": "5 moons"}, "length of time"),

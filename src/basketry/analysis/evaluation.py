@@ -11,7 +11,7 @@ import polars as pl
 from basketry import memory
 from basketry.analysis.carts import UNKNOWN, Catalogue
 from basketry.analysis.cosine import by_cosine
-from basketry.analysis.recommending import Recommender, must_fit
+from basketry.analysis.recommending import Recommender, must_fit, require_plain
 from basketry.api import load
 from basketry.errors import OptionError
 from basketry.feedback import notice, percent, plural
@@ -80,6 +80,7 @@ def evaluate(
     if rules is not None and (test is None or not isinstance(rules, Rules)):
         raise OptionError("rules= takes rules, and needs baskets that they never saw as test=.")
     dice, data = np.random.default_rng(seed), load(data, threads=threads, **options)
+    require_plain(data.table)
     with Crew(threads) as crew:
         if test is None:
             test = data

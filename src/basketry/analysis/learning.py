@@ -85,11 +85,7 @@ def _has_giants(data: Transactions) -> bool:
 
 def _joined(parts: list[Rules]) -> Rules:
     first, starts = parts[0], offsets_of(np.array([len(part.lists) for part in parts]))
-    lists = ItemLists(
-        first.lists.table,
-        offsets_of(np.concatenate([part.lists.sizes() for part in parts])),
-        np.concatenate([part.lists.codes for part in parts]),
-    )
+    lists = ItemLists.joined([part.lists for part in parts])
     sides = {
         name: np.concatenate([part.sides[name] + CODE(starts[at]) for at, part in enumerate(parts)])
         for name in first.sides

@@ -71,10 +71,12 @@ class Recommender:
                         raise OptionError(
                             f"{name}= does not apply to rules that are already mined."
                         )
+                require_plain(source.lists.table)
                 rules = _with_one_consequent(source)
                 popular = _popular_in_rules(rules)
             else:
                 data = load(source, threads=threads, **options)
+                require_plain(data.table)
                 rules, popular = learn(data, given, self._budget, crew), _popular_in_baskets(data)
                 if not len(rules) and max_size != 1:
                     notice("No items are together often enough, so suggestions go by popularity.")
@@ -132,6 +134,15 @@ class Recommender:
             some = first_few((f"{items[at]!r:.60}" for at in unknown), len(unknown))
             notice(f"Passed over {plural(len(unknown), 'unknown item')}: {some}.")
         return codes
+
+
+def require_plain(table: ItemTable) -> None:
+    """A category or an interval would be suggested for an item that implies it."""
+    if table.traits is not None or len(table.lineage):
+        raise OptionError(
+            "Suggestions are for baskets of plain items, not for tables, ranges, events or several "
+            "levels of a hierarchy."
+        )
 
 
 def must_fit(suggestions: int, each: int, budget: int) -> None:

@@ -12,7 +12,7 @@ from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
 from basketry.mining.counting import count_rules_in, require_same
-from basketry.mining.subsets import Layer, item_hashes, layers
+from basketry.mining.subsets import Layer, layers, prints_of
 from basketry.model import arrow
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
@@ -37,10 +37,7 @@ def productive(
     rival = base_rate.copy()
     with Crew(threads) as crew:
         lefts, rights = (rules.select_lists(side, crew).copy() for side in rules.sides)
-        hashes = item_hashes(len(rights.table), 3)[:, rights.codes]
-        tags = (
-            np.bitwise_xor.reduceat(hashes, rights.offsets[:-1], axis=1) if len(rules) else hashes
-        )
+        tags = prints_of(rights, first_seed=3)
         below = np.zeros(0)  # For each antecedent of the size in hand, the best with a part of it.
         links = None
         for layer in reversed(list(layers(lefts, memory.budget(None), tags))):

@@ -1,6 +1,7 @@
 """The verbs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -166,11 +167,14 @@ def _mine(
         return
     check_output(output, paths, head)
     if output and is_report(output):
-        # The report describes the baskets too, and standard input can be read only once.
-        reading = {name: options.pop(name) for name in INPUT if name in options}
-        data = bk.load(paths, threads=threads, **reading)
-        found = mine(data, threads=threads, **options).with_measures(*measure or ())
-        write_report(found, output, sort, head, data=data)
+        # The report describes the baskets too, if they fit. Standard input can be read only once.
+        reading, data = {name: options[name] for name in INPUT if name in options}, None
+        if options.get("algorithm") not in ("partition", "sampling"):
+            with suppress(bk.TooLargeError):
+                data = bk.load(paths, threads=threads, max_memory=options["max_memory"], **reading)
+                options = {name: value for name, value in options.items() if name not in reading}
+        found = mine(paths if data is None else data, threads=threads, **options)
+        write_report(found.with_measures(*measure or ()), output, sort, head, data=data)
     else:
         found = mine(paths, threads=threads, **options).with_measures(*measure or ())
         show(found, output, sort, head)

@@ -12,7 +12,7 @@ import typer
 Group = dict[str, Any]
 
 
-def _group(panel: str, **options: tuple[Any, ...]) -> Group:
+def group(panel: str, **options: tuple[Any, ...]) -> Group:
     """Each option as its type, its placeholder, its help, and any flags of its own."""
     return {
         name: Annotated[
@@ -25,14 +25,14 @@ def _group(panel: str, **options: tuple[Any, ...]) -> Group:
     }
 
 
-SETS = _group(
+SETS = group(
     "What to find",
     min_support=(float, "FRACTION", "The least share of baskets: 0.01 is 1%."),
     min_count=(int, "N", "The least number of baskets."),
     min_size=(int, "N", "The fewest items in all."),
     max_size=(int, "N", "The most items in all."),
 )
-RULES = _group(
+RULES = group(
     "What to find",
     min_confidence=(
         float,
@@ -43,28 +43,38 @@ RULES = _group(
     max_antecedent=(int, "N", "The most items on the left."),
     max_consequent=(int, "N", "The most items on the right."),
 )
-SET_CHOICE = _group(
+SET_CHOICE = group(
     "What to find",
     containing=(list[str], "ITEM", "An item that must be there. Repeat it for several."),
     top=(int, "N", "Only the best. No minimum is then needed."),
 )
-RULE_CHOICE = _group(
+RULE_CHOICE = group(
     "What to find",
     antecedent=(list[str], "ITEM", "An item that may be on the left. Repeat it for several."),
     consequent=(list[str], "ITEM", "An item that may be on the right. Repeat it for several."),
     by=(str, "MEASURE", "What --top ranks by: leverage, support, confidence or lift."),
 )
-ALPHA = _group(
+ALPHA = group(
     "What to find", alpha=(float, "FRACTION", "The share of false discoveries to expect: 0.05.")
 )
-METHOD = _group(
+METHOD = group(
     "How to find it",
     kind=(str, "NAME", "all, closed or maximal itemsets."),
-    algorithm=(str, "NAME", "auto, which is the fastest; apriori; fpgrowth; or brute."),
+    algorithm=(
+        str,
+        "NAME",
+        "auto, which is the fastest; apriori; fpgrowth; brute; partition; or sampling.",
+    ),
 )
-OUTPUT = _group(
+OUTPUT = group(
     "Output",
-    output=(Path, "FILE", "Write .csv, .jsonl, .parquet or .xlsx.", "--output", "-o"),
+    output=(
+        Path,
+        "FILE",
+        "Write .csv, .jsonl, .parquet or .xlsx, or a report as .html.",
+        "--output",
+        "-o",
+    ),
     count=(bool, None, "Print only how many there are.", "--count"),
     sort=(
         str,
@@ -76,10 +86,11 @@ OUTPUT = _group(
     max_memory=(
         str,
         "SIZE",
-        "Refuse a larger result, such as 2GB. The default is half of the memory.",
+        "Such as 2GB. A larger file is mined in pieces, and a larger result is refused. The "
+        "default is half of the memory.",
     ),
 )
-INPUT = _group(
+INPUT = group(
     "Input",
     layout=(
         str,
@@ -108,7 +119,7 @@ INPUT = _group(
     sheet=(str, "NAME", "The sheet of a workbook. The default is the first."),
     threads=(int, "N", "The default is one for each core."),
 )
-INPUT |= _group(
+INPUT |= group(
     "Tables, numbers and hierarchies",
     categorical=(list[str], "COLUMN", "A column whose numbers are codes. Repeat it."),
     missing=(list[str], "TEXT", "What marks a gap, in place of ?, NA and the like. Repeat it."),
@@ -119,7 +130,7 @@ INPUT |= _group(
     hierarchy=(str, "FILE", "Items with their categories, in a column for each level."),
     level=(str, "LEVEL", "Keep one level of the hierarchy: its name, or the steps up."),
 )
-INPUT |= _group(
+INPUT |= group(
     "Events, web logs and documents",
     time=(str, "COLUMN", "When each event happened."),
     per=(list[str], "COLUMN", "Keep the events of each, such as a host, apart. Repeat it."),
@@ -140,8 +151,8 @@ Files = Annotated[
 ]
 
 
-def only(group: Group, *names: str) -> Group:
-    return {name: group[name] for name in names}
+def only(options: Group, *names: str) -> Group:
+    return {name: options[name] for name in names}
 
 
 def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -149,7 +160,7 @@ def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None
 
     def declare(command: Callable[..., None]) -> Callable[..., None]:
         *own, _ = inspect.signature(command).parameters.values()
-        added = {name: kind for group in groups for name, kind in group.items()}
+        added = {name: kind for options in groups for name, kind in options.items()}
         keyword = inspect.Parameter.KEYWORD_ONLY
         more = [
             inspect.Parameter(name, keyword, default=None, annotation=kind)
@@ -162,9 +173,18 @@ def taking(*groups: Group) -> Callable[[Callable[..., None]], Callable[..., None
 
 
 _NAMES = "|".join(
-    name
-    for group in (SETS, RULES, SET_CHOICE, RULE_CHOICE, METHOD, OUTPUT, INPUT)
-    for name in group
+    [
+        *SETS,
+        *RULES,
+        *SET_CHOICE,
+        *RULE_CHOICE,
+        *METHOD,
+        *OUTPUT,
+        *INPUT,
+        "test_share",
+        "max_trials",
+        "test",
+    ]
 )
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _VALUE = rf"{_QUOTED}|\w+(?:\.\d+)?(?:e-\d+)?|"

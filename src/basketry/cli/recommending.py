@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import basketry as bk
 from basketry.cli.commands import app
-from basketry.cli.options import INPUT, OUTPUT, SETS, Files, _group, only, taking
+from basketry.cli.options import INPUT, OUTPUT, SETS, Files, group, only, taking
 from basketry.feedback import item_list, notice, percent, plural, printable
 
 if TYPE_CHECKING:
@@ -17,12 +17,12 @@ _SCREEN_ROWS = 50
 _SHAPE = "layout", "basket", "item"
 _ONLY_FOR_LEARNING = "label", "weight", "where", "exclude", "max_basket_size", "sheet"
 
-SUGGESTIONS = _group(
+SUGGESTIONS = group(
     "What to suggest",
     k=(int, "N", "How many items for each cart. The default is 5.", "-k", "--k"),
     rules=(Path, "FILE", "Saved rules to use, in place of mining any."),
 )
-CARTS = _group(
+CARTS = group(
     "What to suggest",
     cart=(list[str], "ITEM", "An item in the cart. Repeat it for several."),
     carts=(str, "FILE", "Many carts, laid out as the baskets are."),
@@ -31,7 +31,7 @@ CARTS = _group(
     carts_item=(str, "COLUMN", "And their --item."),
     consequent=(list[str], "ITEM", "An item that may be suggested. Repeat it for several."),
 )
-TRIALS = _group(
+TRIALS = group(
     "What to test on",
     test=(str, "FILE", "Baskets to test on, laid out as the others are."),
     test_share=(float, "FRACTION", "Or the share of the baskets to hold out. The default is 0.2."),

@@ -37,6 +37,15 @@ def allocate_columns(columns: int, length: int, dtype: Any) -> list[Array]:
     return list(allocate(columns * length, dtype).reshape(columns, length))
 
 
+def joined(parts: list[Array], dtype: Any) -> Array:
+    """One array of the parts, which are let go."""
+    whole = allocate(sum(map(len, parts)), dtype)
+    if parts:
+        np.concatenate(parts, out=whole)
+    parts.clear()
+    return whole
+
+
 def _allocate(length: int, dtype: Any, small: Callable[..., Array]) -> Array:
     size = int(length) * np.dtype(dtype).itemsize
     if size < _HUGE_PAGE // 8 or sys.platform != "linux":

@@ -28,13 +28,20 @@ def hash_items(hashes: Array, seed: int) -> None:
 
 
 @kernel
-def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
-    """Add some rows to the index. Return False if two fingerprints clash."""
-    for row in range(start, stop):
+def print_sets(
+    offsets: Array, items: Array, hashes: Array, rows: tuple[int, int], out: Array
+) -> None:
+    for row in range(rows[0], rows[1]):
         fingerprint = 0
-        for at in range(sets.offsets[row], sets.offsets[row + 1]):
-            fingerprint ^= index.hashes[sets.items[unsigned(at)]]
-        index.fingerprints[row] = fingerprint
+        for at in range(offsets[row], offsets[row + 1]):
+            fingerprint ^= hashes[items[unsigned(at)]]
+        out[row] = fingerprint
+
+
+@kernel
+def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
+    """Add some rows, whose fingerprints are there. Return False if two fingerprints clash."""
+    for row in range(start, stop):
         if sets.offsets[row + 1] == sets.offsets[row] + 1:
             index.singles[sets.items[sets.offsets[row]]] = row
     mask = len(index.slots) - 1

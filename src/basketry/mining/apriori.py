@@ -1,32 +1,24 @@
 """Level-wise mining: Apriori (Agrawal and Srikant, 1994), and brute force, which prunes nothing."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from basketry import memory
 from basketry.errors import OptionError, TooLargeError
-from basketry.kernels.arrays import Array, allocate, allocate_zeros
-from basketry.kernels.bits import WORD
-from basketry.kernels.classical.levels import KEPT, Joined, hash_pairs, join_items, join_sets
+from basketry.kernels.arrays import Array
+from basketry.kernels.classical.levels import KEPT
 from basketry.kernels.crew import Crew
-from basketry.kernels.lineage import find_clashes
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.counting import Counter
-from basketry.mining.index import build_index
-from basketry.mining.prepare import blocks_of, by_rank, frequent_codes, ranked_rows, with_lineage
+from basketry.mining.joins import Check, Joins, PairFilter, as_lists, pairs_in
+from basketry.mining.prepare import by_rank, frequent_codes, ranked_rows, with_lineage
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 
 BRUTE_ITEMS = 20
-_MOST_BUCKETS = 1 << 24
-
-Join = Callable[[Array, tuple[int, int], Joined, int], int]
-
-Check = Callable[[int, int], None]
-"""Gets a size and its number of candidates before they are made, and may raise."""
 
 
 class Level(NamedTuple):
@@ -73,78 +65,26 @@ class Levels:
         )
 
     def levels(self, check: Check, trace: bool = False) -> Iterator[Level]:
-        counter = Counter(self._rows, self._crew)
+        counter, joins = Counter(self._rows, self._crew), None
         singles = np.arange(len(self.codes), dtype=CODE)[:, None].copy()
         level = Level(singles, np.full(len(singles), KEPT), self._rows.counts)
         while len(level.candidates):
             yield level
             survivors = level.candidates[level.counts >= self._worth_joining]
-            size = survivors.shape[1] + 1
-            if size > self._limits.max_size:
+            if survivors.shape[1] >= self._limits.max_size:
                 return
-            join = self._pair_join(len(survivors)) if size == 2 else self._set_join(survivors)
-            candidates, verdicts = self._join(join, len(survivors), size, check, trace)
-            if size == 2 and len(self._limits.lineage):  # No larger set then has a clash either.
-                clashing = np.empty(len(candidates), bool)
-                find_clashes(self._limits.lineage, candidates, clashing)
-                candidates = candidates[~clashing]
-                verdicts = verdicts[~clashing] if trace else verdicts
+            joins = joins or self._joins()
+            candidates, verdicts = joins.of(survivors, check, trace)
             kept = verdicts == KEPT if trace else slice(None)
             counts = np.zeros(len(candidates), np.int64)
-            counts[kept] = counter.count(*_as_lists(candidates[kept]))
+            counts[kept] = counter.count(*as_lists(candidates[kept]))
             level = Level(candidates, verdicts, counts)
 
-    def _pair_join(self, items: int) -> Join:
-        rows, crew = self._rows, self._crew
-        sizes = np.bitwise_count(rows.heads[: len(rows.starts)].view(np.uint64)) + (
-            rows.ends - rows.starts
-        )
-        pairs = (sizes * (sizes - 1) / 2 * (rows.weights if len(rows.weights) else 1)).sum()
-        # Enough buckets that an average one stays well below the threshold.
-        wanted = int(min(4 * pairs / self._limits.min_count, 4 * items * items, _MOST_BUCKETS - 1))
-        size = 1 << wanted.bit_length()
-
-        def fill(signals: Array, block: tuple[int, int]) -> Array:
-            buckets = allocate_zeros(size + items + WORD, np.int64)
-            hash_pairs(signals, rows, block, size, buckets, np.empty(items, np.int32))
-            return buckets
-
-        buckets, *others = crew.map("Hashing pairs", fill, blocks_of(self._data.lists, crew))
-        for other in others:
-            buckets += other
-        return lambda _, span, out, at: join_items(
-            buckets, size, self._worth_joining, span, out, at
-        )
-
-    def _set_join(self, survivors: Array) -> Join:
-        sets = Sets(*_as_lists(survivors), np.empty(len(survivors), np.int64))
-        index = build_index(sets, len(self.codes), self._crew)
-        return lambda signals, span, out, at: join_sets(signals, survivors, index, span, out, at)
-
-    def _join(self, join: Join, rows: int, size: int, check: Check, trace: bool) -> Joined:
-        """Join twice: to count the candidates, and then to write them into place."""
-        spans = [(piece.start, piece.stop) for piece in self._crew.slices(rows, 64, 1024)]
-        out = Joined(np.empty((0, size), CODE), np.empty(int(trace), np.int32))
-        starts = offsets_of(
-            np.array(
-                self._crew.map("Joining", lambda s, span: join(s, span, out, 0), spans), np.int64
-            )
-        )
-        total = int(starts[-1])
-        check(size, total)
-        out = Joined(
-            allocate(total * size, CODE).reshape(total, size), np.empty(total * trace, np.int32)
-        )
-        self._crew.map(
-            "Joining",
-            lambda s, turn: join(s, spans[turn], out, int(starts[turn])),
-            range(len(spans) if total else 0),
-        )
-        return out
-
-
-def _as_lists(matrix: Array) -> tuple[Array, Array]:
-    return np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel()
+    def _joins(self) -> Joins:
+        rows = self._rows
+        pairs = PairFilter(len(self.codes), pairs_in(rows), self._worth_joining)
+        pairs.add(rows, self._data.lists, self._crew)
+        return Joins(pairs, self._limits.lineage, self._crew)
 
 
 def within(budget: int) -> Check:

@@ -40,6 +40,13 @@ def most_on_the_right(table: ItemTable, sides: Array) -> int:
     return max(1, subjects.null_count() + subjects.drop_nulls().n_unique())
 
 
+def holding_all(lists: ItemLists, thresholds: Thresholds) -> Array:
+    """Whether each list has all the items of `containing`."""
+    if not thresholds.containing:
+        return np.ones(len(lists), bool)
+    return lists.holding(np.unique(lists.table.codes(thresholds.containing, "containing")))
+
+
 class Scope(NamedTuple):
     """The part of the search that can give a rule."""
 

@@ -7,6 +7,7 @@ import numpy as np
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.kernels.crew import Crew
+from basketry.mining.constraints import holding_all
 from basketry.mining.counting import count_in, require_same
 from basketry.mining.rules import Splitter
 from basketry.mining.subsets import Closure, with_subsets
@@ -60,10 +61,10 @@ class Given:
         wanted = (counts >= self._minimum_count()) & (
             itemsets.lists.sizes(rows) <= thresholds.largest_size()
         )
-        chosen, codes = np.flatnonzero(wanted), np.empty(0, np.int64)
+        chosen = np.flatnonzero(wanted)
         if thresholds.containing:  # The others come last, and serve only as subsets.
-            codes = np.unique(itemsets.lists.table.codes(thresholds.containing, "containing"))
-            chosen = chosen[np.argsort(~itemsets.lists.holding(codes)[rows[chosen]], kind="stable")]
+            lacking = ~holding_all(itemsets.lists, thresholds)[rows[chosen]]
+            chosen = chosen[np.argsort(lacking, kind="stable")]
         lists = itemsets.lists.select(rows[chosen], self.crew).copy()
         closure = with_subsets(lists, counts[chosen], self.budget)
         if self.data is not None or (
@@ -71,10 +72,8 @@ class Given:
         ):
             self._count_subsets(closure)
         sets, given = closure
-        if len(codes):
-            given = int(
-                ItemLists(lists.table, sets.offsets, sets.items).holding(codes)[:given].sum()
-            )
+        held = holding_all(ItemLists(lists.table, sets.offsets, sets.items), thresholds)
+        given = int(held[:given].sum())
         return Splitter(
             sets,
             lists.table,

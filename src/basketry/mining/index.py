@@ -6,7 +6,7 @@ import numpy as np
 
 from basketry.kernels.arrays import allocate, allocate_zeros
 from basketry.kernels.crew import Crew
-from basketry.kernels.index import Index, hash_items, index_sets
+from basketry.kernels.index import Index, hash_items, index_sets, print_sets
 from basketry.kernels.search.listing import Sets
 from basketry.model.lists import CODE
 
@@ -21,6 +21,9 @@ def build_index(sets: Sets, items: int, crew: Crew) -> Index:
     index = Index(np.empty(items, np.int64), np.empty(items, CODE), allocate(size, np.int64), slots)
 
     def add(rows: slice) -> bool:
+        print_sets(
+            sets.offsets, sets.items, index.hashes, (rows.start, rows.stop), index.fingerprints
+        )
         return index_sets(sets, index, rows.start, rows.stop)
 
     for seed in itertools.count(1):

@@ -8,7 +8,7 @@ import numpy as np
 from basketry import memory
 from basketry.errors import DataError, TooLargeError
 from basketry.kernels.arrays import Array, allocate_zeros
-from basketry.kernels.index import hash_items
+from basketry.kernels.index import hash_items, print_sets
 from basketry.kernels.reading.numbering import SLOT, number_values
 from basketry.kernels.search.listing import Sets
 from basketry.mining.search import CELL_BYTES, ROW_BYTES
@@ -37,6 +37,14 @@ def item_hashes(items: int, first_seed: int) -> Array:
     for seed, row in enumerate(hashes, first_seed):
         hash_items(row, seed)
     return hashes
+
+
+def prints_of(lists: ItemLists, first_seed: int = 1) -> Array:
+    """Two words of fingerprint for each list."""
+    prints = np.empty((2, len(lists)), np.int64)
+    for hashes, word in zip(item_hashes(len(lists.table), first_seed), prints, strict=True):
+        print_sets(lists.offsets, lists.codes, hashes, (0, len(lists)), word)
+    return prints
 
 
 def layers(lists: ItemLists, budget: int, tags: Array | None = None) -> Iterator[Layer]:

@@ -1,7 +1,5 @@
 """What rules over columns and intervals need beyond the itemsets. See `kernels.table_rules`."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from basketry.errors import DataError
@@ -13,12 +11,12 @@ from basketry.kernels.search.listing import Sets
 from basketry.kernels.table_rules import NO_MARKER
 from basketry.mining.constraints import sides_of
 from basketry.mining.counting import count_lists, matched
-from basketry.mining.subsets import check_room, item_hashes, numbered
+from basketry.mining.subsets import check_room, item_hashes, numbered, prints_of
 from basketry.mining.thresholds import Thresholds
 from basketry.model import kinship
 from basketry.model.extension import grouped, markers_of, with_markers
 from basketry.model.items import ItemTable
-from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
 
 _WORK_BYTES = 120  # For each way to put one more marker into a set.
@@ -63,11 +61,12 @@ def with_known_counts(
     layers = _marked_layers(lists, markers, criteria.max_consequent, budget, crew)
     data = with_markers(data, crew).baskets
     codes = np.append(codes, np.arange(theirs, len(data.table))).astype(CODE)
-    marked = _joined(layers)
+    marked = ItemLists.joined(layers) if layers else lists.select(np.empty(0, CODE), crew).copy()
     found_counts = count_lists(
         data, ItemLists(data.table, marked.offsets, codes[marked.codes]).as_column(), crew
     )
-    return Sets(*_joined([lists, marked]), np.append(counts, found_counts)), markers
+    both = ItemLists.joined([lists, marked])
+    return Sets(both.offsets, both.codes, np.append(counts, found_counts)), markers
 
 
 def _marked_layers(
@@ -81,25 +80,13 @@ def _marked_layers(
     while len(layers) < most and len(cells := np.flatnonzero(markers[lists.codes])):
         check_room(len(cells) * _WORK_BYTES + sum(8 * len(layer.codes) for layer in layers), budget)
         rows, items = np.searchsorted(lists.offsets, cells, "right") - 1, lists.codes[cells]
-        prints = np.stack(
-            [
-                np.bitwise_xor.reduceat(word[lists.codes], lists.offsets[:-1])[rows]
-                ^ (word ^ word[markers])[items]
-                for word in hashes
-            ]
-        )
+        prints = prints_of(lists)[:, rows] ^ (hashes ^ hashes[:, markers])[:, items]
         _, firsts = numbered(prints)
         places = cells[firsts] - lists.offsets[rows[firsts]]
         lists = lists.select(rows[firsts], crew).copy()
         lists.codes[lists.offsets[:-1] + places] = markers[items[firsts]]
         layers.append(lists)
     return layers
-
-
-def _joined(parts: Sequence[ItemLists | Lists]) -> Lists:
-    sizes = [np.empty(0, np.int64), *(np.diff(part.offsets) for part in parts)]
-    codes = [np.empty(0, CODE), *(part.codes for part in parts)]
-    return Lists(offsets_of(np.concatenate(sizes)), np.concatenate(codes))
 
 
 def fewest_rows(data: Transactions, thresholds: Thresholds) -> int:

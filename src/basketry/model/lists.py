@@ -1,5 +1,6 @@
 """Lists of items: the one representation under baskets, itemsets and both sides of a rule."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,6 +31,16 @@ class ItemLists:
     table: ItemTable
     offsets: Array
     codes: Array
+
+    @classmethod
+    def of_matrix(cls, table: ItemTable, matrix: Array) -> "ItemLists":
+        return cls(table, np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
+
+    @classmethod
+    def joined(cls, parts: Sequence["ItemLists"]) -> "ItemLists":
+        """Over the last one's table."""
+        offsets = offsets_of(np.concatenate([part.sizes() for part in parts]))
+        return cls(parts[-1].table, offsets, np.concatenate([part.codes for part in parts]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -62,6 +62,11 @@ def as_weights(values: pl.Series, source: str) -> Array:
     return np.array(whole.to_numpy(), np.int64)
 
 
+def check_total(baskets: float) -> None:
+    if baskets > MAX_BASKETS:
+        raise DataError(f"The weights add up to more than {MAX_BASKETS:,} baskets.")
+
+
 def listed_weights(reading: Reading, baskets: int, otherwise: Array) -> Array:
     """The weights that `weight=` lists, if it is no column's name."""
     weight = reading.weight

@@ -24,6 +24,8 @@ from basketry.readers.table import Table
 from basketry.readers.values import Numbers
 from basketry.readers.where import Condition
 
+_CELL_BYTES = 40  # With its intervals.
+
 
 def read_columns(tables: Iterable[Table], reading: Reading, crew: Crew) -> Transactions:
     """The rows with their plain values as items. Numbers wait in the measurements, to be cut."""
@@ -86,6 +88,7 @@ class _Rows:
             frame = without_totals(frame, reading.notes) if table.is_text else frame
             frame = condition.apply(frame) if condition else frame
             self.size += frame.height
+            reading.room.check(self.size * len(columns) * _CELL_BYTES)
             crew.map_brief(
                 "Loading",
                 lambda pair: pair[0].add(pair[1]),

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from basketry.errors import DataError, OptionError
+from basketry.errors import DataError, OptionError, TooLargeError
 from basketry.extras import require
 from basketry.readers.arff import arff_frame, read_arff
 from basketry.readers.batch import Batch
@@ -24,6 +24,9 @@ from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
 from basketry.readers.text import STDIN, name_of, open_file, text_blocks
 from basketry.storage.formats import as_path
+
+_WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xls", ".ods"), (".parquet", ".pq")
+_NOT_TEXT = _WORKBOOKS + _PARQUET
 
 
 def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[Path]:
@@ -40,6 +43,8 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[Path]:
 
 
 def read_files(paths: list[Path], reading: Reading) -> Iterator[Batch]:
+    if all(path.is_file() and _suffix(path) not in _NOT_TEXT for path in paths):
+        reading.room.size = sum(path.stat().st_size for path in paths)
     for path in each_file(paths, reading):
         with blaming(path):
             if _suffix(path) == ".arff":
@@ -68,13 +73,13 @@ def blaming(source: Path | str) -> Iterator[None]:
 
 def open_table(path: Path, reading: Reading) -> Table:
     name, suffix = name_of(path), _suffix(path)
-    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+    if suffix in _WORKBOOKS:
         reading.refuse("a workbook", "separator", "encoding")
         return _sheet_table(path, reading)
     if suffix == ".arff":
         return polars_table(name, arff_frame(name, _arff_blocks(path, reading)))
     reading.refuse(f"{name}, which is no workbook", "sheet")
-    if suffix in (".parquet", ".pq"):
+    if suffix in _PARQUET:
         reading.refuse("a Parquet file", "separator", "header", "encoding")
         return polars_table(name, pl.scan_parquet(path.resolve(), glob=False))
 
@@ -83,7 +88,7 @@ def open_table(path: Path, reading: Reading) -> Table:
         not reading.separator and starts_with_json(first)
     ):
         reading.refuse("a JSON file", "separator", "header")
-        return polars_table(name, json_frame(name, b"".join(blocks)))
+        return polars_table(name, json_frame(name, _whole(blocks, reading)))
     return delimited_table(name, suffix, blocks, reading)
 
 
@@ -93,13 +98,24 @@ def _suffix(path: Path) -> str:
 
 def _text(path: Path, reading: Reading) -> tuple[bytes, Iterator[bytes]]:
     """The first block, and all of them."""
-    blocks = text_blocks(path, reading.encoding, reading.notes)
+    blocks = text_blocks(path, reading.encoding, reading.notes, reading.room)
     first = next(blocks, b"")
     if not first.strip():
         raise DataError(f"{name_of(path)} is empty.")
     if is_weblog(first):  # As baskets, its clients' addresses would be items.
         raise DataError(f"{name_of(path)} is a web server's log. Pass layout='weblog'.")
     return first, chain([first], blocks)
+
+
+def _whole(blocks: Iterator[bytes], reading: Reading) -> bytes:
+    text = bytearray()
+    for block in blocks:
+        text += block
+        if 4 * len(text) > reading.room.budget:
+            raise TooLargeError(
+                "JSON is read whole, and this is too large for max_memory. Save it as Parquet."
+            )
+    return bytes(text)
 
 
 def _arff_blocks(path: Path, reading: Reading) -> Iterator[bytes]:

@@ -9,6 +9,7 @@ from basketry.readers.table import Table
 from basketry.readers.values import Dates, Numbers
 
 _OFFSET = r"\d:\d\d.*?([+-])(\d\d):?(\d\d)?\s*$"
+_SERIAL_DAYS = 29_000, 55_000  # From 1980 to 2050.
 _UNITS = {"nanoseconds": 1e17, "microseconds": 1e14, "milliseconds": 1e11, "seconds": 0}
 """Counted since 1970, a time from 1973 to 5138 is at least this in its unit."""
 
@@ -19,6 +20,8 @@ def instants(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> pl
         return cells.dt.epoch("us")
     if cells.dtype == pl.Duration:
         return cells.dt.total_microseconds()
+    if reading.date_format == "%s":
+        return (Numbers(table, at, reading).floats(frame) * 1e6).round().cast(pl.Int64)
     if reading.date_format or not cells.dtype.is_numeric():
         frame = frame.with_columns(as_text(cells))
     numbers = Numbers(table, at, reading)
@@ -39,6 +42,11 @@ def _from_numbers(numbers: pl.Series, name: object, reading: Reading) -> pl.Seri
                 f"Column {name!r} has times such as {known[0]}, which look like dates. Pass "
                 f"date_format={spelling!r}."
             )
+    if len(known) and known.dtype.is_float() and known.is_between(*_SERIAL_DAYS).all():
+        raise DataError(
+            f"Column {name!r} has times such as {known[0]}, which look like a spreadsheet's days. "
+            "Save them as dates, or if they are seconds pass date_format='%s'."
+        )
     if len(known) and not known.abs().max() < 1 << 63:  # type: ignore[operator]
         raise DataError(f"Column {name!r} has a number that is too large for a time.")
     largest = known.abs().max() or 0

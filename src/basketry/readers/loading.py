@@ -1,20 +1,27 @@
 """From any source to transactions."""
 
+import math
 from typing import Any
 
+from basketry.errors import OptionError
 from basketry.kernels.crew import Crew
+from basketry.model.result import Result
 from basketry.model.transactions import Transactions
 from basketry.readers.assemble import assemble
 from basketry.readers.columns import read_columns
 from basketry.readers.events import read_events
 from basketry.readers.options import Reading
 from basketry.readers.refine import refine
-from basketry.readers.sources import read, tables_of
+from basketry.readers.sources import names_files, read, tables_of
 
 _FOR_LOADED = {"exclude", "max_basket_size", "hierarchy", "level"}
 
 
 def transactions(source: Any, reading: Reading, crew: Crew) -> Transactions:
+    if isinstance(source, Result):
+        raise OptionError(f"This takes baskets, not {source.NOUN}s.")
+    if not names_files(source):
+        reading.room.budget = math.inf  # It is in memory already.
     if isinstance(source, Transactions):
         reading.refuse("loaded baskets", *reading.given() - _FOR_LOADED)
         return refine(source, reading, crew) if reading.given() else source

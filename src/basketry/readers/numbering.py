@@ -24,7 +24,7 @@ class Numbering:
 
     def number(self, values: pl.Series) -> Array:
         self._check_kind(values)
-        hashes, checks = (values.hash(seed).to_numpy().view(np.int64) for seed in (1, 2))
+        hashes, checks = fingerprints(values)
         numbers, firsts, done = np.empty(len(values), CODE), np.empty(len(values), CODE), 0
         while done < len(values):
             done, new = number_values(self._slots, self.size, hashes, checks, done, numbers, firsts)
@@ -47,6 +47,11 @@ class Numbering:
             if self._kind not in (None, values.dtype):
                 raise mixed_kinds(self._noun, self.values().drop_nulls()[0], values.drop_nulls()[0])
             self._kind = values.dtype
+
+
+def fingerprints(values: pl.Series) -> tuple[Array, Array]:
+    hashes, checks = (values.hash(seed).to_numpy().view(np.int64) for seed in (1, 2))
+    return hashes, checks
 
 
 def mixed_kinds(noun: str, one: object, other: object) -> DataError:

@@ -1,6 +1,7 @@
 """How to read a source."""
 
 import codecs
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict, get_args
@@ -8,6 +9,7 @@ from typing import Any, Literal, TypedDict, get_args
 from basketry.errors import OptionError
 from basketry.options import choice, whole_number
 from basketry.readers.notes import Notes
+from basketry.readers.room import Room
 
 Layout = Literal["baskets", "long", "onehot", "table", "weblog", "events", "text", "links"]
 
@@ -104,9 +106,10 @@ class Reading:
     keep: Sequence[str] = ()
     stop_words: Any = None
     notes: Notes = field(default_factory=Notes)
+    room: Room = field(default_factory=Room)
 
     @classmethod
-    def of(cls, options: LoadOptions) -> "Reading":
+    def of(cls, options: LoadOptions, budget: float = math.inf) -> "Reading":
         given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
         for name in given.keys() - LoadOptions.__annotations__.keys():
             raise OptionError(f"There is no option {name!r} here.{_OTHER_NAMES.get(name, '')}")
@@ -125,7 +128,7 @@ class Reading:
             given["max_basket_size"] = whole_number("max_basket_size", given["max_basket_size"])
         if "separator" in given:
             given["separator"] = _SEPARATOR_NAMES.get(given["separator"], given["separator"])
-        return cls(**given)
+        return cls(**given, room=Room(budget))
 
     def __post_init__(self) -> None:
         if self.layout is not None:

@@ -12,7 +12,7 @@ from basketry.kernels.crew import Crew
 from basketry.model.extension import with_ancestors, with_intervals
 from basketry.model.items import Item
 from basketry.model.transactions import Transactions
-from basketry.readers.batch import MAX_BASKETS
+from basketry.readers.batch import check_total
 from basketry.readers.cutting import spans_of
 from basketry.readers.hierarchy import Hierarchy
 from basketry.readers.notes import Notes
@@ -29,7 +29,8 @@ def refine(
         names = {*data.table.keys.cast(pl.String), *data.table.names}
         late = [item for item in reading.exclude if str(item) not in names]
     early = [item for item in reading.exclude if item not in late]
-    data = _counted(_without(data, early, reading.notes, crew), data, reading, crew, skip_empty)
+    data = drop_baskets(_without(data, early, reading.notes, crew), data, reading, crew, skip_empty)
+    data = data.without_unused(crew)
     if cutting:
         data = _with_intervals(data, reading, crew).without_unused(crew)
     if reading.hierarchy is not None:
@@ -46,14 +47,13 @@ def _without(data: Transactions, items: Sequence[Item], notes: Notes, crew: Crew
     return data.with_items(wanted, crew)
 
 
-def _counted(
+def drop_baskets(
     data: Transactions, as_read: Transactions, reading: Reading, crew: Crew, skip_empty: bool
 ) -> Transactions:
     """Drop the baskets that do not count."""
     notes = reading.notes
     keep = as_read.lists.sizes() > 0 if skip_empty else np.ones(len(data.lists), bool)
-    if data.weights.sum(dtype=float) > MAX_BASKETS:
-        raise DataError(f"The weights add up to more than {MAX_BASKETS:,} baskets.")
+    check_total(data.weights.sum(dtype=float))
     if len(data.weights):
         notes.count("Dropped", np.count_nonzero(data.weights == 0), "basket", "of weight 0.")
         keep &= data.weights > 0
@@ -62,7 +62,7 @@ def _counted(
         dropped = data.weights[giants].sum() if len(data.weights) else np.count_nonzero(giants)
         notes.count("Dropped", dropped, "basket", f"of more than {plural(limit, 'item')}.")
         keep &= ~giants
-    return (data if keep.all() else data.subset(keep, crew)).without_unused(crew)
+    return data if keep.all() else data.subset(keep, crew)
 
 
 def _with_intervals(data: Transactions, reading: Reading, crew: Crew) -> Transactions:

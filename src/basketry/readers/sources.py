@@ -67,10 +67,14 @@ def tables_of(source: Any, reading: Reading, what: str) -> Iterator[Table]:
 
 def paths_in(source: Any) -> list[Path]:
     """The files that a source names. None, if it is the data itself."""
-    if isinstance(source, str | os.PathLike):
-        return find_files([source])
-    named = isinstance(source, list | tuple) and all(map(_is_path, source))
-    return find_files(source) if named else []
+    if not names_files(source):
+        return []
+    return find_files(source if isinstance(source, list | tuple) else [source])
+
+
+def names_files(source: Any) -> bool:
+    several = isinstance(source, list | tuple) and bool(source) and all(map(_is_path, source))
+    return several or isinstance(source, str | os.PathLike)
 
 
 def _in_memory(source: Any, reading: Reading) -> Table | None:

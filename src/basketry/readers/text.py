@@ -19,6 +19,7 @@ from basketry.kernels.arrays import allocate
 from basketry.kernels.reading.cells import PADDING, cut
 from basketry.readers.grid import Grid, empty_cells
 from basketry.readers.notes import Notes
+from basketry.readers.room import Room
 
 STDIN = Path("-")
 _FIRST_BLOCK, _BLOCK = 1 << 17, 1 << 23
@@ -45,20 +46,26 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
         raise DataError(f"Cannot read {name_of(path)}: {error.strerror or error}.") from None
 
 
-def text_blocks(path: Path, encoding: str | None, notes: Notes) -> Generator[bytes]:
+def text_blocks(
+    path: Path, encoding: str | None, notes: Notes, room: Room | None = None
+) -> Generator[bytes]:
     """The file as UTF-8, in blocks of whole lines. The first is small, to be looked at."""
     name = name_of(path)
     with open_file(path) as file, progress("Reading") as show:
         text = io.TextIOWrapper(file, encoding or "utf-8", newline="")
+        room = room or Room()
+        before = room.done
         try:
             block = text.read(_FIRST_BLOCK).removeprefix("\ufeff")
             while block:
                 block += text.readline(_LONGEST_ROW)
                 if "\0" in block:
                     block = _without_nul(name, block, notes)
-                yield block.encode()
                 if path.is_file():
-                    show(os.lseek(file.fileno(), 0, os.SEEK_CUR) / max(1, path.stat().st_size))
+                    position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+                    show(position / max(1, path.stat().st_size))
+                    room.done = before + position
+                yield block.encode()
                 block = text.read(_BLOCK)
         except UnicodeError:
             raise DataError(

@@ -1,19 +1,17 @@
 """Writes a plain frame, such as suggestions, in the formats that results are written in."""
 
-import gzip
 import io
-from contextlib import nullcontext
 from pathlib import Path
 from typing import IO
 
 import polars as pl
 import polars.selectors as cs
 
-from basketry.atomic import replacing
 from basketry.errors import OutputError
 from basketry.extras import require
-from basketry.storage.formats import format_of, is_zipped
-from basketry.storage.write import _SHEET_ROWS, _as_json, check_destination
+from basketry.storage.destination import writing
+from basketry.storage.formats import format_of
+from basketry.storage.write import SHEET_ROWS, as_json, check_destination
 
 _BATCH_ROWS = 1 << 18
 _USERS_TEXT = cs.string() & cs.by_name("cart", "item", "label", require_all=False)
@@ -21,18 +19,8 @@ _USERS_TEXT = cs.string() & cs.by_name("cart", "item", "label", require_all=Fals
 
 def write_frame(frame: pl.DataFrame, path: Path) -> None:
     check_destination(path)
-    try:
-        with (
-            replacing(path) as file,
-            gzip.GzipFile("", "wb", 6, file, mtime=0)
-            if is_zipped(path)
-            else nullcontext(file) as out,
-        ):
-            write_as(format_of(path), frame, out)  # type: ignore[arg-type]
-    except OutputError:
-        raise
-    except OSError as error:
-        raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    with writing(path) as file:
+        write_as(format_of(path), frame, file)
 
 
 def write_as(kind: str, frame: pl.DataFrame, file: IO[bytes]) -> None:
@@ -54,15 +42,15 @@ def write_as(kind: str, frame: pl.DataFrame, file: IO[bytes]) -> None:
 def _with_json(frame: pl.DataFrame, texts: cs.Selector) -> pl.DataFrame:
     """Lists as JSON arrays, and these texts too: a spreadsheet sees no formula or date in one."""
     return frame.with_columns(
-        *(_as_json(column).alias(column.name) for column in frame.select(cs.list())),
-        *(("[" + _as_json(column) + "]").alias(column.name) for column in frame.select(texts)),
+        *(as_json(column).alias(column.name) for column in frame.select(cs.list())),
+        *(("[" + as_json(column) + "]").alias(column.name) for column in frame.select(texts)),
     )
 
 
 def _write_xlsx(frame: pl.DataFrame, file: IO[bytes]) -> None:
-    if frame.height > _SHEET_ROWS:
+    if frame.height > SHEET_ROWS:
         raise OutputError(
-            f"A sheet holds {_SHEET_ROWS:,} rows, and there are {frame.height:,}. Write CSV or "
+            f"A sheet holds {SHEET_ROWS:,} rows, and there are {frame.height:,}. Write CSV or "
             "Parquet."
         )
     with require("xlsxwriter", "xlsx").Workbook(file, {"constant_memory": True}) as book:

@@ -1,11 +1,9 @@
 """Writes a result piece by piece, so that its size in a frame never matters."""
 
-import gzip
 import io
 import json
 import os
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,25 +11,21 @@ import polars as pl
 import polars.selectors as cs
 from polars.io.plugins import register_io_source
 
-from basketry.atomic import replacing
 from basketry.errors import OutputError
 from basketry.extras import require
 from basketry.feedback import progress
 from basketry.kernels.crew import Crew
 from basketry.model.result import Result
-from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of, is_zipped
+from basketry.storage.destination import check_writable, writing
+from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of
 
-_SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
+SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
 
 
 def check_destination(path: Path) -> None:
-    """Fail now, rather than after the mining, if nothing could be written there."""
     if format_of(path) == "xlsx":
         require("xlsxwriter", "xlsx")
-    if not path.parent.is_dir():
-        raise OutputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise OutputError(f"Cannot write {path}: it is read-only, or not an ordinary file.")
+    check_writable(path)
 
 
 def write(result: Result[Any], destination: str | os.PathLike[str]) -> None:
@@ -43,19 +37,8 @@ def write(result: Result[Any], destination: str | os.PathLike[str]) -> None:
         "parquet": _write_parquet,
         "xlsx": _write_xlsx,
     }
-    try:
-        with replacing(path) as file:
-            zipping = (
-                gzip.GzipFile("", "wb", 6, file, mtime=0) if is_zipped(path) else nullcontext(file)
-            )
-            with zipping as out:
-                writers[format_of(path)](result, out)  # type: ignore[arg-type]
-    except OutputError:
-        raise
-    except (OSError, pl.exceptions.ComputeError) as error:
-        raise OutputError(
-            f"Cannot write {path}: {getattr(error, 'strerror', None) or error}."
-        ) from None
+    with writing(path) as file:
+        writers[format_of(path)](result, file)
 
 
 def write_csv(result: Result[Any], file: IO[bytes]) -> None:
@@ -97,9 +80,9 @@ def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
 
 
 def _write_xlsx(result: Result[Any], file: IO[bytes]) -> None:
-    if len(result) > _SHEET_ROWS:
+    if len(result) > SHEET_ROWS:
         raise OutputError(
-            f"A sheet holds {_SHEET_ROWS:,} rows, and there are {len(result):,}. Keep fewer, or "
+            f"A sheet holds {SHEET_ROWS:,} rows, and there are {len(result):,}. Keep fewer, or "
             "write CSV or Parquet."
         )
     xlsxwriter = require("xlsxwriter", "xlsx")
@@ -144,7 +127,7 @@ def _with_json_lists(result: Result[Any]) -> Iterator[pl.DataFrame]:
     """Frames in which each list is the text of a JSON array."""
     table = result.lists.table
     lists = {
-        name: _as_json(table.names if name in result.LABELS else table.keys)
+        name: as_json(table.names if name in result.LABELS else table.keys)
         for name in result.columns
         if name in result.sides or name in result.LABELS
     }
@@ -160,6 +143,6 @@ def _with_json_lists(result: Result[Any]) -> Iterator[pl.DataFrame]:
             yield frame.with_columns(**arrays).select(result.columns)
 
 
-def _as_json(values: pl.Series) -> pl.Series:
+def as_json(values: pl.Series) -> pl.Series:
     objects = values.to_frame("v").to_struct().struct.json_encode()
     return objects.str.strip_prefix('{"v":').str.strip_suffix("}")

@@ -11,14 +11,14 @@ from typing import Any, Unpack
 import polars as pl
 
 from basketry.api import load_if_given
-from basketry.atomic import replacing
-from basketry.errors import DataError, OptionError, OutputError
+from basketry.errors import DataError, OptionError
 from basketry.extras import require
 from basketry.feedback import plural
 from basketry.kernels.measures import MEASURES
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 from basketry.readers.options import LoadOptions
+from basketry.storage.destination import check_writable, writing
 from basketry.storage.formats import as_path
 from basketry.views import data_charts, findings, is_report, rule_charts
 from basketry.views.chart import NARROWEST, Chart
@@ -91,20 +91,14 @@ def report(
             f"{len(baskets):,}."
         )
     page = _render(rules, shortlist, baskets, title or "Association rules")
-    try:
-        with replacing(path) as file:
-            file.write(page.encode(errors="replace"))
-    except OSError as error:
-        raise OutputError(f"Cannot write {path}: {error.strerror}.") from None
+    with writing(path) as file:
+        file.write(page.encode(errors="replace"))
 
 
 def check_report_destination(path: Path) -> None:
     if not is_report(path):
         raise OptionError(f"The name of a report must end in .html, unlike {path.name!r}.")
-    if not path.parent.is_dir():
-        raise OutputError(f"Cannot write {path}: there is no folder {path.parent}.")
-    if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
-        raise OutputError(f"Cannot write {path}: it is read-only, or not an ordinary file.")
+    check_writable(path)
 
 
 def _render(rules: Rules, shortlist: Shortlist, baskets: Transactions | None, title: str) -> str:

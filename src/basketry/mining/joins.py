@@ -1,0 +1,113 @@
+"""From the frequent itemsets of one size to the candidates of the next."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from basketry.kernels.arrays import Array, allocate, allocate_zeros
+from basketry.kernels.bits import WORD
+from basketry.kernels.classical.levels import Joined, hash_pairs, join_items, join_sets
+from basketry.kernels.crew import Crew
+from basketry.kernels.lineage import find_clashes
+from basketry.kernels.search.listing import Sets
+from basketry.kernels.search.rows import Rows
+from basketry.mining.index import build_index
+from basketry.mining.prepare import blocks_of
+from basketry.model.lists import CODE, ItemLists, offsets_of
+
+Join = Callable[[Array, tuple[int, int], Joined, int], int]
+
+Check = Callable[[int, int], None]
+"""Gets a size and its number of candidates before they are made, and may raise."""
+
+_MOST_BUCKETS = 1 << 24
+
+
+def pairs_in(rows: Rows) -> float:
+    """How many pairs of items the rows hold in all."""
+    sizes = (
+        np.bitwise_count(rows.heads[: len(rows.starts)].view(np.uint64)) + rows.ends - rows.starts
+    )
+    return float((sizes * (sizes - 1) / 2 * (rows.weights if len(rows.weights) else 1)).sum())
+
+
+class PairFilter:
+    """As in `kernels.classical.levels`. With a `min_count` of zero it lets every pair through."""
+
+    def __init__(self, items: int, pairs: float, min_count: int, most: int = _MOST_BUCKETS) -> None:
+        # Enough buckets that an average one stays well below the threshold.
+        wanted = min(4 * pairs / max(1, min_count), 4 * items * items, most - 1, _MOST_BUCKETS - 1)
+        self.items, self.min_count = items, min_count
+        self.size = 1 << int(wanted * bool(min_count)).bit_length()
+        self.buckets = self._empty()
+
+    def add(self, rows: Rows, lists: ItemLists, crew: Crew) -> None:
+        blocks = blocks_of(lists, crew)
+        own = [self.buckets, *(self._empty() for _ in blocks[1:])]
+
+        def fill(signals: Array, at: int) -> None:
+            hash_pairs(
+                signals, rows, blocks[at], self.size, own[at], np.empty(self.items, np.int32)
+            )
+
+        crew.map("Hashing pairs", fill, range(len(blocks)))
+        for other in own[1:]:
+            self.buckets += other
+
+    def _empty(self) -> Array:
+        return allocate_zeros(self.size + self.items + WORD, np.int64)
+
+
+class Joins:
+    def __init__(self, pairs: PairFilter, lineage: Array, crew: Crew) -> None:
+        self._pairs, self._lineage, self._crew = pairs, lineage, crew
+
+    def of(self, survivors: Array, check: Check, trace: bool = False) -> Joined:
+        """`survivors` is a level, and if it has single items then all of them."""
+        rows, size = len(survivors), survivors.shape[1] + 1
+        if size > 2:
+            sets = Sets(*as_lists(survivors), np.empty(rows, np.int64))
+            index = build_index(sets, self._pairs.items, self._crew)
+            return self._run(
+                lambda signals, span, out, at: join_sets(signals, survivors, index, span, out, at),
+                (rows, size),
+                check,
+                trace,
+            )
+        pairs = self._pairs
+        joined = self._run(
+            lambda _, span, out, at: join_items(
+                pairs.buckets, pairs.size, pairs.min_count, span, out, at
+            ),
+            (rows, size),
+            check,
+            trace,
+        )
+        if not len(self._lineage):
+            return joined
+        clashing = np.empty(len(joined.items), bool)  # No larger set then has a clash either.
+        find_clashes(self._lineage, joined.items, clashing)
+        return Joined(
+            joined.items[~clashing], joined.verdicts[~clashing] if trace else joined.verdicts
+        )
+
+    def _run(self, join: Join, shape: tuple[int, int], check: Check, trace: bool) -> Joined:
+        """Join twice: to count the candidates, and then to write them into place."""
+        (rows, size), crew = shape, self._crew
+        spans = [(piece.start, piece.stop) for piece in crew.slices(rows, 64, 1024)]
+        out = Joined(np.empty((0, size), CODE), np.empty(int(trace), np.int32))
+        found = crew.map("Joining", lambda signals, span: join(signals, span, out, 0), spans)
+        starts = offsets_of(np.array(found, np.int64)).tolist()
+        check(size, total := starts[-1])
+        items = allocate(total * size, CODE).reshape(total, size)
+        out = Joined(items, np.empty(total * trace, np.int32))
+        crew.map(
+            "Joining",
+            lambda signals, turn: join(signals, spans[turn], out, starts[turn]),
+            range(len(spans) if total else 0),
+        )
+        return out
+
+
+def as_lists(matrix: Array) -> tuple[Array, Array]:
+    return np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel()

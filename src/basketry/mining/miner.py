@@ -1,0 +1,127 @@
+"""Finds the itemsets that some thresholds ask for, with the chosen algorithm, if they fit."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from basketry.errors import TooLargeError
+from basketry.kernels.crew import Crew
+from basketry.kernels.search.listing import Sets
+from basketry.mining.apriori import Levels, within
+from basketry.mining.constraints import Containing, Scope, most_on_the_right, scope_of, sides_of
+from basketry.mining.counting import count_lists
+from basketry.mining.index import INDEX_BYTES
+from basketry.mining.search import ROW_BYTES, Search
+from basketry.mining.size import Size
+from basketry.mining.subsets import with_subsets
+from basketry.mining.thresholds import Thresholds
+from basketry.model.lists import CODE, ItemLists
+from basketry.model.transactions import Transactions
+
+LEVEL_WISE = "apriori", "brute"
+
+
+class DoesNotFitError(Exception):
+    def __init__(self, size: Size) -> None:
+        self.size = size
+
+
+@dataclass(frozen=True)
+class Miner:
+    data: Transactions
+    thresholds: Thresholds
+    budget: int
+    crew: Crew
+    algorithm: str = "auto"
+    scope: Scope = field(default_factory=Scope)
+
+    def sets(self, row_bytes: int = ROW_BYTES) -> Sets:
+        if self.thresholds.containing:
+            containing, rest, alone = self._containing()
+            nothing = Sets(np.zeros(1, np.int64), np.empty(0, CODE), np.empty(0, np.int64))
+            found = rest.sets(row_bytes + 4 * len(containing.codes)) if rest else nothing
+            return containing.added_to(found, alone)
+        if self.algorithm in LEVEL_WISE:
+            return self._sets_by_level(row_bytes)
+        search = self._search()
+        self.must_fit(search.size(self.budget, row_bytes, listing=True))
+        return search.sets()
+
+    def sets_with_subsets(self) -> tuple[Sets, int | None]:
+        """The itemsets that give rules, then their other subsets; and how many the first are."""
+        miner, table = self.for_rules(), self.data.table
+        sets = miner.sets(ROW_BYTES + INDEX_BYTES)
+        if not (
+            self.thresholds.kind or self.thresholds.containing or miner.scope.anchors is not None
+        ):
+            return sets, None
+        sets, given = with_subsets(
+            ItemLists(table, sets.offsets, sets.items), sets.counts, self.budget
+        )
+        others = ItemLists(table, sets.offsets, sets.items).as_column()[given:]
+        sets.counts[given:] = count_lists(self.data, others, self.crew)
+        return sets, given
+
+    def size(self, row_bytes: int) -> Size:
+        if self.thresholds.containing:
+            _, rest, alone = self._containing()
+            size = rest.size(row_bytes) if rest else Size(0, 0, "itemset")
+            return size._replace(rows=size.rows + alone)
+        return self.must_fit(self._search().size(self.budget, row_bytes, listing=False))
+
+    def count(self, most: int | None = None) -> int:
+        """The number of itemsets, or any number above `most` if there are more."""
+        if self.thresholds.containing:
+            _, rest, alone = self._containing()
+            return alone + (rest.count(most) if rest else 0)
+        if most is None:
+            return self._search().count()
+        found = replace(self, algorithm="auto")._search().count_up_to(most)
+        return most + 1 if found is None else found
+
+    def for_rules(self) -> Self:
+        """The search for the itemsets that give rules, and if it is cheap for their subsets too."""
+        if self.thresholds.kind:
+            return self
+        scope, table = scope_of(self.data, self.thresholds), self.data.table
+        if self.thresholds.containing or self.algorithm in LEVEL_WISE:
+            scope = scope._replace(anchors=None)
+        thresholds = replace(self.thresholds, min_size=None)
+        if thresholds.consequent and not thresholds.max_consequent:
+            most = most_on_the_right(table, sides_of(table, thresholds))
+            thresholds = replace(thresholds, max_consequent=most)
+        return replace(self, thresholds=thresholds, scope=scope)
+
+    def at(self, thresholds: Thresholds) -> Self:
+        return replace(self, thresholds=thresholds)
+
+    def must_fit(self, size: Size) -> Size:
+        if not size.fits(self.budget):
+            raise DoesNotFitError(size)
+        return size
+
+    def _sets_by_level(self, row_bytes: int) -> Sets:
+        limits = self.thresholds.limits(len(self.data))
+        levels = Levels(self.data, limits, self.crew, brute=self.algorithm == "brute")
+        # Level by level, a refusal would come only when memory is full. Counting is quick.
+        self.size(row_bytes)
+        if limits.min_size > 1:
+            every_size = self.at(replace(self.thresholds, min_size=None))._search()
+            if not every_size.size(self.budget, row_bytes, listing=False).fits(self.budget):
+                raise TooLargeError(
+                    f"algorithm={self.algorithm!r} must hold the itemsets below min_size too, and "
+                    "they are too many. Leave algorithm= out."
+                )
+        return levels.sets(levels.levels(within(self.budget)))
+
+    def _containing(self) -> tuple[Containing, Self | None, bool]:
+        containing, n = Containing.of(self.data, self.thresholds, self.crew), len(self.data)
+        rest = containing.rest_of(self.thresholds, n)
+        miner = replace(self, data=containing.baskets, thresholds=rest) if rest else None
+        return containing, miner, bool(containing.stands_alone(self.thresholds, n))
+
+    def _search(self) -> Search:
+        limits = self.thresholds.limits(len(self.data))
+        fpgrowth = self.algorithm == "fpgrowth"
+        return Search(self.data, limits, self.crew, *self.scope, fpgrowth=fpgrowth)

@@ -1,0 +1,34 @@
+"""Stops reading as soon as it is clear that the baskets will not fit in memory."""
+
+import math
+from dataclasses import dataclass
+
+from basketry import memory
+from basketry.errors import TooLargeError
+
+CELL_BYTES, BASKET_BYTES = 16, 56
+"""About what an item in a basket, and a basket, take while they are loaded and mined."""
+
+_ENOUGH_TO_JUDGE = 1 << 25  # Bytes of a file that tell how large all of it will be.
+
+
+class NoRoomError(TooLargeError):
+    """The baskets themselves are too large, whatever is asked of them."""
+
+
+@dataclass
+class Room:
+    budget: float = math.inf
+    size: int = 0
+    """The bytes of the files, if all are text."""
+    done: int = 0
+    """How many of those have been read."""
+
+    def check(self, steady: int, more: int = 0) -> None:
+        """What is read so far takes both amounts. The first grows in step with the file."""
+        scale = max(1, self.size / self.done) if self.done >= _ENOUGH_TO_JUDGE else 1
+        if steady * scale + more > self.budget:
+            raise NoRoomError(
+                f"This data will not fit in the {memory.describe(int(self.budget))} of max_memory. "
+                "Raise that, or give the file itself to rules or itemsets, which mine it in pieces."
+            )

@@ -1,0 +1,91 @@
+"""Deals rows into buckets on disk, so that the lines of a basket meet however far apart they were.
+
+A bucket is a random share of the baskets. So the order of a file cannot skew one.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.reading.baskets import count_runs, place_runs
+from basketry.mining.subsets import numbered
+from basketry.model.lists import CODE, offsets_of
+from basketry.model.transactions import UNWEIGHTED
+from basketry.readers.batch import Batch
+from basketry.readers.grouping import Baskets, Runs, clean_ids, gathered, runs_of, weights_of
+from basketry.readers.notes import Notes
+from basketry.readers.numbering import Numbering, fingerprints
+from basketry.scale.scratch import Scratch, Stored
+
+BUCKETS = 1 << 10
+_RUN_BYTES, _CELL_BYTES = 110, 8  # While the lines of some buckets are brought together.
+
+
+class _Dealt(NamedTuple):
+    """One batch, sorted by bucket."""
+
+    by_run: dict[str, Stored]
+    items: Stored
+    run_starts: Array
+    item_starts: Array
+
+
+class Buckets:
+    def __init__(self, scratch: Scratch, notes: Notes) -> None:
+        self._scratch, self._notes = scratch, notes
+        self._batches: list[_Dealt] = []
+        self._dice = np.random.default_rng(0)
+        self._kinds = Numbering("basket id")  # It refuses a mix of text and integers.
+        self._memory = np.zeros(BUCKETS, np.int64)
+
+    def add(self, batch: Batch, items: Array) -> None:
+        columns = {} if batch.weights is None else {"weights": batch.weights}
+        if batch.keys is None:
+            sizes = np.ones(len(items), CODE) if batch.sizes is None else batch.sizes.astype(CODE)
+            buckets = self._dice.integers(BUCKETS, size=len(sizes), dtype=np.uint16)
+        else:
+            keys, sizes = runs_of(batch, batch.keys)
+            keys = clean_ids(keys)
+            self._kinds.number(keys.drop_nulls().head(1))
+            hashes, checks = fingerprints(keys)
+            columns |= {"hashes": hashes, "checks": checks.astype(np.uint32)}
+            # The other end of the hash finds a slot. Lines without an id go after the last bucket.
+            buckets = (hashes.view(np.uint64) // ((1 << 64) // BUCKETS)).astype(np.uint16)
+            buckets[keys.is_null().arg_true().to_numpy()] = BUCKETS
+
+        cells = np.zeros(BUCKETS + 1, np.int64)
+        count_runs(buckets, sizes, cells)
+        if batch.keys is not None:
+            self._notes.count("Dropped", cells[-1], "line", f"with no {batch.keys.name}.")
+        runs, order = np.bincount(buckets, minlength=BUCKETS + 1), buckets.argsort(kind="stable")
+        dealt = allocate(len(items), CODE)
+        place_runs(buckets, sizes, items, offsets_of(cells), dealt)
+        by_run = {n: self._scratch.put(c[order]) for n, c in (columns | {"sizes": sizes}).items()}
+        starts = (offsets_of(counts).astype(np.uint32) for counts in (runs, cells))
+        self._batches.append(_Dealt(by_run, self._scratch.put(dealt), *starts))
+        self._memory += (_RUN_BYTES * runs + _CELL_BYTES * cells)[:-1]
+
+    def baskets(self, memory: int, fewest: int) -> Iterator[Baskets]:
+        """All of them, in at least so many parts, of which each takes about that much memory."""
+        parts = min(BUCKETS, max(fewest, -(-int(self._memory.sum()) // memory)))
+        for part in range(parts if self._batches else 0):
+            yield self._between(part * BUCKETS // parts, (part + 1) * BUCKETS // parts)
+
+    def _between(self, first: int, last: int) -> Baskets:
+        get, batches = self._scratch.get, self._batches
+        items = get([b.items.between(*b.item_starts[[first, last]]) for b in batches])
+        columns = {
+            name: get([b.by_run[name].between(*b.run_starts[[first, last]]) for b in batches])
+            for name in batches[0].by_run
+        }
+        sizes, weights = columns["sizes"], columns.get("weights")
+        if "hashes" not in columns:
+            return Baskets(
+                offsets_of(sizes), items, UNWEIGHTED if weights is None else weights, None
+            )
+        keys, firsts = numbered(np.stack([columns["hashes"], columns["checks"]]))
+        runs = [Runs(keys, sizes, items, weights)]
+        offsets, items, _ = gathered(runs, len(firsts))
+        return Baskets(offsets, items, weights_of(runs, len(firsts), None), None)

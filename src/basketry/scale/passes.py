@@ -1,0 +1,70 @@
+"""What partitioning and sampling share: proposing sets from a piece, and counting them in all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry import memory
+from basketry.errors import TooLargeError
+from basketry.feedback import plural
+from basketry.kernels.arrays import Array
+from basketry.kernels.crew import Crew
+from basketry.kernels.extension import Lists
+from basketry.mining.counting import Candidates
+from basketry.model.lists import ItemLists
+from basketry.model.transactions import Transactions
+from basketry.scale.pieces import Pieces
+from basketry.scale.shares import Proposal, propose
+
+_CANDIDATE_BYTES = 160  # With its fingerprint, its slots and its counts.
+_LEAST_BYTES = 1 << 24  # Beside what any process takes, it is no use to refuse less.
+
+
+class Found(NamedTuple):
+    lists: ItemLists
+    counts: Array
+    candidates: int
+    pieces: int
+
+
+@dataclass(frozen=True)
+class Task:
+    """To find all the frequent sets."""
+
+    pieces: Pieces
+    min_count: int
+    max_size: int
+    frequent: Array
+    """By item: whether it is frequent in all the data, and wanted."""
+    budget: int
+    crew: Crew
+
+    @property
+    def room(self) -> int:
+        """For the candidates. The other half is for a piece."""
+        return max(self.budget // 2, _LEAST_BYTES)
+
+    def propose(self, piece: Transactions, min_count: int) -> Proposal:
+        piece = replace(piece, item_counts=piece.item_counts * self.frequent)
+        return propose(piece, min_count, self.max_size, self.room // 4, self.crew)
+
+    def count(self, lists: ItemLists, spans: Sequence[range]) -> Array:
+        arrays, item_counts = Lists(lists.offsets, lists.codes), self.pieces.outline.item_counts
+        candidates = Candidates(arrays, item_counts, self.crew)
+        counts = np.zeros(len(lists), np.int64)
+        self.pieces.visit(spans, lambda piece: np.add(counts, candidates.count(piece), out=counts))
+        return counts
+
+    def check(self, candidates: int) -> None:
+        if candidates * _CANDIDATE_BYTES > self.room:
+            raise self.too_many()
+
+    def too_many(self) -> TooLargeError:
+        pieces = plural(len(self.pieces.spans(self.budget)), "piece")
+        return TooLargeError(
+            f"At a count of {self.min_count:,}, {pieces} of this data would give too many "
+            f"candidates for the {memory.describe(self.budget)} of max_memory. "
+            "Raise that or the minimum, or lower max_size."
+        )

@@ -1,0 +1,171 @@
+"""Baskets in random parts, of which only some are in memory at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from basketry import memory
+from basketry.errors import DataError, TooLargeError
+from basketry.feedback import progress
+from basketry.kernels.crew import Crew
+from basketry.model.items import ItemTable
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.transactions import UNWEIGHTED, Transactions
+from basketry.readers.batch import check_total
+from basketry.readers.options import Reading
+from basketry.readers.refine import drop_baskets
+from basketry.readers.room import BASKET_BYTES, CELL_BYTES
+from basketry.readers.sources import read
+from basketry.readers.stock import Stock
+from basketry.scale.buckets import Buckets
+from basketry.scale.scratch import Scratch, Stored
+
+PARTS = 32
+"""There are at least so many, so that a sample can be a few of them."""
+_PART_BYTES = 1 << 25  # Small enough for a processor's last cache.
+_LEAST_BYTES = 1 << 20  # Beside what any process takes, it is no use to keep a piece smaller.
+
+
+class Part(NamedTuple):
+    baskets: int
+    memory: int
+
+    @classmethod
+    def of(cls, baskets: int, lists: int, cells: int) -> "Part":
+        return cls(int(baskets), int(BASKET_BYTES * lists + CELL_BYTES * cells))
+
+
+@dataclass
+class Pieces:
+    outline: Transactions
+    """The items, their counts and the number of baskets, but none of the baskets."""
+    parts: Sequence[Part]
+    load: Callable[[range], Transactions]
+    """Some consecutive parts as one piece."""
+    passes: int = 0
+
+    def spans(self, budget: int, parts: int | None = None) -> list[range]:
+        """The fewest even pieces that leave half of the budget free, from the first parts."""
+        room, sizes = max(budget // 2, _LEAST_BYTES), [part.memory for part in self.parts[:parts]]
+        if max(sizes) > max(2 * room, _PART_BYTES):
+            raise TooLargeError(
+                f"Even the smallest piece of this data takes {memory.describe(max(sizes))}, and "
+                f"max_memory is {memory.describe(budget)}."
+            )
+        pieces = min(len(sizes), -(-sum(sizes) // room) or 1)
+        return [
+            range(*ends) for ends in pairwise(len(sizes) * at // pieces for at in range(pieces + 1))
+        ]
+
+    def baskets_in(self, span: range) -> int:
+        return sum(self.parts[at].baskets for at in span)
+
+    def visit(self, spans: Sequence[range], work: Callable[[Transactions], object]) -> None:
+        """One pass over the data. No two pieces are held at once."""
+        self.passes += 1
+        with progress(f"Pass {self.passes}") as show:
+            for turn, span in enumerate(spans):
+                show(turn / len(spans))
+                work(self.load(span))
+
+
+def in_memory(data: Transactions, crew: Crew) -> Pieces:
+    dealt = np.random.default_rng(0).integers(PARTS, size=len(data.lists))
+    amounts = (data.weights if len(data.weights) else None, None, data.lists.sizes())
+    parts = list(map(Part.of, *(np.bincount(dealt, amount, PARTS) for amount in amounts)))
+    plain = replace(data, ids=None, measurements=None, timeline=None)
+
+    def load(span: range) -> Transactions:
+        whole = len(span) == PARTS
+        return plain if whole else plain.subset((dealt >= span.start) & (dealt < span.stop), crew)
+
+    return Pieces(data, parts, load)
+
+
+def obstacle(reading: Reading) -> str | None:
+    """An option that needs all the baskets at once."""
+    if reading.layout not in (None, "baskets", "long", "onehot"):
+        return f"layout={reading.layout!r}"
+    if not isinstance(reading.weight, str | None):
+        return "weight= as a list"
+    return next((f"{name}=" for name in ("value", "hierarchy") if name in reading.given()), None)
+
+
+@contextmanager
+def on_disk(paths: list[Path], reading: Reading, budget: int, crew: Crew) -> Iterator[Pieces]:
+    """Read the files once, and keep their baskets as codes in a temporary file."""
+    unchanged, stock = _watching(paths), Stock(reading)
+    with closing(Scratch()) as scratch:
+        shelf = _Shelf(scratch, crew, unchanged)
+        with closing(Scratch()) as first:
+            buckets = Buckets(first, reading.notes)
+            for batch in read(paths, reading, crew.threads):
+                buckets.add(batch, stock.add(batch))
+            unchanged()
+            stock.close()
+            wanted = np.ones(len(stock.table), bool)
+            wanted[stock.table.codes(reading.exclude, "exclude")] = False
+            reading.notes.count("Excluded", np.count_nonzero(~wanted), "item", "from all baskets.")
+            for baskets in buckets.baskets(min(_PART_BYTES, max(budget // 4, _LEAST_BYTES)), PARTS):
+                as_read = stock.coded(baskets, crew)
+                data = as_read if wanted.all() else as_read.with_items(wanted, crew)
+                shelf.put(drop_baskets(data, as_read, reading, crew, stock.skip_empty))
+        pieces = shelf.pieces()
+        stock.note_placeholders(pieces.outline.table)
+        yield pieces
+
+
+class _Shelf:
+    """Finished parts on disk."""
+
+    def __init__(self, scratch: Scratch, crew: Crew, check: Callable[[], None]) -> None:
+        self._scratch, self._crew, self._check = scratch, crew, check
+        self._parts: list[Part] = []
+        self._arrays: list[list[Stored]] = []
+        self._table, self._counts = ItemTable.of_size(0), np.zeros((), np.int64)
+
+    def put(self, data: Transactions) -> None:
+        lists = data.lists
+        self._parts.append(Part.of(len(data), len(lists), len(lists.codes)))
+        arrays = lists.sizes().astype(CODE), lists.codes, data.weights
+        self._arrays.append(list(map(self._scratch.put, arrays)))
+        self._table, self._counts = data.table, self._counts + data.item_counts
+
+    def pieces(self) -> Pieces:
+        check_total(n := sum(part.baskets for part in self._parts))
+        used = self._counts > 0
+        table, codes = self._table.only(used), (used.cumsum() - 1).astype(CODE)
+        nothing = ItemLists(table, np.zeros(2, np.int64), np.empty(0, CODE))
+
+        def load(span: range) -> Transactions:
+            self._check()
+            sizes, items, weights = map(
+                self._scratch.get, zip(*self._arrays[span.start : span.stop], strict=True)
+            )
+            weights = weights if len(weights) else UNWEIGHTED
+            return Transactions.from_codes(
+                table, offsets_of(sizes), items, codes, weights, self._crew
+            )
+
+        return Pieces(Transactions(nothing, self._counts[used], np.array([n])), self._parts, load)
+
+
+def _watching(paths: list[Path]) -> Callable[[], None]:
+    """A check that the files are as they are now."""
+
+    def state(path: Path) -> Any:
+        status = path.stat() if path.is_file() else None
+        return status and (status.st_size, status.st_mtime_ns, status.st_ino)
+
+    before = {path: state(path) for path in paths}
+
+    def check() -> None:
+        for path in (path for path in paths if state(path) != before[path]):
+            raise DataError(f"{path} changed while it was mined. Try again once it is complete.")
+
+    return check

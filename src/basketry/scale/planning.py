@@ -1,0 +1,82 @@
+"""Chooses between mining in memory and mining in pieces."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from basketry import memory
+from basketry.errors import OptionError, TooLargeError
+from basketry.feedback import notice
+from basketry.kernels.crew import Crew
+from basketry.mining.mine import Job
+from basketry.mining.thresholds import Thresholds
+from basketry.model.transactions import Transactions
+from basketry.readers.loading import transactions
+from basketry.readers.options import LoadOptions, Reading
+from basketry.readers.room import NoRoomError
+from basketry.readers.sources import names_files, paths_in
+from basketry.scale.job import METHODS, Findings, PiecewiseJob
+from basketry.scale.pieces import in_memory, obstacle, on_disk
+
+_ALWAYS_FITS = 100_000_000  # Less than the process itself takes, whatever max_memory is.
+
+
+@contextmanager
+def job_for(
+    source: Any,
+    options: LoadOptions,
+    thresholds: Thresholds,
+    complete: Callable[[Transactions], Thresholds],
+    algorithm: str,
+    budget: int,
+    crew: Crew,
+) -> Iterator[Job]:
+    """`complete` fills in the thresholds that depend on the baskets."""
+    if thresholds.kind and algorithm in METHODS:
+        raise OptionError(f"kind={thresholds.kind!r} cannot work in pieces. Leave algorithm= out.")
+    reading, data = Reading.of(options, max(budget, _ALWAYS_FITS)), None
+    if (
+        algorithm in METHODS
+        and not isinstance(source, Transactions)
+        and (option := obstacle(reading))
+    ):
+        raise OptionError(f"{option} needs all the baskets in memory, so it cannot work in pieces.")
+    if not (names_files(source) and algorithm in METHODS):
+        data = _if_it_fits(source, reading, thresholds, algorithm, crew)
+    with ExitStack() as stack:
+        if data is None:
+            reading = Reading.of(options, max(budget, _ALWAYS_FITS))
+            pieces = stack.enter_context(on_disk(paths_in(source), reading, budget, crew))
+        for note in reading.notes:
+            notice(note)
+        if data is not None and algorithm not in METHODS:
+            yield Job(data, complete(data), budget, crew, algorithm)
+            return
+        findings = Findings(pieces if data is None else in_memory(data, crew))
+        method, outline = (
+            algorithm if algorithm in METHODS else "partition",
+            findings.pieces.outline,
+        )
+        yield PiecewiseJob(outline, complete(outline), budget, crew, method, findings=findings)
+        notice(findings.summary(method))
+
+
+def _if_it_fits(
+    source: Any, reading: Reading, thresholds: Thresholds, algorithm: str, crew: Crew
+) -> Transactions | None:
+    try:
+        return transactions(source, reading, crew)
+    except NoRoomError:
+        budget = memory.describe(int(reading.room.budget))
+    too_large = f"This data will not fit in the {budget} of max_memory"
+    cause = obstacle(reading) or (thresholds.kind and f"kind={thresholds.kind!r}")
+    if cause or algorithm != "auto":
+        raise TooLargeError(
+            f"{too_large}, and {cause or f'algorithm={algorithm!r}'} cannot work in pieces."
+        )
+    if not all(path.is_file() for path in paths_in(source)):
+        raise TooLargeError(
+            f"{too_large}, and a stream cannot be read again. Pass algorithm='partition'."
+        )
+    notice(f"{too_large}, so it is mined in pieces.")
+    return None
