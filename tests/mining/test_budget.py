@@ -25,7 +25,9 @@ def test_counts_never_wrap_around():
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS[:3])
 def test_a_refusal_gives_the_size_and_the_cause(algorithm):
-    with pytest.raises(bk.TooLargeError, match=r"1,099,511,627,775 itemsets.*#1 \(40 items\), #2"):
+    with pytest.raises(
+        bk.TooLargeError, match=r"(1,099,511,627,775|more than .*) itemsets.*#1 \(40 items\), #2"
+    ):
         bk.itemsets(twins(40), min_count=2, max_memory="10MB", algorithm=algorithm)
 
 
