@@ -3,6 +3,7 @@
 import csv
 import gzip
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -51,8 +52,30 @@ def _make(name, path):
         generate(**GENERATED[name]).to_frame().write_parquet(path)
     elif name.startswith("lines_20M"):
         _order_lines(shuffled="shuffled" in name, wide="wide" in name).write_csv(path)
+    elif name.startswith("census_"):
+        census(int(re.search(r"\d+", name)[0])).write_csv(path)
+    elif name.startswith("orders_"):
+        _write_orders(path, 10**6 * int(re.search(r"\d+", name)[0]))
     else:
         path.write_bytes(gzip.decompress((data_folder() / f"{name}.gz").read_bytes()))
+
+
+def census(rows):
+    """Rows drawn from the census table, with a weight that is different in nearly all."""
+    table = pl.read_csv(data_folder() / "adult.csv.gz").sample(rows, with_replacement=True, seed=1)
+    return table.with_columns(pl.col("fnlwgt") + np.random.default_rng(1).random(rows).round(3))
+
+
+def _write_orders(path, orders):
+    """Each order has lines in both halves of the file."""
+    baskets = generate(orders).to_frame("Product").with_row_index("Order", 10**7)
+    with path.open("wb") as file:
+        file.write(b"Order,Product\n")
+        for half in (0, 1):
+            for part in baskets.iter_slices(1_000_000):
+                lines = part.explode("Product", empty_as_null=False).gather_every(2, half)
+                lines = lines.with_columns(pl.format("SKU-{}", "Product"))
+                lines.write_csv(file, include_header=False)
 
 
 def _order_lines(shuffled, wide, lines=20_000_000, orders=2_700_000, products=350_000):

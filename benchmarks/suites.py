@@ -158,6 +158,14 @@ def suites():
             ],
             {"Fixed": tools.basketry_verb, "Filtered": tools.basketry_filtered},
         ),
+        "hierarchy": Suite(
+            "Lists and a hierarchy to a frame of rules",
+            [("groceries.csv", {"count": count, "confidence": 0.5}) for count in (99, 30)],
+            {
+                "Basketry": tools.basketry_hierarchy,
+                **_pyfim(tools.pyfim_hierarchy, "fpgrowth", "eclat"),
+            },
+        ),
         "apriori": itemsets("Apriori", counts, ["apriori"], algorithm="apriori"),
         "fpgrowth": itemsets("FP-growth", counts, ["fpgrowth"], algorithm="fpgrowth"),
         "closed": itemsets("Closed itemsets", condensed, ["fpgrowth", "eclat"], kind="closed"),

@@ -4,11 +4,14 @@ A tool takes the workload's options and returns the call to time, and a way from
 to an answer that all tools must agree on. Nothing outside the call is timed.
 """
 
+import csv
 import subprocess
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
+
+from benchmarks.inputs import path_of
 
 
 def _fraction(count, baskets):
@@ -128,6 +131,29 @@ def basketry_filtered(baskets, verb, count, consequent):
 
     mine, _ = basketry_verb(baskets, verb, count)
     return lambda: mine().filter(pl.col("consequent") == [consequent]), len
+
+
+def basketry_hierarchy(baskets, count, confidence):
+    import basketry as bk
+
+    options = {"min_count": count, "min_confidence": confidence, "max_consequent": 1}
+    hierarchy = path_of("groceries_hierarchy.csv")
+    return lambda: bk.rules(baskets, hierarchy=hierarchy, **options).to_polars(), len
+
+
+def pyfim_hierarchy(baskets, count, confidence, function):
+    """Adding the ancestors, and dropping the trivial rules afterwards, are not timed."""
+    _, *rows = csv.reader(path_of("groceries_hierarchy.csv").read_text().splitlines())
+    chains = {row[0].strip(): [f"{at} {name}" for at, name in enumerate(row)] for row in rows}
+    above = {chain[at]: chain[at + 1 :] for chain in chains.values() for at in range(3)}
+    extended = [list({name for item in basket for name in chains[item]}) for basket in baskets]
+
+    def is_plain(right, left, *_):
+        items = {right, *left}
+        return all(items.isdisjoint(above[item]) for item in items)
+
+    mine, _ = pyfim_rules(extended, count, confidence, 1, function)
+    return mine, lambda rules: sum(is_plain(*rule) for rule in rules)
 
 
 def basketry_load(path, count=None):
