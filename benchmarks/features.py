@@ -67,8 +67,8 @@ def _sources(size, folder):
     lists, lines = _lists(size), _lines(size)
     text = partial(pl.read_csv, infer_schema=False)
     joined = lists.select(pl.col("Product").list.join(","))
-    codes = lines["Product"].str.strip_prefix("SKU-").cast(pl.Int32)
-    matrix = scipy.sparse.csr_array((np.ones(len(lines), bool), (lines["Order"], codes)))
+    codes = lines["Product"].str.strip_prefix("SKU-").cast(pl.Int32).to_numpy()
+    matrix = scipy.sparse.csr_array((np.ones(len(lines), bool), (lines["Order"].to_numpy(), codes)))
     flags = pl.DataFrame(
         matrix[:, :100].toarray().astype(np.uint8), [f"p{at}" for at in range(100)]
     )
