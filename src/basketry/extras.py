@@ -11,9 +11,11 @@ class MissingExtraError(BasketryError, ImportError):
 
 
 def require(module: str, extra: str) -> Any:
+    """Import a module that comes with an extra, or say how to install it."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError:
+        package = module.partition(".")[0]
         raise MissingExtraError(
-            f'This needs {module}. In a clone of Basketry, run: pip install ".[{extra}]"'
+            f'This needs {package}. In a clone of Basketry, run: pip install ".[{extra}]"'
         ) from None
