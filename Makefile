@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := -m pip install --quiet
+EVERYTHING := --editable ".[html,pandas,plot,spark,xlsx]"
+PYTEST := -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: example test lint bench
+.PHONY: example test test-lowest lint docs bench
 
 example: .venv/.core
 	$(BIN)/python examples/generate.py
@@ -9,22 +12,38 @@ example: .venv/.core
 		--where "Quantity > 0"
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/python $(PYTEST) $(ARGS)
+
+# The tests that make environments of their own would get the newest versions.
+test-lowest: .venv-lowest/.dev
+	.venv-lowest/bin/python $(PYTEST) -m "not installs" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+docs: .venv/.dev
+	$(BIN)/python -m tests.pages
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-.venv/.core: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --upgrade "pip>=25.1"
-	$(BIN)/python -m pip install --quiet --editable .
+.venv/.empty .venv-lowest/.empty:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python $(INSTALL) --upgrade "pip>=25.1"
 	touch $@
 
-.venv/.dev .venv/.bench: .venv/.%: .venv/.core
-	$(BIN)/python -m pip install --quiet --editable ".[html,pandas,plot,spark,xlsx]" --group $*
+.venv/.core: .venv/.empty pyproject.toml
+	$(BIN)/python $(INSTALL) --editable .
+	touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: .venv/.empty pyproject.toml
+	$(BIN)/python $(INSTALL) $(EVERYTHING) --group $*
+	touch $@
+
+.venv-lowest/.dev: .venv-lowest/.empty pyproject.toml
+	grep -oE '"[a-z][^" ]*>=[0-9.]+"' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > $(@D)/bounds.txt
+	$(@D)/bin/python $(INSTALL) $(EVERYTHING) --group dev --constraint $(@D)/bounds.txt
 	touch $@

@@ -8,13 +8,16 @@ permissions:
 jobs:
   test:
     strategy:
+      fail-fast: false
       matrix:
-        os: [ubuntu-latest, ubuntu-24.04-arm]
+        include:
+          - { os: ubuntu-latest, python: 3.11-bookworm, targets: lint test }
+          - { os: ubuntu-24.04-arm, python: 3.11-bookworm, targets: test }
+          - { os: ubuntu-latest, python: 3.11-bookworm, targets: test-lowest }
+          - { os: ubuntu-latest, python: "3.15", targets: test } # The newest that Numba supports.
     runs-on: ${{ matrix.os }}
+    container: python:${{ matrix.python }} # Debian, whose packages .ci/run installs.
     timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
-      - run: bash .ci/run
+      - run: bash .ci/run ${{ matrix.targets }}
