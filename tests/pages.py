@@ -1,4 +1,4 @@
-"""Runs the examples of a Markdown page."""
+"""Runs the examples of a Markdown page. As a script, it rewrites the pages that are generated."""
 
 import doctest
 import os
@@ -66,4 +66,7 @@ take no account of the search that picked it.
 
 
 if __name__ == "__main__":
-    (ROOT / "docs/measures.md").write_text(measures_page())
+    from tests.reference import api_page
+
+    (ROOT / "docs/api.md").write_text(api_page(), "utf-8")
+    (ROOT / "docs/measures.md").write_text(measures_page(), "utf-8")

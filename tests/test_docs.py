@@ -4,7 +4,9 @@ import sys
 
 import pytest
 
-from tests.pages import BLOCK, PAGES, commands, in_terminal, lay_out_examples, statements
+import basketry as bk
+from tests.pages import BLOCK, PAGES, ROOT, commands, in_terminal, lay_out_examples, statements
+from tests.reference import api_page
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
@@ -24,7 +26,13 @@ def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch):
             names = test.globs
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_api_reference_is_current_and_whole():
+    page = (ROOT / "docs/api.md").read_text("utf-8")
+    assert page == api_page(), "Run `make docs`."
+    assert [name for name in bk.__all__ if f"### `bk.{name}`" not in page] == []
