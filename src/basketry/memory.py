@@ -14,7 +14,7 @@ from basketry.errors import OptionError
 from basketry.feedback import plural
 
 _UNITS = "kmgt"
-_SIZE = re.compile(rf"\s*(\d+\.?\d*)\s*(?:([{_UNITS}])(i?))?b?\s*", re.IGNORECASE)
+_SIZE = re.compile(rf"\s*(\d{{1,30}}(?:\.\d*)?)\s*+(?:([{_UNITS}])(i?))?b?\s*", re.IGNORECASE)
 
 
 def budget(max_memory: int | str | None) -> int:

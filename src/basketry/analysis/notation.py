@@ -10,7 +10,7 @@ from basketry.feedback import item_list
 from basketry.model.items import ItemTable
 from basketry.model.patterns import Itemset
 
-_ARROW = re.compile(r'(?:=+>|-+>|⇒|→)(?=(?:[^"]*"[^"]*")*[^"]*$)')  # Outside quotes.
+_ARROW_OR_QUOTE = re.compile(r'(?<!=)=+>|(?<!-)-+>|⇒|→|"')
 
 
 def braces(items: Iterable[object]) -> str:
@@ -25,13 +25,7 @@ def parse_items(items: str | Iterable[Any], table: ItemTable, option: str) -> li
             items = [text]
         else:
             text = text[1:-1] if text.startswith("{") and text.endswith("}") else text
-            items = [
-                item
-                for item in next(
-                    csv.reader([" ".join(text.splitlines())], skipinitialspace=True), []
-                )
-                if item.strip()
-            ]
+            items = [item for item in _cells(text, option) if item.strip()]
     elif isinstance(items, Itemset):
         items = items.items
     elif not isinstance(items, Iterable):
@@ -42,7 +36,7 @@ def parse_items(items: str | Iterable[Any], table: ItemTable, option: str) -> li
 def parse_rule(rule: str | Sequence[Any], table: ItemTable) -> tuple[list[int], list[int]]:
     """A rule as text, as a pair of lists, or as a row of `Rules`."""
     if isinstance(rule, str):
-        sides: Sequence[Any] = _ARROW.split(rule)
+        sides: Sequence[Any] = _sides(rule)
         sides = sides if len(sides) == 2 else rule.split("=>")  # An item such as 12" pan.
     else:
         sides = rule[:2] if isinstance(rule, Sequence) else ()
@@ -54,3 +48,22 @@ def parse_rule(rule: str | Sequence[Any], table: ItemTable) -> tuple[list[int], 
     if both := sorted(set(left) & set(right)):
         raise OptionError(f"{table.names[both[0]]!r} is on both sides of the rule.")
     return left, right
+
+
+def _cells(text: str, option: str) -> list[str]:
+    try:
+        return next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    except csv.Error as error:
+        raise OptionError(f"{option}: cannot read {text[:60]!r} as items: {error}.") from None
+
+
+def _sides(rule: str) -> list[str]:
+    """Split at the arrows outside quotes, which are those with an even number of quotes to come."""
+    sides, start, quotes = [], 0, rule.count('"')
+    for mark in _ARROW_OR_QUOTE.finditer(rule):
+        if mark[0] == '"':
+            quotes -= 1
+        elif quotes % 2 == 0:
+            sides.append(rule[start : mark.start()])
+            start = mark.end()
+    return [*sides, rule[start:]]

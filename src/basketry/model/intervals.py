@@ -6,7 +6,7 @@ A *span* is `39`, `30..45`, `<=25`, `>=60`, or for a bin `[18..30)` and `<18`.
 import numpy as np
 import polars as pl
 
-_NUMBER = r"-?(?:\d+(?:\.\d+)?(?:e[+-]?\d+)?|inf)"
+_NUMBER = r"-?(?:[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?|inf)"
 _BETWEEN = rf"{_NUMBER}|{_NUMBER}\.\.{_NUMBER}|\[{_NUMBER}\.\.{_NUMBER}\)"
 _KEY = rf"(?s)^(?<subject>.*?)(?:(?:=| @ )(?<between>{_BETWEEN})|(?: @ )?(?<open>[<>]=?{_NUMBER}))$"
 

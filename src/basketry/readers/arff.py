@@ -19,20 +19,16 @@ from basketry.readers.batch import Batch
 from basketry.readers.options import Reading
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_CELL = rf"(?:{_QUOTED}|[^,])+"
+_CELL = rf"(?:{_QUOTED}|\\[^,]|[^,])+"  # An escaped quote starts no search for a closing one.
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
+_DATA = re.compile(rb"(?:^|[\r\n])[^\S\r\n]*@data\b", re.IGNORECASE)
 
 
 class _Attribute(NamedTuple):
     name: str
     kind: str  # "nominal", "number" or "other".
-    values: list[str]
-
-    def item(self, value: str) -> str | None:
-        absent = sum(map(clues.is_absent, self.values))
-        if not all(map(clues.is_flag, self.values)) or absent > 1 or len(self.values) - absent != 1:
-            return f"{self.name}={value}"
-        return None if clues.is_absent(value) else self.name
+    items: dict[str, str | None]
+    """For each nominal value, in the order of their declaration."""
 
 
 def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[Batch]:
@@ -56,28 +52,24 @@ def arff_frame(name: str, blocks: Iterator[bytes]) -> pl.DataFrame:
     cells = _cells(name, lines, len(attributes)).partition_by("attribute", as_dict=True)
     columns = []
     for at, attribute in enumerate(attributes):
-        column = pl.repeat([*attribute.values, "0"][0], len(lines), eager=True)
+        column = pl.repeat(next(iter(attribute.items), "0"), len(lines), eager=True)
         if (own := cells.get((at,))) is not None:
             column = column.scatter(own["row"], _unquoted(own["text"]))
         column = column.replace("?", None).alias(attribute.name)
-        columns.append(column.cast(pl.Categorical) if attribute.values else column)
+        columns.append(column.cast(pl.Categorical) if attribute.items else column)
     return pl.DataFrame(columns)
 
 
 def _parts(name: str, blocks: Iterator[bytes]) -> tuple[list[_Attribute], Iterator[pl.Series]]:
     """The attributes, and the lines of data, block by block."""
-    header, data = b"", None
+    attributes: list[_Attribute] = []
     for block in blocks:
-        header += block
-        if data := re.search(rb"(?im)(^|\r)\s*@data\b", header):
-            break
-    if not data:
-        raise DataError(f"{name} has no @data line, so it is not an ARFF file.")
-    declarations = map(
-        _ATTRIBUTE.match, map(str.strip, header[: data.start()].decode().splitlines())
-    )
-    attributes = [_attribute(match[1], match[2].strip()) for match in declarations if match]
-    return attributes, map(_lines, chain([header[data.end() :]], blocks))
+        header, *data = _DATA.split(block, 1)
+        declarations = map(_ATTRIBUTE.match, map(str.strip, header.decode().splitlines()))
+        attributes += [_attribute(match[1], match[2].strip()) for match in declarations if match]
+        if data:
+            return attributes, map(_lines, chain(data, blocks))
+    raise DataError(f"{name} has no @data line, so it is not an ARFF file.")
 
 
 def _lines(block: bytes) -> pl.Series:
@@ -85,16 +77,22 @@ def _lines(block: bytes) -> pl.Series:
     return lines.filter((lines != "") & ~lines.str.starts_with("%"))
 
 
-def _attribute(name: str, kind: str) -> _Attribute:
+def _attribute(written: str, kind: str) -> _Attribute:
+    name = _unquoted(pl.Series([written]))[0]
     if kind.startswith("{"):
         values = _unquoted(
             pl.Series(re.findall(_CELL, kind[1 : kind.rfind("}")]), dtype=pl.String)
         ).to_list()
-        return _Attribute(_unquoted(pl.Series([name]))[0], "nominal", values)
-    numeric = kind.split()[0].casefold() in ("numeric", "real", "integer") and not clues.names_id(
-        name
-    )
-    return _Attribute(_unquoted(pl.Series([name]))[0], "number" if numeric else "other", [])
+        return _Attribute(name, "nominal", _items(name, values))
+    numeric = kind.split()[0].casefold() in ("numeric", "real", "integer")
+    return _Attribute(name, "number" if numeric and not clues.names_id(name) else "other", {})
+
+
+def _items(name: str, values: list[str]) -> dict[str, str | None]:
+    absent = sum(map(clues.is_absent, values))
+    if not all(map(clues.is_flag, values)) or absent > 1 or len(values) - absent != 1:
+        return {value: f"{name}={value}" for value in values}
+    return {value: None if clues.is_absent(value) else name for value in values}
 
 
 def _unquoted(cells: pl.Series) -> pl.Series:
@@ -121,7 +119,7 @@ def _batch(name: str, lines: pl.Series, attributes: list[_Attribute]) -> Batch:
     ]
     # A sparse row leaves out what has the attribute's first value. A lone value is only a mark.
     for at, attribute in enumerate(attributes):
-        if len(attribute.values) > 1 and (item := attribute.item(attribute.values[0])):
+        if len(attribute.items) > 1 and (item := next(iter(attribute.items.values()))):
             rows = pl.DataFrame({"row": np.arange(len(lines), dtype=np.uint32)})
             found.append(
                 rows.join(cells.filter(pl.col("attribute") == at), "row", "anti").with_columns(
@@ -165,8 +163,8 @@ def _cells(name: str, lines: pl.Series, width: int) -> pl.DataFrame:
 def _item(name: str, attribute: _Attribute, value: str) -> str | None:
     if value == "?" or attribute.kind == "other":
         return None
-    if value in attribute.values:
-        return attribute.item(value)
+    if value in attribute.items:
+        return attribute.items[value]
     if attribute.kind == "number" and clues.is_number(value):
         with suppress(ValueError):
             return attribute.name if float(value) > 0 else None

@@ -88,6 +88,11 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def is_count(text: str) -> bool:
+    """Whether it is digits alone, and few enough for `int`, which refuses thousands of them."""
+    return text.isdecimal() and len(text) <= 100
+
+
 def is_flag(cell: str) -> bool:
     word = cell.casefold()
     return word in TRUE_WORDS or word in FALSE_WORDS or word in MISSING_WORDS

@@ -121,7 +121,7 @@ class Column:
         if self._named_id or clues.names_id(self.name):
             return 2 * distinct > rows > 1
         if len(numbers):  # Only a count of the rows is surely no measurement.
-            counting = len(numbers) == rows and (np.diff(numbers) == 1).all()
+            counting = len(numbers) == rows and (numbers[1:] == numbers[:-1] + 1).all()
             return bool(counting and (rows >= 1000 or (rows >= 20 and numbers[0] in (0, 1))))
         return distinct >= max(20, 0.9 * rows)
 

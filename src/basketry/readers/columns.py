@@ -1,5 +1,6 @@
 """`layout="table"`: each row is a basket of `column=value` items."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -114,7 +115,7 @@ class _Rows:
         names = {at: folded(column.name) for at, column in columns.items()}
         if len(set(names.values())) < len(names):
             names = {at: column.name for at, column in columns.items()}
-        for twin in (n for n in names.values() if [*names.values()].count(n) > 1):
+        for twin in (name for name, uses in Counter(names.values()).items() if uses > 1):
             raise DataError(f"{table.source} has several columns called {twin!r}. Rename one.")
         self.columns = self.columns or {names[at]: column for at, column in columns.items()}
         for odd in sorted(self.columns.keys() ^ names.values()):

@@ -15,7 +15,7 @@ from basketry.kernels.arrays import Array
 from basketry.model.intervals import digits
 from basketry.model.measurements import Measurements
 from basketry.options import number, whole_number
-from basketry.readers.clues import folded
+from basketry.readers.clues import folded, is_count
 from basketry.readers.options import Reading
 
 _INTERVALS, _MOST_INTERVALS, _MAX_SUPPORT = 10, 100, 0.4
@@ -149,8 +149,8 @@ def _cuts(reading: Reading) -> tuple[Cut, dict[str, Cut]]:
 
 
 def _binning(way: Any, intervals: int) -> Cut:
-    if isinstance(way, Integral) or (isinstance(way, str) and way.strip().isdecimal()):
-        return Cut("width", _how_many("bins", int(way) if isinstance(way, str) else way))
+    if isinstance(way, Integral) or (isinstance(way, str) and is_count(way.strip())):
+        return Cut("width", _how_many("bins", int(way.strip()) if isinstance(way, str) else way))
     if isinstance(way, str) and way.strip() in ("width", "depth"):
         return Cut(way.strip(), intervals)
     try:

@@ -90,7 +90,8 @@ def _without_headers(
     frame: pl.DataFrame, grid: Grid, header: list[str], reading: Reading
 ) -> pl.DataFrame:
     """Files that were joined end to end repeat their header."""
-    column = max(range(len(header)), key=lambda at: (str(at) in frame, bool(header[at])))
+    taken = set(frame.columns)
+    column = max(range(len(header)), key=lambda at: (str(at) in taken, bool(header[at])))
     cells = frame[str(column)] if str(column) in frame else grid.column(column)
     suspects = (cells == header[column]).arg_true()
     if len(suspects) and header[column]:

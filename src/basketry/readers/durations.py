@@ -20,7 +20,7 @@ _UNITS = {"": 1} | {
     for name in names.split()
     for spelling in (name, name + "s" * (len(name) > 1))
 }
-_PART = r"\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*"
+_PART = r"(\d+\.?\d*|\.\d+)\s*([a-z]*)"
 _LONGEST = 1 << 61
 
 
@@ -30,7 +30,8 @@ def microseconds(name: str, length: object) -> int:
         seconds = length.total_seconds()
     elif isinstance(length, str):
         parts = re.findall(_PART, length.lower())
-        known = not re.sub(_PART, "", length.lower()) and all(unit in _UNITS for _, unit in parts)
+        rest = re.sub(_PART, "", length.lower()).strip()
+        known = not rest and all(unit in _UNITS for _, unit in parts)
         seconds = sum(float(amount) * _UNITS[unit] for amount, unit in parts) if known else 0
     else:
         seconds = number(name, length)

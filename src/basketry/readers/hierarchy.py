@@ -12,7 +12,7 @@ import polars as pl
 from basketry.errors import DataError, OptionError
 from basketry.model.items import ItemTable, clean
 from basketry.options import whole_number
-from basketry.readers.clues import MISSING_WORDS, folded
+from basketry.readers.clues import MISSING_WORDS, folded, is_count
 from basketry.readers.files import blaming
 from basketry.readers.frames import as_text
 from basketry.readers.options import Reading
@@ -40,11 +40,10 @@ class Hierarchy:
                 list(_pairs(source)), {"item": pl.String, "parent": pl.String}, orient="row"
             )
             return _of_pairs(pl.DataFrame(map(clean, pairs)), known, ())
-        frame = _frame(source, known, reading)
-        frame = _in_order(frame, known, reading)
+        frame, levels = _in_order(*_frame(source, known, reading), known, reading)
         if frame.width == 2 and not (frame[:, 0] == frame[:, 1]).any():
-            return _of_pairs(frame, known, frame.columns[1:])
-        return _of_levels(frame, known)
+            return _of_pairs(frame, known, levels)
+        return _of_levels(frame, known, levels)
 
     def ancestors(self) -> pl.DataFrame:
         """Each `item` or category with each `ancestor`."""
@@ -65,7 +64,7 @@ class Hierarchy:
         names = list(map(folded, self.levels))
         if isinstance(level, str) and folded(level) in names:
             steps = names.index(folded(level)) + 1
-        elif isinstance(level, str) and not level.isdecimal():
+        elif isinstance(level, str) and not is_count(level):
             listed = f" or one of {list(self.levels)}" if self.levels else ""
             raise OptionError(f"level must be a number of steps up{listed}, not {level!r}.")
         else:
@@ -91,7 +90,10 @@ def _pairs(mapping: Mapping[Any, Any]) -> Iterator[tuple[str, str]]:
             raise OptionError(f"hierarchy: a category is text or an integer, not {value!r:.60}.")
 
 
-def _frame(source: Any, known: Mapping[str, str], reading: Reading) -> pl.DataFrame:
+def _frame(
+    source: Any, known: Mapping[str, str], reading: Reading
+) -> tuple[pl.DataFrame, list[str]]:
+    """The names of the columns are kept apart, as Polars takes one such as "*" for a pattern."""
     encoding = (
         reading.encoding if str(source).lower().endswith((".csv", ".tsv", ".txt", ".gz")) else None
     )
@@ -103,7 +105,7 @@ def _frame(source: Any, known: Mapping[str, str], reading: Reading) -> pl.DataFr
             names = [f"column_{at + 1}" for at in columns]
         with blaming(table.source):
             parts += [
-                pl.DataFrame(as_text(f[str(at)]) for at in columns)
+                pl.DataFrame([as_text(f[str(at)]) for at in columns])
                 for f in table.read(columns, False)
             ]
     if len(names) < 2 or not parts or len({part.width for part in parts}) > 1:
@@ -111,19 +113,19 @@ def _frame(source: Any, known: Mapping[str, str], reading: Reading) -> pl.DataFr
     cells = [clean(column) for column in pl.concat(parts)]
     cells = [c.set(c.str.to_lowercase().is_in(_GAPS) & ~c.is_in(list(known)), None) for c in cells]
     twins = Counter(names)
-    return pl.DataFrame(
-        {name + f" {at + 1}" * (twins[name] > 1): cells[at] for at, name in enumerate(names)}
-    )
+    return pl.DataFrame(cells), [n + f" {at + 1}" * (twins[n] > 1) for at, n in enumerate(names)]
 
 
-def _in_order(frame: pl.DataFrame, known: Mapping[str, str], reading: Reading) -> pl.DataFrame:
-    """The column of items, and then the levels from the finest."""
+def _in_order(
+    frame: pl.DataFrame, names: list[str], known: Mapping[str, str], reading: Reading
+) -> tuple[pl.DataFrame, list[str]]:
+    """The column of items, and then the levels from the finest. Also the names of the levels."""
     items = max(
         frame,
-        key=lambda c: (folded(c.name) != "parent", c.unique().is_in(list(known)).sum()),
+        key=lambda c: (folded(names[int(c.name)]) != "parent", c.unique().is_in(list(known)).sum()),
     )
     frame = frame.filter(items.is_not_null())
-    at, others = frame.columns.index(items.name), [c for c in frame if c.name != items.name]
+    others = [c for c in frame if c.name != items.name]
     size = items.drop_nulls().n_unique()
 
     def is_level(column: pl.Series) -> bool:
@@ -135,13 +137,12 @@ def _in_order(frame: pl.DataFrame, known: Mapping[str, str], reading: Reading) -
 
     levels = sorted(
         filter(is_level, others) if len(others) > 1 else others,
-        key=lambda c: (-c.n_unique(), abs(frame.columns.index(c.name) - at)),
+        key=lambda c: (-c.n_unique(), abs(int(c.name) - int(items.name))),
     )
+    level_names = [names[int(level.name)] for level in levels]
     if len(others) > 1:
-        reading.notes.say(
-            f"The hierarchy's levels are {[c.name for c in levels]}, from the finest."
-        )
-    return frame.select(items.name, *(level.name for level in levels))
+        reading.notes.say(f"The hierarchy's levels are {level_names}, from the finest.")
+    return frame.select(items.name, *(level.name for level in levels)), level_names
 
 
 def _of_pairs(frame: pl.DataFrame, known: Mapping[str, str], levels: Sequence[str]) -> Hierarchy:
@@ -151,9 +152,8 @@ def _of_pairs(frame: pl.DataFrame, known: Mapping[str, str], levels: Sequence[st
     return Hierarchy(dict(parents), levels)
 
 
-def _of_levels(frame: pl.DataFrame, known: Mapping[str, str]) -> Hierarchy:
+def _of_levels(frame: pl.DataFrame, known: Mapping[str, str], levels: Sequence[str]) -> Hierarchy:
     """A category is known by its path to the top, so two that are called "Other" stay two."""
-    levels = frame.columns[1:]
     chains = {
         path: [path[at:] for at in range(len(path)) if path[at] is not None]
         for path in frame[:, 1:].unique().rows()

@@ -32,7 +32,7 @@ def _rows_are_numbered(rows: Rows) -> bool:
     firsts, others = [row[0].removeprefix("T") for row in rows], [c for r in rows for c in r[1:]]
     if len(rows) < 3 or not others or any(map(clues.is_number, others)):
         return False
-    return all(map(str.isdecimal, firsts)) and all(
+    return all(map(clues.is_count, firsts)) and all(
         int(b) == int(a) + 1 for a, b in pairwise(firsts)
     )
 

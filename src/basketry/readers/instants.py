@@ -8,20 +8,28 @@ from basketry.readers.options import Reading
 from basketry.readers.table import Table
 from basketry.readers.values import Dates, Numbers
 
-_OFFSET = r"\d:\d\d.*?([+-])(\d\d):?(\d\d)?\s*$"
+_OFFSET = r"\d:\d\d.*?([+-])([0-9]{2}):?([0-9]{2})?\s*$"
 _SERIAL_DAYS = 29_000, 55_000  # From 1980 to 2050.
 _UNITS = {"nanoseconds": 1e17, "microseconds": 1e14, "milliseconds": 1e11, "seconds": 0}
 """Counted since 1970, a time from 1973 to 5138 is at least this in its unit."""
+_FARTHEST = 1 << 61  # In microseconds. A window and a horizon on top of it still fit in 64 bits.
 
 
 def instants(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> pl.Series:
+    times = _microseconds(frame, table, at, reading)
+    for row in (~times.is_between(-_FARTHEST, _FARTHEST)).arg_true()[:1]:
+        raise DataError(f"{table.place(frame, row, at)}: this is too large for a time.")
+    return times.cast(pl.Int64)
+
+
+def _microseconds(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> pl.Series:
     cells = frame[str(at)]
     if cells.dtype in (pl.Date, pl.Datetime):
         return cells.dt.epoch("us")
     if cells.dtype == pl.Duration:
         return cells.dt.total_microseconds()
     if reading.date_format == "%s":
-        return (Numbers(table, at, reading).floats(frame) * 1e6).round().cast(pl.Int64)
+        return (Numbers(table, at, reading).floats(frame) * 1e6).round()
     if reading.date_format or not cells.dtype.is_numeric():
         frame = frame.with_columns(as_text(cells))
     numbers = Numbers(table, at, reading)
@@ -47,13 +55,11 @@ def _from_numbers(numbers: pl.Series, name: object, reading: Reading) -> pl.Seri
             f"Column {name!r} has times such as {known[0]}, which look like a spreadsheet's days. "
             "Save them as dates, or if they are seconds pass date_format='%s'."
         )
-    if len(known) and not known.abs().max() < 1 << 63:  # type: ignore[operator]
-        raise DataError(f"Column {name!r} has a number that is too large for a time.")
-    largest = known.abs().max() or 0
+    largest = known.cast(pl.Float64).abs().max() or 0  # The lowest integer has no opposite.
     place, unit = next((at, u) for at, (u, least) in enumerate(_UNITS.items()) if largest >= least)  # type: ignore[operator]
     reading.notes.say(f"The numbers in {name!r} are read as {unit}.")
     if numbers.dtype.is_float():
-        return (numbers * 1000.0 ** (place - 1)).round().cast(pl.Int64)
+        return (numbers * 1000.0 ** (place - 1)).round()
     return numbers * 1000 ** (place - 1) if place else numbers // 1000
 
 

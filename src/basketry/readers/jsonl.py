@@ -19,6 +19,8 @@ def starts_with_json(block: bytes) -> bool:
 def json_frame(name: str, text: bytes) -> pl.DataFrame:
     lines = pl.read_lines(text.replace(b"\r", b"\n")).to_series().str.strip_chars()
     lines = lines.filter(lines != "")
+    if lines.is_empty():
+        raise DataError(f"{name} is empty.")
     try:
         frame = _from_document(text) if _is_document(lines) else _from_lines(name, lines)
     except pl.exceptions.ComputeError as error:

@@ -1,6 +1,7 @@
 """Works out a table's layout. Where the data leaves doubt, it asks and does not guess."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from basketry.errors import DataError, OptionError
@@ -38,7 +39,7 @@ def _with_item_column(table: Table, roles: Roles, reading: Reading) -> Roles:
         return replace(roles, layout="baskets")
     if roles.basket:
         return replace(roles, layout="long")
-    if _printed_lists([[row[roles.item or 0]] for row in table.sample()]):
+    if _printed_lists(_cells(table.sample(), [roles.item or 0])):
         return replace(roles, layout="baskets", item_separator=",")
     raise OptionError(
         f"{table.source}: item= needs basket= to say which lines go together, or "
@@ -56,7 +57,7 @@ def _infer(table: Table, named: Roles, reading: Reading) -> Roles:
     rows = [row for row in table.sample() if not (row and clues.names_total(row[0]))]
     roles = with_ids(table, rows, named)
     free = roles.free(table)
-    cells = [[row[at] for at in free if at < len(row)] for row in rows]
+    cells = _cells(rows, free)
     if not lists and roles.layout in (None, "baskets") and _printed_lists(cells):
         return replace(roles, layout="baskets", item_separator=",")
     layout = None if lists else roles.layout or _evident_layout(table, cells, roles)
@@ -69,6 +70,11 @@ def _infer(table: Table, named: Roles, reading: Reading) -> Roles:
     roles = replace(roles, layout=layout, columns=free if layout == "onehot" else roles.columns)
     _say_what_was_chosen(table, roles, reading)
     return roles
+
+
+def _cells(rows: Rows, columns: Sequence[int]) -> Rows:
+    """With no header, a row may end before some of the columns."""
+    return [[row[at] for at in columns if at < len(row)] for row in rows]
 
 
 def _say_what_was_chosen(table: Table, roles: Roles, reading: Reading) -> None:
@@ -135,9 +141,9 @@ def _order_lines(table: Table, rows: Rows, roles: Roles, reading: Reading) -> Ro
         items = free
     sure = bool(roles.basket) or len(keys) == 1
     if len(items) == 1 and not roles.item_separator and not roles.layout:
-        lines = {tuple(row[at] for at in keys) for row in rows}
+        lines = set(map(tuple, _cells(rows, keys)))
         if not keys or len(lines) == len(rows):  # No basket has two lines.
-            _refuse_joined_items(table, [[row[items[0]]] for row in rows], table.names[items[0]])
+            _refuse_joined_items(table, _cells(rows, items), table.names[items[0]])
     if len(items) == 1 and sure:
         chosen = "" if roles.basket else f"basket={table.names[keys[0]]!r} and "
         reading.notes.say(f"Read as order lines, with {chosen}item={table.names[items[0]]!r}.")

@@ -10,7 +10,7 @@ from functools import partial
 
 import polars as pl
 
-from basketry.errors import DataError
+from basketry.errors import DataError, OptionError
 from basketry.readers.clues import FALSE_WORDS, MISSING_WORDS, TRUE_WORDS
 from basketry.readers.frames import as_text
 from basketry.readers.options import Reading
@@ -21,7 +21,7 @@ Spelling = Callable[[pl.Series], pl.Series]
 
 _TIME = (
     r"(?i)[ T,]+(\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)? ?(?:[AP]M)?)"
-    r" ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$"
+    r" ?(?:Z|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)?$"
 )
 _TIME_FORMATS = "%H:%M:%S%.f", "%H:%M", "%I:%M:%S%p", "%I:%M%p"
 
@@ -47,6 +47,10 @@ def _time(text: pl.Series) -> pl.Series:
 
 
 def _exactly(date_format: str, text: pl.Series) -> pl.Series:
+    if ",%f" in date_format:
+        text = text.str.replace(r"(:\d\d),(\d)", "${1}.${2}")
+    # To Python, %f is a fraction of a second. To Polars, it is a number of nanoseconds.
+    date_format = re.sub(r"[.,]%f", "%.f", date_format)
     return text.str.to_datetime(date_format, time_unit="us", strict=False)
 
 
@@ -162,6 +166,11 @@ class Dates(Values):
             any_time = _date(re.sub(r"[-/., ]+", "-", given.replace("%y", "%Y")))
             exact = partial(_exactly, given)
             spellings = {given: exact if "%M" in given else any_time}
+            try:
+                spellings[given](pl.Series([""]))
+            except pl.exceptions.PolarsError as error:
+                cause = str(error).splitlines()[0]
+                raise OptionError(f"date_format={given!r:.60} cannot be used. {cause}") from None
         super().__init__(table, column, spellings)
 
 

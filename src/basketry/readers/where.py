@@ -60,7 +60,7 @@ class Condition:
                 n: r.KIND if r else frame[str(self._columns[n])].dtype for n, r in readers.items()
             }
             try:
-                self._evaluate(pl.DataFrame(schema=kinds).clear(1))
+                self._evaluate(pl.DataFrame({n: [None] for n in kinds}, kinds, height=1))
             except OptionError as error:
                 failures.append(error)
             else:
@@ -85,18 +85,18 @@ class Condition:
 
     def _evaluate(self, values: pl.DataFrame) -> pl.Series:
         try:
-            passed = values.sql(f"SELECT ({self._sql}\n) AS passed FROM self").to_series()
+            passed = values.sql(f"SELECT ({self._sql}\n) AS passed FROM self")
         except pl.exceptions.PolarsError as error:
             texts = ", ".join(repr(column.name) for column in values if column.dtype == pl.String)
             raise self._fault(
                 error, f" These columns are text: {texts}." if texts else ""
             ) from None
-        if passed.dtype != pl.Boolean:
+        if passed.dtypes != [pl.Boolean]:
             raise OptionError(
                 f"where={self._sql!r} is no condition. Compare it with something, as in 'Quantity "
                 "> 0'."
             )
-        return passed
+        return passed.to_series()
 
     def _fault(self, error: Exception, hint: str) -> OptionError:
         return OptionError(
