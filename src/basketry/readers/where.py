@@ -85,18 +85,18 @@ class Condition:
 
     def _evaluate(self, values: pl.DataFrame) -> pl.Series:
         try:
-            passed = values.sql(f"SELECT ({self._sql}\n) AS passed FROM self")
+            passed = values.sql(f"SELECT ({self._sql}\n) AS passed FROM self").to_series()
         except pl.exceptions.PolarsError as error:
             texts = ", ".join(repr(column.name) for column in values if column.dtype == pl.String)
             raise self._fault(
                 error, f" These columns are text: {texts}." if texts else ""
             ) from None
-        if passed.dtypes != [pl.Boolean]:
+        if passed.dtype != pl.Boolean:
             raise OptionError(
                 f"where={self._sql!r} is no condition. Compare it with something, as in 'Quantity "
                 "> 0'."
             )
-        return passed.to_series()
+        return passed
 
     def _fault(self, error: Exception, hint: str) -> OptionError:
         return OptionError(
