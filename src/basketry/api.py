@@ -8,9 +8,9 @@ from typing import Any, Literal, Unpack, cast, get_args
 
 from basketry import memory
 from basketry.errors import OptionError
-from basketry.feedback import notice
+from basketry.feedback import first_few, notice, plural
 from basketry.kernels.crew import Crew
-from basketry.mining.counting import recounted
+from basketry.mining.counting import absent_items, matched, recounted
 from basketry.mining.given import Given
 from basketry.mining.mine import Job
 from basketry.mining.thresholds import Items, Kind, Ranking, Thresholds
@@ -98,8 +98,16 @@ def load_like(
     result: Result[Any], data: Any, threads: int | None, options: LoadOptions
 ) -> Transactions:
     """Load baskets to count a result in. If that came from a table, these are one too."""
-    if result.lists.table.columns and not isinstance(data, Transactions):
-        options = {"layout": "table", "columns": list(result.lists.table.columns), **options}
+    if (table := result.lists.table).columns and not isinstance(data, Transactions):
+        given = cast(
+            LoadOptions, {name: value for name, value in options.items() if value is not None}
+        )
+        options = {
+            "layout": "table",
+            "columns": [*table.columns],
+            "missing": table.missing,
+            **given,
+        }
     return load(data, threads=threads, **options)
 
 
@@ -234,7 +242,16 @@ def recount(
         raise OptionError("recount takes rules or itemsets, and then the baskets to count them in.")
     baskets = load_like(result, data, threads, options)
     with Crew(threads) as crew:
-        return recounted(result, baskets, crew)
+        baskets, codes = matched(baskets, result.lists.table, crew)
+        counted = recounted(result, baskets, crew)
+    lacking = absent_items(result, baskets, codes)
+    if len(lacking):
+        notice(
+            f"These baskets never hold {plural(len(lacking), 'item')} of the {result.NOUN}s: "
+            f"{first_few(map(repr, lacking), len(lacking))}. For categories or ranges, pass "
+            "hierarchy= or value=."
+        )
+    return counted
 
 
 def _arguments(call: dict[str, Any]) -> tuple[Thresholds, dict[str, Any]]:

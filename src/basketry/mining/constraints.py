@@ -12,7 +12,7 @@ from basketry.kernels.crew import Crew
 from basketry.kernels.criteria import LEFT, RIGHT
 from basketry.kernels.search.listing import Sets
 from basketry.mining.thresholds import Thresholds
-from basketry.model.items import LATER, ItemTable
+from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
 
@@ -26,8 +26,7 @@ def sides_of(table: ItemTable, thresholds: Thresholds) -> Array:
     sides = np.zeros(len(table), np.uint8)
     for side, name in ((LEFT, "antecedent"), (RIGHT, "consequent")):
         items = getattr(thresholds, name)
-        if items and side == RIGHT and table.has_sides:
-            items = [f"{LATER}{str(item).removeprefix(LATER)}" for item in items]
+        items = table.later(items) if items and side == RIGHT else items
         sides[slice(None) if items is None else table.family(items, name)] |= side
     if table.has_sides:
         sides &= table.rows()["side"].to_numpy()

@@ -141,6 +141,17 @@ def recounted(result: Mined, data: Transactions, crew: Crew) -> Mined:
     )
 
 
+def absent_items(result: Result[Any], data: Transactions, codes: pl.Series) -> pl.Series:
+    """The names of the result's items that no basket holds, given the `matched` codes."""
+    lists, rows = result.lists, np.zeros(len(result.lists), bool)
+    for side in result.sides.values():
+        rows[side] = True
+    used = np.zeros(len(lists.table), bool)
+    used[lists.codes[np.repeat(rows, lists.sizes())]] = True
+    counts = np.append(data.item_counts, 0)[codes.fill_null(len(data.table)).to_numpy()]
+    return lists.table.names.filter(used & (counts == 0))
+
+
 def require_same(
     data: Transactions,
     result: Result[Any],

@@ -47,6 +47,8 @@ class ItemTable:
     """Each `item` of a hierarchy with each `ancestor`, whether or not they are among the keys."""
     columns: Mapping[str, bool] = field(default_factory=dict)
     """If the items come from a table, its columns, and whether each has gaps."""
+    missing: tuple[str, ...] = ()
+    """What marked those gaps, if that was not the usual."""
 
     @classmethod
     def of_size(cls, size: int) -> Self:
@@ -143,6 +145,14 @@ class ItemTable:
         named = self.codes([name for name in names if name not in self.columns], option)
         wanted = subjects.is_in([*names, *self.keys.gather(named)]).fill_null(False)
         return np.union1d(named, wanted.arg_true().to_numpy())
+
+    def later(self, items: Iterable[Item]) -> list[Item]:
+        """Among events, what is named for the right side of a rule lies ahead."""
+        return (
+            [LATER + str(item).removeprefix(LATER) for item in items]
+            if self.has_sides
+            else [*items]
+        )
 
     def codes(self, items: Iterable[Item], option: str) -> Array:
         """The codes of the items that an option names, each by its key or its label."""

@@ -29,11 +29,15 @@ def rank(
     rows = _contenders(keys[0], descending[0], limit)
     sides = [side[rows] for side in result.sides.values()]
     places = _item_order(result.lists, sides)
-    ties = [
-        -result.counts["count"][rows],
-        sum(map(result.lists.sizes, sides)),
-        *(places[s] for s in sides),
-    ]
+    # Sorting takes as long as it has columns, so each tie-breaker shares one where it can.
+    counts, sizes = result.counts["count"][rows], sum(map(result.lists.sizes, sides))
+    room = 2 * result.lists.longest + 1
+    in_order = sum(places[side].astype(np.uint64) << 32 * at for at, side in enumerate(sides[::-1]))
+    ties = (
+        [sizes - counts * room, in_order]
+        if result.n * room < 1 << 63
+        else [-counts, sizes, in_order]
+    )
     columns = [*(key.gather(rows) for key in keys), *ties]
     frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
     directions = descending + [False] * len(ties)

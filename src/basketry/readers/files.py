@@ -73,6 +73,11 @@ def blaming(source: Path | str) -> Iterator[None]:
 
 def open_table(path: Path, reading: Reading) -> Table:
     name, suffix = name_of(path), _suffix(path)
+    if path.is_dir() or (suffix in (".html", ".htm") and not reading.layout):
+        raise DataError(
+            f"{name} is a {'folder' if path.is_dir() else 'web page'}. For documents, pass "
+            "layout='text' or layout='links'. For data files, give a pattern such as '*.csv'."
+        )
     if suffix in _WORKBOOKS:
         reading.refuse("a workbook", "separator", "encoding")
         return _sheet_table(path, reading)

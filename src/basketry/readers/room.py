@@ -29,6 +29,6 @@ class Room:
         scale = max(1, self.size / self.done) if self.done >= _ENOUGH_TO_JUDGE else 1
         if steady * scale + more > self.budget:
             raise NoRoomError(
-                f"This data will not fit in the {memory.describe(int(self.budget))} of max_memory. "
-                "Raise that, or give the file itself to rules or itemsets, which mine it in pieces."
+                f"This data will not fit in {memory.describe(int(self.budget))}. Raise max_memory, "
+                "or give the file itself to rules or itemsets, which mine it in pieces."
             )

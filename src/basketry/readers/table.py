@@ -48,6 +48,8 @@ class Table:
         known = {folded(own): own for own in self.names}
         nearest = difflib.get_close_matches(folded(name), known, 1)
         hint = f" Did you mean {known[nearest[0]]!r}?" if nearest else ""
+        if option in ("columns", "basket", "per", "categorical") and "," in str(name):
+            hint = " For several, give a list, or in the command repeat the option."
         raise OptionError(f"{option}: {self.source} has no column {name!r}.{hint} {self.listing()}")
 
     def listing(self) -> str:

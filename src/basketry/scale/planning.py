@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from basketry import memory
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import notice
 from basketry.kernels.crew import Crew
@@ -67,8 +66,7 @@ def _if_it_fits(
     try:
         return transactions(source, reading, crew)
     except NoRoomError:
-        budget = memory.describe(int(reading.room.budget))
-    too_large = f"This data will not fit in the {budget} of max_memory"
+        too_large = "This data will not fit in max_memory"
     cause = obstacle(reading) or (thresholds.kind and f"kind={thresholds.kind!r}")
     if cause or algorithm != "auto":
         raise TooLargeError(

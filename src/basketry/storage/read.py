@@ -13,6 +13,7 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.extras import require
+from basketry.kernels.arrays import Array
 from basketry.model import arrow
 from basketry.model.items import TRAITS, ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
@@ -88,9 +89,7 @@ def _load(kind: type[Mined], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
         .filter(pl.any_horizontal(pl.all().is_not_null()))
         .collect()
     )
-    return rows.with_columns(
-        _as_lists(rows[name], name in labels) for name in sides + labels
-    ), about
+    return rows, about
 
 
 def _count_columns(kind: type[Mined]) -> list[str]:
@@ -102,11 +101,27 @@ def _separator(content: bytes) -> str:
     return max(",;\t", key=content[:1000].decode(errors="ignore").partition("\n")[0].count)
 
 
-def _as_lists(cells: pl.Series, labels: bool) -> pl.Series:
-    if cells.dtype != pl.String:
-        return cells
-    numbers = not labels and len(cells) and not cells.str.contains('"', literal=True).any()
-    return cells.str.json_decode(pl.List(pl.Int64 if numbers else pl.String))
+def _lists(kind: type[Mined], frame: pl.DataFrame) -> tuple[Array, pl.Series, pl.Series | None]:
+    """Each side's row among some lists of items; those lists; and any labels of theirs."""
+    lists, labels = (
+        pl.concat(frame[name] for name in names) if set(names) <= set(frame.columns) else None
+        for names in (list(kind.LABELS.values()), list(kind.LABELS))
+    )
+    assert lists is not None
+    if lists.dtype != pl.String:
+        return np.arange(len(lists), dtype=CODE), lists, labels
+    # Many rules share each list, and reading one is slow.
+    numbers = lists.fill_null("null").cast(pl.Categorical(pl.Categories.random())).to_physical()
+    firsts = numbers.arg_unique()
+    places = np.zeros(len(lists) + 1, CODE)
+    places[numbers.gather(firsts).to_numpy()] = np.arange(len(firsts))
+    lists = lists.gather(firsts)
+    integers = len(lists) and not lists.str.contains('"', literal=True).any()
+    return (
+        places[numbers.to_numpy()],
+        lists.str.json_decode(pl.List(pl.Int64 if integers else pl.String)),
+        None if labels is None else labels.gather(firsts).str.json_decode(pl.List(pl.String)),
+    )
 
 
 def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mined:
@@ -118,7 +133,7 @@ def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mi
         del counts["n"]
     elif kind is Itemsets:
         raise ValueError("its rows were counted over different numbers of baskets")
-    lists = pl.concat(frame[name] for name in sides)
+    rows, lists, labels = _lists(kind, frame)
     sizes = lists.list.len()
     items = lists.explode(empty_as_null=False)
     possible = all(
@@ -130,10 +145,10 @@ def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mi
     if items.dtype != pl.String:
         items = items.cast(pl.Int64)
 
-    table = _item_table(kind, frame, items, about)
+    table = _item_table(items, labels, about)
     codes = _codes(items, table.keys)
     offsets = offsets_of(sizes.to_numpy())
-    rising = np.diff(codes.astype(np.int64)) > 0
+    rising = codes[1:] > codes[:-1]
     rising[offsets[1:-1] - 1] = True
     if not rising.all():
         lists = arrow.lists(offsets, pl.Series(codes)).list.unique().list.sort()
@@ -141,7 +156,7 @@ def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mi
             lists.explode(empty_as_null=False).to_numpy(writable=True),
             offsets_of(lists.list.len().to_numpy()),
         )
-    rows = np.arange(len(sizes), dtype=CODE).reshape(len(sides), frame.height)
+    rows = rows.reshape(len(sides), frame.height)
     return kind(
         lists=ItemLists(table, offsets, codes),
         sides=dict(zip(sides, rows, strict=True)),
@@ -155,7 +170,7 @@ def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mi
 
 
 def _item_table(
-    kind: type[Mined], frame: pl.DataFrame, items: pl.Series, about: dict[str, Any]
+    items: pl.Series, label_lists: pl.Series | None, about: dict[str, Any]
 ) -> ItemTable:
     if about:
         labels = about["labels"] and pl.Series(about["labels"], dtype=pl.String)
@@ -167,10 +182,11 @@ def _item_table(
             and pl.DataFrame(traits, dict.fromkeys(TRAITS, pl.String)).cast(pl.Schema(TRAITS)),
             ancestors and pl.DataFrame(ancestors),
             about.get("columns", {}),
+            tuple(about.get("missing", ())),
         )
-    if not all(name in frame for name in kind.LABELS):
+    if label_lists is None:
         return ItemTable(items.unique().sort().alias(""))
-    names = pl.concat(frame[name] for name in kind.LABELS).explode(empty_as_null=False)
+    names = label_lists.explode(empty_as_null=False)
     pairs = pl.DataFrame({"key": items, "label": names}).unique("key", keep="first").sort("key")
     return ItemTable(pairs["key"].alias(""), pairs["label"])
 

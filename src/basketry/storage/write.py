@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 from polars.io.plugins import register_io_source
@@ -71,6 +72,7 @@ def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
         else table.traits.cast(pl.String).to_dict(as_series=False),
         "ancestors": None if table.ancestors is None else table.ancestors.to_dict(as_series=False),
         "columns": dict(table.columns),
+        "missing": table.missing,
     }
     frames = register_io_source(
         lambda *_: (batch.to_polars() for batch in _batches(result)),
@@ -135,12 +137,17 @@ def _with_json_lists(result: Result[Any]) -> Iterator[pl.DataFrame]:
         for batch in _batches(result):
             frame = batch.to_polars([name for name in result.columns if name not in lists])
             arrays = {
-                name: pl.format(
-                    "[{}]", pl.lit(batch.select_lists(name, crew).series(values)).list.join(",")
-                )
-                for name, values in lists.items()
+                name: _json_lists(batch, name, values, crew) for name, values in lists.items()
             }
             yield frame.with_columns(**arrays).select(result.columns)
+
+
+def _json_lists(result: Result[Any], column: str, values: pl.Series, crew: Crew) -> pl.Series:
+    """Many rules share each list, which is so spelled only once."""
+    rows, places = np.unique(result.sides[result.LABELS.get(column, column)], return_inverse=True)
+    return ("[" + result.lists.select(rows, crew).series(values).list.join(",") + "]").gather(
+        places
+    )
 
 
 def as_json(values: pl.Series) -> pl.Series:
