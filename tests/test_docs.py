@@ -12,6 +12,8 @@ from tests.reference import api_page
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch):
+    if page.name == "switching.md":
+        pytest.importorskip("pandas", "3", reason="earlier versions print a frozenset otherwise")
     lay_out_examples(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
