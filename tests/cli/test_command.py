@@ -99,6 +99,33 @@ def test_the_input_is_never_overwritten(file):
     assert path.read_text() == "a,b\n"
 
 
+@pytest.mark.parametrize(
+    "args",
+    [
+        "rules . --layout links --min-count 1 -o page.html",
+        "discover * --layout text -o sub/page.html",
+        "itemsets data.csv --min-count 1 --hierarchy other.csv -o other.csv",
+        "recommend data.csv --cart a --hierarchy other.csv -o other.csv",
+        "evaluate data.csv --hierarchy other.csv -o other.csv",
+        "recommend --rules other.csv --cart a -o other.csv",
+        "evaluate data.csv --test data.csv --rules other.csv -o other.csv",
+        "rules - --min-count 1 -o other.csv",
+    ],
+)
+def test_nor_is_any_other_input(args, file, tmp_path):
+    (tmp_path / "sub").mkdir()
+    paths = [file("a,b\n", n) for n in ("data.csv", "page.html", "sub/page.html", "other.csv")]
+    with paths[-1].open() as other:
+        assert "is an input" in basketry(*args.split(), cwd=tmp_path, stdin=other).stderr
+    assert {path.read_text() for path in paths} == {"a,b\n"}
+
+
+def test_a_result_may_lie_among_the_documents(file, tmp_path):
+    old, _ = file("old", "rules.csv"), file("tea jam", "a.txt")
+    basketry("rules", tmp_path, "--layout", "text", "--min-count", 1, "-o", old)
+    assert len(bk.read_rules(old)) == 2
+
+
 def test_a_closed_pipe_ends_quietly(file):
     command = [
         sys.executable,

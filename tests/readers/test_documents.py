@@ -95,6 +95,8 @@ def test_stop_words_replace_the_usual_ones(site):
     assert read(folder, stop_words=["Der", "und"])["a.txt"] == {"the", "tea", "jam"}
     assert read(folder, stop_words="der, und")["a.txt"] == {"the", "tea", "jam"}
     assert len(read(folder, stop_words=[])["a.txt"]) == 5
+    assert read(folder, stop_words="english") == read(folder)
+    assert read(folder, stop_words=["English", "der", "und"])["a.txt"] == {"tea", "jam"}
 
 
 @pytest.mark.parametrize(("layout", "item"), [("text", "term"), ("links", "link")])
@@ -199,6 +201,29 @@ def test_base_element(site, base, target):
     assert read(folder, "links") == {"50% #1/a.html": {target}}
 
 
+def test_sites_stay_apart_and_do_not_tell_where_they_are(site):
+    page = links("/about", "about.html", "index.html", "../../../blog/", "https://example.com/")
+    files = {f"{top}/s/index.html": page for top in ("ann/a", "bob/b")}
+    folder = site({**files, "ann/a/s/about.html": "", "blog/index.html": "", "loose.html": ""})
+    sources = [folder / "ann/a/s", folder / "bob/b/s/*.html", folder / "blog"]
+    shared = {"blog/index.html", "https://example.com/"}
+    assert read(sources, "links") == {
+        "blog/index.html": set(),
+        "s/about.html": set(),
+        "s/index.html": {"s/about.html", *shared},
+        "s (2)/index.html": {"s (2)/about", "s (2)/about.html", *shared},
+    }
+    assert read(sources).keys() == read(sources, "links").keys()
+    names = read([folder / "loose.html", folder / "ann/a/s"], "links")
+    assert list(names) == ["s/about.html", "s/index.html", "site/loose.html"]
+
+
+def test_the_parts_of_one_site_are_that_site(site):
+    folder = site({"index.html": links("/tea/a"), "tea/a.html": links("/"), "x/y/b.html": ""})
+    for parts in folder.iterdir(), folder.rglob("*.html"):
+        assert read(list(parts), "links") == read(folder, "links")
+
+
 def test_only_links_are_links(site):
     page = """<link href="a.css"><img src="b.png"><!-- <a href="c.html"> --><a name="d"><a href>
         <script>'<a href="e.html">'</script><A HREF=f.html><map><area href='g.html'></map>"""
@@ -214,6 +239,7 @@ def test_only_links_are_links(site):
         ("text", {"stop_words": [1]}, "the words themselves"),
         ("text", {"stop_words": "words.txt"}, "the words themselves"),
         ("text", {"stop_words": Path("words")}, "the words themselves"),
+        ("text", {"stop_words": "german"}, "no list 'german'"),
         ("text", {"item": "Text"}, "item= does not apply to documents"),
     ],
 )

@@ -93,9 +93,11 @@ def report(
 ) -> None:
     """Turn saved rules into a page with findings, plots and a table to search."""
     from basketry.cli.output import write_report
+    from basketry.readers.folders import refuse_overwriting
 
     saved = bk.read_rules(file).with_measures(*options["measure"] or ())
     output = output or file.with_name(file.name.removesuffix(".gz")).with_suffix(".html")
+    refuse_overwriting(output, [file])
     write_report(saved, output, sort, None, title=title)
 
 
@@ -165,7 +167,7 @@ def _mine(
             )
         show_count(count_only(paths, threads=threads, **options))
         return
-    check_output(output, paths, head)
+    check_output(output, [*paths, options["hierarchy"]], head)
     if output and is_report(output):
         # The report describes the baskets too, if they fit. Standard input can be read only once.
         reading, data = {name: options[name] for name in INPUT if name in options}, None

@@ -9,14 +9,15 @@ from basketry.feedback import notice, plural
 from basketry.model import display
 from basketry.model.patterns import Rules
 from basketry.model.result import Result
-from basketry.readers.files import find_files
+from basketry.readers.folders import refuse_overwriting
 from basketry.storage.write import check_destination, write_csv
 from basketry.views import is_report
 
 _SCREEN_ROWS = 20
 
 
-def check_output(output: Path | None, inputs: list[Path], head: int | None) -> None:
+def check_output(output: Path | None, inputs: list[Any], head: int | None) -> None:
+    """`inputs` has every argument and option that names files, with None for one not given."""
     if head is not None and head < 0:
         raise OptionError(f"--head cannot be negative, but is {head}.")
     if output:
@@ -26,10 +27,7 @@ def check_output(output: Path | None, inputs: list[Path], head: int | None) -> N
             check_report_destination(output)
         else:
             check_destination(output)
-        if output.exists() and any(
-            path.exists() and output.samefile(path) for path in find_files(inputs)
-        ):
-            raise OptionError(f"{output} is an input. Writing the result there would destroy it.")
+        refuse_overwriting(output, [name for name in inputs if name is not None])
 
 
 def show_count(count: int) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,15 @@ from basketry.errors import OptionError
 from basketry.feedback import progress
 from basketry.kernels.crew import ahead
 from basketry.readers.batch import Batch
-from basketry.readers.folders import find_documents, suffix_of
+from basketry.readers.folders import HTML, TEXT, find_documents, suffix_of
 from basketry.readers.listed import listed_batch
 from basketry.readers.options import Reading
+from basketry.readers.sites import Sites
 from basketry.readers.terms import stop_list, terms
 from basketry.readers.text import text_blocks
 from basketry.readers.weblog import TABLE_OPTIONS
 from basketry.readers.webpages import link_targets, parse, parse_text, visible_text
 
-_HTML = ".html", ".htm", ".xhtml"
-_TEXT = ".txt", ".text", ".md", ".rst"
 _BATCH_LETTERS = 1 << 21
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
 
@@ -35,22 +35,27 @@ def read_documents(source: Any, reading: Reading, threads: int) -> Iterator[Batc
             f"layout={reading.layout!r} takes a folder, a file, a pattern or a list of them."
         )
     if reading.layout == "links":
-        yield _link_batch(find_documents(sources, _HTML, reading.notes), reading)
+        yield _link_batch(*find_documents(sources, HTML, reading.notes), reading)
         return
     stop_words = stop_list(reading.stop_words)
-    documents = find_documents(sources, _HTML + _TEXT, reading.notes)
+    documents, _ = find_documents(sources, HTML + TEXT, reading.notes)
     for texts in ahead(_texts(documents, reading), threads):
         yield _batch(list(texts), terms(pl.Series(list(texts.values())), stop_words), reading)
 
 
-def _link_batch(pages: dict[str, Path], reading: Reading) -> Batch:
+def _link_batch(pages: dict[str, Path], sites: Sites, reading: Reading) -> Batch:
     # A server that has only page.html.gz gives it for page.html.
     names, notes = {name.removesuffix(".gz") for name in pages}, reading.notes
     notes.count("Read", len(pages), "page", "of HTML.")
-    targets = [
-        link_targets(parse(path, reading.encoding, notes), name.removesuffix(".gz"), names, notes)
-        for name, path in _with_progress(pages)
-    ]
+    if len(sites) > 1:
+        notes.say(
+            f"Took {len(sites):,} folders for separate sites. If they are one, give its folder."
+        )
+    targets = []
+    for _, path in _with_progress(pages):
+        page, (home, own) = parse(path, reading.encoding, notes), sites.place(path)
+        named = partial(sites.name, home)
+        targets.append(link_targets(page, own.removesuffix(".gz"), named, names, notes))
     return _batch(list(pages), pl.Series(targets, dtype=pl.List(pl.String)), reading)
 
 
@@ -69,7 +74,7 @@ def _texts(documents: dict[str, Path], reading: Reading) -> Iterator[dict[str, s
 
 def _text(path: Path, reading: Reading) -> str:
     notes = reading.notes
-    if suffix_of(path) in _HTML:
+    if suffix_of(path) in HTML:
         page = parse(path, reading.encoding, notes)
     else:
         text = b"".join(text_blocks(path, reading.encoding, notes)).decode()

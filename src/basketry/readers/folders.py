@@ -2,15 +2,21 @@
 
 import os
 import re
+import sys
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from basketry.errors import DataError
+from basketry.errors import DataError, OptionError
 from basketry.readers.files import find_files
 from basketry.readers.notes import Notes
+from basketry.readers.sites import Sites
 from basketry.readers.text import STDIN
 from basketry.storage.formats import as_path
+
+HTML = ".html", ".htm", ".xhtml"
+TEXT = ".txt", ".text", ".md", ".rst"
 
 
 def suffix_of(path: Path) -> str:
@@ -19,8 +25,8 @@ def suffix_of(path: Path) -> str:
 
 def find_documents(
     sources: Sequence[str | os.PathLike[str]], suffixes: Collection[str], notes: Notes
-) -> dict[str, Path]:
-    """Each document once, in order, by its name below the folder that all sources share.
+) -> tuple[dict[str, Path], Sites]:
+    """Each document once, in order, by its name; and the sites that they are in.
 
     In a folder only the suffixes count. A file that is named or matched is read whatever its own.
     """
@@ -49,8 +55,23 @@ def find_documents(
             f"There is no document in {', '.join(map(str, sources)):.200}. In a folder, a "
             f"document's name ends in one of {', '.join(suffixes)}. {' '.join(notes)}".rstrip()
         )
-    root = os.path.commonpath([os.path.abspath(top) for top in tops])  # noqa: PTH100 - keeps links
-    return dict(sorted((_name(path, root), path) for path in found.values()))
+    sites = Sites(tops, [path for path in map(as_path, sources) if path.is_dir()])
+    return dict(sorted((sites.name(*sites.place(path)), path) for path in found.values())), sites
+
+
+def refuse_overwriting(output: Path, sources: Sequence[str | os.PathLike[str]]) -> None:
+    """An output may be none of the files that the sources stand for, under any name."""
+    if not (target := as_path(output)).exists():
+        return
+    for match in find_files(sources):
+        below = (path for path in _files_below(match) if suffix_of(path) in HTML + TEXT)
+        for path in below if match.is_dir() else [match]:
+            with suppress(OSError):  # What cannot be reached is not read either.
+                read = os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat()
+                if os.path.samestat(read, target.stat()):
+                    raise OptionError(
+                        f"{output} is an input. Writing the result there would destroy it."
+                    )
 
 
 def _top(source: Path) -> Path:
@@ -69,8 +90,3 @@ def _files_below(folder: Path) -> Iterator[Path]:
     for entry in entries:
         if not entry.name.startswith("."):
             yield from _files_below(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
-
-
-def _name(path: Path, root: str) -> str:
-    name = Path(os.path.relpath(path, root)).as_posix()
-    return os.fsencode(name).decode(errors="backslashreplace")  # It need not be valid text.

@@ -28,6 +28,11 @@ ENGLISH = """
     now often once only otherwise perhaps quite rather still then there therefore thus too very yes
 """
 
+_LANGUAGES = """
+    en eng arabic chinese danish dutch finnish french german greek hindi hungarian italian japanese
+    korean norwegian polish portuguese romanian russian spanish swedish turkish
+"""
+
 _LETTERS = r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*"
 _WORD = rf"{_LETTERS}(?:['_]{_LETTERS})*"
 _URL = r"(?:https?://|www\.)[^\s<>)\]]+"
@@ -36,13 +41,18 @@ _INVISIBLE = r"[\u00ad\u2060]|\x1b\[[0-9;]*[a-z]"  # Soft hyphens, joiners and t
 
 def stop_list(given: object) -> pl.Series:
     """Stop words are cut as documents are, so their case and punctuation do not matter."""
-    if given is None:
-        return _words(pl.Series([ENGLISH])).explode(empty_as_null=False)
+    given = "english" if given is None else given
     entries = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     for entry in entries:
         if not isinstance(entry, str) or re.search(r"\.(txt|csv)$", entry):
             raise OptionError(f"stop_words takes the words themselves, not {entry!r:.60}.")
-    return _words(pl.Series([" ".join(map(str, entries))])).explode(empty_as_null=False)
+    names = [str(entry).strip().lower() for entry in entries]
+    if len(names) == 1 and names[0] in _LANGUAGES.split():
+        raise OptionError(
+            f"stop_words takes the words themselves, or 'english'. There is no list {names[0]!r}."
+        )
+    text = " ".join(ENGLISH if name == "english" else name for name in names)
+    return _words(pl.Series([text])).explode(empty_as_null=False)
 
 
 def terms(texts: pl.Series, stop_words: pl.Series) -> pl.Series:

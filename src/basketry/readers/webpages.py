@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -51,19 +51,24 @@ def visible_text(page: Any) -> str:
     return str(page.root.text())
 
 
-def link_targets(page: Any, name: str, names: Container[str], notes: Notes) -> list[str]:
-    """The distinct targets. Those of the same site are named as its pages are, among `names`."""
+def link_targets(
+    page: Any, path: str, named: Callable[[str], str], names: Container[str], notes: Notes
+) -> list[str]:
+    """The distinct targets of the page at a path in its site.
+
+    `named` gives any such path its name, and `names` has those of the pages that are read.
+    """
     declared = page.css_first("base[href]")
-    base = _resolved(quote(name), declared.attributes["href"] or "") if declared else None
+    base = _resolved(quote(path), declared.attributes["href"] or "") if declared else None
     links = [link.attributes.get("href") or "" for link in page.css("a[href], area[href]")]
     addresses = [link.partition("#")[0] for link in links]
     targets = {}
     for address in set(addresses):
-        url = _resolved(base or quote(name), address)
+        url = _resolved(base or quote(path), address)
         targets[address] = url and (
-            _page_name(url, names) if url.startswith("./") else readable(url)
+            _page_name(url, named, names) if url.startswith("./") else readable(url)
         )
-    found = [targets[address] for address in addresses]
+    name, found = named(path), [targets[address] for address in addresses]
     notes.count("Dropped", found.count(name), "link", "from a page to itself.")
     notes.count("Dropped", found.count(None), "link", "to no page, such as mailto: ones.")
     return sorted({target for target in found if target and target != name})
@@ -89,8 +94,9 @@ def _resolved(base: str, link: str) -> str | None:
     return f"./{posixpath.normpath(path)}{'/' * is_folder}"
 
 
-def _page_name(path: str, names: Container[str]) -> str:
+def _page_name(path: str, named: Callable[[str], str], names: Container[str]) -> str:
     """A server would answer /guide with /guide.html or /guide/index.html."""
     path = posixpath.normpath(unquote(path, errors="backslashreplace"))
     indexes = (posixpath.normpath(f"{path}/{index}") for index in _INDEXES)
-    return next((name for name in (path, *indexes, f"{path}.html") if name in names), path)
+    guesses = map(named, (path, *indexes, f"{path}.html"))
+    return next((name for name in guesses if name in names), named(path))

@@ -1,0 +1,53 @@
+"""Names for documents and their links' targets that do not tell where on the disk they are."""
+
+import os
+from collections.abc import Collection, Sequence
+from itertools import count
+from pathlib import Path
+
+
+def absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - unlike resolve(), it keeps links
+
+
+class Sites:
+    """The outermost folders of some sources. If there are several, each starts its own names."""
+
+    def __init__(self, tops: Sequence[Path], given: Collection[Path]) -> None:
+        """`tops` has the folder of each source, and `given` those that are sources themselves."""
+        folders, whole = dict.fromkeys(map(absolute, tops)), set(map(absolute, given))
+
+        def is_part(top: Path) -> bool:
+            # A loose file far above a folder does not make all that lies between one site.
+            around = whole if top in whole else folders
+            return any(above in around for above in top.parents) or (
+                top != top.parent and top.parent in folders
+            )
+
+        homes = [top for top in folders if not is_part(top)]
+        self._prefixes: dict[Path, str] = {}
+        for home in homes:
+            name, taken = _as_text(home.name or "top"), set(self._prefixes.values())
+            names = (f"{name}/" if turn == 1 else f"{name} ({turn})/" for turn in count(1))
+            self._prefixes[home] = next(n for n in names if n not in taken) * (len(homes) > 1)
+
+    def __len__(self) -> int:
+        return len(self._prefixes)
+
+    def place(self, document: Path) -> tuple[Path, str]:
+        """A document's site, and its path from there."""
+        path = absolute(document)
+        home = next(above for above in (path, *path.parents) if above in self._prefixes)
+        return home, _as_text(path.relative_to(home).as_posix())
+
+    def name(self, home: Path, path: str) -> str:
+        """What a path from one site's folder is called. It may lead into another."""
+        if path.startswith("../") and len(self) > 1:
+            target = absolute(home / path)
+            if any(above in self._prefixes for above in target.parents):
+                home, path = self.place(target)
+        return self._prefixes[home] + path
+
+
+def _as_text(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")  # It need not be valid text.
