@@ -114,6 +114,20 @@ def test_own_rules_need_baskets_that_they_never_saw():
         bk.evaluate(TEA_ROOM, rules=bk.rules(TEA_ROOM))
 
 
+def test_own_rules_must_come_from_the_baskets_to_learn_from():
+    baskets = random_baskets(1, 300, 20, 4)
+    for seen, why in (baskets, "in 300 baskets, not in the 200"), (baskets[100:], "other baskets"):
+        with pytest.raises(bk.DataError, match=why):
+            bk.evaluate(baskets[:200], test=baskets[200:], rules=bk.rules(seen, min_count=9))
+
+
+def test_it_tells_a_test_set_from_the_baskets_that_it_learned_from(caplog):
+    bk.evaluate(TEA_ROOM, test=TEA_ROOM[:2])
+    bk.evaluate(TEA_ROOM, test=TEA_ROOM[::-1])
+    assert "testing on 2 of the test set." in caplog.text
+    assert "testing on 3 of the same, so the scores are too high." in caplog.text
+
+
 def test_msweb():
     train, test = public("msweb_train.csv.gz"), public("msweb_test.csv.gz")
     scores = by_method(bk.evaluate(train, test=test, basket="user", item="area"))

@@ -114,13 +114,28 @@ def test_carts_keep_their_ids():
     assert recommender.recommend_all([]).schema == recommender.recommend_all([["tea"]]).schema
 
 
-@pytest.mark.parametrize("ending", ["parquet", "csv"])
+@pytest.mark.parametrize("ending", ["parquet", "csv", "csv.gz", "jsonl", "xlsx"])
 def test_saved_rules_suggest_the_same(ending, tmp_path):
     baskets = random_baskets(3, 200, 20, 4)
     rules = bk.rules(baskets, min_count=4, max_consequent=1)
     rules.write(path := tmp_path / f"rules.{ending}")
-    again = bk.Recommender(bk.read_rules(path))
-    assert again.recommend_all(baskets).equals(bk.Recommender(rules).recommend_all(baskets))
+    for again in map(bk.Recommender, (bk.read_rules(path), path)):
+        assert again.recommend_all(baskets).equals(bk.Recommender(rules).recommend_all(baskets))
+
+
+def test_stock_that_never_sold_is_passed_over(caplog):
+    found = bk.Recommender(TEA_ROOM, consequent=["soap", "scone"]).recommend("tea")
+    assert found["item"].to_list() == ["scone"]
+    assert "1 unknown item among those to suggest: 'soap'" in caplog.text
+    lines = pl.DataFrame({"o": 1, "i": ["a", "b", "c"], "l": ["tea", "tea", "jam"]})
+    with pytest.raises(bk.OptionError, match="several items are called 'tea'"):
+        bk.Recommender(lines, basket="o", item="i", label="l", consequent=["tea", "jam"])
+
+
+@pytest.mark.parametrize(("cart", "told"), [("a, b", True), ("a b", True), ("a,c", False)])
+def test_several_items_in_one_text(cart, told, caplog):
+    bk.Recommender([["a", "b", "c", "a,c"]] * 2).recommend(cart)
+    assert ("as a list" in caplog.text) == told
 
 
 def test_only_the_allowed_items_are_suggested():

@@ -47,6 +47,7 @@ def test_saved_rules_for_both_verbs(file, tmp_path):
     bk.rules(orders, basket="order", item="product", min_count=1, consequent="jam").write(saved)
     done = basketry("recommend", "--rules", saved, "--carts", orders, *LINES)
     assert cells(done, "cart", "item") == [(["3"], ["jam"])]
+    assert cells(basketry("recommend", saved, "--cart", "tea"), "item") == [(["jam"],)]
     done = basketry("evaluate", orders, "--rules", saved, "--test", orders, *LINES, "-k", 1)
     expected = bk.evaluate(
         orders, test=orders, rules=bk.read_rules(saved), k=1, basket="order", item="product"
@@ -60,6 +61,9 @@ def test_saved_rules_for_both_verbs(file, tmp_path):
         ("recommend --cart tea", "either a file of baskets"),
         ("recommend data.csv", "either one cart"),
         ("recommend data.csv --cart tea --carts-item x", "goes with --carts"),
+        ("recommend data.csv --cart tea jam", "Repeat --cart"),
+        ("recommend --rules carts.csv --cart tea jam", "Repeat --cart"),
+        ("recommend data.csv --basket order --item product --cart tea,jam", "Repeat --cart"),
         ("recommend - --carts -", "only once"),
         ("recommend data.csv --carts carts.csv -o carts.csv", "is an input"),
         ("evaluate data.csv --test carts.csv -o carts.csv", "is an input"),

@@ -1,5 +1,6 @@
 """From the items in a cart to codes in the item table of some rules."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,6 +30,13 @@ class Catalogue:
             cleaned = clean(pl.Series([str(items[at]) for at in missed.tolist()]))
             codes[missed] = [self._codes.get(name, UNKNOWN) for name in cleaned]
         return codes
+
+    def is_several(self, text: str) -> bool:
+        """Whether it is no item, but a list of them between commas, semicolons or spaces."""
+        lists = re.split("[,;]", text.strip(",; ")), text.split()
+        return self.codes([text])[0] == UNKNOWN and any(
+            parts and (self.codes(parts) != UNKNOWN).all() for parts in lists
+        )
 
     def carts(self, offsets: Array, codes: Array) -> ItemLists:
         """What the antecedents of rules are matched against: the items that are known."""

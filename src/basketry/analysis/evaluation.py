@@ -13,12 +13,13 @@ from basketry.analysis.carts import UNKNOWN, Catalogue
 from basketry.analysis.cosine import by_cosine
 from basketry.analysis.recommending import Recommender, must_fit, require_plain
 from basketry.api import load
-from basketry.errors import OptionError
+from basketry.errors import DataError, OptionError
 from basketry.feedback import notice, percent, plural
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
 from basketry.kernels.measures import MEASURES
 from basketry.kernels.suggest import NONE
+from basketry.mining.counting import recounted
 from basketry.model.items import ItemTable
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
@@ -82,16 +83,23 @@ def evaluate(
     dice, data = np.random.default_rng(seed), load(data, threads=threads, **options)
     require_plain(data.table)
     with Crew(threads) as crew:
+        if rules is not None:
+            _require_learned_from(data, rules, crew)
         if test is None:
-            test = data
+            test, which = data, "more"
             rows, data = _hold_out(data, share, most, dice, crew)
         else:
             test = _load_test(test, data, threads, options, crew)
+            which = (
+                "of the same, so the scores are too high"
+                if _alike(test, data)
+                else "of the test set"
+            )
             rows = _draw(_copies(test) * (test.lists.sizes() > 1), most, dice)
         must_fit(len(rows) * min(k, len(data.table)), _SUGGESTION_BYTES, budget)
         trials = _hide(test.lists.select(rows, crew).copy(), dice)
         notice(
-            f"Learning from {plural(len(data), 'basket')}, and testing on {len(rows):,} more."
+            f"Learning from {plural(len(data), 'basket')}, and testing on {len(rows):,} {which}."
             if len(rows)
             else "There is nothing to test: no basket to test on has two items."
         )
@@ -125,6 +133,32 @@ def _checked_share(test_share: float | None, test: Any) -> float:
     if not 0 < (share := number("test_share", test_share)) < 1:
         raise OptionError(f"test_share is a fraction in (0, 1), not {share:g}.")
     return share
+
+
+def _require_learned_from(data: Transactions, rules: Rules, crew: Crew) -> None:
+    """Rules from other baskets may have seen the test, which the baselines have not."""
+    require_plain(rules.lists.table)
+    if not len(rules):
+        return
+    if rules.n != len(data):
+        why = f"were counted in {plural(rules.n, 'basket')}, not in the {len(data):,}"
+    elif (recounted(rules, data, crew).counts["count"] != rules.counts["count"]).any():
+        why = "were counted in other baskets than those"
+    else:
+        return
+    raise DataError(
+        f"These rules {why} to learn from, so they may have seen the test. Mine them from just "
+        "the baskets to learn from, with the same options for reading."
+    )
+
+
+def _alike(one: Transactions, other: Transactions) -> bool:
+    """Whether they are the same baskets in some order, going by the count of each item."""
+    return (
+        len(one) == len(other)
+        and one.items.equals(other.items)
+        and np.array_equal(one.item_counts, other.item_counts)
+    )
 
 
 def _load_test(

@@ -1,6 +1,7 @@
 """The best items to add to a cart, each with the rule behind it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, Unpack
 
 import numpy as np
@@ -11,7 +12,7 @@ from basketry.analysis.carts import UNKNOWN, Catalogue
 from basketry.analysis.learning import learn
 from basketry.analysis.rule_index import RuleIndex, consequents_of
 from basketry.api import load
-from basketry.errors import OptionError, TooLargeError
+from basketry.errors import DataError, OptionError, TooLargeError
 from basketry.feedback import first_few, notice, plural
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
@@ -22,8 +23,11 @@ from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 from basketry.options import whole_number
+from basketry.readers.files import blaming, open_table
 from basketry.readers.objects import as_basket, python_items
 from basketry.readers.options import LoadOptions, Reading
+from basketry.readers.sources import paths_in
+from basketry.storage.read import read_rules
 
 _ROW_BYTES = 250  # A suggestion in a frame, and on its way there.
 
@@ -35,12 +39,13 @@ class Recommender:
     (count + 20 · P(item)) / (antecedent count + 20). Popular items fill any places left.
 
     Args:
-        source: Whatever `load` takes, with its options. Or `Rules`, and then only their
-            consequents are suggested.
+        source: Whatever `load` takes, with its options. Or `Rules` or a file of them, and then
+            only their consequents are suggested.
         min_support: As for `rules`.
         min_count: As for `rules`. With neither, it is 2, or more if the rules would be too many.
         max_size: The most items in a rule. The default is 3, or 2 if giant baskets abound.
-        consequent: The only items to suggest, such as those in stock.
+        consequent: The only items to suggest, such as those in stock. Unknown ones are passed
+            over, unless all are.
         max_memory: As for `rules`. It also limits the frame that `recommend_all` returns.
         threads: How many to use. The default is one for each core.
     """
@@ -64,6 +69,8 @@ class Recommender:
         given = Thresholds(min_support=min_support, min_count=min_count, max_size=max_size)
         wanted = Thresholds(consequent=consequent).consequent
         self._budget, self._threads = memory.budget(max_memory), threads
+        if all(value is None for value in options.values()):
+            source = _rules_if_saved(source)
         with Crew(threads) as crew:
             if isinstance(source, Rules):
                 for name, value in {**given.settings(), **options}.items():
@@ -80,12 +87,12 @@ class Recommender:
                 rules, popular = learn(data, given, self._budget, crew), _popular_in_baskets(data)
                 if not len(rules) and max_size != 1:
                     notice("No items are together often enough, so suggestions go by popularity.")
-            allowed = _may_be_suggested(rules.lists.table, wanted)
+            self._catalogue = Catalogue(rules.lists.table)
+            allowed = self._may_be_suggested(wanted)
             kept = allowed[consequents_of(rules)]
             self.rules = rules if kept.all() else rules.take(np.flatnonzero(kept))
             popular = popular.filter(allowed[popular["code"].to_numpy()])
             self._index = RuleIndex(self.rules, popular, crew)
-        self._catalogue = Catalogue(rules.lists.table)
 
     def __repr__(self) -> str:
         rules, items = plural(len(self.rules), "rule"), plural(self._index.choices, "item")
@@ -101,6 +108,8 @@ class Recommender:
         one = isinstance(cart, str) or not isinstance(cart, Iterable)
         items = python_items([cart] if one else as_basket(cart)).drop_nulls().to_list()
         carts = self._catalogue.carts(np.array([0, len(items)]), self._codes(items))
+        if isinstance(cart, str) and self._catalogue.is_several(cart):
+            notice("Give several items as a list, not as one text.")
         (ranks,) = self._index.best(carts, k)
         return self._index.frame(ranks[ranks != NONE])
 
@@ -128,11 +137,23 @@ class Recommender:
         ranks = self._index.best(carts, k, crew)
         return np.where(ranks == NONE, NONE, self._index.codes[ranks].astype(np.int64))
 
-    def _codes(self, items: list[Item]) -> Array:
+    def _may_be_suggested(self, wanted: list[Item] | None) -> Array:
+        table = self._catalogue.table
+        if wanted is None:
+            return np.ones(len(table), bool)
+        # The table's own refusal names the nearest item, or those that share a label.
+        unknown = [wanted[at] for at in np.flatnonzero(self._catalogue.codes(wanted) == UNKNOWN)]
+        labels = set(() if table.labels is None else table.labels)
+        table.codes(
+            [i for i in unknown if i in labels or len(unknown) == len(wanted)], "consequent"
+        )
+        return np.isin(np.arange(len(table)), self._codes(wanted, " among those to suggest"))
+
+    def _codes(self, items: list[Item], where: str = "") -> Array:
         codes = self._catalogue.codes(items)
         if len(unknown := np.flatnonzero(codes == UNKNOWN)):
             some = first_few((f"{items[at]!r:.60}" for at in unknown), len(unknown))
-            notice(f"Passed over {plural(len(unknown), 'unknown item')}: {some}.")
+            notice(f"Passed over {plural(len(unknown), 'unknown item')}{where}: {some}.")
         return codes
 
 
@@ -153,10 +174,13 @@ def must_fit(suggestions: int, each: int, budget: int) -> None:
         )
 
 
-def _may_be_suggested(table: ItemTable, wanted: list[Item] | None) -> Array:
-    allowed = np.zeros(len(table), bool)
-    allowed[slice(None) if wanted is None else table.codes(wanted, "consequent")] = True
-    return allowed
+def _rules_if_saved(source: Any) -> Any:
+    """A file of rules is known by its columns."""
+    paths, columns = paths_in(source), set[str | int]()
+    if len(paths) == 1 and paths[0].is_file():  # A pipe can be read only once.
+        with suppress(DataError, OptionError), blaming(paths[0]):
+            columns = set(open_table(paths[0], Reading()).names)
+    return read_rules(paths[0]) if {"antecedent", "antecedent_count"} <= columns else source
 
 
 def _with_one_consequent(rules: Rules) -> Rules:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SCREEN_ROWS = 50
+_REPEAT = "Repeat --cart for each item, as in --cart tea --cart jam."
 _SHAPE = "layout", "basket", "item"
 _ONLY_FOR_LEARNING = "label", "weight", "where", "exclude", "max_basket_size", "sheet"
 
@@ -53,13 +54,15 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
     cart, carts, rules, output = (given.pop(n, None) for n in ("cart", "carts", "rules", "output"))
     shape = {name: given.pop(f"carts_{name}") for name in _SHAPE if f"carts_{name}" in given}
     k = whole_number("k", given.pop("k", 5))
+    if cart and len(files) + bool(rules) > 1:
+        _refuse_stray_items(files)
     if bool(files) == bool(rules):
         raise bk.OptionError("Give either a file of baskets, or saved rules as --rules FILE.")
     if (cart is None) == (carts is None):
         raise bk.OptionError("Give either one cart, as --cart tea --cart jam, or --carts FILE.")
     if shape and carts is None:
         raise bk.OptionError(f"--carts-{next(iter(shape))} goes with --carts.")
-    check_output(output, _inputs(*files, rules, carts), None)
+    check_output(output, _inputs(*files, rules, carts, options["hierarchy"]), None)
 
     reading = {name: value for name, value in given.items() if name in INPUT and name != "threads"}
     if rules and carts:  # There is nothing else that the options could be for.
@@ -68,6 +71,7 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
         shape = {name: value for name, value in reading.items() if name not in _ONLY_FOR_LEARNING}
     waiting = None if carts is None else _load_carts(carts, given.get("threads"), shape)
     recommender = bk.Recommender(bk.read_rules(rules) if rules else _inputs(*files), **given)
+    _refuse_joined_items(cart or [], recommender)
     found = (
         recommender.recommend(cart, k) if waiting is None else recommender.recommend_all(waiting, k)
     )
@@ -84,7 +88,7 @@ def evaluate(files: Files, **options: Any) -> None:
     test, rules, output = (given.pop(name, None) for name in ("test", "rules", "output"))
     if rules and test is None:
         raise bk.OptionError("--rules needs baskets that they never saw, as --test FILE.")
-    check_output(output, _inputs(*files, rules, test), None)
+    check_output(output, _inputs(*files, rules, test, options["hierarchy"]), None)
     scores = bk.evaluate(
         _inputs(*files),
         test=None if test is None else Path(test),
@@ -99,6 +103,23 @@ def _inputs(*names: str | Path | None) -> list[Path]:
     if paths.count(Path("-")) > 1:
         raise bk.OptionError("Standard input can be read only once.")
     return paths
+
+
+def _refuse_stray_items(files: list[str]) -> None:
+    """In `--cart tea jam`, jam is taken for a file."""
+    from basketry.readers.files import find_files
+
+    try:
+        find_files(files)
+    except bk.DataError as error:
+        raise bk.OptionError(f"{error} Is it an item? {_REPEAT}") from None
+
+
+def _refuse_joined_items(cart: list[str], recommender: "bk.Recommender") -> None:
+    from basketry.analysis.carts import Catalogue
+
+    for item in filter(Catalogue(recommender.rules.lists.table).is_several, cart):
+        raise bk.OptionError(f"There is no item {item!r}. {_REPEAT}")
 
 
 def _load_carts(name: str, threads: int | None, options: dict[str, Any]) -> "bk.Transactions":
