@@ -1,6 +1,6 @@
 import math
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -11,6 +11,7 @@ import basketry as bk
 from basketry import plot
 from basketry.views.lettering import fitted, markup, visible, width_of, wrapped
 from basketry.views.placing import place
+from basketry.views.routing import route
 from basketry.views.shortlist import Shortlist
 from tests.support import TEA_ROOM, random_baskets
 from tests.views.samples import plain, subtitle
@@ -82,12 +83,41 @@ def test_a_cell_of_the_matrix_is_empty_only_where_there_is_no_rule(rules):
         assert shown == pytest.approx([lifts.get((left, right), 0) for right in rights], 1e-3)
 
 
+def lines_of(network):
+    """Each from its item to its rule."""
+    points, lines = list(zip(network.data[0].x, network.data[0].y, strict=True)), [[None]]
+    for start, end in zip(points[::3], points[1::3], strict=True):
+        if lines[-1][-1] != start:
+            lines.append([start])
+        lines[-1].append(end)
+    return lines[1:]
+
+
+def touched(line, centres, sizes):
+    """The boxes that some pixel of a line is within two pixels of."""
+    pixels = np.concatenate(
+        [np.linspace(a, b, int(math.dist(a, b)) + 2) for a, b in pairwise(line)]
+    )
+    return set(np.flatnonzero((abs(pixels[:, None] - centres) < sizes / 2 + 2).all(2).any(0)))
+
+
+@pytest.mark.parametrize("width", [300, 800])
+def test_no_line_passes_behind_an_item(width):
+    figure = plot.network(bk.rules([list("abcde")], min_count=1, max_size=2), width=width)
+    centres = np.array([(box.x, box.y) for box in figure.layout.annotations])
+    lines = lines_of(figure)
+    assert len(lines) == 40 and max(map(len, lines)) > 2
+    assert all(len(touched(line, centres, np.array([14, 22]))) == 1 for line in lines)
+    # An arrow follows the last leg of its line.
+    heads = figure.data[1]
+    assert set(zip(heads.x[::3], heads.y[::3], strict=True)) <= {line[1] for line in lines}
+
+
 def test_the_network_joins_each_rule_to_its_items(rules):
     figure = plot.network(rules, top=12, by="lift")
-    lines, _, dots, _ = figure.data
+    _, _, dots, _ = figure.data
     item_at = {(round(a.x, 1), round(a.y, 1)): int(a.text) for a in figure.layout.annotations}
-    ends = list(zip(lines.x, lines.y, strict=True))
-    joined = list(zip(ends[::3], ends[1::3], strict=True))
+    joined = [(line[0], line[-1]) for line in lines_of(figure)]
     for x, y, text in zip(dots.x, dots.y, dots.hovertext, strict=True):
         left, right, *_ = plain(text)
         items = [item_at[item] for item, dot in joined if math.dist(dot, (x, y)) < 1]
@@ -100,13 +130,17 @@ def test_the_network_joins_each_rule_to_its_items(rules):
     st.lists(st.tuples(st.integers(0, 14), st.integers(15, 29)), min_size=1),
     st.sampled_from([300, 900]),
 )
-def test_no_two_boxes_overlap(pairs, width):
+def test_no_box_overlaps_another_or_a_line_between_others(pairs, width):
     nodes, edges = np.unique(pairs, return_inverse=True)
     sizes = np.random.default_rng(len(pairs)).uniform(10, [120, 70], (len(nodes), 2))
     centres, height = place(sizes, edges.reshape(-1, 2), width)
     assert (centres - sizes / 2 >= 0).all() and (centres + sizes / 2 <= [width, height]).all()
     for a, b in combinations(range(len(nodes)), 2):
         assert (abs(centres[a] - centres[b]) >= (sizes[a] + sizes[b]) / 2).any()
+    for edge in edges.reshape(-1, 2):
+        line = route(edge, centres, sizes, width)
+        assert (line[[0, -1]] == centres[edge]).all() and touched(line, centres, sizes) == set(edge)
+        assert (line >= 0).all() and (line[:, 0] <= width).all()
 
 
 def test_groups_are_the_planted_ones():

@@ -97,8 +97,36 @@ def test_a_table_with_gaps_says_which_rows_count(page):
     rules = bk.rules(table, layout="table", min_count=2, consequent=["pay=high"])
     bk.report(rules, page, data=table)
     text = prose(page)
-    assert "Of the 3 baskets with job=vet, 2 also have pay=high" in text
-    assert "All baskets 40%" in text and "Only the 5 baskets where the right side is known" in text
+    assert "Of the 3 rows with job=vet, 2 also have pay=high" in text
+    assert "All rows 40%" in text and "Only the 5 rows where the right side is known" in text
+    assert not re.search(r"(?i)baskets?\b", text + str(embedded(page)["columns"]))
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+def test_events_are_followed_by_others(page, ending):
+    log = {"t": [0, 5, 100, 105, 200, 300], "e": ["slow", "fault"] * 2 + ["slow", "end"]}
+    rules = bk.rules(
+        log, layout="events", time="t", item="e", window="3s", horizon="9s", min_count=2
+    )
+    rules.write(saved := page.with_suffix(f".{ending}"))
+    bk.report(bk.read_rules(saved), page)
+    assert "Of the 3 moments with slow in the window, 2 are followed by fault." in prose(page)
+
+
+def test_reloaded_discoveries_are_not_called_a_selection(page):
+    rules = bk.discover(random_baskets(1, 400, 40, 5))
+    rules.write(saved := page.with_suffix(".parquet"))
+    bk.report(bk.read_rules(saved), page)
+    assert "Top findings" in prose(page) and "selection" not in prose(page)
+    bk.report(rules.head(2), page)
+    assert "only some of the rules" in prose(page)
+
+
+def test_a_report_never_replaces_one_of_its_documents(page):
+    page.write_text("tea jam")
+    rules = bk.rules(page.parent, layout="text", min_count=1)
+    with pytest.raises(bk.OptionError, match="is an input"):
+        bk.report(rules, page, data=page.parent, layout="text")
 
 
 def test_a_cut_result_says_so(page):

@@ -9,7 +9,9 @@ from basketry.views.chart import BLUE, NARROWEST, Chart, blank, figure, share_ax
 from basketry.views.lettering import fitted, markup, tooltip
 
 
-def item_frequencies(names: pl.Series, counts: Array, n: int, most: int) -> Chart:
+def item_frequencies(
+    names: pl.Series, counts: Array, n: int, most: int, unit: str = "basket"
+) -> Chart:
     title = "The commonest items"
     total = int(np.count_nonzero(counts))
     if not total:
@@ -28,9 +30,7 @@ def item_frequencies(names: pl.Series, counts: Array, n: int, most: int) -> Char
         "constraintext": "none",
         "cliponaxis": False,
         "customdata": codes.tolist(),
-        "hovertext": [
-            tooltip(name, f"in {count:,} of {plural(n, 'basket')}") for name, count in shown
-        ],
+        "hovertext": [tooltip(name, f"in {count:,} of {plural(n, unit)}") for name, count in shown],
         "hoverinfo": "text",
     }
     # A name above its bar has the whole width, even on a phone.
@@ -50,7 +50,7 @@ def item_frequencies(names: pl.Series, counts: Array, n: int, most: int) -> Char
     extent = f"{len(shown):,} of {total:,} items" if len(shown) < total else plural(total, "item")
     return Chart(
         title,
-        [f"The share of {plural(n, 'basket')} that each is in.", f"Showing {extent}."],
+        [f"The share of {plural(n, unit)} that each is in.", f"Showing {extent}."],
         figure(
             [bars],
             height=34 * len(shown) + 10,

@@ -45,7 +45,14 @@ def groups(shortlist: Shortlist, most: int) -> list[Group]:
     return found
 
 
-def settings(rules: Rules) -> dict[str, str]:
+def reworded(text: str, unit: str) -> str:
+    """Our own words about baskets, for rows or moments."""
+    if unit != "basket":
+        text = text.replace("basket sizes", "the items per basket")
+    return text.replace("basket", unit).replace("Basket", unit.capitalize())
+
+
+def settings(rules: Rules, unit: str) -> dict[str, str]:
     """Each in words that need no manual."""
     table = rules.lists.table
 
@@ -62,7 +69,7 @@ def settings(rules: Rules) -> dict[str, str]:
         return f"{value:,}" if isinstance(value, int) else str(value)
 
     return {
-        _SETTINGS.get(name, name.replace("_", " ").capitalize()): shown(name, value)
+        reworded(_SETTINGS.get(name, name.replace("_", " ").capitalize()), unit): shown(name, value)
         for name, value in rules.settings.items()
     }
 

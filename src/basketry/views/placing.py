@@ -6,12 +6,13 @@ import numpy as np
 
 from basketry.kernels.arrays import Array
 
-_EDGE, _GAP, _APART = 52, 9, 22  # Pixels: along an edge, between boxes, between components.
+_EDGE, GAP, _APART = 52, 9, 22  # Pixels: along an edge, between boxes, between components.
 _WIDENING = np.array([1.5, 1.0])  # Labels are wider than they are high.
 _STEPS = np.stack(np.meshgrid(*[np.arange(-5, 6)] * 2), axis=-1).reshape(-1, 2)
 _STRIDES = 24, 14, 24, 8, 14, 4
 _MOST_SQUEEZE = 1.8
-_HIDDEN_EDGE = 3.0  # What an edge behind a box costs, in units of stress.
+_HIDDEN_EDGE = 5.0  # What an edge that must bend around a box costs, in units of stress.
+_ELBOW_ROOM, _CROWDING = 30, 2.0  # Pixels for lines between neighbours, and what none would cost.
 
 
 def place(sizes: Array, edges: Array, width: float) -> tuple[Array, float]:
@@ -109,7 +110,7 @@ class _Component:
         reach = self.width / 2 - self.halves[node, 0]
         near[:, 0] = near[:, 0].clip(-reach, reach)
         apart = np.abs(near[:, None] - self.points[others]) - self.halves[others]
-        free: Array = near[(apart - self.halves[node] >= _GAP - 1e-6).any(axis=2).all(axis=1)]
+        free: Array = near[(apart - self.halves[node] >= GAP - 1e-6).any(axis=2).all(axis=1)]
         return free
 
     def _costs(self, node: int, places: Array) -> Array:
@@ -117,17 +118,17 @@ class _Component:
         distances = np.linalg.norm((places[:, None] - points) / self.scale, axis=2)
         stress = (distances - self.hops[node]) ** 2 @ self.weights[node]
         starts, ends = points[edges[(edges != node).all(axis=1)].T]
-        hidden = _crosses(starts, ends, places[:, None], halves[node]).sum(axis=1)
+        hidden = crosses(starts, ends, places[:, None], halves[node]).sum(axis=1)
         for neighbour in np.flatnonzero(self.hops[node] == 1).tolist():
             rest = np.delete(np.arange(len(points)), [node, neighbour])
-            hidden += _crosses(places[:, None], points[neighbour], points[rest], halves[rest]).sum(
-                1
-            )
-        costs: Array = stress + _HIDDEN_EDGE * hidden
+            hidden += crosses(places[:, None], points[neighbour], points[rest], halves[rest]).sum(1)
+        gaps = (np.abs(places[:, None] - points) - self.halves - self.halves[node]).max(axis=2)
+        crowding = (1 - gaps / _ELBOW_ROOM).clip(0) ** 2 @ (self.hops[node] > 0)
+        costs: Array = stress + _HIDDEN_EDGE * hidden + _CROWDING * crowding
         return costs
 
 
-def _crosses(starts: Array, ends: Array, centres: Array, halves: Array) -> Array:
+def crosses(starts: Array, ends: Array, centres: Array, halves: Array) -> Array:
     """Whether segments meet boxes: they do unless an axis or the segment's normal parts them."""
     (x, y), (dx, dy), (w, h) = (
         np.moveaxis(v, -1, 0) for v in ((starts + ends) / 2 - centres, (ends - starts) / 2, halves)

@@ -15,9 +15,12 @@ from basketry.errors import DataError, OptionError
 from basketry.extras import require
 from basketry.feedback import plural
 from basketry.kernels.measures import MEASURES
+from basketry.model.items import LATER
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
+from basketry.readers.folders import refuse_overwriting
 from basketry.readers.options import LoadOptions
+from basketry.readers.sources import paths_in
 from basketry.storage.destination import check_writable, writing
 from basketry.storage.formats import as_path
 from basketry.views import data_charts, findings, is_report, rule_charts
@@ -83,6 +86,7 @@ def report(
     """
     path = as_path(path)
     check_report_destination(path)
+    refuse_overwriting(path, paths_in(data))
     shortlist = Shortlist(rules, by)
     baskets = load_if_given(rules, data, threads, options)
     if baskets is not None and rules.n and len(baskets) != rules.n:
@@ -130,7 +134,9 @@ def _render(rules: Rules, shortlist: Shortlist, baskets: Transactions | None, ti
         shortlist=shortlist,
         baskets=baskets,
         items_in_rules=pl.concat(shortlist.by_item.values())["item"].n_unique(),
-        settings=findings.settings(rules),
+        settings=findings.settings(rules, shortlist.unit),
+        unit=shortlist.unit,
+        later=LATER,
         style=(folder / "report.css").read_text("utf-8"),
         **content,
     )
@@ -158,6 +164,7 @@ def _table(shortlist: Shortlist, most: int) -> dict[str, Any]:
     return {
         "total": len(rules),
         "baskets": rules.n,
+        "unit": shortlist.unit,
         "by": shortlist.by,
         "items": {
             code: [
@@ -169,11 +176,11 @@ def _table(shortlist: Shortlist, most: int) -> dict[str, Any]:
             for code, key in zip(codes, table.keys.gather(codes).cast(pl.String), strict=True)
         },
         **{side: frame[side].to_list() for side in SIDES},
-        "columns": [_column(frame[name]) for name in names],
+        "columns": [_column(frame[name], shortlist.unit) for name in names],
     }
 
 
-def _column(values: pl.Series) -> dict[str, Any]:
+def _column(values: pl.Series, unit: str) -> dict[str, Any]:
     name = values.name
     formula = f"{MEASURES[name].__doc__}." if name in MEASURES else ""
     title, meaning = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), formula))
@@ -188,8 +195,8 @@ def _column(values: pl.Series) -> dict[str, Any]:
     )
     return {
         "name": name,
-        "title": title,
-        "meaning": meaning,
+        "title": findings.reworded(title, unit),
+        "meaning": findings.reworded(meaning, unit),
         "formula": name not in _COLUMNS,
         "values": numbers,
     }
@@ -200,12 +207,12 @@ def _charts(shortlist: Shortlist, baskets: Transactions | None) -> dict[str, lis
     rules = shortlist.rules
     if baskets is None:
         items = data_charts.item_frequencies(
-            rules.lists.table.names, findings.known_counts(rules), rules.n, _ITEMS
+            rules.lists.table.names, findings.known_counts(rules), rules.n, _ITEMS, shortlist.unit
         )
         items.notes.append("Only items that are a whole side of some rule are counted.")
     else:
         items = data_charts.item_frequencies(
-            baskets.table.names, baskets.item_counts, len(baskets), _ITEMS
+            baskets.table.names, baskets.item_counts, len(baskets), _ITEMS, shortlist.unit
         )
     if baskets is not None and not baskets.table.keys.equals(rules.lists.table.keys):
         items.figure.update_traces(customdata=None)  # Its codes are not the rules'.

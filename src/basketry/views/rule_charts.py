@@ -23,6 +23,7 @@ from basketry.views.chart import (
 )
 from basketry.views.lettering import LINE, fitted, markup, tooltip, width_of, wrapped
 from basketry.views.placing import place
+from basketry.views.routing import route
 from basketry.views.shortlist import SIDES, Shortlist, ratio
 
 _RULES_PER_ITEM = 4
@@ -55,7 +56,7 @@ def scatter(shortlist: Shortlist, most: int) -> Chart:
     how = (
         "where they crowd, the one with the highest lift"
         if placed.height > most
-        else "those that are in some basket"
+        else f"those that are in some {shortlist.unit}"
     )
     return Chart(
         title,
@@ -242,6 +243,10 @@ def network(shortlist: Shortlist, most: int, width: int) -> Chart:
     )
     edges = np.concatenate([inward, outward])
     centres, height = place(sizes, edges, width)
+    routes = [route(edge, centres, sizes, width) for edge in edges]
+    height = max(height, *(points[:, 1].max() + 2 for points in routes))
+    legs = np.concatenate([np.stack([points[:-1], points[1:]], axis=1) for points in routes])
+    last_bends = np.array([points[1] for points in routes[len(inward) :]])
     boxes, dots = centres[: len(items)], centres[len(items) :]
     colours, scale = lift_colours(np.array([rule["lift"] for rule in rules]))
     marks = {
@@ -259,8 +264,8 @@ def network(shortlist: Shortlist, most: int, width: int) -> Chart:
         "hoverinfo": "text",
     }
     traces = [
-        segments(centres[edges[:, 0]], centres[edges[:, 1]], color=FAINT, width=1.2),
-        _arrowheads(centres[outward[:, 1]], centres[outward[:, 0]], sizes[outward[:, 0]]),
+        segments(legs[:, 0], legs[:, 1], color=FAINT, width=1.2),
+        _arrowheads(last_bends, centres[outward[:, 0]], sizes[outward[:, 0]]),
         marks,
         hovers(boxes, [tooltip(shortlist.names[item]) for item in items], customdata=items),
     ]
@@ -268,8 +273,8 @@ def network(shortlist: Shortlist, most: int, width: int) -> Chart:
     return Chart(
         title,
         [
-            "Each dot is a rule, and a larger one is in more baskets. Its arrow points to what "
-            "follows from the other items.",
+            f"Each dot is a rule, and a larger one is in more {shortlist.unit}s. Its arrow points "
+            "to what follows from the other items.",
             shortlist.extent(len(rules), how),
         ],
         drawing(

@@ -11,6 +11,7 @@ import polars as pl
 from basketry.errors import OptionError
 from basketry.feedback import item_list, percent, plural
 from basketry.kernels.crew import Crew
+from basketry.model.items import LATER
 from basketry.model.patterns import Rules
 from basketry.views.grouping import groups_of
 from basketry.views.lettering import tooltip
@@ -40,6 +41,20 @@ class Shortlist:
     def measure(self) -> str:
         """What the rules are ranked by, in words."""
         return {"excess_low": "excess over expectation"}.get(self.by, self.by.replace("_", " "))
+
+    @cached_property
+    def of_events(self) -> bool:
+        """Rules from a file other than Parquet show it only by their items' names."""
+        left, right = (
+            {self.names[item].startswith(LATER) for item in self.by_item[side]["item"]}
+            for side in SIDES
+        )
+        return self.rules.lists.table.has_sides or (left, right) == ({False}, {True})
+
+    @property
+    def unit(self) -> str:
+        """What a reader would call a basket."""
+        return "moment" if self.of_events else "row" if self.rules.lists.table.columns else "basket"
 
     def frame(self, rows: Any) -> pl.DataFrame:
         """The rules at these places, with their items as codes."""
@@ -90,7 +105,7 @@ class Shortlist:
         return tooltip(
             self.text(rule["antecedent"]),
             f"⇒ {self.text(rule['consequent'])}",
-            f"{plural(rule['count'], 'basket')}, support {share(rule['support'])}",
+            f"{plural(rule['count'], self.unit)}, support {share(rule['support'])}",
             f"confidence {share(rule['confidence'])}, lift {ratio(rule['lift'])}",
         )
 

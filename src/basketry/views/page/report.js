@@ -168,7 +168,7 @@ function showItem(code) {
   find("#item-name").textContent = item.name;
   find("#item-facts").textContent = [
     item.key && item.key !== item.name && `Code ${item.key}.`,
-    item.count && `In ${whole(item.count)} of ${plural(table.baskets, "basket")} (${share}).`,
+    item.count && `In ${whole(item.count)} of ${plural(table.baskets, table.unit)} (${share}).`,
   ].filter(Boolean).join(" ");
 
   for (const section of findAll("section", panel)) {
@@ -201,7 +201,7 @@ function panelRow(rule, current) {
     "li",
     {},
     chips(...left, chips(element("span", {}, "⇒"), ...right)),
-    element("p", { className: "aside" }, [plural(values.count[rule], "basket"), ...measures].join(", ")),
+    element("p", { className: "aside" }, [plural(values.count[rule], table.unit), ...measures].join(", ")),
   );
 }
 
