@@ -9,6 +9,7 @@ from basketry.errors import OptionError
 from basketry.mining.thresholds import Items, Kind, Ranking
 from basketry.options import choice, whole_number
 from basketry.readers.options import Reading
+from basketry.scale.cluster.source import refuse_expressions
 from basketry.scale.cluster.strategies import Strategy, mine
 
 if TYPE_CHECKING:
@@ -103,6 +104,7 @@ def _mine(call: dict[str, Any], for_rules: bool) -> "DataFrame":
             raise OptionError(
                 f"There is no option {name!r} here on Spark. {_INSTEAD.get(name, '')}".strip()
             )
+    refuse_expressions(call)
     thresholds, given = _arguments({**call, "options": {}})
     thresholds.require_minimum()
     choice("strategy", strategy := given.get("strategy", "auto"), get_args(Strategy))

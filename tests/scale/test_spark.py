@@ -205,6 +205,23 @@ def test_bad_data(spark, rows, message):
         bk.spark.itemsets(frame, basket="b", item="i", weight="w", min_count=1)
 
 
+def test_columns_go_by_name(teas):
+    for options in (
+        {"basket": teas["items"]},
+        {"basket": [teas["items"]]},
+        {"weight": teas["items"]},
+    ):
+        with pytest.raises(bk.OptionError, match="takes no Column"):
+            bk.spark.itemsets(teas, item="items", min_count=1, **options)
+
+
+@pytest.mark.parametrize("key", ["array(id)", "struct(id)", "map(id, id)"])
+def test_a_nested_basket_id(spark, key):
+    frame = spark.range(3).selectExpr("id", f"{key} as key")
+    with pytest.raises(bk.DataError, match="A basket id cannot be"):
+        bk.spark.itemsets(frame, basket="key", item="id", min_count=1)
+
+
 def test_what_is_no_table_of_baskets(spark):
     with pytest.raises(bk.OptionError, match="takes a Spark DataFrame"):
         bk.spark.itemsets(TEAS, item="items", min_count=1)
@@ -214,11 +231,12 @@ def test_what_is_no_table_of_baskets(spark):
         bk.spark.itemsets(spark.range(3), item="id", min_count=1)
 
 
-def test_the_example_prints_what_the_page_says(spark):
+def test_the_example_prints_what_the_page_says(spark, tmp_path, monkeypatch):
     """It is not among the pages' other examples, as those must run without Java."""
-    (block,) = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/spark.md").read_text())
+    monkeypatch.chdir(tmp_path)
+    block = "\n".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/spark.md").read_text()))
     example = doctest.DocTestParser().get_doctest(block, {"spark": spark}, "spark.md", None, 0)
-    assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example) == (0, 4)
+    assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example) == (0, 10)
 
 
 def test_without_pyspark_the_extra_is_named():

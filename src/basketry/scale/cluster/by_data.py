@@ -14,8 +14,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
 from basketry.kernels.crew import Crew
+from basketry.kernels.extension import Lists
 from basketry.kernels.search.listing import Sets
-from basketry.mining.counting import count_lists
+from basketry.mining.constraints import holding_all
+from basketry.mining.counting import Candidates
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.scale.cluster.plan import Plan, chosen
 from basketry.scale.cluster.source import PIECE_BYTES
@@ -126,9 +128,10 @@ def _frequent(baskets: DataFrame, plan: Plan, candidates: ItemLists) -> Sets:
 def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Batches:
     counts = np.zeros(len(candidates) + 1, np.int64)
     with task_crew() as crew:
+        ready = Candidates(Lists(candidates.offsets, candidates.codes), plan.census.counts, crew)
         for piece in plan.loader.pieces(batches, crew):
             data = plan.census.recoded(piece.baskets, crew)
-            counts += np.append(count_lists(data, candidates.as_column(), crew), len(data))
+            counts += np.append(ready.count(data), len(data))
     rows = np.flatnonzero(counts)
     yield pa.record_batch({"candidate": rows, "count": counts[rows]})
 
@@ -136,9 +139,7 @@ def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Batches:
 def _list(plan: Plan, sets: Sets, tasks: int, batches: Batches) -> Batches:
     """Every task has all the itemsets, and lists the rows that come of some of them."""
     lists, thresholds = plan.lists(sets), plan.thresholds
-    wanted = lists.sizes() >= (thresholds.min_size or 1)
-    if thresholds.containing:
-        wanted &= lists.holding(np.unique(lists.table.codes(thresholds.containing, "containing")))
+    wanted = (lists.sizes() >= (thresholds.min_size or 1)) & holding_all(lists, thresholds)
     with task_crew() as crew:
         for turn in (turn for batch in batches for turn in batch["id"].to_pylist()):
             own = wanted & (np.arange(len(lists)) % tasks == turn)

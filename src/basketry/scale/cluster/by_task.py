@@ -19,9 +19,10 @@ from pyspark.sql import DataFrame
 from basketry.errors import TooLargeError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
+from basketry.kernels.extension import Lists
 from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import Scope
-from basketry.mining.counting import count_lists
+from basketry.mining.counting import Candidates
 from basketry.mining.mine import Job
 from basketry.mining.subsets import with_subsets
 from basketry.mining.thresholds import Thresholds
@@ -137,7 +138,8 @@ class _Groups:
         if questions := [parcel.sets for parcel in parcels if parcel.subsets]:
             with task_crew() as crew:
                 _, baskets = self._baskets(projected.to_batches(), crew)
-                counts = count_lists(baskets, self.plan.lists(_joined(questions)).as_column(), crew)
+                offsets, items, _ = self._joined(questions)
+                counts = Candidates(Lists(offsets, items), baskets.item_counts, crew).count(baskets)
             for sets in questions:
                 sets.counts[:], counts = np.split(counts, [len(sets.counts)])
         return pa.Table.from_batches(posted((parcel.group, parcel) for parcel in parcels))
@@ -145,7 +147,7 @@ class _Groups:
     def list_rules(self, batches: Batches) -> Batches:
         parts = [parcel.sets for parcel in sorted(opened(batches), key=lambda p: p.subsets)]
         with task_crew() as crew:
-            yield from self.plan.rows(_joined(parts), len(parts[0].counts), crew)
+            yield from self.plan.rows(self._joined(parts), len(parts[0].counts), crew)
 
     def _projections(self, ranked: Transactions, crew: Crew) -> Iterator[_Projection]:
         offsets, narrow = ranked.lists.offsets, np.min_scalar_type(len(self.codes))
@@ -204,6 +206,10 @@ class _Groups:
         rows = np.flatnonzero(self._owners(found.lists) == group)
         return chosen(found.lists, found.counts["count"], rows, crew)
 
+    def _joined(self, parts: Sequence[Sets]) -> Sets:
+        lists = ItemLists.joined([self.plan.lists(part) for part in parts])
+        return Sets(lists.offsets, lists.codes, np.concatenate([part.counts for part in parts]))
+
     def _owners(self, lists: ItemLists) -> Array:
         owners: Array = np.maximum.reduceat(self.group_of[lists.codes], lists.offsets[:-1])
         return owners
@@ -214,9 +220,3 @@ def _rows_by_value(values: Array) -> Iterator[tuple[int, Array]]:
     starts = offsets_of(np.bincount(values))
     for value in np.flatnonzero(np.diff(starts)).tolist():
         yield value, order[starts[value] : starts[value + 1]]
-
-
-def _joined(parts: Sequence[Sets]) -> Sets:
-    offsets, items, counts = zip(*parts, strict=True)
-    sizes = np.concatenate([np.diff(part) for part in offsets])
-    return Sets(offsets_of(sizes), np.concatenate(items), np.concatenate(counts))

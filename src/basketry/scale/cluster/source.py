@@ -1,15 +1,15 @@
 """From a DataFrame to one row for each basket, and from those rows to loaded pieces."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import polars as pl
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
-from pyspark.sql.types import ArrayType, NumericType, StringType
+from pyspark.sql.types import ArrayType, MapType, NumericType, StringType, StructType
 
 from basketry.errors import DataError, OptionError
 from basketry.kernels.crew import Crew
@@ -88,6 +88,16 @@ def as_names(items: Iterable[Item]) -> list[str]:
     return clean(pl.Series(list(map(str, items)), dtype=pl.String)).drop_nulls().to_list()
 
 
+def refuse_expressions(options: Mapping[str, object]) -> None:
+    for name, value in options.items():
+        parts = value if isinstance(value, list | tuple) else [value]
+        if any(isinstance(part, Column) for part in parts):
+            raise OptionError(
+                f"{name}= takes no Column. Give a column by its name, and add a computed one to "
+                "the DataFrame first, with withColumn()."
+            )
+
+
 def source_of(frame: DataFrame, reading: Reading) -> Source:
     if not isinstance(frame, DataFrame):
         raise OptionError(
@@ -107,6 +117,12 @@ def source_of(frame: DataFrame, reading: Reading) -> Source:
         )
     roles = choose_roles(heading, reading)
     assert roles.item is not None
+    for at in roles.basket:
+        if isinstance(kinds[at], ArrayType | MapType | StructType):
+            raise DataError(
+                f"A basket id cannot be a {kinds[at].simpleString()}. Give its parts as several "
+                "columns in basket=."
+            )
     columns = {"item": roles.item, "weight": roles.weight}
     keys = {f"key{at}": at for at in roles.basket}
     # Going by position spares us Spark's rules for dots and backticks in names.
