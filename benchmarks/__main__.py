@@ -1,61 +1,57 @@
 """Runs the named suites, or all, and prints a Markdown table for each."""
 
 import argparse
+import io
+import logging
 import os
 import sys
-from statistics import geometric_mean
-
-from benchmarks.measure import measure
-from benchmarks.suites import suites
-
-_IMPLIED = "algorithm", "kind"
-_WORTH_TIMING = 0.1  # Seconds. Below this, a ratio says more about fixed costs than about speed.
+from contextlib import redirect_stdout
+from functools import partial
 
 
-def run(suite):
-    peers = len(suite.tools) > 1
-    print(f"\n### {suite.title}\n")
-    print(_row("Data", "Options", *suite.tools, *["Best peer ÷ Basketry"] * peers))
-    print(_row("---", "---", *["---:"] * (len(suite.tools) + peers)))
-    ratios = []
-    for name, options in suite.workloads:
-        results = [measure(tool, name, options, suite.takes_path) for tool in suite.tools.values()]
-        answers = dict(zip(suite.tools, (result.answer for result in results), strict=True))
-        if any(result.answer != results[0].answer for result in results):
-            sys.exit(f"The answers on {name} differ: {answers}")
-        overhead = (
-            measure(suite.peer_overhead, name, options, False).seconds if suite.peer_overhead else 0
-        )
-        ours, *theirs = [results[0].seconds, *(result.seconds - overhead for result in results[1:])]
-        memory = [result.peak if suite.takes_path else result.growth for result in results]
-        cells = [
-            f"{1000 * s:,.{int(s < 0.1)}f} ms, {m / 1e6:,.0f} MB"
-            for s, m in zip([ours, *theirs], memory, strict=True)
-        ]
-        if peers:
-            cells.append(
-                f"{min(theirs) / ours:.2f}" if min(theirs) < ours else f"{min(theirs) / ours:.1f}"
-            )
-            ratios += [min(theirs) / ours] * bool(overhead or min(theirs) > _WORTH_TIMING)
-        print(_row(name.split(".")[0], _shown(options), *cells), flush=True)
-    if len(ratios) > 3:
-        scope = "" if suite.peer_overhead else " where the peer takes over 100 ms"
-        print(f"\nGeometric mean{scope}: {geometric_mean(ratios):.1f}.")
+def all_suites():
+    # Not at the top, since each process that measures a tool imports this file.
+    from benchmarks import features, growth, recommending, report, web
+    from benchmarks.comparing import compare
+    from benchmarks.suites import suites
+
+    return {
+        "start-up": growth.start_up,
+        **{name: partial(compare, suite) for name, suite in suites().items()},
+        "tables": growth.tables,
+        "pieces": growth.pieces,
+        "sources": features.sources,
+        "results": features.results,
+        "verbs": features.verbs,
+        "weblog": web.weblog,
+        "hit-rates": recommending.quality,
+        "carts": recommending.speed,
+        "report": report.report,
+    }
 
 
-def _shown(options):
-    return ", ".join(f"{name} {value}" for name, value in options.items() if name not in _IMPLIED)
+def main():
+    from benchmarks import page
 
-
-def _row(*cells):
-    return f"| {' | '.join(cells)} |"
+    if not os.environ.get("BASKETRY_DATA"):
+        sys.exit("Set BASKETRY_DATA to the folder of public data. See docs/performance.md.")
+    logging.getLogger("basketry").setLevel("ERROR")
+    known, parser = all_suites(), argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=", ".join(known))
+    parser.add_argument("--write", action="store_true", help="put them in docs/performance.md")
+    options = parser.parse_args()
+    for name in set(options.suites) - known.keys():
+        parser.error(f"there is no suite {name}")
+    for name in options.suites or known:
+        print(f"### {name}\n", flush=True)
+        with redirect_stdout(io.StringIO()) as table:
+            known[name]()
+        print(table.getvalue(), flush=True)
+        if options.write:
+            page.put(name, table.getvalue())
+    if options.write:
+        page.draw()
 
 
 if __name__ == "__main__":
-    if not os.environ.get("BASKETRY_DATA"):
-        sys.exit("Set BASKETRY_DATA to the folder of public data. See docs/performance.md.")
-    known = suites()
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", help=", ".join(known))
-    for name in parser.parse_args().suites or known:
-        run(known[name] if name in known else parser.error(f"there is no suite {name}"))
+    main()

@@ -3,7 +3,6 @@
 The large inputs are about ten times the usual: five million order lines, and three million rules.
 """
 
-import logging
 import tempfile
 from collections import deque
 from functools import partial
@@ -42,7 +41,6 @@ def _lines(size):
 
 def _table(title, floor, features):
     """`features(size, folder)` yields a name, a call, the command or None, and the floor."""
-    logging.getLogger("basketry").setLevel("ERROR")
     cells = {}
     for size in _BASKETS:
         with tempfile.TemporaryDirectory() as folder:

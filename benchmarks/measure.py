@@ -39,7 +39,7 @@ def _measure(tool, name, options, takes_path):
 
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
     before, times = _memory("VmRSS"), []
-    while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS):
+    while len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS * (1 if times[1:] else 2):
         started = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - started)

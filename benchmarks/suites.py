@@ -11,13 +11,13 @@ _ONLINE = "online_retail.csv.gz"
 
 
 class Suite(NamedTuple):
-    title: str
     workloads: list[tuple[str, dict]]
     tools: dict
     """Basketry comes first."""
     takes_path: bool = False
     peer_overhead: object = None
     """A call whose time is subtracted from the peers' times."""
+    shows_memory: bool = True
 
 
 def _pyfim(job, *functions):
@@ -47,34 +47,30 @@ def suites():
     }
     counting = {"Basketry": tools.basketry_count, **_pyfim(tools.pyfim_count, "fpgrowth", "eclat")}
 
-    def itemsets(title, workloads, functions, **options):
+    def itemsets(workloads, functions, **options):
         workloads = [(name, own | options) for name, own in workloads]
         return Suite(
-            title,
             workloads,
             {"Basketry": tools.basketry_itemsets, **_pyfim(tools.pyfim_itemsets, *functions)},
+            shows_memory=False,
         )
 
     condensed = [*counts, ("chess.dat.gz", {"count": 959})]
     return {
         "search": Suite(
-            "Counting itemsets in loaded baskets",
             [(name, {"count": count}) for name, count in search.items()],
             counting,
             peer_overhead=tools.pyfim_load,
         ),
         "large": Suite(
-            "Counting in ten million baskets",
             [("sparse_10M", {"count": 1000})],
             {"Basketry": tools.basketry_count},
         ),
         "rules": Suite(
-            "Lists to a frame of rules with one consequent",
             [(name, options | {"max_consequent": 1}) for name, options in rules],
             {"Basketry": tools.basketry_rules, **_pyfim(tools.pyfim_rules, "fpgrowth", "eclat")},
         ),
         "any-rules": Suite(
-            "Lists to a frame of rules with any consequent",
             rules[:1],
             {
                 "Basketry": tools.basketry_rules,
@@ -84,28 +80,25 @@ def suites():
             },
         ),
         "command": Suite(
-            "A whole process, from order lines in CSV to rules in CSV",
             [("online_retail.csv", {"count": 130, "confidence": 0.5})],
             {
                 "Basketry": partial(tools.command, ours=True),
                 "pandas and mlxtend": partial(tools.command, ours=False),
             },
             takes_path=True,
+            shows_memory=False,
         ),
         "loading": Suite(
-            "Loading 20 million order lines",
             [(f"lines_20M{variant}.csv", {}) for variant in ("", "_shuffled", "_wide")],
             {"Basketry": tools.basketry_load, "Polars read_csv": tools.polars_read},
             takes_path=True,
         ),
         "memory": Suite(
-            "Loading and mining 20 million order lines",
             [(f"lines_20M{variant}.csv", {"count": 5}) for variant in ("", "_shuffled", "_wide")],
             {"Basketry": tools.basketry_load},
             takes_path=True,
         ),
         "compat": Suite(
-            "fpgrowth and association_rules on a one-hot frame",
             rules[:1],
             {
                 "Basketry": partial(tools.mlxtend_rules, ours=True, encoded=True),
@@ -113,7 +106,6 @@ def suites():
             },
         ),
         "choosing": Suite(
-            "Choosing rules in loaded baskets",
             [
                 *(
                     (name, {"verb": "rules", "top": 100})
@@ -143,7 +135,6 @@ def suites():
             {"Basketry": tools.basketry_verb},
         ),
         "consequent": Suite(
-            "A rare consequent, fixed or filtered",
             [
                 (
                     "groceries.csv",
@@ -159,15 +150,14 @@ def suites():
             {"Fixed": tools.basketry_verb, "Filtered": tools.basketry_filtered},
         ),
         "hierarchy": Suite(
-            "Lists and a hierarchy to a frame of rules",
             [("groceries.csv", {"count": count, "confidence": 0.5}) for count in (99, 30)],
             {
                 "Basketry": tools.basketry_hierarchy,
                 **_pyfim(tools.pyfim_hierarchy, "fpgrowth", "eclat"),
             },
         ),
-        "apriori": itemsets("Apriori", counts, ["apriori"], algorithm="apriori"),
-        "fpgrowth": itemsets("FP-growth", counts, ["fpgrowth"], algorithm="fpgrowth"),
-        "closed": itemsets("Closed itemsets", condensed, ["fpgrowth", "eclat"], kind="closed"),
-        "maximal": itemsets("Maximal itemsets", condensed, ["fpgrowth", "eclat"], kind="maximal"),
+        "apriori": itemsets(counts, ["apriori"], algorithm="apriori"),
+        "fpgrowth": itemsets(counts, ["fpgrowth"], algorithm="fpgrowth"),
+        "closed": itemsets(condensed, ["fpgrowth", "eclat"], kind="closed"),
+        "maximal": itemsets(condensed, ["fpgrowth", "eclat"], kind="maximal"),
     }

@@ -1,4 +1,4 @@
-"""Times the reading of a web log beside Polars alone. Run it as `python -m benchmarks.web`."""
+"""Times the reading of a web log beside Polars alone."""
 
 import subprocess
 import sys
@@ -11,6 +11,7 @@ import polars as pl
 import basketry as bk
 from benchmarks.inputs import data_folder
 from benchmarks.measure import measure
+from benchmarks.timing import header, row
 
 LINES = 5_000_000
 _FIELDS = r'^(\S+) \S+ (\S+) \[([^\]]+)\] "(\S+) (\S+)[^"]*" (\d{3}) \S+ "[^"]*" "([^"]*)'
@@ -65,7 +66,7 @@ def basketry_command(path):
     return lambda: subprocess.run(command, check=True, capture_output=True), lambda run: run.stdout
 
 
-def main():
+def weblog():
     tools = {
         "Polars, lines only": polars_lines,
         "Polars, lines cut into fields": polars_fields,
@@ -73,8 +74,8 @@ def main():
         "`basketry itemsets --count`": basketry_command,
     }
     logs = {"real": "Real traffic, repeated", "pages": "Only pages, in no order"}
-    print(f"| {LINES:,} lines | {' | '.join(tools)} |\n| --- |{' ---: |' * len(tools)}")
-    for kind in sys.argv[1:] or logs:
+    header(f"{LINES:,} lines", *tools)
+    for kind in logs:
         with tempfile.TemporaryDirectory() as folder:
             write_log(path := Path(folder) / "access.log", all_pages=kind == "pages")
             cells = [f"{logs[kind]}, {path.stat().st_size / 1e9:.1f} GB"]
@@ -82,8 +83,4 @@ def main():
                 result = measure(tool, str(path), {}, takes_path=True)
                 memory = f", {result.peak / 1e6:,.0f} MB" * (tool is not basketry_command)
                 cells.append(f"{result.seconds:.1f} s{memory}")
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+        row(*cells)

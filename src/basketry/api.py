@@ -254,7 +254,7 @@ def recount(
     return counted
 
 
-def _arguments(call: dict[str, Any]) -> tuple[Thresholds, dict[str, Any]]:
+def arguments_of(call: dict[str, Any]) -> tuple[Thresholds, dict[str, Any]]:
     """A verb's thresholds, and those of its other arguments that are set."""
     given = {name: value for name, value in call.items() if value is not None}
     options = given.pop("options", {})
@@ -262,7 +262,7 @@ def _arguments(call: dict[str, Any]) -> tuple[Thresholds, dict[str, Any]]:
     return Thresholds(**{name: given.pop(name) for name in names}), {**given, **options}
 
 
-def _ranked(thresholds: Thresholds, data: Transactions | None) -> Thresholds:
+def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Thresholds:
     """Fill in what `top` needs, and say so. Given itemsets, with no `data`, need no minimum."""
     unbounded = data is not None and not thresholds.has_minimum
     if not thresholds.top and not unbounded:
@@ -289,7 +289,7 @@ def _ranked(thresholds: Thresholds, data: Transactions | None) -> Thresholds:
 
 @contextmanager
 def _job(call: dict[str, Any], for_rules: bool = False) -> Iterator[Job]:
-    thresholds, options = _arguments(call)
+    thresholds, options = arguments_of(call)
     if thresholds.kind == "maximal" or not (thresholds.top or for_rules):
         thresholds.require_minimum()
     budget, algorithm = (
@@ -304,7 +304,7 @@ def _job(call: dict[str, Any], for_rules: bool = False) -> Iterator[Job]:
         )
         algorithm = "auto"
     source, threads = options.pop("data", None), options.pop("threads", None)
-    complete = partial(_ranked, thresholds) if for_rules else lambda _: thresholds
+    complete = partial(with_ranking, thresholds) if for_rules else lambda _: thresholds
     with (
         Crew(threads) as crew,
         job_for(
@@ -324,7 +324,7 @@ def _rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
         with _job({**call, "data": data if source is None else source}, for_rules=True) as job:
             yield job
         return
-    thresholds, options = _arguments(call)
+    thresholds, options = arguments_of(call)
     budget, threads = memory.budget(options.pop("max_memory", None)), options.pop("threads", None)
     options = {name: value for name, value in options.items() if value is not None}
     unused = [
@@ -336,4 +336,4 @@ def _rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
         raise OptionError(f"{unused[0]}= does not apply to itemsets that are already mined.")
     baskets = None if data is None else load_like(source, data, threads, cast(LoadOptions, options))
     with Crew(threads) as crew:
-        yield Given(source, baskets, _ranked(thresholds, None), budget, crew)
+        yield Given(source, baskets, with_ranking(thresholds, None), budget, crew)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
 from basketry import memory
-from basketry.api import _arguments, _ranked
+from basketry.api import arguments_of, with_ranking
 from basketry.errors import OptionError
 from basketry.mining.thresholds import Items, Kind, Ranking
 from basketry.options import choice, whole_number
@@ -105,7 +105,7 @@ def _mine(call: dict[str, Any], for_rules: bool) -> "DataFrame":
                 f"There is no option {name!r} here on Spark. {_INSTEAD.get(name, '')}".strip()
             )
     refuse_expressions(call)
-    thresholds, given = _arguments({**call, "options": {}})
+    thresholds, given = arguments_of({**call, "options": {}})
     thresholds.require_minimum()
     choice("strategy", strategy := given.get("strategy", "auto"), get_args(Strategy))
     partitions, max_memory = given.get("partitions"), given.get("max_memory")
@@ -113,7 +113,7 @@ def _mine(call: dict[str, Any], for_rules: bool) -> "DataFrame":
     return mine(
         frame,
         Reading.of(reading),
-        _ranked(thresholds, None) if for_rules else thresholds,
+        with_ranking(thresholds, None) if for_rules else thresholds,
         for_rules=for_rules,
         strategy=strategy,
         partitions=None if partitions is None else whole_number("partitions", partitions),

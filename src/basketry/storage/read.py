@@ -164,6 +164,7 @@ def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mi
         n=total,
         settings=about.get("settings", {}),
         cut=about.get("cut", False),
+        folds=about.get("folds", False),
         values={name: frame[name].cast(pl.Float64).to_numpy() for name in _VALUES if name in frame},
         why_empty=about.get("why_empty"),
     )

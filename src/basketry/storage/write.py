@@ -64,6 +64,7 @@ def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
         "n": result.n,
         "settings": dict(result.settings),
         "cut": result.cut,
+        "folds": result.folds,
         "why_empty": result.why_empty,
         "items": table.keys.to_list(),
         "labels": None if table.labels is None else table.labels.to_list(),

@@ -1,1 +1,1 @@
-"""The default search. `docs/how-it-works.md` describes it."""
+"""The default search. `docs/architecture.md` describes it."""
