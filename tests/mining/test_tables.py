@@ -158,6 +158,24 @@ def test_wide_dense_tables_agree_across_algorithms():
     assert all(len(set(map(naive.column_of, items))) == len(items) for items in found[0])
 
 
+def test_a_rare_consequent_with_gaps_and_intervals():
+    dice = np.random.default_rng(6)
+    table = [
+        {
+            "x": int(x),
+            "y": float(y),
+            "a": "r" if rare else [None, "p", "q"][a],
+            "b": [None, "p"][b],
+            "c": "p",
+        }
+        for x, y, a, b, rare in dice.integers([9, 4, 3, 2, 12], size=(150, 5))
+        for rare in [not rare and x > 3]
+    ]
+    data, options = load(table, intervals=4, max_support=0.8), {"min_count": 2, "max_size": 4}
+    wanted = expected(table, data, consequent=["a=r"], **options)
+    assert counts_of(bk.rules(data, consequent="a=r", **options)) == wanted != {}
+
+
 def test_a_larger_consequent_may_be_more_confident():
     frame = pl.DataFrame({"a": ["y"] * 4, "b": ["y", "y", "n", "n"], "c": ["y", "y", None, None]})
     found = counts_of(bk.rules(frame, layout="table", min_count=2, min_confidence=1))

@@ -133,6 +133,8 @@ def test_filters_ids_and_exclusions(file):
     assert baskets_of(data) == [{"age=41", "sex=m"}, {"sex=m"}]
     assert bk.explain(data, "sex=m => age=41").exceptions.to_list() == ["cy"]
     assert items_of(path, exclude=["age", "who", "sex=f"]) == ["sex=m"]
+    plain = bk.load(path, layout="table", exclude=["age", "who"])
+    assert bk.load(plain, exclude="sex=f").items.to_list() == ["sex=m"]
 
 
 def test_ranges_keep_their_labels(file):

@@ -215,6 +215,12 @@ def test_reference_counts(algorithm):
         )
 
 
+@methods
+def test_a_file_with_no_rows(algorithm, tmp_path):
+    order_lines().clear().write_parquet(path := tmp_path / "empty.parquet")
+    assert not bk.rules(path, basket="Order", item="Code", min_count=1, algorithm=algorithm)
+
+
 @pytest.fixture
 def large(tmp_path, monkeypatch):
     """A file that is too large for 2 MB."""

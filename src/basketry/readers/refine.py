@@ -22,7 +22,7 @@ from basketry.readers.options import Reading
 def refine(
     data: Transactions, reading: Reading, crew: Crew, skip_empty: bool = False
 ) -> Transactions:
-    cutting = data.measurements is not None and not data.table.has_intervals
+    cutting = data.measurements is not None and (reading.layout == "table" or bool(reading.value))
     # An excluded item adds to no category. But a category can be named only once it is there.
     late = []
     if reading.exclude and (cutting or reading.hierarchy is not None):

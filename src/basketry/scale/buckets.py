@@ -70,11 +70,13 @@ class Buckets:
     def baskets(self, memory: int, fewest: int) -> Iterator[Baskets]:
         """All of them, in at least so many parts, of which each takes about that much memory."""
         parts = min(BUCKETS, max(fewest, -(-int(self._memory.sum()) // memory)))
-        for part in range(parts if self._batches else 0):
+        for part in range(parts):
             yield self._between(part * BUCKETS // parts, (part + 1) * BUCKETS // parts)
 
     def _between(self, first: int, last: int) -> Baskets:
         get, batches = self._scratch.get, self._batches
+        if not batches:
+            return Baskets(np.zeros(1, np.int64), np.empty(0, CODE), UNWEIGHTED, None)
         items = get([b.items.between(*b.item_starts[[first, last]]) for b in batches])
         columns = {
             name: get([b.by_run[name].between(*b.run_starts[[first, last]]) for b in batches])
