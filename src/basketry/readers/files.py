@@ -20,13 +20,13 @@ from basketry.readers.frames import polars_table
 from basketry.readers.jsonl import json_frame, starts_with_json
 from basketry.readers.logfiles import is_weblog
 from basketry.readers.options import COLUMN_OPTIONS, Reading
+from basketry.readers.room import Room
 from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
 from basketry.readers.text import STDIN, name_of, open_file, text_blocks
 from basketry.storage.formats import as_path
 
 _WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xls", ".ods"), (".parquet", ".pq")
-_NOT_TEXT = _WORKBOOKS + _PARQUET
 
 
 def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[Path]:
@@ -43,7 +43,7 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[Path]:
 
 
 def read_files(paths: list[Path], reading: Reading) -> Iterator[Batch]:
-    if all(path.is_file() and _suffix(path) not in _NOT_TEXT for path in paths):
+    if all(path.is_file() and _suffix(path) not in _WORKBOOKS for path in paths):
         reading.room.size = sum(path.stat().st_size for path in paths)
     for path in each_file(paths, reading):
         with blaming(path):
@@ -86,7 +86,7 @@ def open_table(path: Path, reading: Reading) -> Table:
     reading.refuse(f"{name}, which is no workbook", "sheet")
     if suffix in _PARQUET:
         reading.refuse("a Parquet file", "separator", "header", "encoding")
-        return polars_table(name, pl.scan_parquet(path.resolve(), glob=False))
+        return _parquet_table(path, reading.room)
 
     first, blocks = _text(path, reading)
     if suffix in (".jsonl", ".ndjson", ".json") or (
@@ -95,6 +95,19 @@ def open_table(path: Path, reading: Reading) -> Table:
         reading.refuse("a JSON file", "separator", "header")
         return polars_table(name, json_frame(name, _whole(blocks, reading)))
     return delimited_table(name, suffix, blocks, reading)
+
+
+def _parquet_table(path: Path, room: Room) -> Table:
+    rows = pl.scan_parquet(path.resolve(), glob=False)
+    table = polars_table(name_of(path), rows)
+    row_bytes = path.stat().st_size / max(1, rows.select(pl.len()).collect().item())
+
+    def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
+        for frame in table.read(columns, rest):
+            room.done += int(frame.height * row_bytes)
+            yield frame
+
+    return replace(table, read=read)
 
 
 def _suffix(path: Path) -> str:

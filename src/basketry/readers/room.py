@@ -20,7 +20,7 @@ class NoRoomError(TooLargeError):
 class Room:
     budget: float = math.inf
     size: int = 0
-    """The bytes of the files, if all are text."""
+    """The bytes of the files, unless one is a stream or a workbook."""
     done: int = 0
     """How many of those have been read."""
 
