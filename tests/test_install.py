@@ -96,6 +96,10 @@ def test_the_wheel_runs_the_main_job(bare):
     check_main_job(bare)
 
 
+def test_every_public_name_can_be_imported_with_no_extras(bare):
+    shell("python -c 'from basketry import *; help(\"basketry\")'", bare)
+
+
 @pytest.mark.parametrize(
     ("extra", "statement"),
     [

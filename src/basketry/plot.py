@@ -13,6 +13,7 @@ from basketry.analysis.lattices import lattice
 from basketry.analysis.notation import parse_items
 from basketry.api import load
 from basketry.errors import OptionError
+from basketry.extras import require
 from basketry.mining.thresholds import Thresholds
 from basketry.model.items import Item
 from basketry.model.patterns import Rules
@@ -21,6 +22,8 @@ from basketry.readers.options import LoadOptions
 from basketry.views import data_charts, lattice_charts, rule_charts
 from basketry.views.chart import NARROWEST, Figure, blank
 from basketry.views.shortlist import Shortlist
+
+require("plotly", "plot")
 
 __all__ = [
     "item_frequencies",

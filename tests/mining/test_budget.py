@@ -133,7 +133,7 @@ except bk.TooLargeError as error:
 @pytest.mark.parametrize(
     ("call", "outcome"),
     [
-        ("bk.itemsets([range(40)] * 2, min_count=2)", "itemsets .* the 2.0 GB of max_memory"),
+        ("bk.itemsets([range(40)] * 2, min_count=2)", "itemsets.* the 2.0 GB of max_memory"),
         ("bk.itemsets([range(22)] * 2, min_count=2)", "^4194303$"),
         ("bk.rules([range(22)] * 2, min_count=2)", "more than .* rules, too many"),
         ("bk.rules([[-1, own] for own in range(100_000)], min_count=1)", "^200000$"),

@@ -29,6 +29,8 @@ _BASKETS_SHOWN = 10
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Explanation(Page):
+    """What `explain` returns. It prints as a page."""
+
     rule: Rule
     """With its counts and measures. Items go by their labels, if they have any."""
     baskets: pl.Series

@@ -24,6 +24,8 @@ _MOST_ITEMSETS = 10_000_000  # Counting stops here.
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Inspection(Page):
+    """What `inspect` returns. It prints as a page."""
+
     baskets: int
     items: int
     sizes: dict[str, float]

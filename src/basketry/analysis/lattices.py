@@ -41,6 +41,8 @@ _SCHEMA: dict[str, Any] = {
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Lattice(Page):
+    """What `lattice` returns. It prints as a page."""
+
     items: list[str]
     min_confidence: float
     rules: pl.DataFrame

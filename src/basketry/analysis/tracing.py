@@ -33,6 +33,8 @@ _SCHEMA: dict[str, Any] = {
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Trace(Page):
+    """What `trace` returns. It prints as a page."""
+
     n: int
     min_count: int
     min_confidence: float

@@ -8,6 +8,8 @@ from basketry.model.result import Result
 
 
 class Itemset(NamedTuple):
+    """One row of `Itemsets`."""
+
     items: list[Item]
     count: int  # type: ignore[assignment]
     n: int
@@ -15,6 +17,8 @@ class Itemset(NamedTuple):
 
 
 class Rule(NamedTuple):
+    """One row of `Rules`. `count` of the `n` baskets hold both sides."""
+
     antecedent: list[Item]
     consequent: list[Item]
     count: int  # type: ignore[assignment]

@@ -52,6 +52,7 @@ class Result(Generic[Row]):
     cut: bool = False
     """Whether rows have been left out since it was mined."""
     why_empty: str | None = None
+    """For a result that was mined with no rows, the reason."""
     values: Mapping[str, Array] = field(default_factory=dict)
     """Columns that do not follow from the counts, such as `expected_count`."""
     measures: tuple[str, ...] = ()

@@ -9,7 +9,6 @@ from basketry.extras import require
 from basketry.kernels.arrays import Array
 from basketry.views.lettering import FONT, LINE, SIZE, markup, wrapped
 
-go = require("plotly.graph_objects", "plot")
 Figure = Any
 
 NARROWEST = 300
@@ -71,6 +70,7 @@ class Chart(NamedTuple):
 
 
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
+    go = require("plotly.graph_objects", "plot")
     return go.Figure(traces, {"template": {"layout": _LOOK}, **layout})
 
 

@@ -28,8 +28,6 @@ from basketry.views.chart import NARROWEST, Chart
 from basketry.views.lettering import visible
 from basketry.views.shortlist import MOST_RULES, SIDES, Shortlist, ratio, share
 
-jinja2 = require("jinja2", "plot")
-
 _FINDINGS, _GROUPS, _ITEMS, _DOTS = 8, 12, 15, 2000
 _LAYOUTS = {NARROWEST: 14, 560: 20, 780: 26, 1020: 32}
 """The widths that figures are laid out for, each with the number of rules in its network."""
@@ -102,11 +100,14 @@ def report(
 def check_report_destination(path: Path) -> None:
     if not is_report(path):
         raise OptionError(f"The name of a report must end in .html, unlike {path.name!r}.")
+    require("jinja2", "plot")
+    require("plotly", "plot")
     check_writable(path)
 
 
 def _render(rules: Rules, shortlist: Shortlist, baskets: Transactions | None, title: str) -> str:
     folder = files("basketry.views") / "page"
+    jinja2 = require("jinja2", "plot")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
