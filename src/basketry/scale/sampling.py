@@ -32,9 +32,9 @@ def sampling(task: Task, parts: int | None = None, deviations: float = _DEVIATIO
     sample = pieces.load(pieces.spans(task.budget, parts)[0])
     share = len(sample) / max(1, n)
     expected = share * task.min_count
-    lowered = max(
-        1, min(2, task.min_count), round(expected - deviations * math.sqrt(expected * (1 - share)))
-    )
+    # In a small sample, going lower still would cost more than a miss does.
+    margin = min(deviations * math.sqrt(expected * (1 - share)), expected / 4)
+    lowered = max(min(2, task.min_count), math.ceil(expected - margin))
     sets, reached = task.propose(sample, lowered)
     guessed = ItemLists(sample.table, sets.offsets, sets.items)
     if len(sample) == n and reached == task.min_count:
