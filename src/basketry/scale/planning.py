@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 from basketry.errors import OptionError, TooLargeError
@@ -11,8 +12,9 @@ from basketry.mining.mine import Job
 from basketry.mining.thresholds import Thresholds
 from basketry.model.transactions import Transactions
 from basketry.readers.loading import transactions
+from basketry.readers.notes import Notes
 from basketry.readers.options import LoadOptions, Reading
-from basketry.readers.room import NoRoomError
+from basketry.readers.room import NoRoomError, Room
 from basketry.readers.sources import names_files, paths_in
 from basketry.scale.job import METHODS, Findings, PiecewiseJob
 from basketry.scale.pieces import in_memory, obstacle, on_disk
@@ -33,29 +35,23 @@ def job_for(
     """`complete` fills in the thresholds that depend on the baskets."""
     if thresholds.kind and algorithm in METHODS:
         raise OptionError(f"kind={thresholds.kind!r} cannot work in pieces. Leave algorithm= out.")
-    reading, data = Reading.of(options, max(budget, _ALWAYS_FITS)), None
-    if (
-        algorithm in METHODS
-        and not isinstance(source, Transactions)
-        and (option := obstacle(reading))
-    ):
+    reading = Reading.of(options, max(budget, _ALWAYS_FITS))
+    in_pieces, option = algorithm in METHODS, obstacle(reading)
+    if in_pieces and option and not isinstance(source, Transactions):
         raise OptionError(f"{option} needs all the baskets in memory, so it cannot work in pieces.")
-    if not (names_files(source) and algorithm in METHODS):
-        data = _if_it_fits(source, reading, thresholds, algorithm, crew)
+    straight_to_disk = in_pieces and names_files(source)
+    data = None if straight_to_disk else _if_it_fits(source, reading, thresholds, algorithm, crew)
     with ExitStack() as stack:
         if data is None:
-            reading = Reading.of(options, max(budget, _ALWAYS_FITS))
+            reading = replace(reading, notes=Notes(), room=Room(reading.room.budget))
             pieces = stack.enter_context(on_disk(paths_in(source), reading, budget, crew))
         for note in reading.notes:
             notice(note)
-        if data is not None and algorithm not in METHODS:
+        if data is not None and not in_pieces:
             yield Job(data, complete(data), budget, crew, algorithm)
             return
         findings = Findings(pieces if data is None else in_memory(data, crew))
-        method, outline = (
-            algorithm if algorithm in METHODS else "partition",
-            findings.pieces.outline,
-        )
+        method, outline = algorithm if in_pieces else "partition", findings.pieces.outline
         yield PiecewiseJob(outline, complete(outline), budget, crew, method, findings=findings)
         notice(findings.summary(method))
 
