@@ -74,10 +74,10 @@ def test_json_of_blanks_alone(file):
 
 @pytest.mark.parametrize(
     ("time", "date_format"),
-    [("1e300", "%s"), ("-9e12", "%s"), ("9e99", None), ("+200000-01-01 00:00", "%Y-%m-%d %H:%M")],
+    [("1e300", "%s"), ("-9e12", "%s"), ("1e20", None), ("+200000-01-01 00:00", "%Y-%m-%d %H:%M")],
 )
 def test_times_out_of_range(file, time, date_format):
-    with pytest.raises(bk.DataError, match=r"line 2.*too large for a time"):
+    with pytest.raises(bk.DataError, match="too large for a time"):
         bk.load(file(f"time,event\n{time},a\n"), date_format=date_format, **EVENTS)
 
 

@@ -56,6 +56,8 @@ def _from_numbers(numbers: pl.Series, name: object, reading: Reading) -> pl.Seri
             "Save them as dates, or if they are seconds pass date_format='%s'."
         )
     largest = known.cast(pl.Float64).abs().max() or 0  # The lowest integer has no opposite.
+    if largest > 1 << 63:  # type: ignore[operator]
+        raise DataError(f"Column {name!r} has a number that is too large for a time.")
     place, unit = next((at, u) for at, (u, least) in enumerate(_UNITS.items()) if largest >= least)  # type: ignore[operator]
     reading.notes.say(f"The numbers in {name!r} are read as {unit}.")
     if numbers.dtype.is_float():
