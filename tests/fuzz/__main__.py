@@ -6,7 +6,6 @@ Prints the first case that fails at each place, and exits non-zero if there is a
 import argparse
 import faulthandler
 import logging
-import math
 import re
 import signal
 import sys
@@ -33,13 +32,14 @@ def interrupt(*_):
 
 
 def squeezed(argument):
+    """Short enough to read."""
     return re.sub(r"(.{1,12}?)\1{20,}", r"<\1 many times>", repr(argument)[:20_000])[:700]
 
 
-def fuzz(target, seed, numbers, seconds):
+def fuzz(target, seed, start, seconds):
     deadline, started = time.monotonic() + seconds, time.process_time()
     places, cases = set(), 0
-    for number in numbers:
+    for number in count(start):
         function, *arguments = make_case(target, seed, number)
         signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS, HANG_SECONDS)
         try:
@@ -49,7 +49,7 @@ def fuzz(target, seed, numbers, seconds):
             own = [f for f in frames if "/basketry/" in f.filename] or frames
             if (place := (own[-1].filename, own[-1].lineno)) not in places:
                 places.add(place)
-                print(f"\n--seed {seed} --case {number}: {function.__name__}")
+                print(f"\n--seed {seed} --start {number}: {function.__name__}")
                 print(*(f"  {squeezed(argument)}" for argument in arguments), sep="\n")
                 print(*traceback.format_list(own[-2:]), f"{error!r:.300}", sep="", flush=True)
         signal.setitimer(signal.ITIMER_PROF, 0)
@@ -64,20 +64,17 @@ def fuzz(target, seed, numbers, seconds):
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("target", choices=TARGETS)
-    parser.add_argument("--seconds", type=float, default=math.inf)
+    parser.add_argument("--seconds", type=float, default=60, help="0 runs one case")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--cases", type=int, help="stop after this many")
-    parser.add_argument("--case", type=int, help="run only this one")
+    parser.add_argument("--start", type=int, default=0, help="the number of the first case")
     given = parser.parse_args()
-    numbers = range(given.cases) if given.cases else count()
     logging.disable()
     warnings.simplefilter("error", RuntimeWarning)  # Such as NumPy's, on an overflow.
     faulthandler.enable()
+    faulthandler.register(signal.SIGTERM, chain=True)  # Shows where compiled code hangs.
     signal.signal(signal.SIGPROF, interrupt)
     with TemporaryDirectory() as folder, chdir(folder):
-        faults = fuzz(
-            given.target, given.seed, numbers if given.case is None else [given.case], given.seconds
-        )
+        faults = fuzz(given.target, given.seed, given.start, given.seconds)
     sys.exit(bool(faults))
 
 
