@@ -153,3 +153,13 @@ def test_groceries_give_rules_across_levels_and_no_trivial_one():
     assert not any(
         (a, b) in related for left, right in rules for a in left + right for b in left + right
     )
+
+
+def test_of_order_lines_only_what_goes_with_the_product_is_a_level():
+    lines = pl.DataFrame({"order": range(80)}).select(
+        "order",
+        product=pl.format("p{}", pl.col("order") % 8),
+        day=pl.format("day {}", pl.col("order") % 7),
+        aisle=pl.format("aisle {}", pl.col("order") % 2),
+    )
+    assert baskets_of(bk.load([["p1"]], hierarchy=lines)) == [{"p1", "aisle 1"}]

@@ -179,6 +179,8 @@ MOMENTS = [START + timedelta(seconds=s) for s in (0, 30, 150, 200, 900)]
         lambda t: t.astimezone(timezone(timedelta(minutes=-t.second * 7))).strftime(
             "%d %b %Y %H:%M:%S %z"
         ),
+        lambda t: t.strftime("%d/%b/%Y:%H:%M:%S %z"),
+        lambda t: t.strftime('"%a, %d %b %Y %H:%M:%S GMT"'),
         lambda t: t.timestamp(),
         lambda t: int(t.timestamp() * 1000),
         lambda t: int(t.timestamp()) * 10**9,
@@ -188,7 +190,7 @@ def test_every_spelling_of_a_time_gives_the_same_baskets(spell, file):
     lines = [f"{spell(t)},{event}\n" for t, event in zip(MOMENTS, "ABCAB", strict=True)]
     data = bk.load(file("".join(["at,event\n", *lines])), **OPTIONS, window="1m", horizon="2m")
     assert baskets_of(data) == [{"A", "then B"}, {"A", "B", "then C"}, {"C", "then A"}, {"C", "A"}]
-    assert bk.explain(data, "A => then B").baskets.to_list() == ["2024-03-12 23:58:00"]
+    assert bk.explain(data, "A => B").baskets.to_list() == ["2024-03-12 23:58:00"]
 
 
 @pytest.mark.parametrize(
@@ -209,6 +211,13 @@ def test_mistakes_are_named(times, options, message, file):
     path = file("".join(["at,event\n", *(f"{time},A\n" for time in times)]))
     with pytest.raises(bk.BasketryError, match=message):
         bk.load(path, **OPTIONS | {"window": "1m", "horizon": "1m"} | options)
+
+
+def test_the_suggested_format_works(file):
+    path = file("at,event\n20240131,A\n20240201,B\n20240301,A\n")
+    day = np.timedelta64(1, "D")
+    data = bk.load(path, **OPTIONS, window=day, horizon=day, date_format="%Y%m%d")
+    assert baskets_of(data) == [{"A", "then B"}, {"B"}]
 
 
 def test_a_web_log_predicts_the_next_page(file):

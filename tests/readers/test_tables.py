@@ -164,3 +164,31 @@ def test_ranges_keep_their_labels(file):
 def test_mistakes_are_named(text, options, message, file):
     with pytest.raises(bk.BasketryError, match=message):
         bk.load(file(text), **{"layout": "table", **options})
+
+
+def test_codes_are_reported_and_one_slip_makes_none(file):
+    ages = "".join(f"{20 + at % 3},0{at % 2}\n" for at in range(99))
+    data = bk.load(file(f"age,zip\n{ages}021,01\n"), layout="table", bins="depth")
+    assert data.items.to_list() == ["age=20", "age=21", "age=22", "zip=00", "zip=01"]
+    assert "'zip' has numbers that are taken for codes, by their leading zeros" in str(data.notes)
+
+
+def test_recount_keeps_the_marks_of_gaps_and_reports_what_it_lacks(tmp_path, caplog):
+    table = {"x": ["1", "2", "-999.0", "3"] * 5, "y": ["a", "unk", "b", "a"] * 5}
+    rules = bk.rules(table, layout="table", missing=["unk", -999], min_count=5)
+    assert set(rules.to_polars("n")["n"]) == {15}
+    rules.write(tmp_path / "rules.parquet")
+    assert (
+        bk.recount(bk.read_rules(tmp_path / "rules.parquet"), table)
+        .to_polars()
+        .equals(rules.to_polars())
+    )
+    assert "never hold" not in caplog.text
+    bk.recount(rules, {"x": [1, 3], "y": ["A", "A"]})
+    assert "never hold 1 item of the rules: 'y=a'" in caplog.text
+
+
+def test_explain_takes_any_interval():
+    table = {"age": range(20, 70), "rich": ["y", "n"] * 25}
+    rule = bk.explain(table, "age=30..40 => rich=y", layout="table").rule
+    assert (rule.count, rule.antecedent_count) == (6, 11)

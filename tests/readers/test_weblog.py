@@ -96,6 +96,7 @@ def test_sessions_equal_the_definition(file, log, client, idle, keep, block, thr
     expected = naive_requests(
         text, lambda path: path in ("/c.PNG", "/d.js"), ROBOT.__eq__, **options
     )
+    options["idle"] = f"{idle}s"
     sessions = defaultdict(set)
     for session, _, page in expected:
         sessions[session].add(page)
@@ -275,7 +276,7 @@ def test_no_output_names_a_client(file, tmp_path, caplog, client):
         (line(), {"client": "cookie"}, "client must be one of address, user"),
         (line(), {"keep": "images"}, "keep must be one of methods"),
         (line(), {"idle": "soon"}, "idle must be a length of time"),
-        (line(), {"idle": 0}, "idle must be a length of time"),
+        (line(), {"idle": "0m"}, "idle must be a length of time"),
         (line(), {"where": "status = 200"}, "where= does not apply to a web log"),
         (line(), {"separator": " "}, "separator= does not apply"),
         (line(), {"weight": [2]}, "weight= does not apply"),
@@ -307,3 +308,18 @@ def test_command_reads_standard_input():
     run = python("-m", "basketry", "itemsets", "-", *options, input=log)
     assert run.stdout.splitlines()[1].startswith('"[""/a"",""/b.css""]",1,1')
     assert "1 malformed line in standard input, first at line 3" in run.stderr
+
+
+def test_a_client_is_one_from_any_port_and_is_hidden_in_any_spelling(file):
+    line = '{} - ann [01/Mar/2024:10:00:00 +0000] "GET {} HTTP/1.1" 200 1\n'
+    requests = [
+        ("203.0.113.7:5123", "/ip/203.0.113.7"),
+        ("::ffff:203.0.113.7", "/users/Ann/"),
+        ("[::ffff:203.0.113.7]:80", "/w/User:ann?next=%2Fusers%2Fann"),
+    ]
+    path = file("".join(line.format(*request) for request in requests), "access.log")
+    assert baskets_of(bk.load(path, layout="weblog", keep="queries")) == [
+        {"/ip/{address}", "/users/{user}/", "/w/User:{user}?next=%2Fusers%2F{user}"}
+    ]
+    with pytest.raises(bk.OptionError, match="idle needs a unit"):
+        bk.load(path, layout="weblog", idle=30)

@@ -2,22 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, product
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
-from basketry.analysis.notation import braces, parse_rule
+from basketry.analysis.notation import braces, parse_rule, rule_names
 from basketry.analysis.page import Page, aligned
 from basketry.api import load
 from basketry.feedback import first_few, percent, plural
 from basketry.kernels.crew import Crew
 from basketry.mining.counting import recounted
 from basketry.mining.thresholds import Thresholds
-from basketry.model import kinship
-from basketry.model.extension import known_rows, markers_of
+from basketry.model import intervals, kinship
+from basketry.model.extension import known_rows, markers_of, with_items_of
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rule, Rules
@@ -106,8 +106,12 @@ def explain(
         max_consequent,
     )
     data = load(data, threads=threads, **options)
-    left, right = parse_rule(rule, data.table)
     with Crew(threads) as crew:
+        names = rule_names(rule, data.table)
+        if data.table.has_intervals:  # The user may name others.
+            keys = intervals.parsed(pl.Series([*map(str, chain(*names))], dtype=pl.String))["key"]
+            data = replace(with_items_of(data, ItemTable(keys.unique()), crew), ids=data.ids)
+        left, right = parse_rule(names, data.table)
         counted = recounted(_uncounted(data.table, [(left, right)]), data, crew)[0]
         wider = _wider(data, left, right, counted.lift, crew)
     if data.table.labels is not None:

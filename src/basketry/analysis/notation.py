@@ -18,7 +18,12 @@ def braces(items: Iterable[object]) -> str:
 
 
 def parse_items(items: str | Iterable[Any], table: ItemTable, option: str) -> list[int]:
-    """The codes, in order. In text, an item with a comma goes in double quotes."""
+    """The codes, in order."""
+    return sorted(set(table.codes(_names(items, table, option), option).tolist()))
+
+
+def _names(items: str | Iterable[Any], table: ItemTable, option: str) -> list[Any]:
+    """In text, an item with a comma goes in double quotes."""
     if isinstance(items, str):
         text = items.strip()
         if text in table.names or text in table.keys.cast(str):
@@ -30,11 +35,11 @@ def parse_items(items: str | Iterable[Any], table: ItemTable, option: str) -> li
         items = items.items
     elif not isinstance(items, Iterable):
         items = [items]
-    return sorted(set(table.codes(items, option).tolist()))
+    return [item.strip() if isinstance(item, str) else item for item in items]
 
 
-def parse_rule(rule: str | Sequence[Any], table: ItemTable) -> tuple[list[int], list[int]]:
-    """A rule as text, as a pair of lists, or as a row of `Rules`."""
+def rule_names(rule: str | Sequence[Any], table: ItemTable) -> tuple[list[Any], list[Any]]:
+    """The items of a rule that is text, a pair of lists, or a row of `Rules`."""
     if isinstance(rule, str):
         sides: Sequence[Any] = _sides(rule)
         sides = sides if len(sides) == 2 else rule.split("=>")  # An item such as 12" pan.
@@ -42,7 +47,11 @@ def parse_rule(rule: str | Sequence[Any], table: ItemTable) -> tuple[list[int], 
         sides = rule[:2] if isinstance(rule, Sequence) else ()
     if len(sides) != 2:
         raise OptionError(f"Write a rule as 'milk, diapers => beer', not {rule!r}.")
-    left, right = (parse_items(side, table, "rule") for side in sides)
+    return _names(sides[0], table, "rule"), table.later(_names(sides[1], table, "rule"))
+
+
+def parse_rule(rule: str | Sequence[Any], table: ItemTable) -> tuple[list[int], list[int]]:
+    left, right = (parse_items(side, table, "rule") for side in rule_names(rule, table))
     if not left or not right:
         raise OptionError("A rule has at least one item on each side.")
     if both := sorted(set(left) & set(right)):

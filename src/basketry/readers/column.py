@@ -19,6 +19,7 @@ from basketry.readers.values import Numbers, as_floats, either_number
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid))|.*[a-z](Id|ID)")
 _MAY_BE_VALUES = {"none", "-"}  # Such as a garage of "None". Among numbers they are gaps.
+_PADDED = 0.02  # A lower share of numbers with a leading zero are slips, not postal codes.
 _EXACT = 1 << 53
 
 
@@ -26,6 +27,7 @@ class Column:
     def __init__(self, table: Table, at: int, categorical: bool, reading: Reading) -> None:
         self._table, self._at, self._reading = table, at, reading
         self._categorical = categorical or at in table.category_columns
+        self._coded_by: str | None = None
         self._numbering = Numbering("value")
         self._cells: list[Array] = [np.empty(0, CODE)]
         self.name = clean(pl.Series([str(table.names[at])]))[0] or f"column_{at + 1}"
@@ -55,6 +57,8 @@ class Column:
         if not self._reading.columns and self._holds_ids(values.filter(known), rows):
             self._say("is left out: it looks like ids. To keep it, name it in columns=.")
             return None
+        if self._coded_by:
+            self._say(f"has numbers that are taken for codes, by {self._coded_by}.")
         return values
 
     def _read_numeric(self, raw: pl.Series) -> pl.DataFrame:
@@ -72,12 +76,11 @@ class Column:
         spelled = (numbers.is_null() & bare.str.contains(r"\d")).arg_true()
         numbers = numbers.scatter(spelled, either_number(bare.gather(spelled)))
         is_number = numbers.is_not_null()
-        padded = text.filter(is_number).str.contains(r"^0\d").any()
-        if (
-            2 * counts.filter(is_number).sum() <= counts.filter(text.is_not_null()).sum()
-            or self._are_codes(numbers.filter(bare.str.contains(r"^\d{16,}$")))
-            or padded
-        ):
+        numeric = int(counts.filter(is_number).sum())
+        if 2 * numeric <= counts.filter(text.is_not_null()).sum():
+            return _values(text=text)
+        padded = counts.filter(is_number & text.str.contains(r"^0\d")).sum() > _PADDED * numeric
+        if self._are_codes(numbers.filter(bare.str.contains(r"^\d{16,}$")), padded):
             return _values(text=text)
 
         cells = bare.set(~is_number, "").to_frame(str(self._at))
@@ -91,9 +94,17 @@ class Column:
             )
         return _values(text=others, number=self._without_gaps(numbers))
 
-    def _are_codes(self, integers: pl.Series) -> bool:
+    def _are_codes(self, integers: pl.Series, padded: bool = False) -> bool:
         """Whether the numbers are names. Those too long for a float are."""
-        return self._categorical or self._named_id or bool((integers.abs() >= _EXACT).any())
+        if self._categorical:
+            return True
+        reasons = {
+            "its name": self._named_id,
+            "their leading zeros": padded,
+            "their length": (integers.abs() >= _EXACT).any(),
+        }
+        self._coded_by = next((reason for reason, holds in reasons.items() if holds), None)
+        return bool(self._coded_by)
 
     def _without_words(
         self, text: pl.Series, counts: pl.Series, words: set[str] | frozenset[str]

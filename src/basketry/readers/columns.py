@@ -55,7 +55,9 @@ def read_columns(tables: Iterable[Table], reading: Reading, crew: Crew) -> Trans
     measurements = Measurements.of(names, atoms, offsets, cells.ravel(), weights, crew)
     items, codes = _item_table(values.with_columns(subject=names.gather(values["subject"])))
     gaps = (measurements.totals < len(measurements.baskets)).tolist()
-    items = replace(items, columns=dict(zip(names, gaps, strict=True)))
+    items = replace(
+        items, columns=dict(zip(names, gaps, strict=True)), missing=tuple(map(str, reading.missing))
+    )
     return replace(
         Transactions.from_codes(items, offsets, cells.ravel(), codes, weights, crew),
         measurements=measurements,

@@ -3,6 +3,8 @@
 import re
 from datetime import timedelta
 
+import numpy as np
+
 from basketry.errors import OptionError
 from basketry.options import number
 
@@ -26,8 +28,8 @@ _LONGEST = 1 << 61
 
 def microseconds(name: str, length: object) -> int:
     """From text such as "90s" or "1h 30m", a timedelta, or a number of seconds."""
-    if isinstance(length, timedelta):
-        seconds = length.total_seconds()
+    if isinstance(length, timedelta | np.timedelta64):
+        seconds = float(np.timedelta64(length) / np.timedelta64(1, "s"))
     elif isinstance(length, str):
         parts = re.findall(_PART, length.lower())
         rest = re.sub(_PART, "", length.lower()).strip()

@@ -129,16 +129,20 @@ def _in_order(
     size = items.drop_nulls().n_unique()
 
     def is_level(column: pl.Series) -> bool:
-        """Unlike a product's name, or its price."""
+        """Unlike a product's name or its price, or what differs between its order lines."""
         prices = (
             column.str.contains(r"^\D?\d+[.,]\d+$").any() and not column.str.contains(r"\pL").any()
         )
-        return not prices and not 5 < size == column.drop_nulls().n_unique()
+        names = 5 < size * 0.95 <= column.drop_nulls().n_unique()
+        varies = size > 5 and pl.DataFrame([items, column]).n_unique() > 1.5 * size
+        return not (prices or names or varies)
 
     levels = sorted(
         filter(is_level, others) if len(others) > 1 else others,
         key=lambda c: (-c.n_unique(), abs(int(c.name) - int(items.name))),
     )
+    if not levels:
+        raise DataError("No column of the hierarchy puts its items into categories.")
     level_names = [names[int(level.name)] for level in levels]
     if len(others) > 1:
         reading.notes.say(f"The hierarchy's levels are {level_names}, from the finest.")

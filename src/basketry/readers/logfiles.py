@@ -66,7 +66,16 @@ def read_log(paths: Sequence[Path], reading: Reading, threads: int) -> Log:
             '[02/Mar/2026:09:15:00 +0000] "GET /page HTTP/1.1" 200 512. A log that was saved as '
             "UTF-16 needs encoding='utf-16'."
         )
-    return Log(pl.concat(frames), {name: numberings[name].values() for name in texts})
+    return _by_host(Log(pl.concat(frames), {name: numberings[name].values() for name in texts}))
+
+
+def _by_host(log: Log) -> Log:
+    """A client is the same from any port, and whether or not its address is written as IPv6."""
+    addresses = log.values["address"].str.replace(r"^\[(.*)\](:\d+)?$", "${1}")
+    addresses = addresses.str.replace(r"(?i)^(?:::ffff:)?([0-9.]+)(:\d+)?$", "${1}")
+    hosts = Numbering("address")
+    numbers = pl.Series(hosts.number(addresses)).gather(log.lines["address"])
+    return Log(log.lines.with_columns(address=numbers), log.values | {"address": hosts.values()})
 
 
 def is_weblog(first: bytes) -> bool:

@@ -20,7 +20,7 @@ Spelling = Callable[[pl.Series], pl.Series]
 """Reads trimmed text, and gives null where it cannot."""
 
 _TIME = (
-    r"(?i)[ T,]+(\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)? ?(?:[AP]M)?)"
+    r"(?i)[ T,:]+(\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)? ?(?:[AP]M)?)"
     r" ?(?:Z|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)?$"
 )
 _TIME_FORMATS = "%H:%M:%S%.f", "%H:%M", "%I:%M:%S%p", "%I:%M%p"
@@ -61,7 +61,11 @@ def _flag(text: pl.Series) -> pl.Series:
 
 def _date(*formats: str) -> Spelling:
     def read(text: pl.Series) -> pl.Series:
-        day = text.str.replace(_TIME, "").str.replace_all(r"[-/., ]+", "-")
+        day = (
+            text.str.replace(_TIME, "")
+            .str.replace(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)\w*,? ", "")
+            .str.replace_all(r"[-/., ]+", "-")
+        )
         day = day.str.replace(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "${1}-${2}-${3}")
         clock = text.str.extract(_TIME).fill_null("0:00")
         day = day.str.replace(r"^(\w{1,3}-\w{1,3})-([0-6]\d)$", "${1}-20${2}").str.replace(
@@ -89,6 +93,7 @@ class Values:
     """Reads one column, frame after frame."""
 
     NOUN: str
+    HINT = ""
     KIND: pl.DataType
 
     def __init__(self, table: Table, column: int, spellings: dict[str, Spelling]) -> None:
@@ -111,7 +116,9 @@ class Values:
         }
         best = min(readings.values(), key=pl.Series.null_count)
         if best.null_count():
-            raise self._fault(frame, distinct.filter(best.is_null())[0], f"is not {self.NOUN}.")
+            raise self._fault(
+                frame, distinct.filter(best.is_null())[0], f"is not {self.NOUN}.{self.HINT}"
+            )
         self._spellings = {n: s for n, s in self._spellings.items() if not readings[n].null_count()}
         for name in self._spellings:
             if len(unclear := distinct.filter(readings[name] != best)):
@@ -155,6 +162,7 @@ class Numbers(Values):
 
 class Dates(Values):
     NOUN, KIND = "a date", pl.Datetime("us")
+    HINT = " For another spelling, pass date_format=."
 
     def __init__(self, table: Table, column: int, reading: Reading) -> None:
         plain = "%Y-%m-%d", "%d-%B-%Y", "%B-%d-%Y"
@@ -165,7 +173,7 @@ class Dates(Values):
         if given := reading.date_format:
             any_time = _date(re.sub(r"[-/., ]+", "-", given.replace("%y", "%Y")))
             exact = partial(_exactly, given)
-            spellings = {given: exact if "%M" in given else any_time}
+            spellings = {given: exact if re.search("%M|%.%", given) else any_time}
             try:
                 spellings[given](pl.Series([""]))
             except pl.exceptions.PolarsError as error:

@@ -6,6 +6,7 @@ Addresses and user names end here: what leaves this module has serial numbers in
 import os
 import re
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ TABLE_OPTIONS = (
     "weight",
 )
 
+_CROWD = 3  # Browsers to an address, on average.
 _NOBODY = ["-", '""']
 _ASSET = (
     r"(?i)^[^?]*\.(a?png|jpe?g|gif|webp|avif|svgz?|ico|cur|bmp|tiff?|heic|css|less|scss|xslt?"
@@ -49,7 +51,8 @@ _ROBOT = (
     r"|https?://|\w@[\w-]+\.[a-z]"  # A browser gives no address at which to complain.
 )
 _IPV4 = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
-_SEGMENT, _STEM = r"[^/?&=;,~\[\]]+", r"[^/?&=;,~.@]+"
+_SEGMENT, _STEM = r"[^/?&=;,~\[\]]+", r"[^/?&=;,~.@:]+"
+_ESCAPED = "%2F|%3[ABDF]|%26|%40"  # Separators, as they stand in a query's value.
 
 
 def read_weblog(source: Any, reading: Reading, threads: int) -> Iterator[Batch]:
@@ -74,6 +77,10 @@ def cleaned_requests(paths: Sequence[Path], reading: Reading, threads: int) -> p
     choice("client", client, ("address", "user"))
     for kind in reading.keep:
         choice("keep", kind, CLEANING)
+    if not isinstance(reading.idle, timedelta | None) and not re.search(
+        "[a-z]", str(reading.idle), re.I
+    ):
+        raise OptionError(f"idle needs a unit, as in '{reading.idle}m' or '{reading.idle}s'.")
     idle = microseconds("idle", "30m" if reading.idle is None else reading.idle)
     notes = reading.notes
     if len(paths) > 1:
@@ -85,6 +92,8 @@ def cleaned_requests(paths: Sequence[Path], reading: Reading, threads: int) -> p
     if "queries" not in reading.keep:
         notes.count("Stripped", kept["has_query"].sum(), "query string", "(keep='queries').")
         pages = pages.str.replace(r"(?i);jsessionid=.*", "")
+    if client == "address" and kept["agent"].n_unique() > _CROWD * kept["address"].n_unique():
+        notes.say("Each address has many browsers. If it is a proxy's, its visitors are merged.")
     used = kept["page"].unique()
     pages.scatter(used, _without_clients(pages.gather(used), log, notes))
     requests = _in_sessions(kept.select("time", "page", client=client), idle)
@@ -145,22 +154,22 @@ def _without_clients(pages: pl.Series, log: Log, notes: Notes) -> pl.Series:
 
 
 def _hide(pages: pl.Series, pattern: str, secrets: pl.Series, mask: str) -> pl.Series:
-    """Mask each match of the pattern that is one of the secrets."""
-    secrets = secrets.filter(~secrets.is_in(_NOBODY))
+    """Mask each match of the pattern that is one of the secrets, in any letter case."""
+    secrets = secrets.filter(~secrets.is_in(_NOBODY)).str.to_lowercase()
     if secrets.is_empty():
         return pages
-    parts = (
-        pages.str.extract_all(pattern)
-        .to_frame("part")
-        .with_row_index()
-        .explode("part", empty_as_null=False)
-    )
+    # A name may hold an escape too, so both ways to cut a page are tried.
+    texts = pl.select(pl.concat_str(pages, pages.str.replace_all(_ESCAPED, "/"), separator="/"))
+    parts = texts.select(pl.first().str.to_lowercase().str.extract_all(pattern).alias("part"))
+    parts = parts.with_row_index().explode("part", empty_as_null=False)
     found = parts.filter(pl.col("part").is_in(secrets.implode()))
     rows, known = found["index"].unique(), set(found["part"])
-    masked = (
-        re.sub(pattern, lambda m: mask if m[0] in known else m[0], page) for page in pages[rows]
-    )
-    return pages.clone().scatter(rows, pl.Series(masked, dtype=pl.String))
+
+    def masked(text: str) -> str:
+        return re.sub(pattern, lambda m: mask if m[0].lower() in known else m[0], text)
+
+    hidden = ("".join(map(masked, re.split(f"({_ESCAPED})", masked(page)))) for page in pages[rows])
+    return pages.clone().scatter(rows, pl.Series(hidden, dtype=pl.String))
 
 
 def _in_sessions(requests: pl.DataFrame, idle: int) -> pl.DataFrame:
