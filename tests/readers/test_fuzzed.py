@@ -139,3 +139,32 @@ def test_long_runs_in_options():
 
 def test_an_arrow_in_quotes_is_text():
     assert parse_rule('"a->b", a --> b', ITEMS) == ([0, 1], [2])
+
+
+def test_a_column_named_like_a_pattern(file):
+    assert len(bk.load(file("^o$,^x$\n1,a\n1,b\n2,a\n"), basket="^o$", item="^x$")) == 2
+
+
+def test_too_many_steps(file):
+    path = file("at,event,host\n-2000000000000,A,1\n2000000000000,A,2\n0,A,3\n")
+    options = {"time": "at", "item": "event", "per": "host", "date_format": "%s"}
+    with pytest.raises(bk.DataError, match="more than"):
+        bk.load(path, layout="events", window=1, horizon=1, step=1e-6, **options)
+
+
+def test_an_item_that_is_no_text():
+    with pytest.raises(bk.OptionError, match="no item"):
+        bk.explain([["a"]], [["a"], ["\udc80"]])
+    with pytest.raises(bk.OptionError, match="no item"):
+        bk.explain([["a"]], "a => \udc80")
+
+
+def test_a_log_field_never_ends_inside_a_character(file):
+    line = '192.0.2.1 - ann{}[01/Mar/2024:10:00:00 +0000] "GET /a HTTP/1.1" 200 1\n'
+    data = bk.load(file(line.format(" ") + line.format("😀")), layout="weblog")
+    assert "Skipped 1 malformed line" in data.notes[0]
+
+
+def test_a_hierarchy_with_a_row_of_no_item(file):
+    rows = "".join(f"p{at},aisle {at % 2},shop\n" for at in range(8))
+    assert len(bk.load([["p1"]], hierarchy=file(f"Product,Aisle,Site\n{rows},x,y\n")).table) == 3

@@ -156,7 +156,8 @@ class ItemTable:
 
     def codes(self, items: Iterable[Item], option: str) -> Array:
         """The codes of the items that an option names, each by its key or its label."""
-        wanted = clean(pl.Series([str(item) for item in items], dtype=pl.String)).to_frame("name")
+        texts = [str(item).encode(errors="replace").decode() for item in items]
+        wanted = clean(pl.Series(texts, dtype=pl.String)).to_frame("name")
         known = pl.concat(
             names.to_frame("name").with_row_index("code")
             for names in (self.keys.cast(pl.String), self.names)

@@ -15,7 +15,7 @@ from basketry.kernels.windows import Moments, count_up_to, mark_apart
 from basketry.model.timeline import Timeline
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.readers.assemble import assemble
-from basketry.readers.batch import Batch
+from basketry.readers.batch import Batch, check_total
 from basketry.readers.durations import microseconds
 from basketry.readers.options import Reading
 from basketry.readers.records import event_records
@@ -115,6 +115,7 @@ def _on_a_grid(
 ) -> tuple[Moments, Array, Array]:
     """A run of steps in which no event comes into view or leaves it is one basket with a weight."""
     steps, hosts = (last - start) // step + 1, np.arange(events.hosts[-1] + 1)
+    check_total(steps * len(hosts))
     changes: Iterable[Array] = (
         -((start - events.times - shift) // step) for shift in (-spans.horizon, 0, spans.window)
     )

@@ -134,7 +134,7 @@ def _in_order(
             column.str.contains(r"^\D?\d+[.,]\d+$").any() and not column.str.contains(r"\pL").any()
         )
         names = 5 < size * 0.95 <= column.drop_nulls().n_unique()
-        varies = size > 5 and pl.DataFrame([items, column]).n_unique() > 1.5 * size
+        varies = size > 5 and frame.select(items.name, column.name).n_unique() > 1.5 * size
         return not (prices or names or varies)
 
     levels = sorted(

@@ -98,7 +98,7 @@ class TableReader:
             self._count_returns(frame[str(column)], str(table.names[column]))
         labels = None if roles.label is None else as_text(frame[str(roles.label)])
         values = self._values.floats(frame) if self._values else None
-        return Batch(items.alias(str(name)), labels=labels, values=values, skip_empty=True)
+        return Batch(_called(items, name), labels=labels, values=values, skip_empty=True)
 
     def _without_remarks(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Where a file spells out its zeros, a row with no value at all is a footer or the like."""
@@ -138,9 +138,14 @@ def basket_keys(frame: pl.DataFrame, table: Table, columns: Sequence[int]) -> pl
     parts = [_key_part(frame[str(at)]) for at in columns]
     name = " or ".join(str(table.names[at]) for at in columns)
     if len(parts) == 1:
-        return parts[0].alias(name)
+        return _called(parts[0], name)
     joined = pl.concat_str(map(clean_ids, parts), separator=ID_JOINER)
-    return pl.select(joined).to_series().alias(name)
+    return _called(pl.select(joined).to_series(), name)
+
+
+def _called(values: pl.Series, name: object) -> pl.Series:
+    """For messages. Polars would take a name such as "^x$" for a pattern."""
+    return values.alias(str(name).removeprefix("^"))
 
 
 def _key_part(values: pl.Series) -> pl.Series:
