@@ -32,7 +32,7 @@ def put(name, table):
 def _workloads(name):
     """Each one's ratio, and whether the peer took long enough to time."""
     rows = [line.split(" | ") for line in _section(name).search(PAGE.read_text())[0].splitlines()]
-    for cells in filter(lambda cells: " ms" in "".join(cells), rows):
+    for cells in filter(lambda cells: " ms" in "".join(cells[2:]), rows):
         fastest = min(float(cell.split()[0].replace(",", "")) for cell in cells[3:-1])
         yield float(cells[-1].strip(" |")), fastest > 1000 * WORTH_TIMING
 

@@ -16,9 +16,9 @@ class Run(NamedTuple):
 
 
 def best(call, runs=3, enough=2):
-    """The shortest of some runs, or of fewer once they have taken `enough` seconds."""
+    """The shortest of some runs, or of two if they take `enough` seconds. The first may compile."""
     times = []
-    while len(times) < runs and sum(times) < enough:
+    while len(times) < runs and (len(times) < 2 or sum(times) < enough):
         started = time.perf_counter()
         call()
         times.append(time.perf_counter() - started)
