@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
-import polars as pl
 
 from basketry import memory
 from basketry.api import load_if_given
@@ -13,7 +12,6 @@ from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
 from basketry.mining.counting import count_rules_in, require_same
 from basketry.mining.subsets import Layer, layers, prints_of
-from basketry.model import arrow
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
@@ -72,9 +70,7 @@ def _lacking(
         raise DataError(
             "Some more general rules are not among these rules. Pass the baskets as data=."
         )
-    lefts = arrow.lists(
-        np.arange(len(layer.items) + 1) * layer.items.shape[1], pl.Series(layer.items.ravel())
-    )
+    lefts = ItemLists.of_matrix(rights.table, layer.items).as_column()
     counts = count_rules_in(
         baskets, rights.table, lefts, rights.as_column().gather(layer.origins), crew
     )

@@ -13,7 +13,7 @@ from basketry.kernels.extension import Implied, Lists, extend, measure_extended
 from basketry.kernels.table_rules import NO_MARKER
 from basketry.model import intervals
 from basketry.model.items import LATER, ItemTable
-from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.lists import CODE, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
 
@@ -60,7 +60,7 @@ def with_ancestors(data: Transactions, ancestors: pl.DataFrame, crew: Crew) -> T
     keys = pl.concat([old["key"], new["key"]])
     gained = pairs["ancestor"].replace_strict(keys, np.arange(len(keys)), return_dtype=pl.UInt32)
     implied = Implied(
-        _arrays(data.lists),
+        data.lists.arrays,
         np.arange(len(old), dtype=CODE),
         grouped(pairs["code"].to_numpy(), gained.to_numpy(), len(old)),
     )
@@ -155,18 +155,14 @@ def _by_runs(values: Measurements, starts: Array, ends: Array, first: int) -> Im
     widths = np.maximum(0, np.searchsorted(edges, ends) - lowest)
     covered = np.arange(widths.sum()) + np.repeat(lowest - offsets_of(widths)[:-1], widths)
     items = first + np.repeat(np.arange(len(starts)), widths)
-    return Implied(_arrays(values.baskets.lists), kinds, grouped(covered, items, len(edges)))
-
-
-def _arrays(lists: ItemLists) -> Lists:
-    return Lists(lists.offsets, lists.codes)
+    return Implied(values.baskets.lists.arrays, kinds, grouped(covered, items, len(edges)))
 
 
 def _extended(
     data: Transactions, table: ItemTable, codes: Array, implied: Implied, crew: Crew
 ) -> Transactions:
     """`codes` are those in `table` of the present items, and then of the gained ones."""
-    own, sizes = _arrays(data.lists), np.empty(len(data.lists), np.int64)
+    own, sizes = data.lists.arrays, np.empty(len(data.lists), np.int64)
     spans = [(piece.start, piece.stop) for piece in crew.slices(len(sizes), 1 << 13, 1 << 16)]
     crew.map_brief("Loading", lambda span: measure_extended(own, implied, span, sizes), spans)
     out = Lists(offsets_of(sizes), allocate(sizes.sum(), CODE))

@@ -9,6 +9,7 @@ import polars as pl
 
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.crew import Crew
+from basketry.kernels.extension import Lists
 from basketry.kernels.gather import count_cells, gather
 from basketry.model import arrow
 from basketry.model.items import ItemTable
@@ -44,6 +45,11 @@ class ItemLists:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    @property
+    def arrays(self) -> Lists:
+        """As kernels take them."""
+        return Lists(self.offsets, self.codes)
 
     @cached_property
     def longest(self) -> int:

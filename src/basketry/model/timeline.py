@@ -32,7 +32,7 @@ class Timeline:
 
     def baskets(self, weights: Array, crew: Crew) -> Transactions:
         table, codes = _both_sides(self.events.table)
-        events = Lists(self.events.lists.offsets, self.events.lists.codes)
+        events = self.events.lists.arrays
 
         def fill(cells: int) -> Lists:
             out = Lists(np.zeros(len(self.trials) + 1, np.int64), allocate(cells, CODE))

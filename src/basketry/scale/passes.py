@@ -11,7 +11,6 @@ from basketry.errors import TooLargeError
 from basketry.feedback import plural
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
-from basketry.kernels.extension import Lists
 from basketry.mining.counting import Candidates
 from basketry.model.lists import ItemLists
 from basketry.model.transactions import Transactions
@@ -51,8 +50,7 @@ class Task:
         return propose(piece, min_count, self.max_size, self.room // 4, self.crew)
 
     def count(self, lists: ItemLists, spans: Sequence[range]) -> Array:
-        arrays, item_counts = Lists(lists.offsets, lists.codes), self.pieces.outline.item_counts
-        candidates = Candidates(arrays, item_counts, self.crew)
+        candidates = Candidates(lists.arrays, self.pieces.outline.item_counts, self.crew)
         counts = np.zeros(len(lists), np.int64)
         self.pieces.visit(spans, lambda piece: np.add(counts, candidates.count(piece), out=counts))
         return counts

@@ -14,7 +14,6 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
 from basketry.kernels.crew import Crew
-from basketry.kernels.extension import Lists
 from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import holding_all
 from basketry.mining.counting import Candidates
@@ -128,7 +127,7 @@ def _frequent(baskets: DataFrame, plan: Plan, candidates: ItemLists) -> Sets:
 def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Batches:
     counts = np.zeros(len(candidates) + 1, np.int64)
     with task_crew() as crew:
-        ready = Candidates(Lists(candidates.offsets, candidates.codes), plan.census.counts, crew)
+        ready = Candidates(candidates.arrays, plan.census.counts, crew)
         for piece in plan.loader.pieces(batches, crew):
             data = plan.census.recoded(piece.baskets, crew)
             counts += np.append(ready.count(data), len(data))
