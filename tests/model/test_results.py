@@ -54,6 +54,12 @@ def test_sort(baskets, by, descending, limit):
     ) == repr(expected)
 
 
+@pytest.mark.parametrize("limit", [2.5, "3", -1])
+def test_sort_refuses_a_limit_that_is_no_number_of_rows(limit):
+    with pytest.raises(bk.OptionError, match="number"):
+        bk.rules([["a", "b"]], min_count=1).sort("lift", limit=limit)
+
+
 @pytest.mark.parametrize(
     "condition",
     [

@@ -1,6 +1,7 @@
 """The order of a sorted result."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +23,8 @@ def rank(
     result.check_columns(by)
     if not set(by).isdisjoint([*result.sides, *result.LABELS]):
         raise OptionError("sort takes counts and measures. Ties are put in item order.")
+    if not isinstance(limit, Integral | None):
+        raise OptionError(f"limit takes a whole number, not {limit!r}.")
     if limit is not None and limit < 0:
         raise OptionError(f"The number of rows to keep cannot be negative, but is {limit}.")
     frame = result.to_polars(by).fill_nan(None)
@@ -41,7 +44,8 @@ def rank(
     columns = [*(key.gather(rows) for key in keys), *ties]
     frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
     directions = descending + [False] * len(ties)
-    order = frame.select(pl.arg_sort_by(frame.columns, descending=directions, nulls_last=True))
+    nulls = [True] * len(keys) + [False] * len(ties)  # With True for all, Polars is 4 times slower.
+    order = frame.select(pl.arg_sort_by(frame.columns, descending=directions, nulls_last=nulls))
     ranked: Array = rows[order.to_series().to_numpy()[:limit]]
     return ranked
 
