@@ -33,7 +33,8 @@ def microseconds(name: str, length: object) -> int:
     elif isinstance(length, str):
         parts = re.findall(_PART, length.lower())
         rest = re.sub(_PART, "", length.lower()).strip()
-        known = not rest and all(unit in _UNITS for _, unit in parts)
+        # A number alone is seconds, but "1h30" would hardly mean 30 of them.
+        known = not rest and all(unit in _UNITS and (unit or len(parts) == 1) for _, unit in parts)
         seconds = sum(float(amount) * _UNITS[unit] for amount, unit in parts) if known else 0
     else:
         seconds = number(name, length)

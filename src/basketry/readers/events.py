@@ -49,11 +49,8 @@ def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
         microseconds("horizon", reading.horizon),
         None if reading.step is None else microseconds("step", reading.step),
     )
-    records = event_records(source, reading, crew.threads).sort("per", "time")
-    events = Moments(
-        records["per"].rle_id().cast(pl.Int64).to_numpy(writable=True),
-        records["time"].to_numpy(writable=True),
-    )
+    records, hosts = _by_host(event_records(source, reading, crew.threads))
+    events = Moments(*(records[name].to_numpy(writable=True) for name in ("per", "time")))
     moments, weights, trials = _moments(events, spans, reading)
     edges = np.empty((3, len(trials)), np.int64)
     for shift, row in zip((-spans.window, 0, spans.horizon), edges, strict=True):
@@ -62,13 +59,20 @@ def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
     optional = {f"{name}s": records.get_column(name, default=None) for name in ("label", "value")}
     listed = assemble([Batch(records["item"], **optional)], reading, crew)
     data = Timeline(listed, edges, trials).baskets(weights, crew)
-    hosts = records["per"].unique(maintain_order=True)
     ids = [hosts.gather(moments.hosts), pl.Series("time", moments.times).cast(pl.Datetime("us"))]
     return replace(
         data.without_unused(crew),
         ids=pl.DataFrame(ids[not hosts.count() :]).to_struct(),
         notes=listed.notes,
     )
+
+
+def _by_host(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """The records in order, with a number for each `per`; and what the numbers stand for."""
+    hosts = records["per"].unique().sort()
+    numbers = pl.col("per").replace_strict(hosts, np.arange(len(hosts)), return_dtype=pl.Int64)
+    numbered = records.with_columns(per=numbers if hosts.count() else pl.lit(0, pl.Int64))
+    return numbered.sort("per", "time", maintain_order=True), hosts
 
 
 def _moments(events: Moments, spans: _Spans, reading: Reading) -> tuple[Moments, Array, Array]:

@@ -1,5 +1,7 @@
 """A column of times, as microseconds since 1970 in UTC."""
 
+import re
+
 import polars as pl
 
 from basketry.errors import DataError
@@ -9,6 +11,8 @@ from basketry.readers.table import Table
 from basketry.readers.values import Dates, Numbers
 
 _OFFSET = r"\d:\d\d.*?([+-])([0-9]{2}):?([0-9]{2})?\s*$"
+_FIXED_WIDTH = re.compile(r"\d{4}-\d\d-\d\d([ T])\d\d:\d\d:\d\d(?:\.(\d{3}|\d{6}|\d{9}))?(Z?)")
+_SAMPLE = 100
 _SERIAL_DAYS = 29_000, 55_000  # From 1980 to 2050.
 _UNITS = {"nanoseconds": 1e17, "microseconds": 1e14, "milliseconds": 1e11, "seconds": 0}
 """Counted since 1970, a time from 1973 to 5138 is at least this in its unit."""
@@ -67,11 +71,8 @@ def _from_numbers(numbers: pl.Series, name: object, reading: Reading) -> pl.Seri
 
 def _from_text(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> pl.Series:
     text = frame[str(at)]
-    for spelling in (
-        () if reading.date_format else ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+")
-    ):
-        # The usual spellings, which are many times quicker to read than any that may come.
-        if text.head(1).str.contains(r"^\d{4}-").all() and _parsed(text.head(1), spelling).count():
+    for spelling in [] if reading.date_format else _usual_spellings(text):
+        if _parsed(text.head(_SAMPLE), spelling).count() == text.head(_SAMPLE).count():
             times = _parsed(text, spelling)
             if times.count() == text.count():
                 return times.dt.epoch("us")
@@ -81,6 +82,17 @@ def _from_text(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> 
     sign, hours, minutes = text.str.extract_groups(_OFFSET).struct.unnest()
     ahead = (sign + hours).cast(pl.Int64) * 60 + (sign + minutes).cast(pl.Int64).fill_null(0)
     return times.dt.epoch("us") - ahead.fill_null(0) * 60_000_000
+
+
+def _usual_spellings(text: pl.Series) -> list[str]:
+    """These are many times quicker to read than any that may come, and most so at a fixed width."""
+    first = text.head(1).str.join().item()
+    spellings = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+"]
+    if fixed := _FIXED_WIDTH.fullmatch(first):
+        between, digits, zone = fixed.groups()
+        fraction = f".%{len(digits)}f" if digits else ""
+        spellings.insert(0, f"%Y-%m-%d{between}%H:%M:%S{fraction}{zone}")
+    return spellings if re.match(r"\d{4}-", first) else []
 
 
 def _parsed(text: pl.Series, spelling: str) -> pl.Series:
