@@ -67,6 +67,7 @@ def test_options_reach_the_library(tmp_path):
         (["nowhere.csv", "--min-count", 1], "There is no file 'nowhere.csv'"),
         ([FILES / "windows1252.csv", "--min-count", 1], "--encoding cp1252"),
         ([RAGGED, "--min-count", 1, "--count", "--head", 3], "one number"),
+        ([RAGGED, "--min-count", 1, "--count", "--measure", "jaccard"], "one number"),
     ],
 )
 def test_a_mistake_gets_a_message_and_no_traceback(args, message):
@@ -124,6 +125,13 @@ def test_a_result_may_lie_among_the_documents(file, tmp_path):
     old, _ = file("old", "rules.csv"), file("tea jam", "a.txt")
     basketry("rules", tmp_path, "--layout", "text", "--min-count", 1, "-o", old)
     assert len(bk.read_rules(old)) == 2
+
+
+def test_an_output_may_start_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    basketry("rules", RAGGED, "--min-count", 1, "--output=~/rules.csv")
+    basketry("recommend", RAGGED, "--min-count", 1, "--cart", "tea", "--output=~/next.csv")
+    assert {path.name for path in tmp_path.glob("*.csv")} == {"rules.csv", "next.csv"}
 
 
 def test_a_closed_pipe_ends_quietly(file):

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 
 import fastexcel
@@ -99,6 +100,32 @@ def test_files_of_format_version_2():
     assert rules.n == 5
     new = {"age": [20, 35, 41.5], "job": ["vet", None, "nurse"]}
     assert bk.recount(rules, new).to_polars(columns[2:]).rows() == [(1, 1, 2)]
+
+
+@pytest.mark.parametrize("source", [TEA_ROOM, [[1, 2, 3], [1, 2]]])
+@pytest.mark.parametrize(
+    ("verb", "read"), [(bk.itemsets, bk.read_itemsets), (bk.rules, bk.read_rules)]
+)
+def test_a_folder_of_parts_as_spark_writes_it(tmp_path, source, verb, read):
+    frame = verb(source, min_count=1).to_polars()
+    (folder := tmp_path / "mined [1]").mkdir()
+    with pytest.raises(bk.DataError, match="no file part-"):
+        read(folder)
+    for at, part in enumerate([frame.clear(), frame[:3], frame[3:]]):
+        name = f"part-0000{at}-4f2a-c000.snappy.parquet"
+        part.write_parquet(folder / name, compression="snappy")
+        (folder / f".{name}.crc").write_text("crc")
+    (folder / "_SUCCESS").touch()
+    assert read(folder).to_polars().equals(frame)
+
+
+@pytest.mark.parametrize("items", [[1, -2, 3], ['a"b', "c,d", "e\nf", "g"]])
+def test_csv_quotes_just_the_cells_that_need_it(tmp_path, items):
+    result = bk.itemsets([items], min_count=1)
+    result.write(path := tmp_path / "sets.csv")
+    rows = [(json.dumps(row.items, separators=(",", ":")), *row[1:]) for row in result]
+    csv.writer(expected := io.StringIO(), lineterminator="\n").writerows([result.columns, *rows])
+    assert path.read_bytes().decode() == expected.getvalue()
 
 
 def test_no_cell_is_a_formula(tmp_path):

@@ -96,6 +96,7 @@ def report(
     from basketry.readers.folders import refuse_overwriting
 
     saved = bk.read_rules(file).with_measures(*options["measure"] or ())
+    file = file.resolve() if file.is_dir() else file  # It may be ".", which has no name.
     output = output or file.with_name(file.name.removesuffix(".gz")).with_suffix(".html")
     refuse_overwriting(output, [file])
     write_report(saved, output, sort, None, title=title)
@@ -161,9 +162,9 @@ def _mine(
 
     paths = list(map(Path, files))
     if count:
-        if output or sort or head is not None:
+        if output or sort or measure or head is not None:
             raise bk.OptionError(
-                "--count prints one number, so it takes no --output, --sort or --head."
+                "--count prints one number, so it takes no --output, --sort, --measure or --head."
             )
         show_count(count_only(paths, threads=threads, **options))
         return

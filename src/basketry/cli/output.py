@@ -10,7 +10,9 @@ from basketry.model import display
 from basketry.model.patterns import Rules
 from basketry.model.result import Result
 from basketry.readers.folders import refuse_overwriting
-from basketry.storage.write import check_destination, write_csv
+from basketry.storage.destination import check_destination
+from basketry.storage.formats import as_path
+from basketry.storage.write import write_csv
 from basketry.views import is_report
 
 _SCREEN_ROWS = 20
@@ -21,6 +23,7 @@ def check_output(output: Path | None, inputs: list[Any], head: int | None) -> No
     if head is not None and head < 0:
         raise OptionError(f"--head cannot be negative, but is {head}.")
     if output:
+        output = as_path(output)
         if is_report(output):
             from basketry.views.report import check_report_destination
 

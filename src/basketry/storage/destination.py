@@ -11,7 +11,14 @@ import polars as pl
 
 from basketry.atomic import replacing
 from basketry.errors import OutputError
-from basketry.storage.formats import is_zipped
+from basketry.extras import require
+from basketry.storage.formats import format_of, is_zipped
+
+
+def check_destination(path: Path) -> None:
+    if format_of(path) == "xlsx":
+        require("xlsxwriter", "xlsx")
+    check_writable(path)
 
 
 def check_writable(path: Path) -> None:

@@ -6,7 +6,7 @@ import json
 import os
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,8 @@ from basketry.model import arrow
 from basketry.model.items import TRAITS, ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Itemsets, Mined, Rules
-from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of, is_zipped
+from basketry.model.result import Result
+from basketry.storage.formats import METADATA_KEY, VERSION, Format, as_path, format_of, is_zipped
 
 _VALUES = "expected_count", "adjusted_lift", "excess_low", "p_value"
 _UNREADABLE = (
@@ -33,89 +34,123 @@ _UNREADABLE = (
 
 
 def read_itemsets(path: str | os.PathLike[str]) -> Itemsets:
-    """Itemsets that `write` saved, in any of its formats."""
+    """Itemsets that `write` saved, in any of its formats, or Spark in a folder of Parquet parts."""
     return _read(Itemsets, as_path(path))
 
 
 def read_rules(path: str | os.PathLike[str]) -> Rules:
-    """Rules that `write` saved, in any of its formats."""
+    """Rules that `write` saved, in any of its formats, or Spark in a folder of Parquet parts."""
     return _read(Rules, as_path(path))
 
 
 def _read(kind: type[Mined], path: Path) -> Mined:
-    format_of(path)
+    form = None if path.is_dir() else format_of(path)
     try:
-        return _result(kind, *_load(kind, path))
+        if form is None:
+            return _result(kind, _scan_parts(path), {})
+        with _opened(path) as file:
+            about = _about(file) if form == "parquet" else {}
+            return _result(kind, _scan(kind, form, file), about)
     except _UNREADABLE as error:
-        cause = getattr(error, "strerror", None) or str(error).splitlines()[0].rstrip(".")
+        cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
 
 
-def _load(kind: type[Mined], path: Path) -> tuple[pl.DataFrame, dict[str, Any]]:
-    sides: list[str] = list(kind.LABELS.values())
-    needed = [*sides, *_count_columns(kind), "n"]
-    about: dict[str, Any] = {}
-    content = gzip.decompress(path.read_bytes()) if is_zipped(path) else path.read_bytes()
-    match format_of(path):
-        case "parquet":
-            about = json.loads(
-                pl.read_parquet_metadata(io.BytesIO(content)).get(METADATA_KEY, "{}")
-            )
-            if about.get("version", VERSION) > VERSION:
-                raise ValueError(
-                    f"a later Basketry saved it, in format {about['version']}. Upgrade to read it"
-                )
-            frame = pl.scan_parquet(content)
-        case "jsonl" if content.strip():
-            frame = pl.scan_ndjson(content)
-        case "jsonl":
-            frame = pl.LazyFrame(schema=dict.fromkeys(needed, pl.String))
-        case "csv":
-            frame = pl.scan_csv(content, infer_schema=False, separator=_separator(content))
-        case "xlsx":
-            fastexcel = require("fastexcel", "xlsx")
-            try:
-                frame = pl.read_excel(content, infer_schema_length=0, raise_if_empty=False).lazy()
-            except fastexcel.FastExcelError as error:
-                raise ValueError(error) from None
+def _scan_parts(folder: Path) -> pl.LazyFrame:
+    if not (parts := sorted(folder.absolute().glob("part-*.parquet"))):
+        raise ValueError("it is a folder with no file part-*.parquet")
+    return pl.scan_parquet(parts, glob=False)
 
+
+def _opened(path: Path) -> IO[bytes]:
+    """Polars maps an ordinary file into memory, which is quicker than a copy.
+
+    It goes by the system's position in the file, which a buffer would hide.
+    """
+    if is_zipped(path):
+        return io.BytesIO(gzip.decompress(path.read_bytes()))
+    return path.open("rb", buffering=0) if path.is_file() else io.BytesIO(path.read_bytes())
+
+
+def _about(file: IO[bytes]) -> dict[str, Any]:
+    about: dict[str, Any] = json.loads(pl.read_parquet_metadata(file).get(METADATA_KEY, "{}"))
+    if about.get("version", VERSION) > VERSION:
+        raise ValueError(
+            f"a later Basketry saved it, in format {about['version']}. Upgrade to read it"
+        )
+    return about
+
+
+def _scan(kind: type[Mined], form: Format, file: IO[bytes]) -> pl.LazyFrame:
+    file.seek(0)
+    start = file.read(1000)
+    blank = not (start.strip() or file.read().strip())
+    file.seek(0)
+    match form:
+        case "parquet":
+            return pl.scan_parquet(file)
+        case "jsonl" if blank:
+            return pl.LazyFrame(schema=dict.fromkeys(_needed(kind), pl.String))
+        case "jsonl":
+            return pl.scan_ndjson(file)
+        case "csv":
+            # A spreadsheet may have saved it again with another separator.
+            separator = max(",;\t", key=start.decode(errors="ignore").partition("\n")[0].count)
+            return pl.scan_csv(file, infer_schema=False, separator=separator)
+        case "xlsx":
+            return _sheet(file.read()).lazy()
+
+
+def _sheet(content: bytes) -> pl.DataFrame:
+    fastexcel = require("fastexcel", "xlsx")
+    try:
+        return pl.read_excel(content, infer_schema_length=0, raise_if_empty=False)
+    except fastexcel.FastExcelError as error:
+        raise ValueError(error) from None
+
+
+def _collect(kind: type[Mined], frame: pl.LazyFrame, about: dict[str, Any]) -> pl.DataFrame:
+    """The columns that count. Texts become numbers on the way, which all the cores can share."""
     frame = frame.rename(lambda name: name.strip().lower())
-    present = frame.collect_schema().names()
-    if missing := [name for name in needed if name not in present]:
+    present = frame.collect_schema()
+    if missing := [name for name in _needed(kind) if name not in present]:
         raise ValueError(f"it lacks the columns {', '.join(missing)}")
     labels = [name for name in kind.LABELS if name in present and not about]
-    rows = (
-        frame.select(*needed, *labels, *(name for name in _VALUES if name in present))
+    names: list[str] = list(kind.LABELS.values())
+    sides, types = pl.col(names), {present[name] for name in names}
+    if types == {pl.String()}:
+        sides = sides.fill_null("null").cast(pl.Categorical(pl.Categories.random()))
+    elif types == {pl.List(pl.String)} and about:
+        sides = sides.cast(pl.List(pl.Enum(about["items"])))
+    return (
+        frame.select(*_needed(kind), *labels, *(name for name in _VALUES if name in present))
         .filter(pl.any_horizontal(pl.all().is_not_null()))
+        .with_columns(sides, pl.col(*_count_columns(kind)).cast(pl.Int64))
         .collect()
     )
-    return rows, about
 
 
-def _count_columns(kind: type[Mined]) -> list[str]:
-    return [name for name in kind.ROW._fields if name.endswith("count")]
+def _needed(kind: type[Result[Any]]) -> list[str]:
+    return [*kind.LABELS.values(), *_count_columns(kind)]
 
 
-def _separator(content: bytes) -> str:
-    """A spreadsheet may have saved it again with another one."""
-    return max(",;\t", key=content[:1000].decode(errors="ignore").partition("\n")[0].count)
+def _count_columns(kind: type[Result[Any]]) -> list[str]:
+    return [name for name in kind.ROW._fields if name.endswith("count") or name == "n"]
 
 
 def _lists(kind: type[Mined], frame: pl.DataFrame) -> tuple[Array, pl.Series, pl.Series | None]:
     """Each side's row among some lists of items; those lists; and any labels of theirs."""
-    lists, labels = (
-        pl.concat(frame[name] for name in names) if set(names) <= set(frame.columns) else None
-        for names in (list(kind.LABELS.values()), list(kind.LABELS))
-    )
-    assert lists is not None
-    if lists.dtype != pl.String:
+    lists = pl.concat(frame.select(*kind.LABELS.values()).iter_columns())
+    labelled = set(kind.LABELS) <= set(frame.columns)
+    labels = pl.concat(frame.select(*kind.LABELS).iter_columns()) if labelled else None
+    if not isinstance(lists.dtype, pl.Categorical):
         return np.arange(len(lists), dtype=CODE), lists, labels
     # Many rules share each list, and reading one is slow.
-    numbers = lists.fill_null("null").cast(pl.Categorical(pl.Categories.random())).to_physical()
+    numbers = lists.to_physical()
     firsts = numbers.arg_unique()
     places = np.zeros(len(lists) + 1, CODE)
     places[numbers.gather(firsts).to_numpy()] = np.arange(len(firsts))
-    lists = lists.gather(firsts)
+    lists = lists.gather(firsts).cast(pl.String)
     integers = len(lists) and not lists.str.contains('"', literal=True).any()
     return (
         places[numbers.to_numpy()],
@@ -124,9 +159,9 @@ def _lists(kind: type[Mined], frame: pl.DataFrame) -> tuple[Array, pl.Series, pl
     )
 
 
-def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mined:
-    sides = list(kind.LABELS.values())
-    counts = {name: frame[name].cast(pl.Int64) for name in [*_count_columns(kind), "n"]}
+def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any]) -> Mined:
+    frame, sides = _collect(kind, scan, about), list(kind.LABELS.values())
+    counts = {name: frame[name] for name in _count_columns(kind)}
     n = counts["n"]
     total = about.get("n", n.max() or 0)
     if (n == total).all():
@@ -142,7 +177,7 @@ def _result(kind: type[Mined], frame: pl.DataFrame, about: dict[str, Any]) -> Mi
     )
     if not possible or not (sizes > 0).fill_null(False).all() or items.null_count():
         raise ValueError("a row lacks its items, or has counts that cannot be")
-    if items.dtype != pl.String:
+    if not isinstance(items.dtype, pl.String | pl.Enum):
         items = items.cast(pl.Int64)
 
     table = _item_table(items, labels, about)
@@ -174,11 +209,10 @@ def _item_table(
     items: pl.Series, label_lists: pl.Series | None, about: dict[str, Any]
 ) -> ItemTable:
     if about:
-        labels = about["labels"] and pl.Series(about["labels"], dtype=pl.String)
-        traits, ancestors = about.get("traits"), about.get("ancestors")
+        labels, traits, ancestors = about["labels"], about.get("traits"), about.get("ancestors")
         return ItemTable(
-            pl.Series(about["items"], dtype=items.dtype),
-            labels if about["labels"] else None,
+            pl.Series(about["items"], dtype=pl.Int64 if items.dtype == pl.Int64 else pl.String),
+            pl.Series(labels, dtype=pl.String) if labels else None,
             traits
             and pl.DataFrame(traits, dict.fromkeys(TRAITS, pl.String)).cast(pl.Schema(TRAITS)),
             ancestors and pl.DataFrame(ancestors),
@@ -192,11 +226,9 @@ def _item_table(
     return ItemTable(pairs["key"].alias(""), pairs["label"])
 
 
-def _codes(items: pl.Series, keys: pl.Series) -> Any:
+def _codes(items: pl.Series, keys: pl.Series) -> Array:
     if keys.dtype == pl.String:
-        return items.cast(pl.Enum(keys)).to_physical().cast(pl.UInt32).to_numpy(writable=True)
-    return (
-        items.replace_strict(keys, np.arange(len(keys)), return_dtype=pl.UInt32)
-        .cast(pl.UInt32)
-        .to_numpy(writable=True)
-    )
+        codes = items.cast(pl.Enum(keys)).to_physical()
+    else:
+        codes = items.replace_strict(keys, np.arange(len(keys)), return_dtype=pl.UInt32)
+    return codes.to_numpy().astype(CODE)

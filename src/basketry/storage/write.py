@@ -1,32 +1,20 @@
 """Writes a result piece by piece, so that its size in a frame never matters."""
 
-import io
 import json
 import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import polars as pl
-import polars.selectors as cs
 from polars.io.plugins import register_io_source
 
-from basketry.errors import OutputError
-from basketry.extras import require
 from basketry.feedback import progress
 from basketry.kernels.crew import Crew
 from basketry.model.result import Result
-from basketry.storage.destination import check_writable, writing
+from basketry.storage.destination import check_destination, writing
+from basketry.storage.encoding import as_json, write_sheet, write_text
 from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of
-
-SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
-
-
-def check_destination(path: Path) -> None:
-    if format_of(path) == "xlsx":
-        require("xlsxwriter", "xlsx")
-    check_writable(path)
 
 
 def write(result: Result[Any], destination: str | os.PathLike[str]) -> None:
@@ -43,17 +31,11 @@ def write(result: Result[Any], destination: str | os.PathLike[str]) -> None:
 
 
 def write_csv(result: Result[Any], file: IO[bytes]) -> None:
-    for at, frame in enumerate(_with_json_lists(result)):
-        text = io.BytesIO()  # Polars would go round a gzip stream, and hide a closed pipe.
-        frame.write_csv(text, include_header=not at)
-        file.write(text.getbuffer())
+    write_text("csv", _with_json_lists(result, quoted=True), file, quote_style="never")
 
 
 def _write_jsonl(result: Result[Any], file: IO[bytes]) -> None:
-    for batch in _batches(result):
-        text = io.BytesIO()
-        batch.to_polars().write_ndjson(text)
-        file.write(text.getbuffer())
+    write_text("jsonl", (batch.to_polars() for batch in _batches(result)), file)
 
 
 def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
@@ -83,38 +65,15 @@ def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
 
 
 def _write_xlsx(result: Result[Any], file: IO[bytes]) -> None:
-    if len(result) > SHEET_ROWS:
-        raise OutputError(
-            f"A sheet holds {SHEET_ROWS:,} rows, and there are {len(result):,}. Keep fewer, or "
-            "write CSV or Parquet."
-        )
-    xlsxwriter = require("xlsxwriter", "xlsx")
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
+    def add_sheet(book: Any) -> Any:
         sheet = book.add_worksheet(f"{result.NOUN}s")
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(result), len(result.columns) - 1)
         for at, name in enumerate(result.columns):
-            sheet.set_column(
-                at, at, 40 if name in result.sides or name in result.LABELS else len(name) + 5
-            )
-        sheet.write_row(0, 0, result.columns, book.add_format({"bold": True}))
-        row = 0
-        for frame in _with_json_lists(result):
-            if frame.select(
-                pl.any_horizontal(cs.string().str.len_chars() > _CELL_CHARACTERS).any()
-            ).item():
-                raise OutputError(
-                    f"A cell holds {_CELL_CHARACTERS:,} characters, and a list of items has more. "
-                    "Write CSV or Parquet."
-                )
-            # Every text starts with "[", so none is taken for a formula or a link.
-            for cells in frame.with_columns(
-                pl.when(cs.float().is_finite()).then(cs.float())
-            ).iter_rows():
-                row += 1
-                sheet.write_row(row, 0, cells)
-    file.write(content.getbuffer())
+            sheet.set_column(at, at, 40 if name in _list_columns(result) else len(name) + 5)
+        return sheet
+
+    write_sheet(_with_json_lists(result, quoted=False), len(result), file, add_sheet)
 
 
 def _batches(result: Result[Any]) -> Iterator[Result[Any]]:
@@ -126,31 +85,31 @@ def _batches(result: Result[Any]) -> Iterator[Result[Any]]:
             show(done / max(1, len(result)))
 
 
-def _with_json_lists(result: Result[Any]) -> Iterator[pl.DataFrame]:
-    """Frames in which each list is the text of a JSON array."""
+def _list_columns(result: Result[Any]) -> list[str]:
+    return [name for name in result.columns if name in result.sides or name in result.LABELS]
+
+
+def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFrame]:
+    """Frames in which each list is the text of a JSON array, which may be `quoted` for CSV.
+
+    Many rules share each list, and many lists each item, so each is spelled only once.
+    """
     table = result.lists.table
-    lists = {
+    items = {
         name: as_json(table.names if name in result.LABELS else table.keys)
-        for name in result.columns
-        if name in result.sides or name in result.LABELS
+        for name in _list_columns(result)
     }
+    quote = pl.lit("")
+    if quoted:
+        items = {name: texts.str.replace_all('"', '""') for name, texts in items.items()}
+        quote = pl.when(pl.first().str.contains('[",]')).then(pl.lit('"')).otherwise(quote)
+    array = pl.concat_str(quote, pl.lit("["), pl.first(), pl.lit("]"), quote)
     with Crew() as crew:
         for batch in _batches(result):
-            frame = batch.to_polars([name for name in result.columns if name not in lists])
-            arrays = {
-                name: _json_lists(batch, name, values, crew) for name, values in lists.items()
-            }
-            yield frame.with_columns(**arrays).select(result.columns)
-
-
-def _json_lists(result: Result[Any], column: str, values: pl.Series, crew: Crew) -> pl.Series:
-    """Many rules share each list, which is so spelled only once."""
-    rows, places = np.unique(result.sides[result.LABELS.get(column, column)], return_inverse=True)
-    return ("[" + result.lists.select(rows, crew).series(values).list.join(",") + "]").gather(
-        places
-    )
-
-
-def as_json(values: pl.Series) -> pl.Series:
-    objects = values.to_frame("v").to_struct().struct.json_encode()
-    return objects.str.strip_prefix('{"v":').str.strip_suffix("}")
+            frame = batch.to_polars([name for name in result.columns if name not in items])
+            for name, texts in items.items():
+                side = batch.sides[result.LABELS.get(name, name)]
+                rows, places = np.unique(side, return_inverse=True)
+                joined = result.lists.select(rows, crew).series(texts).list.join(",")
+                frame = frame.hstack(joined.to_frame().select(array.alias(name))[places])
+            yield frame.select(result.columns)
