@@ -140,8 +140,9 @@ def test_no_cell_is_a_formula(tmp_path):
     assert list(map(json.loads, cells)) == [row.items for row in result]
 
 
-def test_a_file_that_someone_edited(file):
-    path = file('Items;count;n;support;note\r\n"[""b"",""a""]";1;4;0,9;x\r\n;;;;\r\n')
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_file_that_someone_edited(file, end):
+    path = file(end.join(["Items;count;n;support;note", '"[""b"",""a""]";1;4;0,9;x', ";;;;", ""]))
     assert list(bk.read_itemsets(path)) == [(["a", "b"], 1, 4, 0.25)]
 
 
@@ -149,7 +150,7 @@ def test_a_file_that_someone_edited(file):
     ("content", "name", "cause"),
     [
         ("a,b\n1,2\n", "x.csv", "lacks the columns items, count, n"),
-        ("items,count,n\ntea,1,2\n", "x.csv", "x.csv"),
+        ("items,count,n\ntea,1,2\n", "x.csv", "no JSON array"),
         ("items,count,n\n[1],3,2\n", "x.csv", "counts that cannot be"),
         ("items,count,n\n[],1,2\n", "x.csv", "lacks its items"),
         ("items,count,n\n[1],1,2\n[2],1,3\n", "x.csv", "different numbers"),

@@ -94,9 +94,11 @@ def _scan(kind: type[Mined], form: Format, file: IO[bytes]) -> pl.LazyFrame:
         case "jsonl":
             return pl.scan_ndjson(file)
         case "csv":
-            # A spreadsheet may have saved it again with another separator.
-            separator = max(",;\t", key=start.decode(errors="ignore").partition("\n")[0].count)
-            return pl.scan_csv(file, infer_schema=False, separator=separator)
+            # A spreadsheet may have saved it again with another separator or line end.
+            header, *_ = start.decode(errors="ignore").splitlines(keepends=True) or [""]
+            separator = max(",;\t", key=header.count)
+            end = "\r" if header.endswith("\r") else "\n"
+            return pl.scan_csv(file, infer_schema=False, separator=separator, eol_char=end)
         case "xlsx":
             return _sheet(file.read()).lazy()
 
@@ -154,9 +156,16 @@ def _lists(kind: type[Mined], frame: pl.DataFrame) -> tuple[Array, pl.Series, pl
     integers = len(lists) and not lists.str.contains('"', literal=True).any()
     return (
         places[numbers.to_numpy()],
-        lists.str.json_decode(pl.List(pl.Int64 if integers else pl.String)),
-        None if labels is None else labels.gather(firsts).str.json_decode(pl.List(pl.String)),
+        _decoded(lists, pl.Int64 if integers else pl.String),
+        None if labels is None else _decoded(labels.gather(firsts), pl.String),
     )
+
+
+def _decoded(cells: pl.Series, item: type[pl.DataType]) -> pl.Series:
+    try:
+        return cells.str.json_decode(pl.List(item))
+    except pl.exceptions.ComputeError:
+        raise ValueError('a cell of items is no JSON array such as ["jam","tea"]') from None
 
 
 def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any]) -> Mined:
