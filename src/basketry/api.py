@@ -116,7 +116,7 @@ def load_quietly(
 ) -> tuple[Transactions, list[str]]:
     """The baskets, and the notes that this loading added."""
     with Crew(threads) as crew:
-        reading = Reading.of(options, memory.budget(max_memory))
+        reading = Reading.of(options, memory.budget(max_memory), crew.threads)
         data = transactions(source, reading, crew)
     return data, list(reading.notes)
 

@@ -189,7 +189,7 @@ def cut(text, separator, step):
 def _rows(blocks, separator):
     rows = []
     try:
-        for grid in grids("text", iter(blocks), separator):
+        for grid in grids("text", iter(blocks), separator, max([1, *map(len, blocks)])):
             cells = grid.flat().to_list()
             rows += [cells[start:stop] for start, stop in pairwise(grid.cells.row_offsets)]
     except bk.DataError:

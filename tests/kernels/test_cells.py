@@ -13,9 +13,9 @@ from basketry.readers.text import grids
 cells = st.text('ab é,;"\n\r\t茶', max_size=20).map(lambda text: text.lstrip(" \t"))
 
 
-def cut(blocks, separator):
+def cut(blocks, separator, size=99):
     rows = []
-    for grid in grids("text", iter(blocks), separator):
+    for grid in grids("text", iter(blocks), separator, size):
         flat = grid.flat().to_list()
         own = [flat[start:stop] for start, stop in pairwise(grid.cells.row_offsets)]
         assert grid.column(1).to_list() == [[*row, ""][1] for row in own]
@@ -30,15 +30,18 @@ def cut(blocks, separator):
     st.sampled_from(["\n", "\r\n", "\r"]),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     st.integers(1, 200),
+    st.integers(1, 200),
 )
-def test_what_csv_writes_comes_back_in_blocks_of_any_size(rows, separator, line_end, quoting, step):
+def test_what_csv_writes_comes_back_in_blocks_of_any_size(
+    rows, separator, line_end, quoting, step, size
+):
     lines = []
     for row in rows:
         csv.writer(line := io.StringIO(), delimiter=separator, quoting=quoting).writerow(row)
         lines.append(line.getvalue().removesuffix("\r\n"))
     text = line_end.join(lines).encode()
     blocks = [text[start : start + step] for start in range(0, len(text), step)]
-    assert cut(blocks, separator) == [row for row in rows if any(row)]
+    assert cut(blocks, separator, size) == [row for row in rows if any(row)]
 
 
 @settings(max_examples=500)

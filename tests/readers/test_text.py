@@ -1,11 +1,14 @@
 """Delimited files, as people save them."""
 
 import gzip
+import random
+from collections import Counter, defaultdict
 
 import pytest
 
 import basketry as bk
-from basketry.readers import text
+from basketry.model import lists
+from basketry.readers import room, text
 from tests.support import FILES, TEA_ROOM, baskets_of, public
 
 ORDER = {"basket": "Order", "item": "Product"}
@@ -258,7 +261,8 @@ def test_several_files_and_patterns(file, tmp_path):
 
 def test_many_blocks(file, monkeypatch):
     monkeypatch.setattr(text, "_FIRST_BLOCK", 100)
-    monkeypatch.setattr(text, "_BLOCK", 1000)
+    monkeypatch.setattr(text, "_BLOCK", 300)
+    monkeypatch.setattr(room, "_LARGEST_BATCH", 1000)
     lines = [f'an order with a long id {at % 70},"item\n{at % 11}",a name' for at in range(700)]
     data = bk.load(file("\r\n".join(["Order,Product,Name", *lines])), label="Name", **ORDER)
     assert baskets_of(data) == [
@@ -298,3 +302,22 @@ def test_groceries_in_two_layouts():
         bk.itemsets(data, min_count=5).to_polars("count").sort("count") for data in (ragged, flags)
     ]
     assert counts[0].equals(counts[1])
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_baskets_are_the_same_however_the_work_is_shared(file, monkeypatch, threads, shuffled):
+    monkeypatch.setattr(room, "_LARGEST_BATCH", 2000)
+    monkeypatch.setattr(lists, "_BLOCK_CELLS", 50)
+    dice, items = random.Random(threads), ["tea", " tea", "jam", "", 'a ""long"" pan']
+    lines = [(at // 4, dice.choice(items)) for at in range(3000)]
+    if shuffled:
+        dice.shuffle(lines)
+    expected = defaultdict(set)
+    for order, item in lines:
+        expected[order] |= {item.strip().replace('""', '"')} - {""}
+    written = "".join(f'{order},"{item}"\n' for order, item in lines)
+    data = bk.load(file("Order,Product\n" + written), threads=threads, **ORDER)
+    assert baskets_of(data) == [basket for basket in expected.values() if basket]
+    counts = Counter(item for basket in expected.values() for item in basket)
+    assert dict(zip(data.items, data.item_counts, strict=True)) == counts

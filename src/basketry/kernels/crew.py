@@ -4,10 +4,12 @@ Threads take pieces of work one at a time, so that uneven pieces even out. They 
 Python ones: Numba's `parallel=True` would kill a forked child.
 """
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -19,9 +21,11 @@ from basketry.options import whole_number
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 _STOP, _CLAIMED = 0, 16  # On separate cache lines: one is read often, the other written often.
 _POLL_SECONDS = 0.02
+_BRIEF_STEPS = 1 << 23  # A few hundredths of a second.
 
 
 @helper
@@ -64,14 +68,18 @@ class Crew:
         work: Callable[[Array, Piece], Result],
         pieces: Sequence[Piece],
         *,
+        steps: float = math.inf,
         claims: int = 0,
         until: Callable[[], bool] = lambda: False,
     ) -> list[Result]:
         """Return `work(signals, piece)` for each piece. Long work must look at `stopped(signals)`.
 
-        `claims` is the number of smaller pieces that the work will `claim`, if it does.
+        `steps` bounds all of the work, where that is known: handing over a little costs more than
+        doing it. `claims` is the number of smaller pieces that the work will `claim`, if it does.
         """
         signals = np.zeros(_CLAIMED + 1, np.int64)
+        if steps < _BRIEF_STEPS:
+            return self.map_brief(description, partial(work, signals), pieces)
         waiting = iter(range(len(pieces)))
         results: dict[int, Result] = {}
 
@@ -116,8 +124,16 @@ class Crew:
         finally:
             deque(waiting, 0)  # Leaves the others nothing more to take.
         for call in calls:
-            call.result()
+            if not call.cancel():
+                call.result()
         return [results[turn] for turn in range(len(pieces))]
+
+    def both(self, one: Callable[[], Result], other: Callable[[], Other]) -> tuple[Result, Other]:
+        """Do two brief things, at once if a thread is free."""
+        if self.threads == 1:
+            return one(), other()
+        call = self.start(other)
+        return one(), other() if call.cancel() else call.result()
 
     def start(self, work: Callable[..., Result], *args: Any) -> Future[Result]:
         """Let another thread do some brief work meanwhile."""

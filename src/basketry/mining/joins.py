@@ -12,7 +12,6 @@ from basketry.kernels.lineage import find_clashes
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.rows import Rows
 from basketry.mining.index import build_index
-from basketry.mining.prepare import blocks_of
 from basketry.model.lists import CODE, ItemLists, offsets_of
 
 Join = Callable[[Array, tuple[int, int], Joined, int], int]
@@ -42,7 +41,7 @@ class PairFilter:
         self.buckets = self._empty()
 
     def add(self, rows: Rows, lists: ItemLists, crew: Crew) -> None:
-        blocks = blocks_of(lists, crew)
+        blocks = lists.blocks(crew.threads)
         own = [self.buckets, *(self._empty() for _ in blocks[1:])]
 
         def fill(signals: Array, at: int) -> None:

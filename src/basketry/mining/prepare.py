@@ -1,7 +1,5 @@
 """From baskets to the ranked rows that the search reads."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from basketry.errors import OptionError, TooLargeError
@@ -18,10 +16,8 @@ from basketry.kernels.search.rows import (
     rank_baskets,
 )
 from basketry.kernels.search.workspace import Limits
-from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
-
-_BLOCK_CELLS = 1 << 14  # Fewer items than this are not worth a thread.
 
 
 def frequent_codes(data: Transactions, min_count: int) -> Array:
@@ -46,18 +42,11 @@ def with_lineage(limits: Limits, data: Transactions, codes: Array) -> Limits:
     return limits._replace(lineage=lineage[codes]) if len(lineage) else limits
 
 
-def blocks_of(lists: ItemLists, crew: Crew) -> list[tuple[int, int]]:
-    """A range of baskets for each thread, with about as many items in each."""
-    threads = min(crew.threads, len(lists.codes) // _BLOCK_CELLS + 1)
-    cuts = np.searchsorted(lists.offsets, np.arange(threads) * len(lists.codes) // threads).tolist()
-    return list(pairwise([*cuts, len(lists)]))
-
-
 def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
     lists = data.lists
     ranks = np.full(len(data.table), INFREQUENT, np.int32)
     ranks[codes] = np.arange(len(codes))
-    blocks = blocks_of(lists, crew)
+    blocks = lists.blocks(crew.threads)
     threads = len(blocks)
 
     rows = Rows(
@@ -78,7 +67,7 @@ def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
             signals, blocks[block], lists.offsets, lists.codes, ranks, rows, held[block], scratch
         )
 
-    crew.map("Preparing", rank, range(threads))
+    crew.map("Preparing", rank, range(threads), steps=len(lists.codes))
     starts = offsets_of(held.sum(axis=0))
     cursors = starts[:-1] + held.cumsum(axis=0) - held
     rows = rows._replace(holder_starts=starts, holders=allocate(starts[-1], CODE))
@@ -87,5 +76,6 @@ def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
             "Preparing",
             lambda signals, b: list_holders(signals, blocks[b], rows, cursors[b]),
             range(threads),
+            steps=len(lists.codes),
         )
     return rows

@@ -28,11 +28,13 @@ TRAITS: dict[str, Any] = {
 
 
 def clean(text: pl.Series) -> pl.Series:
-    """Trim and normalise text. What is left empty becomes null."""
-    text = text.str.strip_chars()
-    if not (text.str.len_bytes() == text.str.len_chars()).all():  # Normalising is slow.
-        text = text.str.normalize("NFC")
-    return text.set(text == "", None)
+    """Trim and normalise text. What is left empty becomes null. Most text is handed back."""
+    trimmed, sizes = text.str.strip_chars(), text.str.len_bytes().to_numpy()
+    if sizes.all() and np.array_equal(sizes, trimmed.str.len_chars().to_numpy()):
+        return text
+    if not (trimmed.str.len_bytes() == trimmed.str.len_chars()).all():  # Normalising is slow.
+        trimmed = trimmed.str.normalize("NFC")
+    return trimmed.set(trimmed == "", None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,8 @@ from basketry.model.items import ItemTable
 
 CODE = np.uint32
 """The type of an item's code, and of a list's row."""
+
+_BLOCK_CELLS = 1 << 16  # Fewer items than this are not worth a thread.
 
 
 def offsets_of(sizes: Array) -> Array:
@@ -60,6 +63,12 @@ class ItemLists:
             return np.diff(self.offsets)
         sizes: Array = self.offsets[1:][rows] - self.offsets[rows]
         return sizes
+
+    def blocks(self, most: int) -> list[tuple[int, int]]:
+        """Ranges of lists for threads to take, with about as many items in each."""
+        parts = min(most, len(self.codes) // _BLOCK_CELLS + 1)
+        cuts = np.searchsorted(self.offsets, np.arange(parts) * len(self.codes) // parts)
+        return list(pairwise([*cuts.tolist(), len(self)]))
 
     def holding(self, codes: Array) -> Array:
         """Whether each list has all of these distinct items."""

@@ -11,9 +11,9 @@ import polars as pl
 
 from basketry.errors import OptionError
 from basketry.feedback import plural
-from basketry.kernels.arrays import Array
+from basketry.kernels.arrays import Array, allocate, allocate_zeros
 from basketry.kernels.crew import Crew
-from basketry.kernels.reading.baskets import tidy
+from basketry.kernels.reading.baskets import TALLY, tidy
 from basketry.model import arrow
 from basketry.model.items import Item, ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
@@ -60,9 +60,21 @@ class Transactions:
 
         This takes over `offsets` and `items`.
         """
-        counts, seen_in = np.zeros(len(table) + 1, np.int64), np.full(len(table) + 1, -1)
-        crew.run("Loading", tidy, offsets, items, codes, weights, counts, seen_in)
-        return cls(ItemLists(table, offsets, items[: offsets[-1]]), counts[:-1], weights)
+        lists, sizes = ItemLists(table, offsets, items), allocate(len(offsets) - 1, np.int64)
+        # A block has its own tally of every item, which must be worth its while.
+        blocks = lists.blocks(min(crew.threads, len(items) // (8 * len(table) + 1) + 1))
+        tallies = allocate_zeros(len(blocks) * (len(table) + 1), TALLY).reshape(len(blocks), -1)
+
+        def tidy_block(signals: Array, at: int) -> int:
+            return tidy(signals, blocks[at], lists.arrays, codes, weights, tallies[at], sizes)
+
+        ends = crew.map("Loading", tidy_block, range(len(blocks)), steps=len(items))
+        starts = [offsets[first] for first, _ in blocks]
+        np.cumsum(sizes, out=offsets[1:])
+        for (first, last), start, end in zip(blocks, starts, ends, strict=True):
+            items.data[offsets[first] : offsets[last]] = items.data[start:end]
+        counts = tallies["count"].sum(axis=0)[:-1]
+        return cls(ItemLists(table, offsets, items[: offsets[-1]]), counts, weights)
 
     def __len__(self) -> int:
         return self._n

@@ -11,7 +11,7 @@ from basketry.kernels.crew import Crew
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.readers.batch import Batch, listed_weights
-from basketry.readers.grouping import Baskets, Grouping
+from basketry.readers.grouping import Baskets, Grouping, Runs
 from basketry.readers.notes import Notes
 from basketry.readers.options import Reading
 from basketry.readers.refine import refine
@@ -24,11 +24,9 @@ _ID_BYTES = 96  # A basket's id or an item, with its slot and its counts.
 def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transactions:
     stock, pile = Stock(reading), _Pile()
     for batch in batches:
-        pile.add(batch, stock.add(batch))
+        pile.add(batch, stock, crew)
         reading.room.check(pile.memory, _ID_BYTES * (len(stock) + pile.ids))
-    closing = crew.start(stock.close)
-    baskets = pile.baskets(reading.notes)
-    closing.result()
+    baskets, _ = crew.both(lambda: pile.baskets(reading.notes, crew), stock.close)
     if baskets.ids is not None and not isinstance(reading.weight, str | None):
         raise OptionError("With basket= or where=, weight= must name a column.")
     weights = listed_weights(reading, len(baskets.offsets) - 1, baskets.weights)
@@ -52,20 +50,22 @@ class _Pile:
     def ids(self) -> int:
         return self._grouping.ids if self._grouping else 0
 
-    def add(self, batch: Batch, items: Array) -> None:
-        self.memory += CELL_BYTES * len(items)
-        if batch.keys is not None:
-            self._grouping = self._grouping or Grouping(batch.keys.name)
-            self._grouping.add(batch, batch.keys, items)
+    def add(self, batch: Batch, stock: Stock, crew: Crew) -> None:
+        self.memory += CELL_BYTES * len(batch.items if batch.picks is None else batch.picks)
+        if (keys := batch.keys) is not None:
+            grouping = self._grouping = self._grouping or Grouping(keys.name)
+            items, runs = crew.both(lambda: stock.add(batch), lambda: grouping.number(batch, keys))
+            grouping.runs.append(Runs(*runs, items, batch.weights))
             return
+        items = stock.add(batch)
         self._items.append(items)
         self._sizes.append(np.ones(len(items), np.int64) if batch.sizes is None else batch.sizes)
         self._weights += [] if batch.weights is None else [batch.weights]
         self.memory += BASKET_BYTES * len(self._sizes[-1])
 
-    def baskets(self, notes: Notes) -> Baskets:
+    def baskets(self, notes: Notes, crew: Crew) -> Baskets:
         grouping, self._grouping = self._grouping, None
         if grouping:
-            return grouping.baskets(notes)
+            return grouping.baskets(notes, crew)
         offsets = offsets_of(joined(self._sizes, np.int64))
         return Baskets(offsets, joined(self._items, CODE), joined(self._weights, np.int64), None)

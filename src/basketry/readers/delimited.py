@@ -8,6 +8,7 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.feedback import plural
+from basketry.kernels.crew import ahead
 from basketry.model import arrow
 from basketry.readers.grid import Grid
 from basketry.readers.headers import find_top
@@ -37,7 +38,8 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
 
     def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
         to_skip = skip
-        for grid in grids(name, chain([first], blocks), sample.separator):
+        cut = grids(name, chain([first], blocks), sample.separator, reading.room.batch_bytes)
+        for grid in ahead(cut, reading.threads):
             skipped = min(to_skip, len(grid))
             grid, to_skip = grid.rows(skipped, len(grid)), to_skip - skipped
             if not rest:

@@ -23,7 +23,7 @@ from basketry.readers.options import COLUMN_OPTIONS, Reading
 from basketry.readers.room import Room
 from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
-from basketry.readers.text import STDIN, name_of, open_file, text_blocks
+from basketry.readers.text import STDIN, larger, name_of, open_file, text_blocks
 from basketry.storage.formats import as_path
 
 _WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xls", ".ods"), (".parquet", ".pq")
@@ -138,7 +138,7 @@ def _whole(blocks: Iterator[bytes], reading: Reading) -> bytes:
 
 def _arff_blocks(path: Path, reading: Reading) -> Iterator[bytes]:
     reading.refuse("an ARFF file", "separator", "header", "sheet")
-    return _text(path, reading)[1]
+    return larger(_text(path, reading)[1])
 
 
 def _sheet_table(path: Path, reading: Reading) -> Table:

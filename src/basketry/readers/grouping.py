@@ -6,16 +6,19 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.arrays import Array, allocate
-from basketry.kernels.reading.baskets import count_runs, place_runs
+from basketry.kernels.arrays import Array, allocate, allocate_zeros
+from basketry.kernels.crew import Crew
+from basketry.kernels.reading.baskets import count_runs, lay_out, place_runs
 from basketry.model.items import clean
-from basketry.model.lists import CODE, offsets_of
+from basketry.model.lists import CODE
 from basketry.model.transactions import UNWEIGHTED
 from basketry.readers.batch import Batch
 from basketry.readers.notes import Notes
 from basketry.readers.numbering import Numbering
 
 _NO_ID = ["NULL", "null", "\\N", "NaN", "nan", "#N/A"]  # As databases and spreadsheets write it.
+_SAMPLE = 1 << 12  # Lines that tell whether a batch has runs.
+_MOST_PARTS = 4  # Each part keeps a count for every basket.
 
 
 class Baskets(NamedTuple):
@@ -39,30 +42,47 @@ def clean_ids(ids: pl.Series) -> pl.Series:
     if ids.dtype != pl.String:
         return ids
     ids = clean(ids)
-    return ids.set(ids.is_in(_NO_ID), None)
+    lacking = ids.is_in(_NO_ID)
+    return ids.set(lacking, None) if lacking.any() else ids
 
 
 def runs_of(batch: Batch, keys: pl.Series) -> tuple[pl.Series, Array]:
     """The key of each run of rows, and its number of items."""
     sizes = batch.sizes
-    if sizes is None and batch.weights is None and len(keys):
-        changes = keys[1:].ne_missing(keys[:-1])
-        if 2 * changes.sum() < len(keys):
-            starts = np.append(0, changes.arg_true().to_numpy() + 1)
-            keys, sizes = keys.gather(starts), np.diff(starts, append=len(keys))
-    return keys, np.ones(len(keys), CODE) if sizes is None else sizes.astype(CODE)
+    if sizes is None and batch.weights is None and 2 * _changes(keys[:_SAMPLE]).mean() < 1:
+        starts = np.flatnonzero(_changes(keys))
+        keys, sizes = keys.gather(starts), np.diff(starts, append=len(keys))
+    compact = allocate(len(keys), CODE)
+    compact[:] = 1 if sizes is None else sizes
+    return keys, compact
 
 
-def gathered(all_runs: list[Runs], baskets: int) -> tuple[Array, Array, int]:
+def _changes(keys: pl.Series) -> Array:
+    return np.append(True, keys[1:].ne_missing(keys[:-1]).to_numpy())
+
+
+def gathered(all_runs: list[Runs], baskets: int, crew: Crew) -> tuple[Array, Array, int]:
     """The baskets' offsets and items, and how many items had the key `baskets`, which is none."""
-    sizes = np.zeros(baskets + 1, np.int64)
-    for runs in all_runs:
-        count_runs(runs.keys, runs.sizes, sizes)
-    offsets = offsets_of(sizes)
-    cursors, items = offsets[:-1].copy(), allocate(offsets[-1], CODE)
-    for runs in all_runs:
-        place_runs(runs.keys, runs.sizes, runs.items, cursors, items)
-    return offsets[:-1], items[: offsets[-2]], int(sizes[-1])
+    parts = min(crew.threads, len(all_runs), _MOST_PARTS)
+    shares = np.array_split(np.arange(len(all_runs)), parts)
+    cursors = allocate_zeros(parts * (baskets + 1), np.int64).reshape(parts, -1)
+
+    def count(part: int) -> None:
+        for at in shares[part]:
+            count_runs(all_runs[at].keys, all_runs[at].sizes, cursors[part])
+
+    def place(part: int) -> None:
+        for at in shares[part]:
+            place_runs(
+                all_runs[at].keys, all_runs[at].sizes, all_runs[at].items, cursors[part], items
+            )
+
+    crew.map_brief("Grouping", count, range(parts))
+    offsets = allocate(baskets + 2, np.int64)
+    lay_out(cursors, offsets)
+    items = allocate(offsets[-1], CODE)
+    crew.map_brief("Grouping", place, range(parts))
+    return offsets[:-1], items[: offsets[-2]], int(offsets[-1] - offsets[-2])
 
 
 def weights_of(runs: list[Runs], baskets: int, ids: pl.Series | None) -> Array:
@@ -83,33 +103,34 @@ def weights_of(runs: list[Runs], baskets: int, ids: pl.Series | None) -> Array:
 class Grouping:
     def __init__(self, name: str) -> None:
         self._name, self._numbering = name, Numbering("basket id")
-        self._runs: list[Runs] = []
+        self.runs: list[Runs] = []
 
     @property
     def ids(self) -> int:
         return self._numbering.size
 
-    def add(self, batch: Batch, keys: pl.Series, items: Array) -> None:
+    def number(self, batch: Batch, keys: pl.Series) -> tuple[Array, Array]:
+        """The basket and the size of each run."""
         keys, sizes = runs_of(batch, keys)
-        self._runs.append(Runs(self._numbering.number(keys), sizes, items, batch.weights))
+        return self._numbering.number(keys), sizes
 
-    def baskets(self, notes: Notes) -> Baskets:
+    def baskets(self, notes: Notes, crew: Crew) -> Baskets:
         """In the order of their first lines."""
         ids = self._clean_ids()
-        offsets, items, without_id = gathered(self._runs, len(ids))
+        offsets, items, without_id = gathered(self.runs, len(ids), crew)
         notes.count("Dropped", without_id, "line", f"with no {self._name}.")
-        return Baskets(offsets, items, weights_of(self._runs, len(ids), ids), ids)
+        return Baskets(offsets, items, weights_of(self.runs, len(ids), ids), ids)
 
     def _clean_ids(self) -> pl.Series:
         """Ids are cleaned once each, not on every line. That may show two to be the same."""
         raw = self._numbering.values()
         ids = clean_ids(raw)
-        if not ids.null_count() and ids.equals(raw):
+        if not ids.null_count() and (ids is raw or ids.equals(raw)):
             return ids
         known, merged = ids.is_not_null(), Numbering("basket id")
         numbers = np.empty(len(raw), CODE)
         numbers[known.to_numpy()] = merged.number(ids.filter(known))
         numbers[~known.to_numpy()] = merged.size
-        for runs in self._runs:
+        for runs in self.runs:
             runs.keys[:] = numbers[runs.keys]
         return merged.values()

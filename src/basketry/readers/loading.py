@@ -30,4 +30,4 @@ def transactions(source: Any, reading: Reading, crew: Crew) -> Transactions:
         return refine(read_columns(tables, reading, crew), reading, crew)
     if reading.layout == "events":
         return read_events(source, reading, crew)
-    return assemble(read(source, reading, crew.threads), reading, crew)
+    return assemble(read(source, reading), reading, crew)

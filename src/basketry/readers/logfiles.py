@@ -16,7 +16,7 @@ from basketry.kernels.reading.cells import PADDING
 from basketry.readers.grid import Grid, empty_cells
 from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
-from basketry.readers.text import name_of, open_file, text_blocks
+from basketry.readers.text import larger, name_of, open_file, text_blocks
 
 _BLOCK = 1 << 22
 _TIME_FORMAT = "%d/%b/%Y:%H:%M:%S %z"
@@ -105,7 +105,7 @@ def _facts(grid: Grid) -> pl.DataFrame:
 def _cuts(path: Path, reading: Reading) -> Iterator[_Cut]:
     line = 1
     encoding = reading.encoding
-    for block in text_blocks(path, encoding, reading.notes) if encoding else _blocks(path):
+    for block in larger(text_blocks(path, encoding, reading.notes)) if encoding else _blocks(path):
         yield (cut := _cut(block, line))
         line = cut.next_line
 

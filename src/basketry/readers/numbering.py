@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.arrays import Array, allocate_zeros
+from basketry.kernels.arrays import Array, allocate, allocate_zeros
 from basketry.kernels.reading.numbering import SLOT, move_slots, number_values
 from basketry.model.lists import CODE
 
@@ -25,7 +25,7 @@ class Numbering:
     def number(self, values: pl.Series) -> Array:
         self._check_kind(values)
         hashes, checks = fingerprints(values)
-        numbers, firsts, done = np.empty(len(values), CODE), np.empty(len(values), CODE), 0
+        numbers, firsts, done = allocate(len(values), CODE), np.empty(len(values), CODE), 0
         while done < len(values):
             done, new = number_values(self._slots, self.size, hashes, checks, done, numbers, firsts)
             if new:

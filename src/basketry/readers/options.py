@@ -107,9 +107,10 @@ class Reading:
     stop_words: Any = None
     notes: Notes = field(default_factory=Notes)
     room: Room = field(default_factory=Room)
+    threads: int = 1
 
     @classmethod
-    def of(cls, options: LoadOptions, budget: float = math.inf) -> "Reading":
+    def of(cls, options: LoadOptions, budget: float = math.inf, threads: int = 1) -> "Reading":
         given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
         for name in given.keys() - LoadOptions.__annotations__.keys():
             raise OptionError(f"There is no option {name!r} here.{_OTHER_NAMES.get(name, '')}")
@@ -128,7 +129,7 @@ class Reading:
             given["max_basket_size"] = whole_number("max_basket_size", given["max_basket_size"])
         if "separator" in given:
             given["separator"] = _SEPARATOR_NAMES.get(given["separator"], given["separator"])
-        return cls(**given, room=Room(budget))
+        return cls(**given, room=Room(budget), threads=threads)
 
     def __post_init__(self) -> None:
         if self.layout is not None:

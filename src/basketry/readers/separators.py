@@ -55,7 +55,7 @@ def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sampl
 
 
 def _cut(block: bytes, separator: str) -> Sample:
-    grid = cut_block(block + b"\n", separator).grid
+    grid = cut_block(block, separator)
     grid = grid.rows(0, min(len(grid), _SAMPLE_ROWS))
     cells = grid.flat().str.strip_chars().to_list()
     rows = [cells[start:stop] for start, stop in pairwise(grid.cells.row_offsets.tolist())]

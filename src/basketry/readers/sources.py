@@ -23,17 +23,17 @@ from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
 
 
-def read(source: Any, reading: Reading, threads: int) -> Iterable[Batch]:
+def read(source: Any, reading: Reading) -> Iterable[Batch]:
     if reading.layout == "weblog":
         from basketry.readers.weblog import read_weblog
 
-        return read_weblog(source, reading, threads)
+        return read_weblog(source, reading, reading.threads)
     if reading.layout in ("text", "links"):
         from basketry.readers.documents import read_documents
 
-        return read_documents(source, reading, threads)
+        return read_documents(source, reading, reading.threads)
     if paths := paths_in(source):
-        return ahead(read_files(paths, reading), threads)
+        return ahead(read_files(paths, reading), reading.threads)
     table = _in_memory(source, reading)
     if table is not None:
         return TableReader(table, reading)

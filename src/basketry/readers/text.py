@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -15,14 +15,17 @@ import numpy as np
 
 from basketry.errors import DataError
 from basketry.feedback import progress
-from basketry.kernels.arrays import allocate
+from basketry.kernels.arrays import Array
 from basketry.kernels.reading.cells import PADDING, cut
-from basketry.readers.grid import Grid, empty_cells
+from basketry.readers.grid import Empty, Grid, empty_cells
 from basketry.readers.notes import Notes
 from basketry.readers.room import Room
+from basketry.readers.spares import Spares
 
 STDIN = Path("-")
-_FIRST_BLOCK, _BLOCK = 1 << 17, 1 << 23
+_FIRST_BLOCK = 1 << 17
+_BLOCK = 1 << 18  # So small that it is decoded and copied within the processor's cache.
+_LARGER = 1 << 23
 _LONGEST_ROW = 1 << 28  # Positions in a block are 32-bit.
 
 
@@ -49,21 +52,22 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
 def text_blocks(
     path: Path, encoding: str | None, notes: Notes, room: Room | None = None
 ) -> Generator[bytes]:
-    """The file as UTF-8, in blocks of whole lines. The first is small, to be looked at."""
+    """The file as UTF-8, in blocks of whole lines. The first is one to look at."""
     name = name_of(path)
     with open_file(path) as file, progress("Reading") as show:
         text = io.TextIOWrapper(file, encoding or "utf-8", newline="")
         room = room or Room()
-        before = room.done
+        before, size = room.done, path.stat().st_size if path.is_file() else 0
         try:
-            block = text.read(_FIRST_BLOCK).removeprefix("\ufeff")
+            block, seen = text.read(_FIRST_BLOCK).removeprefix("\ufeff"), 0
             while block:
                 block += text.readline(_LONGEST_ROW)
+                seen = min(seen, _LARGER) + len(block)
                 if "\0" in block:
-                    block = _without_nul(name, block, notes)
-                if path.is_file():
+                    block = _without_nul(name, block, seen, notes)
+                if size:
                     position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
-                    show(position / max(1, path.stat().st_size))
+                    show(position / size)
                     room.done = before + position
                 yield block.encode()
                 block = text.read(_BLOCK)
@@ -76,10 +80,16 @@ def text_blocks(
             text.detach()
 
 
-def _without_nul(name: str, block: str, notes: Notes) -> str:
+def larger(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """The blocks joined into fewer, for work that costs much to start."""
+    while block := b"".join(islice(blocks, _LARGER // _BLOCK)):
+        yield block
+
+
+def _without_nul(name: str, block: str, among: int, notes: Notes) -> str:
     """Some tills leave a stray NUL in their exports. Many of them mean that this is no text."""
     nuls = block.count("\0")
-    if nuls > 1 + len(block) / 1000:
+    if nuls > 1 + among / 1000:
         raise DataError(
             f"{name} is full of NUL bytes. It is binary, or else needs encoding='utf-16-le'."
         )
@@ -96,30 +106,50 @@ class Cut(NamedTuple):
     malformed: bool
 
 
-def cut_block(block: bytes, separator: str, line: int = 1) -> Cut:
-    text = allocate(len(block) + PADDING, np.uint8)
-    text[: len(block)], text[len(block) :] = np.frombuffer(block, np.uint8), ord("\n")
-    cells = empty_cells(len(block) + 1, len(block) // 2 + 1)
-    rows, end, line, malformed = cut(text, ord(separator), line, cells)
-    return Cut(Grid(text, cells).rows(0, rows), block[end:], line, malformed)
+def cut_block(block: bytes, separator: str) -> Grid:
+    """The rows of a sample, up to the first that is malformed."""
+    text = np.frombuffer(bytearray(block + b"\n" * (1 + PADDING)), np.uint8)
+    return _cut(text, separator, 1, np.empty).grid
 
 
-def grids(name: str, blocks: Iterator[bytes], separator: str) -> Iterator[Grid]:
-    rest, line, waiting = b"", 1, 0
-    for block in chain(blocks, [None]):
-        rest += block or b"\n"
-        if len(rest) > _LONGEST_ROW:
+def grids(name: str, blocks: Iterator[bytes], separator: str, size: int) -> Iterator[Grid]:
+    """The rows of about `size` bytes at a time. The blocks may end anywhere."""
+    blocks, spares = chain(blocks, [b"\n"]), Spares()
+    rest, line, more = b"", 1, True
+    while more:
+        # Cutting a long row again and again would be slow.
+        room = min(max(size, 2 * len(rest)), _LONGEST_ROW)
+        text = spares.empty(room + PADDING, np.uint8)
+        filled, beyond = _fill(text[:room], chain([rest], blocks))
+        text[filled : filled + PADDING], more = ord("\n"), filled == room
+        grid, rest, line, malformed = _cut(text[: filled + PADDING], separator, line, spares.empty)
+        if malformed or (rest and not more):
+            fault = "is never closed, or text follows it" if malformed else "is never closed"
+            raise DataError(f"{name}, line {line}: a cell opens with a quote that {fault}.")
+        if len(rest) == _LONGEST_ROW:
             raise DataError(
                 f"{name}, line {line}: the row is over {_LONGEST_ROW >> 20} MiB long. Is a quote "
                 "left open?"
             )
-        if (
-            block and len(rest) < 2 * waiting
-        ):  # Cutting an open quote again and again would be slow.
-            continue
-        grid, rest, line, malformed = cut_block(rest, separator, line)
-        if malformed or (rest and not block):
-            fault = "is never closed, or text follows it" if malformed else "is never closed"
-            raise DataError(f"{name}, line {line}: a cell opens with a quote that {fault}.")
-        waiting = len(rest)
+        rest += beyond
         yield grid
+
+
+def _fill(text: Array, blocks: Iterator[bytes]) -> tuple[int, bytes]:
+    """Copy blocks in while there is room. Return how much that was, and the last one's rest."""
+    filled = 0
+    for block in blocks:
+        taken = block[: len(text) - filled]
+        text.data[filled : filled + len(taken)] = taken
+        filled += len(taken)
+        if filled == len(text):
+            return filled, block[len(taken) :]
+    return filled, b""
+
+
+def _cut(text: Array, separator: str, line: int, empty: Empty) -> Cut:
+    cells = empty_cells(len(text), len(text) // 2, empty)
+    rows, end, line, malformed = cut(text, ord(separator), line, cells)
+    return Cut(
+        Grid(text, cells, empty).rows(0, rows), text[end:-PADDING].tobytes(), line, malformed
+    )

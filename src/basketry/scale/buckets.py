@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.crew import Crew
 from basketry.kernels.reading.baskets import count_runs, place_runs
 from basketry.mining.subsets import numbered
 from basketry.model.lists import CODE, offsets_of
@@ -67,13 +68,13 @@ class Buckets:
         self._batches.append(_Dealt(by_run, self._scratch.put(dealt), *starts))
         self._memory += (_RUN_BYTES * runs + _CELL_BYTES * cells)[:-1]
 
-    def baskets(self, memory: int, fewest: int) -> Iterator[Baskets]:
+    def baskets(self, memory: int, fewest: int, crew: Crew) -> Iterator[Baskets]:
         """All of them, in at least so many parts, of which each takes about that much memory."""
         parts = min(BUCKETS, max(fewest, -(-int(self._memory.sum()) // memory)))
         for part in range(parts):
-            yield self._between(part * BUCKETS // parts, (part + 1) * BUCKETS // parts)
+            yield self._between(part * BUCKETS // parts, (part + 1) * BUCKETS // parts, crew)
 
-    def _between(self, first: int, last: int) -> Baskets:
+    def _between(self, first: int, last: int, crew: Crew) -> Baskets:
         get, batches = self._scratch.get, self._batches
         if not batches:
             return Baskets(np.zeros(1, np.int64), np.empty(0, CODE), UNWEIGHTED, None)
@@ -89,5 +90,5 @@ class Buckets:
             )
         keys, firsts = numbered(np.stack([columns["hashes"], columns["checks"]]))
         runs = [Runs(keys, sizes, items, weights)]
-        offsets, items, _ = gathered(runs, len(firsts))
+        offsets, items, _ = gathered(runs, len(firsts), crew)
         return Baskets(offsets, items, weights_of(runs, len(firsts), None), None)

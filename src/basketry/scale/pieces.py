@@ -104,14 +104,15 @@ def on_disk(paths: list[Path], reading: Reading, budget: int, crew: Crew) -> Ite
         shelf = _Shelf(scratch, crew, unchanged)
         with closing(Scratch()) as first:
             buckets = Buckets(first, reading.notes)
-            for batch in read(paths, reading, crew.threads):
+            for batch in read(paths, reading):
                 buckets.add(batch, stock.add(batch))
             unchanged()
             stock.close()
             wanted = np.ones(len(stock.table), bool)
             wanted[stock.table.codes(reading.exclude, "exclude")] = False
             reading.notes.count("Excluded", np.count_nonzero(~wanted), "item", "from all baskets.")
-            for baskets in buckets.baskets(min(_PART_BYTES, max(budget // 4, _LEAST_BYTES)), PARTS):
+            part_bytes = min(_PART_BYTES, max(budget // 4, _LEAST_BYTES))
+            for baskets in buckets.baskets(part_bytes, PARTS, crew):
                 as_read = stock.coded(baskets, crew)
                 data = as_read if wanted.all() else as_read.with_items(wanted, crew)
                 shelf.put(drop_baskets(data, as_read, reading, crew, stock.skip_empty))

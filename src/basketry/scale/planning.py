@@ -35,7 +35,7 @@ def job_for(
     """`complete` fills in the thresholds that depend on the baskets."""
     if thresholds.kind and algorithm in METHODS:
         raise OptionError(f"kind={thresholds.kind!r} cannot work in pieces. Leave algorithm= out.")
-    reading = Reading.of(options, max(budget, _ALWAYS_FITS))
+    reading = Reading.of(options, max(budget, _ALWAYS_FITS), crew.threads)
     in_pieces, option = algorithm in METHODS, obstacle(reading)
     if in_pieces and option and not isinstance(source, Transactions):
         raise OptionError(f"{option} needs all the baskets in memory, so it cannot work in pieces.")

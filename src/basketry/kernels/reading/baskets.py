@@ -1,10 +1,16 @@
 """Makes baskets out of coded items."""
 
+import numpy as np
+
 from basketry.kernels.arrays import Array, prefetch, unsigned
 from basketry.kernels.compile import kernel
 from basketry.kernels.crew import stopped
+from basketry.kernels.extension import Lists
 
-_AHEAD = 16
+TALLY = np.dtype([("count", np.int64), ("seen_in", np.int64)])
+"""An item's count, and the last basket that had it, from 1."""
+
+_AHEAD = 48
 
 
 @kernel
@@ -17,7 +23,18 @@ def pick(numbers: Array, picks: Array) -> None:
 @kernel
 def count_runs(baskets: Array, sizes: Array, totals: Array) -> None:
     for run in range(len(baskets)):
+        prefetch(totals, baskets[min(run + 2 * _AHEAD, len(baskets) - 1)])
         totals[baskets[run]] += sizes[run]
+
+
+@kernel
+def lay_out(cursors: Array, offsets: Array) -> None:
+    """Turn the number of items that each part has for each basket into where they go."""
+    end = offsets[0] = 0
+    for basket in range(cursors.shape[1]):
+        for part in range(len(cursors)):
+            cursors[part, basket], end = end, end + cursors[part, basket]
+        offsets[basket + 1] = end
 
 
 @kernel
@@ -36,28 +53,31 @@ def place_runs(baskets: Array, sizes: Array, items: Array, cursors: Array, out: 
 @kernel
 def tidy(
     signals: Array,
-    offsets: Array,
-    items: Array,
+    baskets: tuple[int, int],
+    lists: Lists,
     codes: Array,
     weights: Array,
-    counts: Array,
-    seen_in: Array,
-) -> None:
-    """In place, give items their final codes, drop repeats, and count each item.
+    tallies: Array,
+    sizes: Array,
+) -> int:
+    """Give some baskets' items their final codes, drop repeats, and count each item.
 
-    The last code, `len(counts) - 1`, marks what is no item. It is dropped too.
+    The last code, `len(tallies) - 1`, marks what is no item. It is dropped too. What is left moves
+    to the front of those baskets' places. Returns where it ends.
     """
-    no_item = len(counts) - 1
-    start = end = 0
-    for basket in range(len(offsets) - 1):
+    offsets, items = lists
+    no_item, end, last = len(tallies) - 1, offsets[baskets[0]], offsets[baskets[1]] - 1
+    for basket in range(baskets[0], baskets[1]):
         if stopped(signals):
-            return
-        weight = weights[basket] if len(weights) else 1
-        for at in range(start, offsets[basket + 1]):
+            break
+        weight, start = weights[basket] if len(weights) else 1, end
+        for at in range(offsets[basket], offsets[basket + 1]):
+            prefetch(tallies, codes[items[unsigned(min(at + _AHEAD, last))]])
             code = codes[items[unsigned(at)]]
-            fresh = seen_in[code] != basket
-            seen_in[code] = basket
-            counts[code] += weight * fresh
+            tally = tallies[code]
+            fresh = tally.seen_in != basket + 1
+            tally.seen_in, tally.count = basket + 1, tally.count + weight * fresh
             items[unsigned(end)] = code
             end += fresh & (code != no_item)
-        start, offsets[basket + 1] = offsets[basket + 1], end
+        sizes[basket] = end - start
+    return int(end)

@@ -8,7 +8,7 @@ before a cell are skipped, and a row with only empty cells is no row.
 
 from typing import NamedTuple
 
-from basketry.kernels.arrays import Array, unsigned
+from basketry.kernels.arrays import Array, prefetch, unsigned
 from basketry.kernels.bits import WORD, low_bits, lowest, without_lowest
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.vectors import load, store, where, zeros
@@ -18,6 +18,7 @@ PADDING = 2 * WORD
 
 SPACE, _TAB, _LF, _CR, _QUOTE = b' \t\n\r"'
 _INLINE = 12  # Arrow keeps a text of up to this many bytes inside its view.
+_AHEAD = 4096
 
 
 class Cells(NamedTuple):
@@ -29,7 +30,7 @@ class Cells(NamedTuple):
 
 @kernel
 def cut(text: Array, separator: int, line: int, cells: Cells) -> tuple[int, int, int, bool]:
-    """Cut the rows that are complete. Quoted cells are unescaped in place.
+    """Cut the rows that are complete. Their quoted cells are unescaped in place.
 
     Returns the number of rows, the position and the line where the rest of the text starts,
     and whether that rest starts with a row that is malformed rather than incomplete.
@@ -40,13 +41,14 @@ def cut(text: Array, separator: int, line: int, cells: Cells) -> tuple[int, int,
     base, stops = -WORD, 0  # The bytes from `base` on that may end a cell, and are not yet passed.
     cells.row_offsets[0] = 0
     while True:
-        row_start, row_line, filled = at, line, 0
+        row_start, row_line, filled, escapes = at, line, 0, 0
         while True:
             while text[unsigned(at)] == SPACE or text[unsigned(at)] == blank:
                 at += 1
             start = at
             if text[unsigned(at)] == _QUOTE:
-                end, at, line = _unquote(text, size, at, line)
+                end, line, doubled = _closing_quote(text, size, at + 1, line)
+                start, at, escapes = at + 1, min(end + 1, size), escapes + doubled
                 while separator != SPACE and (text[at] == SPACE or text[at] == blank):
                     at += 1
                 if text[at] not in (separator, other, _LF, _CR):
@@ -70,6 +72,8 @@ def cut(text: Array, separator: int, line: int, cells: Cells) -> tuple[int, int,
                 return rows, row_start, row_line, False
             at += 1
         line += 1
+        if escapes:
+            _unescape(text, cells, cells.row_offsets[rows], cell)
         if filled:
             cells.lines[unsigned(rows)] = row_line
             rows += 1
@@ -79,23 +83,34 @@ def cut(text: Array, separator: int, line: int, cells: Cells) -> tuple[int, int,
 
 @helper
 def _stops(text: Array, at: int, separator: int, other: int) -> int:
+    prefetch(text, at + _AHEAD)
     ahead = load(text, at, WORD)
     return int((ahead == separator) | (ahead == other) | (ahead == _LF) | (ahead == _CR))
 
 
 @helper
-def _unquote(text: Array, size: int, at: int, line: int) -> tuple[int, int, int]:
-    """Move a quoted cell's text to `at`. Return its new end, its old end, and the line."""
-    end, at = at, at + 1
+def _closing_quote(text: Array, size: int, at: int, line: int) -> tuple[int, int, int]:
+    """Where it is, on which line, and how many doubled quotes come before it."""
+    doubled = 0
     while at < size:
-        if text[at] == _QUOTE:
-            at += 1
-            if text[at] != _QUOTE:
+        if text[unsigned(at)] == _QUOTE:
+            if text[at + 1] != _QUOTE:
                 break
-        line += text[at] == _LF or (text[at] == _CR and text[at + 1] != _LF)
-        text[end] = text[at]
-        end, at = end + 1, at + 1
-    return end, at, line
+            at, doubled = at + 1, doubled + 1
+        line += text[unsigned(at)] == _LF or (text[unsigned(at)] == _CR and text[at + 1] != _LF)
+        at += 1
+    return at, line, doubled
+
+
+@helper
+def _unescape(text: Array, cells: Cells, first: int, last: int) -> None:
+    for cell in range(first, last):
+        at = end = cells.starts[cell]
+        if at and text[at - 1] == _QUOTE:
+            while at < cells.ends[cell]:
+                text[end] = text[at]
+                at, end = at + 1 + (text[at] == _QUOTE), end + 1
+            cells.ends[cell] = end
 
 
 @kernel
@@ -110,6 +125,8 @@ def view_column(text: Array, cells: Cells, column: int, views: Array, words: Arr
         if column < 0 or cell < cells.row_offsets[row + 1]:
             start = cells.starts[unsigned(cell)]
             size = cells.ends[unsigned(cell)] - start
+        prefetch(text, start + _AHEAD)
+        prefetch(views, 16 * row + _AHEAD)
         store(views, 16 * row + 4, where(low_bits(size), load(text, start, 16), zeros(text, 16)))
         words[4 * row] = size
         if size > _INLINE:

@@ -8,7 +8,7 @@ from basketry.kernels.compile import kernel
 SLOT = np.dtype([("hash", np.int64), ("check", np.uint32), ("number", np.uint32)])
 """A number of zero marks an empty slot, so the others are one too high."""
 
-_AHEAD = 32
+_AHEAD = 96
 
 
 @kernel

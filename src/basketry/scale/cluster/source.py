@@ -69,7 +69,7 @@ class Loader:
             weight="weight" if "weight" in rows else None,
             item_separator=given.item_separator,
         )
-        loaded = read(rows, reading, crew.threads)
+        loaded = read(rows, reading)
         data = assemble((replace(b, skip_empty=self.from_lines) for b in loaded), reading, crew)
         # An item that the whole has may be missing from a piece.
         excluded = data.items.filter(data.items.cast(pl.String).is_in(as_names(given.exclude)))
