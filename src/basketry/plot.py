@@ -19,8 +19,11 @@ from basketry.model.items import Item
 from basketry.model.patterns import Rules
 from basketry.options import whole_number
 from basketry.readers.options import LoadOptions
-from basketry.views import data_charts, lattice_charts, rule_charts
+from basketry.views import data_charts, lattice_charts
 from basketry.views.chart import NARROWEST, Figure, blank
+from basketry.views.matrix import matrix_chart
+from basketry.views.network import network_chart
+from basketry.views.scatter import scatter_chart
 from basketry.views.shortlist import Shortlist
 
 require("plotly", "plot")
@@ -59,7 +62,7 @@ def itemset_counts(
 def scatter(rules: Rules, *, top: int = 3000) -> Figure:
     """Support against confidence, coloured by lift, with at most `top` dots."""
     top = _within("top", top, 1, 50_000)
-    return rule_charts.scatter(Shortlist(rules), top).titled()
+    return scatter_chart(Shortlist(rules), top).titled()
 
 
 def matrix(rules: Rules, *, top: int = 20, by: str | None = None, width: int = _WIDTH) -> Figure:
@@ -69,13 +72,13 @@ def matrix(rules: Rules, *, top: int = 20, by: str | None = None, width: int = _
     they were found, or else leverage.
     """
     top, width = _within("top", top, 1, 200), _width(width)
-    return rule_charts.matrix(Shortlist(rules, by), top, width).titled()
+    return matrix_chart(Shortlist(rules, by), top, width).titled()
 
 
 def network(rules: Rules, *, top: int = 30, by: str | None = None, width: int = _WIDTH) -> Figure:
     """Items, joined by the `top` strongest rules. `by` is as for `matrix`."""
     top, width = _within("top", top, 1, 200), _width(width)
-    return rule_charts.network(Shortlist(rules, by), top, width).titled()
+    return network_chart(Shortlist(rules, by), top, width).titled()
 
 
 def rule_lattice(

@@ -133,14 +133,23 @@ def test_the_network_joins_each_rule_to_its_items(rules):
 def test_no_box_overlaps_another_or_a_line_between_others(pairs, width):
     nodes, edges = np.unique(pairs, return_inverse=True)
     sizes = np.random.default_rng(len(pairs)).uniform(10, [120, 70], (len(nodes), 2))
-    centres, height = place(sizes, edges.reshape(-1, 2), width)
+    centres, height = place(sizes, edges, width)
     assert (centres - sizes / 2 >= 0).all() and (centres + sizes / 2 <= [width, height]).all()
     for a, b in combinations(range(len(nodes)), 2):
         assert (abs(centres[a] - centres[b]) >= (sizes[a] + sizes[b]) / 2).any()
-    for edge in edges.reshape(-1, 2):
-        line = route(edge, centres, sizes, width)
+    for edge, line in zip(edges, route(edges, centres, sizes, width), strict=True):
         assert (line[[0, -1]] == centres[edge]).all() and touched(line, centres, sizes) == set(edge)
         assert (line >= 0).all() and (line[:, 0] <= width).all()
+
+
+@pytest.mark.parametrize("width", [300, 900])
+def test_lines_find_their_way_through_a_crowd(width):
+    dice = np.random.default_rng(0)
+    sizes = np.concatenate([dice.uniform(20, [120, 70], (8, 2)), np.full((90, 2), 20)])
+    edges = np.array([(item, dot) for dot in range(8, 98) for item in dice.permutation(8)[:3]])
+    centres, _ = place(sizes, edges, width)
+    for edge, line in zip(edges, route(edges, centres, sizes, width), strict=True):
+        assert touched(line, centres, sizes) == set(edge)
 
 
 def test_groups_are_the_planted_ones():

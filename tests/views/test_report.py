@@ -113,6 +113,31 @@ def test_events_are_followed_by_others(page, ending):
     assert "Of the 3 moments with slow in the window, 2 are followed by fault." in prose(page)
 
 
+def test_discoveries_among_events_know_their_own_data(page):
+    starts = range(0, 20_000, 100)
+    log = {
+        "t": [start + delay for start in starts for delay in (0, 1, 5, 50)],
+        "e": ["slow", "busy", "fault", "end"] * len(starts),
+    }
+    events = bk.load(log, layout="events", time="t", item="e", window="3s", horizon="9s")
+    rules = bk.discover(events)
+    assert len(rules) and rules.n < len(events)
+    bk.report(rules, page, data=events)
+    assert f"The share of {rules.n} moments" in prose(page)
+    assert len(bk.significant(rules, data=events)) == len(rules)
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+def test_saved_rules_of_a_table_with_gaps_know_their_own_data(page, ending):
+    table = {"job": ["vet"] * 4 + ["cook"] * 2, "pay": ["high", "high", "low", None, "low", "low"]}
+    data = bk.load(table, layout="table")
+    bk.rules(data, min_count=2, consequent="pay=high").write(
+        saved := page.with_suffix(f".{ending}")
+    )
+    bk.report(bk.read_rules(saved), page, data=data)
+    assert "2 also have pay=high" in prose(page)
+
+
 def test_reloaded_discoveries_are_not_called_a_selection(page):
     rules = bk.discover(random_baskets(1, 400, 40, 5))
     rules.write(saved := page.with_suffix(".parquet"))
@@ -157,7 +182,8 @@ def test_mistakes_leave_no_file(page):
         (lambda: bk.report(rules, page.with_suffix(".pdf")), "must end in .html"),
         (lambda: bk.report(rules, page / "report.html"), "there is no folder"),
         (lambda: bk.report(bk.itemsets(TEA_ROOM, min_count=1), page), "takes rules"),
-        (lambda: bk.report(rules, page, data=TEA_ROOM[:2]), "counted in 4 baskets"),
+        (lambda: bk.report(rules, page, data=TEA_ROOM[:2]), "not counted in this data"),
+        (lambda: bk.report(rules, page, data=TEA_ROOM[:1] * 4), "not counted in this data"),
         (lambda: bk.report(rules, page, basket="order"), "only with data="),
         (lambda: bk.report(rules, page, by="antecedent"), "counts and measures"),
     ]:

@@ -10,13 +10,14 @@ from typing import Any, Literal, Unpack, get_args
 
 import numpy as np
 
-from basketry.api import load_if_given, load_like, recount
+from basketry.analysis.origins import confirmed_origin
+from basketry.api import load_if_given, load_like
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
 from basketry.kernels.criteria import LEFT, RIGHT
 from basketry.mining.constraints import sides_of
-from basketry.mining.counting import recounted, require_same
+from basketry.mining.counting import recounted
 from basketry.mining.thresholds import Thresholds
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
@@ -111,10 +112,7 @@ def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | N
                 "again in those that do not. Pass the events as data=."
             )
         return len(rules.lists.table)
-    some = rules.head(1000)
-    again = recount(some, baskets, threads=threads)
-    for name in some.counts.keys() & again.counts.keys():
-        require_same(baskets, rules, some.counts[name], again.counts[name], "pass it as holdout=")
+    confirmed_origin(rules, baskets, threads, "pass it as holdout=")
     return max(len(baskets.table), len(rules.lists.table))
 
 

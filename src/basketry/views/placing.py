@@ -77,9 +77,8 @@ class _Component:
 
     def settle(self) -> Array:
         nodes = np.arange(len(self.points))
-        for (
-            node
-        ) in nodes.tolist():  # Each takes the nearest place that the earlier ones leave free.
+        # Each takes the nearest place that the earlier ones leave free.
+        for node in nodes.tolist():
             stride = 6
             while not len(free := self._free(node, stride, nodes[:node])):
                 stride += 6
@@ -87,7 +86,8 @@ class _Component:
         for stride in _STRIDES:
             for node in nodes.tolist():
                 free = self._free(node, stride, nodes[nodes != node])
-                self.points[node] = free[self._costs(node, free).argmin()]
+                if len(free) > 1:
+                    self.points[node] = free[self._costs(node, free).argmin()]
         return self.points
 
     def _unconstrained(self) -> Array:
@@ -98,9 +98,9 @@ class _Component:
         points = points / 20 + vectors[:, -2:] * np.sqrt(values[-2:].clip(0))
         inverse = np.linalg.pinv(np.diag(self.weights.sum(axis=1)) - self.weights, hermitian=True)
         for _ in range(100):
-            gaps = points[:, None] - points
-            pull = self.weights * self.hops / np.linalg.norm(gaps, axis=2).clip(1e-6)
-            points = inverse @ (pull[:, :, None] * gaps).sum(axis=1)
+            dx, dy = _offsets(points, points)
+            pull = self.weights * self.hops / np.sqrt(dx**2 + dy**2).clip(1e-6)
+            points = inverse @ (pull.sum(axis=1, keepdims=True) * points - pull @ points)
         level: Array = points @ np.linalg.svd(points, full_matrices=False)[2].T
         return level
 
@@ -109,30 +109,44 @@ class _Component:
         near = self.points[node] + stride * _STEPS
         reach = self.width / 2 - self.halves[node, 0]
         near[:, 0] = near[:, 0].clip(-reach, reach)
-        apart = np.abs(near[:, None] - self.points[others]) - self.halves[others]
-        free: Array = near[(apart - self.halves[node] >= GAP - 1e-6).any(axis=2).all(axis=1)]
+        dx, dy = _offsets(near, self.points[others])
+        w, h = (self.halves[others] + self.halves[node] + GAP - 1e-6).T
+        free: Array = near[((abs(dx) >= w) | (abs(dy) >= h)).all(axis=1)]
         return free
 
     def _costs(self, node: int, places: Array) -> Array:
-        points, halves, edges = self.points, self.halves + 3, self.edges
-        distances = np.linalg.norm((places[:, None] - points) / self.scale, axis=2)
+        dx, dy = _offsets(places, self.points)
+        distances = np.sqrt((dx / self.scale[0]) ** 2 + (dy / self.scale[1]) ** 2)
         stress = (distances - self.hops[node]) ** 2 @ self.weights[node]
-        starts, ends = points[edges[(edges != node).all(axis=1)].T]
-        hidden = crosses(starts, ends, places[:, None], halves[node]).sum(axis=1)
-        for neighbour in np.flatnonzero(self.hops[node] == 1).tolist():
-            rest = np.delete(np.arange(len(points)), [node, neighbour])
-            hidden += crosses(places[:, None], points[neighbour], points[rest], halves[rest]).sum(1)
-        gaps = (np.abs(places[:, None] - points) - self.halves - self.halves[node]).max(axis=2)
+        w, h = (self.halves + self.halves[node]).T
+        gaps = np.maximum(abs(dx) - w, abs(dy) - h)
         crowding = (1 - gaps / _ELBOW_ROOM).clip(0) ** 2 @ (self.hops[node] > 0)
-        costs: Array = stress + _HIDDEN_EDGE * hidden + _CROWDING * crowding
+        costs: Array = stress + _HIDDEN_EDGE * self._hidden(node, places) + _CROWDING * crowding
         return costs
+
+    def _hidden(self, node: int, places: Array) -> Array:
+        """For each place, how often an edge would meet this box, or one of its edges another."""
+        points, halves, places = self.points, self.halves + 3, places[:, None]
+        firsts, seconds = self.edges.T
+        apart = (firsts != node) & (seconds != node)
+        by_box = crosses(points[firsts[apart]], points[seconds[apart]], places, halves[node])
+        neighbours = np.flatnonzero(self.hops[node] == 1)
+        by_edge = crosses(places[:, None], points[neighbours, None], points, halves)
+        by_edge &= (self.hops[neighbours] > 0) & (self.hops[node] > 0)
+        hidden: Array = by_box.sum(axis=1) + by_edge.sum(axis=(1, 2))
+        return hidden
+
+
+def _offsets(places: Array, points: Array) -> tuple[Array, Array]:
+    """From each point to each place. NumPy is far slower with x and y along a last axis."""
+    return places[:, :1] - points[:, 0], places[:, 1:] - points[:, 1]
 
 
 def crosses(starts: Array, ends: Array, centres: Array, halves: Array) -> Array:
     """Whether segments meet boxes: they do unless an axis or the segment's normal parts them."""
-    (x, y), (dx, dy), (w, h) = (
-        np.moveaxis(v, -1, 0) for v in ((starts + ends) / 2 - centres, (ends - starts) / 2, halves)
-    )
+    middles, reach = (starts + ends) / 2, (ends - starts) / 2
+    x, y = middles[..., 0] - centres[..., 0], middles[..., 1] - centres[..., 1]
+    dx, dy, w, h = reach[..., 0], reach[..., 1], halves[..., 0], halves[..., 1]
     across = abs(x * dy - y * dx) <= w * abs(dy) + h * abs(dx)
     meets: Array = across & (abs(x) <= w + abs(dx)) & (abs(y) <= h + abs(dy))
     return meets

@@ -10,8 +10,9 @@ from typing import Any, Unpack
 
 import polars as pl
 
+from basketry.analysis.origins import confirmed_origin
 from basketry.api import load_if_given
-from basketry.errors import DataError, OptionError
+from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.feedback import plural
 from basketry.kernels.measures import MEASURES
@@ -23,9 +24,12 @@ from basketry.readers.options import LoadOptions
 from basketry.readers.sources import paths_in
 from basketry.storage.destination import check_writable, writing
 from basketry.storage.formats import as_path
-from basketry.views import data_charts, findings, is_report, rule_charts
+from basketry.views import data_charts, findings, is_report
 from basketry.views.chart import NARROWEST, Chart
 from basketry.views.lettering import visible
+from basketry.views.matrix import matrix_chart
+from basketry.views.network import network_chart
+from basketry.views.scatter import scatter_chart
 from basketry.views.shortlist import MOST_RULES, SIDES, Shortlist, ratio, share
 
 _FINDINGS, _GROUPS, _ITEMS, _DOTS = 8, 12, 15, 2000
@@ -87,11 +91,8 @@ def report(
     refuse_overwriting(path, paths_in(data))
     shortlist = Shortlist(rules, by)
     baskets = load_if_given(rules, data, threads, options)
-    if baskets is not None and rules.n and len(baskets) != rules.n:
-        raise DataError(
-            f"These rules were counted in {plural(rules.n, 'basket')}, but the data has "
-            f"{len(baskets):,}."
-        )
+    if baskets is not None:
+        baskets = confirmed_origin(rules, baskets, threads, "use recount")
     page = _render(rules, shortlist, baskets, title or "Association rules")
     with writing(path) as file:
         file.write(page.encode(errors="replace"))
@@ -219,13 +220,11 @@ def _charts(shortlist: Shortlist, baskets: Transactions | None) -> dict[str, lis
         items.figure.update_traces(customdata=None)  # Its codes are not the rules'.
     return {
         "network": [
-            _plain(rule_charts.network(shortlist, most, width)) for width, most in _LAYOUTS.items()
+            _plain(network_chart(shortlist, most, width)) for width, most in _LAYOUTS.items()
         ],
-        "matrix": [_plain(rule_charts.matrix(shortlist, 16, width)) for width in _LAYOUTS],
+        "matrix": [_plain(matrix_chart(shortlist, 16, width)) for width in _LAYOUTS],
         "scatter": [
-            _shrunk(
-                lambda most: _plain(rule_charts.scatter(shortlist, most)), _DOTS, _SCATTER_BYTES
-            )
+            _shrunk(lambda most: _plain(scatter_chart(shortlist, most)), _DOTS, _SCATTER_BYTES)
         ],
         "items": [_plain(items)],
     }
