@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from basketry import memory
+from basketry.analysis.floors import affordable_floor
 from basketry.analysis.overlaps import apart
 from basketry.analysis.significance import error_rate, step_up
 from basketry.analysis.sizes import fit_sizes
@@ -69,7 +70,16 @@ def discover(
         for baskets, sides in _strata(data, crew):
             model, floor = fit_sizes(baskets), min(settings["min_count"], len(data) + 1)
             for size in range(2, largest + 1):
-                floor = _affordable(baskets, size, floor, crew) if size > 2 else floor
+                if size > 2:
+                    floor = affordable_floor(
+                        baskets,
+                        size,
+                        floor,
+                        most=_MOST_LONGER,
+                        fineness=3,
+                        budget=budget,
+                        crew=crew,
+                    )
                 floors[str(size)] = max(floor, floors.get(str(size), 0))
                 sets = _fitting_sets(baskets, Limits(floor, 1, size), budget, crew)
                 # A pair's two directions are one test. A longer itemset has one for each item.
@@ -117,12 +127,6 @@ def _fitting_sets(data: Transactions, limits: Limits, budget: int, crew: Crew) -
     return search.sets()
 
 
-def _affordable(data: Transactions, size: int, floor: int, crew: Crew) -> int:
-    while Search(data, Limits(floor, size, size), crew).count_up_to(_MOST_LONGER) is None:
-        floor += max(1, floor // 3)
-    return floor
-
-
 def _test(
     data: Transactions,
     sets: Sets,
@@ -135,10 +139,8 @@ def _test(
     crew: Crew,
 ) -> pl.DataFrame:
     """The rules of one size that have any hope of passing."""
-    lists, index = (
-        ItemLists(data.table, sets.offsets, sets.items),
-        build_index(sets, len(data.table), crew),
-    )
+    lists = ItemLists(data.table, sets.offsets, sets.items)
+    index = build_index(sets, len(data.table), crew)
     rows = np.flatnonzero(lists.sizes() == size)
     most = min(alpha, alpha * max(len(rows), _MOST_LONGER) / max(1, cost))
     places = len(sets.items)
@@ -184,9 +186,8 @@ def _survivors(tested: pl.DataFrame, alpha: float) -> pl.DataFrame:
 def _as_rules(data: Transactions, found: pl.DataFrame) -> Rules:
     size, rights = found.height, found["consequent"].to_numpy()
     sizes = np.append(found["antecedent"].list.len().to_numpy(), np.ones(size, np.int64))
-    codes = np.append(found["antecedent"].explode(empty_as_null=False).to_numpy(), rights).astype(
-        CODE
-    )
+    lefts = found["antecedent"].explode(empty_as_null=False).to_numpy()
+    codes = np.append(lefts, rights).astype(CODE)
     names = ["count", "antecedent_count", "consequent_count", *["n"] * data.table.has_gaps]
     counts = {name: found[name].to_numpy(writable=True) for name in names}
     count, expected, p_values = (

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from basketry.analysis.page import Page, aligned
+from basketry.analysis.sizes import baskets_by_size, size_at
 from basketry.api import load_quietly
 from basketry.feedback import first_few, percent, plural
 from basketry.kernels.crew import Crew
@@ -77,11 +78,12 @@ class Inspection(Page):
             "Items that differ only by case": [" / ".join(group) for group in self.case_variants],
             "Items that may mean a missing one": self.placeholders,
         }
-        return [
+        warnings = [
             f"{title}: {first_few(found, len(found))}." for title, found in lists.items() if found
-        ] + [
-            f"{plural(self.negative_quantities, 'negative quantity value')}: probably returns."
-        ] * bool(self.negative_quantities)
+        ]
+        if negative := self.negative_quantities:
+            warnings.append(f"{plural(negative, 'negative quantity value')}: probably returns.")
+        return warnings
 
 
 def inspect(data: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]) -> Inspection:
@@ -122,15 +124,12 @@ def inspect(data: Any, *, threads: int | None = None, **options: Unpack[LoadOpti
 
 
 def _sizes(data: Transactions) -> dict[str, float]:
-    baskets = np.bincount(
-        data.lists.sizes(), data.weights if len(data.weights) else None, minlength=1
-    )
-    below = baskets.cumsum()
+    baskets = baskets_by_size(data)
     return {
-        "smallest": int(np.argmax(below > 0)),
-        "median": int(np.argmax(below >= 0.5 * len(data))),
+        "smallest": int(np.argmax(baskets > 0)),
+        "median": size_at(0.5, baskets),
         "mean": int(data.item_counts.sum(dtype=object)) / max(1, len(data)),
-        "99th percentile": int(np.argmax(below >= 0.99 * len(data))),
+        "99th percentile": size_at(0.99, baskets),
         "largest": len(baskets) - 1,
     }
 
@@ -149,13 +148,8 @@ def _itemsets_by_support(data: Transactions, crew: Crew) -> pl.DataFrame:
         count = Thresholds(min_support=support).minimum_count(len(data))
         if rows and (count == rows[-1][1] or rows[-1][2] is None):
             continue
-        rows.append(
-            (
-                support,
-                count,
-                Search(data, Limits(count, 1, UNLIMITED), crew).count_up_to(_MOST_ITEMSETS),
-            )
-        )
+        search = Search(data, Limits(count, 1, UNLIMITED), crew)
+        rows.append((support, count, search.count_up_to(_MOST_ITEMSETS)))
     return pl.DataFrame(
         rows, {"min_support": pl.Float64, "min_count": pl.Int64, "itemsets": pl.Int64}, orient="row"
     )

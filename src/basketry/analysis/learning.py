@@ -1,12 +1,13 @@
 """The rules that a recommender mines for itself: as rare as it can afford, on any data."""
 
-from bisect import bisect_left
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from basketry import api
+from basketry.analysis.floors import affordable_floor
+from basketry.analysis.sizes import baskets_by_size, size_at
 from basketry.feedback import notice, plural
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.workspace import Limits
@@ -58,27 +59,23 @@ def _floors(data: Transactions, max_size: int | None, budget: int, crew: Crew) -
     """The least count for each size of rule."""
     largest = min(max_size or _MAX_SIZE, max(_MAX_SIZE, data.lists.longest))
     most = min(_MOST_ITEMSETS, budget // (_RULE_BYTES * sum(range(2, largest + 1))))
-
-    def fits(floor: int) -> bool:
-        return Search(data, Limits(floor, size, size), crew).count_up_to(most) is not None
-
     floors, floor = dict[int, int](), _MIN_COUNT
     for size in range(2, largest + 1):
         # A flood of triples from giant baskets would crowd out the good suggestions.
-        if size > 2 and max_size is None and _has_giants(data) and not fits(2 * floor + 1):
-            break
-        too_low = floor - 1
-        while not fits(floor):
-            too_low, floor = floor, 2 * floor
-        between = range(too_low + 1, floor, max(1, floor // 16))
-        floors[size] = floor = [*between, floor][bisect_left(between, True, key=fits)]
+        if size > 2 and max_size is None and _has_giants(data):
+            triples = Search(data, Limits(2 * floor + 1, size, size), crew)
+            if triples.count_up_to(most) is None:
+                break
+        floors[size] = floor = affordable_floor(
+            data, size, floor, most=most, fineness=16, budget=budget, crew=crew
+        )
     return floors
 
 
 def _has_giants(data: Transactions) -> bool:
     """Whether most triples lie in baskets of over ten times the median size."""
-    baskets = np.bincount(data.lists.sizes(), data.weights if len(data.weights) else None, 1)
-    median = max(2, int(np.argmax(baskets.cumsum() >= len(data) / 2)))
+    baskets = baskets_by_size(data)
+    median = max(2, size_at(0.5, baskets))
     triples = baskets * np.arange(len(baskets), dtype=float) ** 3
     return bool(triples[10 * median + 1 :].sum() > triples.sum() / 2)
 

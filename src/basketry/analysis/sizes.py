@@ -5,6 +5,7 @@ The chance for item i and size s is uᵢvₛ / (1 + uᵢvₛ), fitted to the ite
 
 import numpy as np
 
+from basketry.kernels.arrays import Array
 from basketry.kernels.surprise import SizeModel
 from basketry.model.transactions import Transactions
 
@@ -12,9 +13,17 @@ _CLASS_RATIO = 1.05  # Large sizes that differ by less than this share a class.
 _MOST_ROUNDS, _TOLERANCE = 200, 1e-4
 
 
+def baskets_by_size(data: Transactions) -> Array:
+    return np.bincount(data.lists.sizes(), data.weights if len(data.weights) else None, minlength=1)
+
+
+def size_at(quantile: float, by_size: Array) -> int:
+    return int(np.argmax(by_size.cumsum() >= quantile * by_size.sum()))
+
+
 def fit_sizes(data: Transactions) -> SizeModel:
     counts, groups, members = np.unique(data.item_counts, return_inverse=True, return_counts=True)
-    by_size = np.bincount(data.lists.sizes(), data.weights if len(data.weights) else None)
+    by_size = baskets_by_size(data)
     # Then a basket's size says nothing, or is partly what a rule foretells.
     if np.count_nonzero(by_size) < 2 or data.table.columns or data.table.has_sides:
         none = np.empty(0)

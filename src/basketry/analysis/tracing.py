@@ -13,6 +13,7 @@ from basketry.analysis.page import Page, aligned
 from basketry.api import load
 from basketry.errors import TooLargeError
 from basketry.feedback import plural
+from basketry.kernels.arrays import Array
 from basketry.kernels.classical.levels import HASHED_OUT, KEPT
 from basketry.kernels.crew import Crew
 from basketry.mining.apriori import Level, Levels
@@ -105,14 +106,7 @@ def trace(
         names = data.table.names.to_list()
         # Loading counted the single items, and Apriori starts from the frequent ones.
         rows = [
-            (
-                1,
-                [name],
-                None,
-                "frequent" if count >= limits.min_count else "infrequent",
-                None,
-                count,
-            )
+            (1, [name], None, _status(count, limits.min_count), None, count)
             for name, count in zip(names, data.item_counts.tolist(), strict=True)
         ]
         rules = 0
@@ -136,7 +130,11 @@ def trace(
     return Trace(len(data), limits.min_count, thresholds.min_confidence or 0, candidates, judged)
 
 
-def _rows(level: Level, codes: Any, names: list[str], min_count: int) -> list[Any]:
+def _status(count: int, min_count: int) -> str:
+    return "frequent" if count >= min_count else "infrequent"
+
+
+def _rows(level: Level, codes: Array, names: list[str], min_count: int) -> list[Any]:
     def without(items: list[int], place: int | None) -> list[str]:
         return [names[code] for code in sorted(c for at, c in enumerate(items) if at != place)]
 
@@ -151,16 +149,10 @@ def _rows(level: Level, codes: Any, names: list[str], min_count: int) -> list[An
         size = len(items)
         joined = sorted([without(items, size - 1), without(items, size - 2)])
         if verdict == KEPT:
-            outcome: tuple[Any, ...] = (
-                "frequent" if count >= min_count else "infrequent",
-                None,
-                count,
-            )
+            outcome: tuple[Any, ...] = (_status(count, min_count), None, count)
+        elif verdict == HASHED_OUT:
+            outcome = ("hashed out", None, None)
         else:
-            outcome = (
-                ("hashed out", None, None)
-                if verdict == HASHED_OUT
-                else ("pruned", without(items, verdict), None)
-            )
+            outcome = ("pruned", without(items, verdict), None)
         rows.append((size, without(items, None), joined, *outcome))
     return rows

@@ -257,10 +257,8 @@ class TransactionEncoder:
         columns = np.fromiter(
             map(self.columns_mapping_.__getitem__, chain.from_iterable(baskets)), np.int64
         )
-        cells, shape = (
-            (np.repeat(np.arange(len(baskets)), sizes), columns),
-            (len(baskets), len(self.columns_)),
-        )
+        cells = np.repeat(np.arange(len(baskets)), sizes), columns
+        shape = len(baskets), len(self.columns_)
         if sparse:
             return require("scipy.sparse", "pandas").csr_matrix(
                 (np.ones(len(columns), bool), cells), shape
