@@ -238,3 +238,21 @@ def test_arff_codes_that_look_like_flags(file):
         "x.arff",
     )
     assert baskets_of(bk.load(path)) == [{"c=x", "d=n"}, {"c=y", "d=f"}]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        ([{"Order": 1, "Product": 7}] * 9 + [{"Order": "A", "Product": "tea"}], {}),
+        ([{"Order": 1, "Product": None}] * 9 + [{"Product": "tea", "Order": 2.5}], {}),
+        ([{"tea": 1}] * 9 + [{"jam": 0.5}, {}, {"tea": True}], {"layout": "onehot"}),
+        ([[]] * 9 + [[1, 2]] * 9 + [["tea"]], {}),
+    ],
+)
+def test_json_in_blocks_has_the_columns_and_types_of_the_whole(file, monkeypatch, rows, options):
+    path = file(("\n" * 9).join(map(json.dumps, rows)), "x.jsonl")
+    whole = baskets_of(bk.load(path, **options))
+    for size in ("_FIRST_BLOCK", "_BLOCK", "_LARGER"):
+        monkeypatch.setattr(f"basketry.readers.text.{size}", 1)
+    assert baskets_of(bk.load(path, **options)) == whole
+    assert any("tea" in basket for basket in whole)

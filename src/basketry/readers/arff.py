@@ -16,6 +16,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.readers import clues
 from basketry.readers.batch import Batch
+from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -73,7 +74,7 @@ def _parts(name: str, blocks: Iterator[bytes]) -> tuple[list[_Attribute], Iterat
 
 
 def _lines(block: bytes) -> pl.Series:
-    lines = pl.Series(re.split(r"[\r\n]+", block.decode())).str.strip_chars()
+    lines = pl.Series(block.decode().replace("\r", "\n").split("\n")).str.strip_chars()
     return lines.filter((lines != "") & ~lines.str.starts_with("%"))
 
 
@@ -105,40 +106,41 @@ def _unquoted(cells: pl.Series) -> pl.Series:
 
 def _batch(name: str, lines: pl.Series, attributes: list[_Attribute]) -> Batch:
     cells = _cells(name, lines, len(attributes))
-    meanings = cells.select("attribute", "text").unique()
+    words, meanings = Numbering("value"), Numbering("value")
+    numbers = pl.Series(words.number(cells["text"])).cast(pl.Int64)
+    picks = meanings.number(numbers * len(attributes) + cells["attribute"])
+    word, attribute = divmod(meanings.values().cast(pl.Int64).to_numpy(), max(1, len(attributes)))
+    values = _unquoted(words.values().gather(word))
     items = [
-        _item(name, attributes[at], value)
-        for at, value in zip(meanings["attribute"], _unquoted(meanings["text"]), strict=True)
+        _item(name, attributes[at], value) for at, value in zip(attribute, values, strict=True)
     ]
-    found = [
-        cells.join(
-            meanings.with_columns(item=pl.Series(items, dtype=pl.String)),
-            ["attribute", "text"],
-            maintain_order="left",
-        ).select("row", "item")
-    ]
+    bought = np.array([item is not None for item in items], bool)[picks]
+    found = [pl.DataFrame({"row": cells["row"], "pick": picks}).filter(bought)]
+
     # A sparse row leaves out what has the attribute's first value. A lone value is only a mark.
-    for at, attribute in enumerate(attributes):
-        if len(attribute.items) > 1 and (item := next(iter(attribute.items.values()))):
-            rows = pl.DataFrame({"row": np.arange(len(lines), dtype=np.uint32)})
-            found.append(
-                rows.join(cells.filter(pl.col("attribute") == at), "row", "anti").with_columns(
-                    item=pl.lit(item)
-                )
-            )
-    pairs = pl.concat(found).drop_nulls().sort("row", maintain_order=True)
-    return Batch(pairs["item"], np.bincount(pairs["row"].to_numpy(), minlength=len(lines)))
+    sparse = lines.str.starts_with("{")
+    rows, given = sparse.arg_true().to_frame("row"), cells.filter(sparse.gather(cells["row"]))
+    for at, (_, _, own) in enumerate(attributes if rows.height else ()):
+        if len(own) > 1 and (item := next(iter(own.values()))):
+            lacking = rows.join(given.filter(pl.col("attribute") == at), "row", "anti")
+            found.append(lacking.with_columns(pick=pl.lit(len(items), pl.UInt32)))
+            items.append(item)
+    pairs = pl.concat(found).sort("row", maintain_order=True)
+    sizes = np.bincount(pairs["row"].to_numpy(), minlength=len(lines))
+    return Batch(pl.Series(items, dtype=pl.String), sizes, pairs["pick"].to_numpy(writable=True))
 
 
 def _cells(name: str, lines: pl.Series, width: int) -> pl.DataFrame:
     """Each cell's row, attribute and text."""
     line, cell = pl.col("line"), pl.col("text")
+    inner = line.str.replace(r"^\{\s*(.*?)\s*\}$", "${1}")
+    plain = not lines.str.contains(r"""['"\\{]|^,|,,|,$""").any()  # Then no pattern is needed.
     rows = (
         lines.to_frame("line")
         .with_row_index("row")
         .with_columns(
             sparse=line.str.starts_with("{"),
-            text=line.str.replace(r"^\{\s*(.*?)\s*\}$", "${1}").str.extract_all(_CELL),
+            text=line.str.split(",") if plain else inner.str.extract_all(_CELL),
         )
     )
     dense = rows.filter(~pl.col("sparse"))

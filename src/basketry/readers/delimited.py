@@ -14,7 +14,7 @@ from basketry.readers.grid import Grid
 from basketry.readers.headers import find_top
 from basketry.readers.options import Reading
 from basketry.readers.separators import take_sample
-from basketry.readers.table import LINE, REST, Table
+from basketry.readers.table import LINE, REST, Table, batch_rows
 from basketry.readers.text import grids
 
 
@@ -36,15 +36,20 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
         header.pop()
     names = header or [f"column_{at + 1}" for at in range(max(widths, default=0))]
 
-    def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
+    def parts(rows: int) -> Iterator[Grid]:
         to_skip = skip
         cut = grids(name, chain([first], blocks), sample.separator, reading.room.batch_bytes)
         for grid in ahead(cut, reading.threads):
             skipped = min(to_skip, len(grid))
-            grid, to_skip = grid.rows(skipped, len(grid)), to_skip - skipped
+            to_skip -= skipped
+            yield from grid.rows(skipped, len(grid)).slices(rows)
+
+    def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
+        for grid in parts(batch_rows(len(columns))):
             if not rest:
                 _refuse_long_rows(name, grid, len(names))
-            frame = pl.DataFrame({LINE: grid.lines, **{str(at): grid.column(at) for at in columns}})
+            cells = dict(zip(map(str, columns), grid.columns(columns), strict=True))
+            frame = pl.DataFrame({LINE: grid.lines, **cells})
             if rest:
                 frame = frame.with_columns(_other_cells(grid, columns).alias(REST))
             yield _without_headers(frame, grid, header, reading) if header else frame

@@ -93,7 +93,7 @@ def open_table(path: Path, reading: Reading) -> Table:
         not reading.separator and starts_with_json(first)
     ):
         reading.refuse("a JSON file", "separator", "header")
-        return polars_table(name, json_frame(name, _whole(blocks, reading)))
+        return polars_table(name, json_frame(name, _whole(blocks, reading), reading.threads))
     return delimited_table(name, suffix, blocks, reading)
 
 
@@ -125,15 +125,15 @@ def _text(path: Path, reading: Reading) -> tuple[bytes, Iterator[bytes]]:
     return first, chain([first], blocks)
 
 
-def _whole(blocks: Iterator[bytes], reading: Reading) -> bytes:
-    text = bytearray()
-    for block in blocks:
-        text += block
-        if 4 * len(text) > reading.room.budget:
+def _whole(blocks: Iterator[bytes], reading: Reading) -> list[bytes]:
+    kept, size = [], 0
+    for block in larger(blocks):
+        kept.append(block)
+        if 4 * (size := size + len(block)) > reading.room.budget:
             raise TooLargeError(
                 "JSON is read whole, and this is too large for max_memory. Save it as Parquet."
             )
-    return bytes(text)
+    return kept
 
 
 def _arff_blocks(path: Path, reading: Reading) -> Iterator[bytes]:

@@ -13,9 +13,8 @@ from basketry.model.lists import offsets_of
 from basketry.readers.batch import as_items
 from basketry.readers.clues import Rows
 from basketry.readers.objects import any_batch, as_basket, python_items
-from basketry.readers.table import LINE, REST, Table
+from basketry.readers.table import LINE, REST, Table, batch_rows
 
-_BATCH_CELLS = 1 << 22
 _SAMPLE_CELLS = 1 << 17
 
 
@@ -77,9 +76,7 @@ def _table(source: str, names: list[Any], slices: Any, **more: Any) -> Table:
 
     def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
         others, line = [at for at in every if at not in columns] if rest else [], 1
-        for frame in slices(
-            columns + others, max(1024, _BATCH_CELLS // max(1, len(columns + others)))
-        ):
+        for frame in slices(columns + others, batch_rows(len(columns + others))):
             frame = frame.with_row_index(LINE, line)
             line += frame.height
             yield frame.with_columns(_as_lists(frame, others, names).alias(REST)) if rest else frame

@@ -1,6 +1,6 @@
 """Rows of text cells, of any widths."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.arrays import Array
-from basketry.kernels.reading.cells import Cells, view_column
+from basketry.kernels.reading.cells import VIEW_BYTES, Cells, view_columns
 from basketry.model import arrow
 
 Empty = Callable[[int, Any], Array]
@@ -43,15 +43,23 @@ class Grid:
         offsets = offsets - offsets[0] if start else offsets
         return replace(self, cells=Cells(starts, ends, offsets, self.lines[start:stop]))
 
+    def slices(self, rows: int) -> Iterator[Self]:
+        for start in range(0, max(1, len(self)), rows):
+            yield self.rows(start, min(start + rows, len(self)))
+
     def column(self, column: int) -> pl.Series:
         """Each row's cell in a column. A row that ends before it has an empty one."""
-        return self._view(column, len(self))
+        return self.columns([column])[0]
+
+    def columns(self, columns: Sequence[int]) -> list[pl.Series]:
+        return self._views(columns, len(self))
 
     def flat(self) -> pl.Series:
         """Every cell, row after row."""
-        return self._view(-1, len(self.cells.starts))
+        return self._views([-1], len(self.cells.starts))[0]
 
-    def _view(self, column: int, size: int) -> pl.Series:
-        views = self.empty(16 * (size + 1), np.uint8)
-        view_column(self.text, self.cells, column, views, views.view(np.int32))
-        return arrow.texts(views[:-16], [self.text])
+    def _views(self, columns: Sequence[int], size: int) -> list[pl.Series]:
+        shape = len(columns), VIEW_BYTES * (size + 1)
+        views = self.empty(shape[0] * shape[1], np.uint8).reshape(shape)
+        view_columns(self.text, self.cells, np.array(columns, int), views, views.view(np.int32))
+        return [arrow.texts(own[:-VIEW_BYTES], [self.text]) for own in views]

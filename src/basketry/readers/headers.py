@@ -73,8 +73,10 @@ def _has_usual_names(row: Sequence[str], body: Rows) -> bool:
     if all(clues.names_id(name) or clues.names_item(name) for name in names):
         return len(names) > 1 or clues.names_item(names[0])
     others = [name for name in names if not clues.names_id(name)]
-    cells = {clues.stem(cell) for other in body for cell in other[len(row) - len(others) :] if cell}
-    return clues.numbered(others) and clues.stem(others[0]) not in cells
+    if not clues.numbered(others):
+        return False
+    cells = {cell for other in body for cell in other[len(row) - len(others) :]}
+    return clues.stem(others[0]) not in map(clues.stem, cells)
 
 
 def _differs_from(row: Sequence[str], body: Rows, reading: Reading) -> bool:
@@ -108,7 +110,7 @@ def _above_numbers(body: Rows) -> bool:
     if len(body) < 2:
         return False
     columns = [[row[at] for row in body if row[at]] for at in range(min(map(len, body)))]
-    return any(len(cells) > 1 and all(map(clues.is_amount, cells)) for cells in columns)
+    return any(len(cells) > 1 and all(map(clues.is_amount, set(cells))) for cells in columns)
 
 
 def _title_rows(sample: Sample) -> int:

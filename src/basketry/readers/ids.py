@@ -29,7 +29,7 @@ def with_ids(table: Table, rows: Rows, roles: Roles) -> Roles:
 
 def _rows_are_numbered(rows: Rows) -> bool:
     """As in "1, tea, jam" and "T2, tea"."""
-    firsts, others = [row[0].removeprefix("T") for row in rows], [c for r in rows for c in r[1:]]
+    firsts, others = [row[0].removeprefix("T") for row in rows], {c for r in rows for c in r[1:]}
     if len(rows) < 3 or not others or any(map(clues.is_number, others)):
         return False
     return all(map(clues.is_count, firsts)) and all(
@@ -40,14 +40,14 @@ def _rows_are_numbered(rows: Rows) -> bool:
 def _holds_ids(table: Table, rows: Rows, at: int, roles: Roles) -> bool:
     cells = [row[at] for row in rows]
     distinct = len(set(cells)) == len(cells) and all(cells)
-    flags = all(map(clues.is_flag, cells))
+    flags = all(map(clues.is_flag, set(cells)))
     if at in table.index_columns:
         return True
     if clues.names_id(table.names[at]):  # But a shop may sell an item called "ticket".
         return not flags or (distinct and at == 0)
     if at or flags or not distinct or clues.numbered(table.names):
         return False
-    others = [cell for row in rows for cell in row[1:]]
+    others = {cell for row in rows for cell in row[1:]}
     if not all(map(clues.is_number, cells)):
         return len(rows) > 1 and all(map(clues.is_amount, others))
     # Distinct numbers might be quantities, if the rows are few and others have quantities too.

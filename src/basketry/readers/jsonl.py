@@ -3,10 +3,12 @@
 import io
 import json
 import re
+from functools import partial
 
 import polars as pl
 
 from basketry.errors import DataError
+from basketry.kernels.crew import Crew
 
 
 def starts_with_json(block: bytes) -> bool:
@@ -16,13 +18,18 @@ def starts_with_json(block: bytes) -> bool:
         return False
 
 
-def json_frame(name: str, text: bytes) -> pl.DataFrame:
-    lines = pl.read_lines(text.replace(b"\r", b"\n")).to_series().str.strip_chars()
-    lines = lines.filter(lines != "")
-    if lines.is_empty():
+def json_frame(name: str, blocks: list[bytes], threads: int) -> pl.DataFrame:
+    """The blocks are of whole lines."""
+    start = _lines(blocks[0])
+    if start.is_empty():
         raise DataError(f"{name} is empty.")
     try:
-        frame = _from_document(text) if _is_document(lines) else _from_lines(name, lines)
+        if _is_document(start):
+            frame = _from_document(b"".join(blocks))
+        else:
+            with Crew(threads) as crew:  # Polars finds the columns and their types on one thread.
+                read = partial(_from_lines, name, start[0].startswith("["))
+                frame = pl.concat(crew.map_brief("Reading", read, blocks), how="diagonal_relaxed")
     except pl.exceptions.ComputeError as error:
         cause = str(error).splitlines()[0]
         raise DataError(
@@ -33,6 +40,11 @@ def json_frame(name: str, text: bytes) -> pl.DataFrame:
             f"{name} is one JSON object. Save it as an array of rows, as orient='records' does."
         )
     return frame
+
+
+def _lines(block: bytes) -> pl.Series:
+    lines = pl.read_lines(block.replace(b"\r", b"\n")).to_series().str.strip_chars()
+    return lines.filter(lines != "")
 
 
 def _is_document(lines: pl.Series) -> bool:
@@ -46,8 +58,15 @@ def _from_document(text: bytes) -> pl.DataFrame:
     return frame.unnest("items") if frame.dtypes == [pl.Struct] else frame
 
 
-def _from_lines(name: str, lines: pl.Series) -> pl.DataFrame:
-    for broken in lines.filter(~lines.str.contains(r"^(\[.*\]|\{.*\})$"))[:1]:
+def _from_lines(name: str, are_arrays: bool, block: bytes) -> pl.DataFrame:
+    lines, text = _lines(block), io.BytesIO()
+    if lines.is_empty():
+        return pl.DataFrame()
+    is_array, is_object = (
+        lines.str.starts_with(a) & lines.str.ends_with(b) for a, b in ("[]", "{}")
+    )
+    for broken in lines.filter(~is_array & ~is_object)[:1]:
         raise DataError(f"Cannot read {name}: {broken[:60]!r} is no whole JSON array or object.")
-    objects = '{"items":' + lines + "}" if lines[0].startswith("[") else lines
-    return pl.read_ndjson(objects.str.join("\n").item().encode(), infer_schema_length=None)
+    objects = '{"items":' + lines + "}" if are_arrays else lines
+    objects.to_frame().write_csv(text, include_header=False, quote_style="never")
+    return pl.read_ndjson(text.getvalue(), infer_schema_length=None)

@@ -16,6 +16,13 @@ LINE = "line"
 REST = "rest"
 """If asked for, a list of the cells in all other columns."""
 
+_BATCH_CELLS = 1 << 22
+
+
+def batch_rows(columns: int) -> int:
+    """How many rows to read at once."""
+    return max(1024, _BATCH_CELLS // max(1, columns))
+
 
 @dataclass(frozen=True)
 class Table:

@@ -86,6 +86,8 @@ def as_floats(numbers: pl.Series) -> pl.Series:
 
 def either_number(text: pl.Series) -> pl.Series:
     """For where only a number's sign matters."""
+    if text.is_empty():
+        return text.cast(pl.Float64)
     return _number(".")(text).fill_null(_number(",")(text))
 
 

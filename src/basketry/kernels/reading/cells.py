@@ -15,10 +15,11 @@ from basketry.kernels.vectors import load, store, where, zeros
 
 PADDING = 2 * WORD
 """The text must be followed by this many line feeds, which end every scan."""
+VIEW_BYTES = 16
 
 SPACE, _TAB, _LF, _CR, _QUOTE = b' \t\n\r"'
 _INLINE = 12  # Arrow keeps a text of up to this many bytes inside its view.
-_AHEAD = 4096
+_AHEAD, _TILE = 4096, 256
 
 
 class Cells(NamedTuple):
@@ -114,20 +115,32 @@ def _unescape(text: Array, cells: Cells, first: int, last: int) -> None:
 
 
 @kernel
-def view_column(text: Array, cells: Cells, column: int, views: Array, words: Array) -> None:
-    """Write an Arrow string view of each row's cell in the column, or with -1 of every cell.
+def view_columns(text: Array, cells: Cells, columns: Array, views: Array, words: Array) -> None:
+    """Write an Arrow string view of each row's cell in each column, or with -1 of every cell.
 
-    `views` and `words` are the same memory, as bytes and as 32-bit words, with one spare view.
+    `views` and `words` are the same memory, as bytes and as 32-bit words. They have a row for each
+    column, with one spare view.
     """
-    for row in range(len(views) // 16 - 1):
-        cell = row if column < 0 else cells.row_offsets[row] + column
-        start = size = 0
-        if column < 0 or cell < cells.row_offsets[row + 1]:
-            start = cells.starts[unsigned(cell)]
-            size = cells.ends[unsigned(cell)] - start
-        prefetch(text, start + _AHEAD)
-        prefetch(views, 16 * row + _AHEAD)
-        store(views, 16 * row + 4, where(low_bits(size), load(text, start, 16), zeros(text, 16)))
-        words[4 * row] = size
-        if size > _INLINE:
-            words[4 * row + 2], words[4 * row + 3] = 0, start
+    rows = views.shape[1] // VIEW_BYTES - 1
+    for first in range(0, rows, _TILE):  # These rows stay in the cache for all the columns.
+        for at, column in enumerate(columns):
+            own, own_words = views[at], words[at]
+            for row in range(first, min(first + _TILE, rows)):
+                cell = row if column < 0 else cells.row_offsets[unsigned(row)] + column
+                start = size = 0
+                if column < 0 or cell < cells.row_offsets[unsigned(row + 1)]:
+                    start = cells.starts[unsigned(cell)]
+                    size = cells.ends[unsigned(cell)] - start
+                _view(text, start, size, own, own_words, row)
+
+
+@helper
+def _view(text: Array, start: int, size: int, views: Array, words: Array, row: int) -> None:
+    prefetch(text, start + _AHEAD)
+    prefetch(views, VIEW_BYTES * row + _AHEAD // 4)
+    store(
+        views, VIEW_BYTES * row + 4, where(low_bits(size), load(text, start, 16), zeros(text, 16))
+    )
+    words[unsigned(4 * row)] = size
+    if size > _INLINE:
+        words[unsigned(4 * row + 2)], words[unsigned(4 * row + 3)] = 0, start
