@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from basketry.analysis.redundancy import productive
     from basketry.analysis.significance import significant
     from basketry.analysis.tracing import Trace, trace
-    from basketry.api import count_itemsets, count_rules, itemsets, load, recount, rules
+    from basketry.api.loading import load
+    from basketry.api.verbs import count_itemsets, count_rules, itemsets, recount, rules
     from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
     from basketry.model.transactions import Transactions
     from basketry.storage.read import read_itemsets, read_rules
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 
 # These load Numba and Polars, which takes a third of a second. So they wait until first use.
 _HOMES = {
-    "api": "count_itemsets count_rules itemsets load recount rules",
+    "api.loading": "load",
+    "api.verbs": "count_itemsets count_rules itemsets recount rules",
     "model.patterns": "Itemset Itemsets Rule Rules",
     "model.transactions": "Transactions",
     "storage.read": "read_itemsets read_rules",

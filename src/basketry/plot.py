@@ -11,7 +11,7 @@ import numpy as np
 from basketry.analysis.inspection import inspect
 from basketry.analysis.lattices import lattice
 from basketry.analysis.notation import parse_items
-from basketry.api import load
+from basketry.api.loading import load
 from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.mining.thresholds import Thresholds

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
 from basketry import memory
-from basketry.api import arguments_of, with_ranking
+from basketry.api.jobs import arguments_of, with_ranking
 from basketry.errors import OptionError
 from basketry.mining.thresholds import Items, Kind, Ranking
 from basketry.options import choice, whole_number

@@ -245,8 +245,8 @@ def test_arff_codes_that_look_like_flags(file):
     [
         ([{"Order": 1, "Product": 7}] * 9 + [{"Order": "A", "Product": "tea"}], {}),
         ([{"Order": 1, "Product": None}] * 9 + [{"Product": "tea", "Order": 2.5}], {}),
-        ([{"tea": 1}] * 9 + [{"jam": 0.5}, {}, {"tea": True}], {"layout": "onehot"}),
-        ([[]] * 9 + [[1, 2]] * 9 + [["tea"]], {}),
+        ([{"tea": 1}] * 9 + [{"jam": 0.5}, {}, {"tea": 2}], {"layout": "onehot"}),
+        ([[1, 2]] + [[]] * 9 + [["tea"]], {}),
     ],
 )
 def test_json_in_blocks_has_the_columns_and_types_of_the_whole(file, monkeypatch, rows, options):

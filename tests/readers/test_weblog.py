@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 import basketry as bk
 from basketry.readers import logfiles
+from basketry.readers.logfiles import is_weblog
 from basketry.readers.options import Reading
-from basketry.readers.weblog import CLEANING, cleaned_requests, is_weblog
+from basketry.readers.weblog import CLEANING, cleaned_requests
 from tests.support import baskets_of, public, python
 
 START = datetime(2026, 3, 1, 23, tzinfo=UTC)

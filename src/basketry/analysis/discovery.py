@@ -13,7 +13,7 @@ from basketry.analysis.floors import affordable_floor
 from basketry.analysis.overlaps import apart
 from basketry.analysis.significance import error_rate, step_up
 from basketry.analysis.sizes import fit_sizes
-from basketry.api import load
+from basketry.api.loading import load
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import plural
 from basketry.kernels.arrays import Array

@@ -12,7 +12,7 @@ from basketry import memory
 from basketry.analysis.carts import UNKNOWN, Catalogue
 from basketry.analysis.cosine import by_cosine
 from basketry.analysis.recommending import Recommender, must_fit, require_plain
-from basketry.api import load
+from basketry.api.loading import load
 from basketry.errors import DataError, OptionError
 from basketry.feedback import notice, percent, plural
 from basketry.kernels.arrays import Array

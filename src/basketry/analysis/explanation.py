@@ -11,7 +11,7 @@ import polars as pl
 
 from basketry.analysis.notation import braces, parse_rule, rule_names
 from basketry.analysis.page import Page, aligned
-from basketry.api import load
+from basketry.api.loading import load
 from basketry.feedback import first_few, percent, plural
 from basketry.kernels.crew import Crew
 from basketry.mining.counting import recounted

@@ -9,7 +9,7 @@ import polars as pl
 
 from basketry.analysis.page import Page, aligned
 from basketry.analysis.sizes import baskets_by_size, size_at
-from basketry.api import load_quietly
+from basketry.api.loading import load_quietly
 from basketry.feedback import first_few, percent, plural
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.workspace import Limits

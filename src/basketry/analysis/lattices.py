@@ -11,7 +11,7 @@ import polars as pl
 from basketry import memory
 from basketry.analysis.notation import braces, parse_items
 from basketry.analysis.page import Page, aligned
-from basketry.api import load
+from basketry.api.loading import load
 from basketry.errors import OptionError
 from basketry.feedback import plural
 from basketry.kernels.crew import Crew

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from basketry import api
 from basketry.analysis.floors import affordable_floor
 from basketry.analysis.sizes import baskets_by_size, size_at
+from basketry.api import verbs
 from basketry.feedback import notice, plural
 from basketry.kernels.crew import Crew
 from basketry.kernels.search.workspace import Limits
@@ -28,7 +28,7 @@ def learn(data: Transactions, given: Thresholds, budget: int, crew: Crew) -> Rul
     """Rules with one consequent. A minimum that is given holds as it is."""
 
     def mine(**thresholds: Any) -> Rules:
-        return api.rules(
+        return verbs.rules(
             data, max_consequent=1, max_memory=budget, threads=crew.threads, **thresholds
         )
 

@@ -1,6 +1,6 @@
 """Whether some baskets are those that rules came from."""
 
-from basketry.api import recount
+from basketry.api.verbs import recount
 from basketry.kernels.crew import Crew
 from basketry.mining.counting import require_same
 from basketry.model.patterns import Rules

@@ -11,7 +11,7 @@ from basketry import memory
 from basketry.analysis.carts import UNKNOWN, Catalogue
 from basketry.analysis.learning import learn
 from basketry.analysis.rule_index import RuleIndex, consequents_of
-from basketry.api import load
+from basketry.api.loading import load
 from basketry.errors import DataError, OptionError, TooLargeError
 from basketry.feedback import first_few, notice, plural
 from basketry.kernels.arrays import Array

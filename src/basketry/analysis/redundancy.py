@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from basketry import memory
-from basketry.api import load_if_given
+from basketry.api.loading import load_if_given
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew

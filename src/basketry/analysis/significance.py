@@ -11,7 +11,7 @@ from typing import Any, Literal, Unpack, get_args
 import numpy as np
 
 from basketry.analysis.origins import confirmed_origin
-from basketry.api import load_if_given, load_like
+from basketry.api.loading import load_if_given, load_like
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew

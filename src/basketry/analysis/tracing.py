@@ -10,7 +10,7 @@ import polars as pl
 from basketry.analysis.lattices import judge, rule_lines, tally
 from basketry.analysis.notation import braces
 from basketry.analysis.page import Page, aligned
-from basketry.api import load
+from basketry.api.loading import load
 from basketry.errors import TooLargeError
 from basketry.feedback import plural
 from basketry.kernels.arrays import Array

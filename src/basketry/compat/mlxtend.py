@@ -13,7 +13,8 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from basketry import api, memory
+from basketry import memory
+from basketry.api import verbs
 from basketry.errors import DataError, OptionError
 from basketry.extras import require
 from basketry.kernels.arrays import Array
@@ -154,7 +155,7 @@ def _itemsets(
     threads: int | None = None,
 ) -> Any:
     matrix, max_len = _flags(df), None if max_len == math.inf else max_len
-    sets = api.itemsets(
+    sets = verbs.itemsets(
         matrix,
         layout="onehot",
         min_support=min_support,

@@ -13,9 +13,9 @@ from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.counting import Counter
-from basketry.mining.joins import Check, Joins, PairFilter, as_lists, pairs_in
+from basketry.mining.joins import Check, Joins, PairFilter, pairs_in
 from basketry.mining.prepare import by_rank, frequent_codes, ranked_rows, with_lineage
-from basketry.model.lists import CODE, offsets_of
+from basketry.model.lists import CODE, lists_of_rows, offsets_of
 from basketry.model.transactions import Transactions
 
 BRUTE_ITEMS = 20
@@ -77,7 +77,7 @@ class Levels:
             candidates, verdicts = joins.of(survivors, check, trace)
             kept = verdicts == KEPT if trace else slice(None)
             counts = np.zeros(len(candidates), np.int64)
-            counts[kept] = counter.count(*as_lists(candidates[kept]))
+            counts[kept] = counter.count(*lists_of_rows(candidates[kept]))
             level = Level(candidates, verdicts, counts)
 
     def _joins(self) -> Joins:

@@ -12,7 +12,7 @@ from basketry.kernels.lineage import find_clashes
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.rows import Rows
 from basketry.mining.index import build_index
-from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.lists import CODE, ItemLists, lists_of_rows, offsets_of
 
 Join = Callable[[Array, tuple[int, int], Joined, int], int]
 
@@ -65,7 +65,7 @@ class Joins:
         """`survivors` is a level, and if it has single items then all of them."""
         rows, size = len(survivors), survivors.shape[1] + 1
         if size > 2:
-            sets = Sets(*as_lists(survivors), np.empty(rows, np.int64))
+            sets = Sets(*lists_of_rows(survivors), np.empty(rows, np.int64))
             index = build_index(sets, self._pairs.items, self._crew)
             return self._run(
                 lambda signals, span, out, at: join_sets(signals, survivors, index, span, out, at),
@@ -106,7 +106,3 @@ class Joins:
             range(len(spans) if total else 0),
         )
         return out
-
-
-def as_lists(matrix: Array) -> tuple[Array, Array]:
-    return np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel()

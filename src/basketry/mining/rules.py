@@ -82,6 +82,8 @@ class Splitter:
         self._index = build_index(self._sets, items, crew)
         self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
         self._noted: list[Array] = []
+        one_for_each_item = thresholds.max_consequent == 1 and self._traits is None
+        self._steps = len(sets.items) if one_for_each_item else math.inf
 
     def count(self) -> int:
         self._count(0, until=lambda: False)
@@ -139,7 +141,7 @@ class Splitter:
                 splits = self._split(signals, turn, np.zeros(rules, SPLIT))
             fill_columns(splits[:rules], self._sets.counts, columns, starts[turn])
 
-        self._crew.map("Listing rules", fill, range(len(self._pieces)))
+        self._crew.map("Listing rules", fill, range(len(self._pieces)), steps=self._steps)
         antecedent, consequent, *found = columns
         counts = dict(zip(("count", "antecedent_count", "consequent_count"), found, strict=True))
         if self._traits and self._traits.markers.any():
@@ -169,7 +171,8 @@ class Splitter:
             rows = self._pieces[turn]
             return self._split(signals, turn, notes[offsets[rows.start] : offsets[rows.stop]])
 
-        self._noted = self._crew.map("Counting rules", count, range(len(self._pieces)), until=until)
+        turns = range(len(self._pieces))
+        self._noted = self._crew.map("Counting rules", count, turns, steps=self._steps, until=until)
 
     def _split(self, signals: Array, turn: int, out: Array) -> Array:
         rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._found[turn]

@@ -74,7 +74,7 @@ class Search:
             self._run(math.inf, None)
         journals = [worker.take_journal() for worker in self._workers]
         sizes = np.zeros((len(self._codes), 2), np.int64)
-        self._replay(listing.measure, journals, sizes)
+        self._replay(listing.measure, journals, 0, sizes)
         rows, cells = offsets_of(sizes[:, 0]), offsets_of(sizes[:, 1])
         sets = Sets(
             allocate(rows[-1] + 1, np.int64),
@@ -82,7 +82,8 @@ class Search:
             allocate(rows[-1], np.int64),
         )
         sets.offsets[0] = 0
-        self._replay(listing.replay, journals, self._codes, np.column_stack([rows, cells]), sets)
+        cursors = np.column_stack([rows, cells])
+        self._replay(listing.replay, journals, cells[-1], self._codes, cursors, sets)
         return sets
 
     def _run(
@@ -116,13 +117,15 @@ class Search:
                 cells += int(tally[chosen, free]) * family_cells
         return Size(rows, rows * row_bytes + cells * CELL_BYTES, "itemset")
 
-    def _replay(self, kernel: Callable[..., None], journals: list[Array], *args: object) -> None:
+    def _replay(
+        self, kernel: Callable[..., None], journals: list[Array], cells: int, *args: object
+    ) -> None:
         def work(signals: Array, journal: Array) -> None:
             kernel(
                 signals, journal, self._limits, *args, np.zeros((4, self._longest + 2), np.int64)
             )
 
-        self._crew.map("Listing", work, journals)
+        self._crew.map("Listing", work, journals, steps=cells + sum(map(len, journals)))
 
 
 @functools.lru_cache(maxsize=1 << 12)

@@ -28,6 +28,10 @@ def offsets_of(sizes: Array) -> Array:
     return offsets
 
 
+def lists_of_rows(matrix: Array) -> Lists:
+    return Lists(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
+
+
 @dataclass(frozen=True, eq=False)
 class ItemLists:
     """List i holds the items `codes[offsets[i] : offsets[i + 1]]`."""
@@ -38,7 +42,7 @@ class ItemLists:
 
     @classmethod
     def of_matrix(cls, table: ItemTable, matrix: Array) -> "ItemLists":
-        return cls(table, np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
+        return cls(table, *lists_of_rows(matrix))
 
     @classmethod
     def joined(cls, parts: Sequence["ItemLists"]) -> "ItemLists":

@@ -18,6 +18,11 @@ FALSE_WORDS = frozenset(
     ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "nein", "non"]
 )
 MISSING_WORDS = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
+"""Gaps among flags and numbers, in any case. Ids and items are doubted less, as they are names."""
+NO_ID = ["NULL", "null", "\\N", "NaN", "nan", "#N/A"]
+"""As databases and spreadsheets write it."""
+DOUBTFUL_ITEMS = [*NO_ID, "NA", "N/A", "NONE", "None"]
+"""These stay items, with a note."""
 
 _ID = r"[ _.-]?(id|no|nr|num|number|key|#)?\.?"
 _BASKET = re.compile(

@@ -16,11 +16,10 @@ from basketry.kernels.crew import ahead
 from basketry.readers.batch import Batch
 from basketry.readers.folders import HTML, TEXT, find_documents, suffix_of
 from basketry.readers.listed import listed_batch
-from basketry.readers.options import Reading
+from basketry.readers.options import TABLE_OPTIONS, Reading
 from basketry.readers.sites import Sites
 from basketry.readers.terms import stop_list, terms
 from basketry.readers.text import text_blocks
-from basketry.readers.weblog import TABLE_OPTIONS
 from basketry.readers.webpages import link_targets, parse, parse_text, visible_text
 
 _BATCH_LETTERS = 1 << 21

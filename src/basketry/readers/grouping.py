@@ -13,10 +13,10 @@ from basketry.model.items import clean
 from basketry.model.lists import CODE
 from basketry.model.transactions import UNWEIGHTED
 from basketry.readers.batch import Batch
+from basketry.readers.clues import NO_ID
 from basketry.readers.notes import Notes
 from basketry.readers.numbering import Numbering
 
-_NO_ID = ["NULL", "null", "\\N", "NaN", "nan", "#N/A"]  # As databases and spreadsheets write it.
 _SAMPLE = 1 << 12  # Lines that tell whether a batch has runs.
 _MOST_PARTS = 4  # Each part keeps a count for every basket.
 
@@ -42,7 +42,7 @@ def clean_ids(ids: pl.Series) -> pl.Series:
     if ids.dtype != pl.String:
         return ids
     ids = clean(ids)
-    lacking = ids.is_in(_NO_ID)
+    lacking = ids.is_in(NO_ID)
     return ids.set(lacking, None) if lacking.any() else ids
 
 

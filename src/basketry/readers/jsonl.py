@@ -69,4 +69,5 @@ def _from_lines(name: str, are_arrays: bool, block: bytes) -> pl.DataFrame:
         raise DataError(f"Cannot read {name}: {broken[:60]!r} is no whole JSON array or object.")
     objects = '{"items":' + lines + "}" if are_arrays else lines
     objects.to_frame().write_csv(text, include_header=False, quote_style="never")
-    return pl.read_ndjson(text.getvalue(), infer_schema_length=None)
+    frame = pl.read_ndjson(text.getvalue(), infer_schema_length=None)
+    return frame if frame.width else pl.DataFrame(height=len(lines))  # Each line is {}.

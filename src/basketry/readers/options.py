@@ -205,3 +205,12 @@ class Reading:
 
 FILE_OPTIONS = ("separator", "header", "encoding", "sheet")
 COLUMN_OPTIONS = ("basket", "item", "label", "value", "columns", "where", "decimal", "date_format")
+TABLE_OPTIONS = (
+    *COLUMN_OPTIONS,
+    "separator",
+    "header",
+    "sheet",
+    "item_separator",
+    "item_names",
+    "weight",
+)

@@ -15,6 +15,7 @@ from basketry.readers.files import blaming
 from basketry.readers.frames import as_text, polars_table
 from basketry.readers.grouping import clean_ids
 from basketry.readers.instants import instants
+from basketry.readers.logfiles import is_weblog
 from basketry.readers.notes import Notes
 from basketry.readers.options import Reading
 from basketry.readers.roles import Roles
@@ -23,7 +24,7 @@ from basketry.readers.sources import paths_in, tables_of
 from basketry.readers.table import LINE, Table
 from basketry.readers.text import STDIN, text_blocks
 from basketry.readers.values import Numbers
-from basketry.readers.weblog import cleaned_requests, is_weblog
+from basketry.readers.weblog import cleaned_requests
 from basketry.readers.where import Condition
 
 

@@ -14,11 +14,10 @@ from basketry.model.lists import CODE
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
 from basketry.readers.batch import Batch
+from basketry.readers.clues import DOUBTFUL_ITEMS
 from basketry.readers.grouping import Baskets
 from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
-
-_PLACEHOLDERS = ["NA", "N/A", "#N/A", "NaN", "nan", "NULL", "null", "NONE", "None", "\\N"]
 
 
 class Stock:
@@ -105,7 +104,7 @@ class Stock:
         return replace(data, ids=ids, measurements=measurements, negative_quantities=returns)
 
     def note_placeholders(self, table: ItemTable) -> None:
-        suspects = [] if self._reading.layout == "text" else _PLACEHOLDERS
+        suspects = [] if self._reading.layout == "text" else DOUBTFUL_ITEMS
         for word in table.keys.filter(table.keys.cast(pl.String).is_in(suspects)):
             self._notes.say(
                 f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}."

@@ -18,23 +18,12 @@ from basketry.options import choice
 from basketry.readers.batch import Batch
 from basketry.readers.durations import microseconds
 from basketry.readers.files import find_files
-from basketry.readers.logfiles import Log, is_weblog, read_log
+from basketry.readers.logfiles import Log, read_log
 from basketry.readers.notes import Notes
-from basketry.readers.options import COLUMN_OPTIONS, Reading
+from basketry.readers.options import TABLE_OPTIONS, Reading
 from basketry.readers.urls import LOGIN, readable
 
-__all__ = ["cleaned_requests", "is_weblog", "read_weblog"]
-
 CLEANING = "methods", "statuses", "assets", "robots", "queries"
-TABLE_OPTIONS = (
-    *COLUMN_OPTIONS,
-    "separator",
-    "header",
-    "sheet",
-    "item_separator",
-    "item_names",
-    "weight",
-)
 
 _CROWD = 3  # Browsers to an address, on average.
 _NOBODY = ["-", '""']

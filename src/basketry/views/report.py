@@ -11,7 +11,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from basketry.analysis.origins import confirmed_origin
-from basketry.api import load_if_given
+from basketry.api.loading import load_if_given
 from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.feedback import plural

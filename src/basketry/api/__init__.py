@@ -1,0 +1,1 @@
+"""The verbs: check the options, load, and mine."""
