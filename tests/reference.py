@@ -27,7 +27,7 @@ INTERNAL = {
 
 # The names in signatures that stand for other types.
 TYPES = [
-    "api.Algorithm",
+    "api.jobs.Algorithm",
     "model.items.Item",
     "mining.thresholds.Items",
     "mining.thresholds.Kind",

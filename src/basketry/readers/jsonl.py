@@ -29,7 +29,7 @@ def json_frame(name: str, blocks: list[bytes], threads: int) -> pl.DataFrame:
         else:
             with Crew(threads) as crew:  # Polars finds the columns and their types on one thread.
                 read = partial(_from_lines, name, start[0].startswith("["))
-                frame = pl.concat(crew.map_brief("Reading", read, blocks), how="diagonal_relaxed")
+                frame = _joined(crew.map_brief("Reading", read, blocks))
     except pl.exceptions.ComputeError as error:
         cause = str(error).splitlines()[0]
         raise DataError(
@@ -40,6 +40,12 @@ def json_frame(name: str, blocks: list[bytes], threads: int) -> pl.DataFrame:
             f"{name} is one JSON object. Save it as an array of rows, as orient='records' does."
         )
     return frame
+
+
+def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
+    widest = max(frames, key=lambda frame: frame.width)
+    rows = [frame if frame.width else widest.clear(frame.height) for frame in frames]
+    return pl.concat(rows, how="diagonal_relaxed")
 
 
 def _lines(block: bytes) -> pl.Series:
