@@ -56,11 +56,11 @@ def progress(description: str) -> Iterator[Callable[[float], None]]:
             from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
             columns = description, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-            console = Console(stderr=True)
+            if not (console := Console(stderr=True)).is_interactive:
+                return
             bar = Progress(
                 *columns,
                 console=console,
-                disable=not console.is_interactive,
                 transient=True,
                 redirect_stdout=False,
                 redirect_stderr=False,
