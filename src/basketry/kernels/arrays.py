@@ -88,14 +88,18 @@ def address(
     return builder.gep(array.data, [at])
 
 
+def fetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:
+    read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+    pointer = builder.bitcast(pointer, cgutils.voidptr_t)
+    call(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, read, keep, data])
+
+
 @intrinsic
 def prefetch(typing: Any, array: Any, at: Any) -> Any:
     """Start to fetch `array[at]` into the cache. Any index is safe."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
-        pointer = builder.bitcast(address(context, builder, signature, args, 0), cgutils.voidptr_t)
-        read, keep, data = map(cgutils.int32_t, (0, 3, 1))
-        call(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, read, keep, data])
+        fetch(builder, address(context, builder, signature, args, 0))
 
     return types.void(array, types.int64), emit
 

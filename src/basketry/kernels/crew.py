@@ -8,7 +8,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -80,27 +80,28 @@ class Crew:
         signals = np.zeros(_CLAIMED + 1, np.int64)
         if steps < _BRIEF_STEPS:
             return self.map_brief(description, partial(work, signals), pieces)
-        waiting = iter(range(len(pieces)))
         results: dict[int, Result] = {}
 
-        def take_turns() -> None:
-            while not signals[_STOP] and (turn := next(waiting, None)) is not None:
-                results[turn] = work(signals, pieces[turn])
+        def until_stopped(turn: int) -> None:
+            try:
+                if not signals[_STOP]:
+                    results[turn] = work(signals, pieces[turn])
+            except BaseException:
+                signals[_STOP] = 1
+                raise
 
         try:
-            calls = [self._pool.submit(take_turns) for _ in range(min(self.threads, len(pieces)))]
+            # One thread calls the others. While this one is awake, two would get the same core.
+            call = self.start(self._share, until_stopped, len(pieces))
             with progress(description) as show:
-                while (state := wait(calls, _POLL_SECONDS, FIRST_EXCEPTION)).not_done:
-                    for call in state.done:
-                        call.result()
+                while wait([call], _POLL_SECONDS).not_done:
                     if until():
                         signals[_STOP] = 1
-                        wait(calls)
+                        call.result()
                         raise Stopped
-                    claimed = max(0, int(signals[_CLAIMED]) - len(calls))
-                    show(claimed / claims if claims else len(results) / len(pieces))
-            for call in calls:
-                call.result()
+                    claimed = max(0, int(signals[_CLAIMED]) - self.threads)
+                    show(claimed / claims if claims else len(results) / max(1, len(pieces)))
+            call.result()
         finally:
             signals[_STOP] = 1
         return [results[turn] for turn in range(len(pieces))]
@@ -109,24 +110,35 @@ class Crew:
         self, description: str, work: Callable[[Piece], Result], pieces: Sequence[Piece]
     ) -> list[Result]:
         """Like `map`, for pieces so brief that this thread can take some and still see Ctrl-C."""
-        waiting = iter(range(len(pieces)))
         results: dict[int, Result] = {}
 
-        def take_turns(show: Callable[[float], None] = lambda _: None) -> None:
-            for turn in waiting:
-                results[turn] = work(pieces[turn])
-                show(len(results) / len(pieces))
+        def take(turn: int) -> None:
+            results[turn] = work(pieces[turn])
 
-        calls = [self._pool.submit(take_turns) for _ in range(min(self.threads, len(pieces)) - 1)]
+        with progress(description) as show:
+            self._share(take, len(pieces), lambda: show(len(results) / len(pieces)))
+        return [results[turn] for turn in range(len(pieces))]
+
+    def _share(
+        self, take: Callable[[int], None], turns: int, after_own: Callable[[], None] = lambda: None
+    ) -> None:
+        """Take each turn once, on this thread or on another."""
+        waiting = iter(range(turns))
+
+        def take_turns() -> None:
+            for turn in waiting:
+                take(turn)
+
+        calls = [self.start(take_turns) for _ in range(min(self.threads, turns) - 1)]
         try:
-            with progress(description) as show:
-                take_turns(show)
+            for turn in waiting:
+                take(turn)
+                after_own()
         finally:
             deque(waiting, 0)  # Leaves the others nothing more to take.
         for call in calls:
             if not call.cancel():
                 call.result()
-        return [results[turn] for turn in range(len(pieces))]
 
     def both(self, one: Callable[[], Result], other: Callable[[], Other]) -> tuple[Result, Other]:
         """Do two brief things, at once if a thread is free."""

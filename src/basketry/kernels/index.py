@@ -6,12 +6,13 @@ set that is in the index is exact, with no items compared.
 
 from typing import NamedTuple
 
-from basketry.kernels.arrays import Array, atomic_fill, unsigned
+from basketry.kernels.arrays import Array, atomic_fill, prefetch, unsigned
 from basketry.kernels.bits import scramble
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.search.listing import Sets
 
 MISSING = -1
+_AHEAD = 32
 
 
 class Index(NamedTuple):
@@ -46,6 +47,7 @@ def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
             index.singles[sets.items[sets.offsets[row]]] = row
     mask = len(index.slots) - 1
     for row in range(start, stop):
+        expect(index, index.fingerprints[min(row + _AHEAD, stop - 1)])
         slot = index.fingerprints[row] & mask
         while True:
             taken = atomic_fill(index.slots, slot, row + 1)
@@ -55,6 +57,12 @@ def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
                 return False
             slot = (slot + 1) & mask
     return True
+
+
+@helper
+def expect(index: Index, fingerprint: int) -> None:
+    """Start to fetch a slot that will soon be needed."""
+    prefetch(index.slots, fingerprint & (len(index.slots) - 1))
 
 
 @helper

@@ -9,13 +9,15 @@ from basketry.kernels.bits import low_bits, lowest, popcount, without_lowest
 from basketry.kernels.compile import helper, kernel
 from basketry.kernels.crew import stopped
 from basketry.kernels.criteria import LEFT, RIGHT, UNRANKED, Criteria, least_confidence, meets
-from basketry.kernels.index import Index, look_up
+from basketry.kernels.index import Index, expect, look_up
 from basketry.kernels.measures import confidence
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.table_rules import Traits, count_of, marked_places, markers_print, outdone
 
 SPLIT = np.dtype([("whole", np.uint32), ("antecedent", np.uint32), ("consequent", np.uint32)])
 """A rule, as three rows of the itemsets."""
+
+_AHEAD = 4
 
 
 class RuleColumns(NamedTuple):
@@ -40,6 +42,9 @@ def split_sets(
 ) -> None:
     """Count some rows' rules in `found[0]`, and write as many of them as `out` can take."""
     for row in range(rows[0], rows[1]):
+        coming = min(row + _AHEAD, rows[1] - 1)
+        for at in range(sets.offsets[coming], sets.offsets[coming + 1]):
+            expect(index, index.fingerprints[coming] ^ index.hashes[sets.items[unsigned(at)]])
         found[0] = _split(signals, sets, index, criteria, traits, row, out, found[0], scratch)
 
 

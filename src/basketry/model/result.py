@@ -195,7 +195,7 @@ class Result(Generic[Row]):
         frame = pl.DataFrame({**self.counts, **self.values, **made, **measures})
         if "n" not in frame:
             frame = frame.with_columns(n=pl.lit(self.n, pl.Int64))
-        return frame.select(names)
+        return frame[names]
 
     def to_pandas(
         self, columns: Sequence[str] | None = None, *, max_memory: int | str | None = None

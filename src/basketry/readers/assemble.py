@@ -26,7 +26,7 @@ def assemble(batches: Iterable[Batch], reading: Reading, crew: Crew) -> Transact
     for batch in batches:
         pile.add(batch, stock, crew)
         reading.room.check(pile.memory, _ID_BYTES * (len(stock) + pile.ids))
-    baskets, _ = crew.both(lambda: pile.baskets(reading.notes, crew), stock.close)
+    _, baskets = crew.both(stock.close, lambda: pile.baskets(reading.notes, crew))
     if baskets.ids is not None and not isinstance(reading.weight, str | None):
         raise OptionError("With basket= or where=, weight= must name a column.")
     weights = listed_weights(reading, len(baskets.offsets) - 1, baskets.weights)

@@ -23,32 +23,41 @@ _KINDS: dict[type, pl.DataType] = {str: pl.String(), int: pl.Int64()}
 
 
 def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
+    if type(baskets) is list:
+        return _read_list(baskets)
     # A generator may hand out one list again and again, refilled. So copy as it goes.
-    waiting: Iterator[Any] = map(as_basket, baskets)
-    step = 1024
-    if isinstance(baskets, list):  # Then a few of them tell how many make a batch.
-        sample = [
-            len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) is list
-        ]
-        waiting, step = iter(baskets), max(step, _BATCH_ITEMS * len(sample) // (sum(sample) + 64))
-    while chunk := list(islice(waiting, step)):
-        batch = _text_batch(chunk)
-        if batch is None:
-            chunk = chunk if set(map(type, chunk)) == {list} else list(map(as_basket, chunk))
-            batch = _text_batch(chunk) or any_batch(chunk)
+    return _read_in_chunks(map(as_basket, baskets))
+
+
+def _read_list(baskets: list[Any]) -> Iterator[Batch]:
+    """In place for as long as the quick way works, since even a slice would visit each basket."""
+    sample = [len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) is list]
+    done, step = 0, max(1, _BATCH_ITEMS * len(sample) // (sum(sample) + 64))
+    while rows := range(done, min(done + step, len(baskets))):
+        if (batch := _text_batch(baskets, rows)) is None:
+            break
         yield batch
+        done = rows.stop
+    yield from _read_in_chunks(iter(baskets[done:]))
+
+
+def _read_in_chunks(baskets: Iterator[Any]) -> Iterator[Batch]:
+    step = 1024
+    while chunk := list(islice(baskets, step)):
+        chunk = chunk if set(map(type, chunk)) == {list} else list(map(as_basket, chunk))
+        yield (batch := _text_batch(chunk, range(len(chunk))) or any_batch(chunk))
         items = len(batch.items if batch.picks is None else batch.picks)
         step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), items))
 
 
-def _text_batch(baskets: list[Any]) -> Batch | None:
+def _text_batch(baskets: list[Any], rows: range) -> Batch | None:
     """The quick way, for lists of strings. Memory that it never touches costs nothing."""
     most = 2 * _BATCH_ITEMS
     text, picks = allocate(32 * most, np.uint8), allocate(most, CODE)
     spans = allocate_columns(2, most, np.int32)
-    cells = empty_cells(0, len(baskets))._replace(starts=spans[0], ends=spans[1])
-    memos = np.zeros(min(1 << 15, 4 << len(baskets).bit_length()), MEMO)
-    used = copy_texts(id(baskets), text, cells, picks, memos)
+    cells = empty_cells(0, len(rows))._replace(starts=spans[0], ends=spans[1])
+    memos = np.zeros(min(1 << 15, 4 << len(rows).bit_length()), MEMO)
+    used = copy_texts(id(baskets), rows.start, allocate(most, np.intp), text, cells, picks, memos)
     if used < 0:
         return None
     texts = Grid(text, cells._replace(starts=cells.starts[:used])).flat()

@@ -11,12 +11,15 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from basketry.kernels.arrays import Array, address, unsigned
+from basketry.kernels.arrays import Array, address, fetch, unsigned
 from basketry.kernels.bits import call, scramble
 from basketry.kernels.compile import helper, kernel_with_gil
 from basketry.kernels.reading.cells import PADDING, Cells
 
 MEMO = np.dtype([("low", np.int64), ("high", np.int64), ("size", np.int32), ("cell", np.int32)])
+
+_AHEAD = 48
+_TEXT_START = 48  # About where a string keeps its bytes. It is only a hint.
 
 _OBJECT = types.intp  # The address of a Python object, as `id` gives it.
 _list_size: Any = types.ExternalFunction("PyList_Size", types.intp(_OBJECT))
@@ -67,32 +70,63 @@ def _short_text(typing: Any, start: Any, size: Any) -> Any:
     return types.UniTuple(types.int64, 2)(types.intp, types.int64), emit
 
 
+@intrinsic
+def _prefetch_object(typing: Any, item: Any) -> Any:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        fetch(builder, builder.inttoptr(args[0], cgutils.voidptr_t))
+
+    return types.void(_OBJECT), emit
+
+
 @kernel_with_gil
-def copy_texts(baskets: int, text: Array, cells: Cells, picks: Array, memos: Array) -> int:
+def copy_texts(
+    baskets: int, first: int, objects: Array, text: Array, cells: Cells, picks: Array, memos: Array
+) -> int:
     """Copy the items' texts into cells, and note each item's cell in `picks`.
 
     Returns the number of cells, or -1 unless `baskets` is the id of a list of lists of strings
-    that all fit. `cells.row_offsets` refers to `picks`. `memos` starts as zeros.
+    that all fit. Those from `first` on fill `cells.row_offsets`, which refers to `picks`. `memos`
+    starts as zeros.
     """
-    items = used = end = cells.row_offsets[0] = 0
-    for row in range(_list_size(baskets)):
-        basket = _list_item(baskets, row)
+    items = _list_objects(baskets, first, objects, cells.row_offsets)
+    used = end = 0
+    for at in range(items):
+        # Most of the time would go to waiting for the strings, which lie all over the heap.
+        coming = objects[unsigned(min(at + _AHEAD, items - 1))]
+        _prefetch_object(coming)
+        _prefetch_object(coming + _TEXT_START)
+        start, length = _utf8(objects[unsigned(at)])
+        if not start or end + length + PADDING > len(text):
+            items = -1
+            break
+        picks[unsigned(at)] = cell = _recall(memos, start, length, used)
+        if cell == used:
+            _copy_bytes(text, end, start, length)
+            cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = end, end + length
+            used, end = used + 1, end + length
+    if items < 0:
+        _clear_error()
+        return -1
+    return used
+
+
+@helper
+def _list_objects(baskets: int, first: int, objects: Array, offsets: Array) -> int:
+    """Note the address of each item. Returns how many there are, or -1."""
+    items = offsets[0] = 0
+    rows = len(offsets) - 1
+    if first + rows > _list_size(baskets):  # Another thread has changed it.
+        return -1
+    for row in range(rows):
+        _prefetch_object(_list_item(baskets, first + min(row + _AHEAD, rows - 1)))
+        basket = _list_item(baskets, first + row)
         size = _list_size(basket)
-        if not 0 <= size <= len(picks) - items:
-            _clear_error()
+        if not 0 <= size <= len(objects) - items:
             return -1
         for at in range(size):
-            start, length = _utf8(_list_item(basket, at))
-            if not start or end + length + PADDING > len(text):
-                _clear_error()
-                return -1
-            picks[unsigned(items + at)] = cell = _recall(memos, start, length, used)
-            if cell == used:
-                _copy_bytes(text, end, start, length)
-                cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = end, end + length
-                used, end = used + 1, end + length
-        items = cells.row_offsets[row + 1] = items + size
-    return used
+            objects[unsigned(items + at)] = _list_item(basket, at)
+        items = offsets[row + 1] = items + size
+    return items
 
 
 @helper
