@@ -17,6 +17,8 @@ from basketry.model.lists import CODE, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
 
+_HOLDS_NOTHING = "1..0"  # An interval, for an item that belongs to a column but is in no row.
+
 
 def with_intervals(data: Transactions, spans: pl.DataFrame, crew: Crew) -> Transactions:
     """Add an item for each `subject` and `span`. A value counts in every interval that holds it."""
@@ -136,7 +138,7 @@ def with_items_of(data: Transactions, other: ItemTable, crew: Crew) -> Transacti
         values = values.join(subjects.to_frame("subject"), how="cross").filter(
             pl.col("key").str.starts_with(pl.col("subject") + "=")
         )
-        empty = values.unique("key", keep="first").with_columns(span=pl.lit("1..0"))
+        empty = values.unique("key", keep="first").with_columns(span=pl.lit(_HOLDS_NOTHING))
         spans = pl.concat([spans, empty])
     return with_intervals(data, spans, crew) if spans.height else data
 
