@@ -13,7 +13,8 @@ _IMPLIED = "algorithm", "kind"
 
 def compare(suite):
     peers = len(suite.tools) > 1
-    header("Data", "Options", *suite.tools, *[RATIO] * peers, left=2)
+    label = RATIO if "Basketry" in suite.tools else " ÷ ".join(reversed(suite.tools))
+    header("Data", "Options", *suite.tools, *[label] * peers, left=2)
     ratios = []
     for name, options in suite.workloads:
         results = [measure(tool, name, options, suite.takes_path) for tool in suite.tools.values()]
@@ -33,7 +34,7 @@ def compare(suite):
             cells.append(ratio(min(theirs) / ours))
             ratios += [min(theirs) / ours] * bool(overhead or min(theirs) > WORTH_TIMING)
         shown = ", ".join(f"{key} {value}" for key, value in options.items() if key not in _IMPLIED)
-        row(name.split(".")[0], shown, *cells)
+        row(name.split(".")[0], shown.removeprefix("verb "), *cells)
     if len(ratios) > 3:
         scope = "" if suite.peer_overhead else " where the peer takes over 100 ms"
         print(f"\nGeometric mean{scope}: {geometric_mean(ratios):.1f}.")

@@ -23,6 +23,8 @@ class Measurement(NamedTuple):
 
 
 def measure(tool, name, options, takes_path):
+    if takes_path:
+        path_of(name)  # Making the file would count towards the peak of the tool's process.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(_measure, tool, name, options, takes_path).result()
 
