@@ -1,8 +1,10 @@
+import pkgutil
 import threading
 import time
 
 import pytest
 
+import basketry as bk
 from basketry.kernels.crew import Crew, Stopped
 
 
@@ -43,3 +45,13 @@ def test_work_has_ended_when_it_is_stopped():
     with Crew(2) as crew, pytest.raises(Stopped):
         crew.map("", work, range(9), until=lambda: len(begun) == 2)
     assert sorted(ended) == [0, 1]
+
+
+@pytest.mark.parametrize("kernel", ["prepare.rank_baskets", "search.listing.replay"])
+def test_a_giant_basket_leaves_the_calling_thread_free_for_ctrl_c(monkeypatch, kernel):
+    name, threads = f"basketry.mining.{kernel}", set()
+    compiled = pkgutil.resolve_name(name)
+    monkeypatch.setattr(name, lambda *args: threads.add(threading.get_ident()) or compiled(*args))
+    assert len(bk.itemsets([range(30_000)], min_count=1, kind="closed", threads=1)) == 1
+    assert len(threads) == 1
+    assert threading.get_ident() not in threads

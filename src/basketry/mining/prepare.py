@@ -67,7 +67,10 @@ def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
             signals, blocks[block], lists.offsets, lists.codes, ranks, rows, held[block], scratch
         )
 
-    crew.map("Preparing", rank, range(threads), steps=len(lists.codes))
+    steps = len(lists.codes) * (
+        1 + lists.longest // TAIL_LANES
+    )  # Each item meets its whole basket.
+    crew.map("Preparing", rank, range(threads), steps=steps)
     starts = offsets_of(held.sum(axis=0))
     cursors = starts[:-1] + held.cumsum(axis=0) - held
     rows = rows._replace(holder_starts=starts, holders=allocate(starts[-1], CODE))

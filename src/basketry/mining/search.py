@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from basketry.kernels.arrays import Array, allocate
+from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew, Stopped
 from basketry.kernels.search import listing
 from basketry.kernels.search.depth_first import search
@@ -125,7 +126,9 @@ class Search:
                 signals, journal, self._limits, *args, np.zeros((4, self._longest + 2), np.int64)
             )
 
-        self._crew.map("Listing", work, journals, steps=cells + sum(map(len, journals)))
+        # A step of a journal puts an item in order among those of the trail.
+        steps = cells + sum(map(len, journals)) * (1 + self._longest // WORD)
+        self._crew.map("Listing", work, journals, steps=steps)
 
 
 @functools.lru_cache(maxsize=1 << 12)
