@@ -35,7 +35,7 @@ def load(path, **options):
 
 
 def requests(path, threads=1, **options):
-    return cleaned_requests([path], Reading.of({"layout": "weblog", **options}), threads)
+    return cleaned_requests([path], Reading.of({"layout": "weblog", **options}, threads=threads))
 
 
 def naive_requests(text, is_asset, is_robot, client="address", idle=1800, keep=()):

@@ -6,6 +6,7 @@ from basketry.errors import OptionError, TooLargeError
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.bits import WORD
 from basketry.kernels.crew import Crew
+from basketry.kernels.reading.baskets import lay_out
 from basketry.kernels.search.families import ALL
 from basketry.kernels.search.rows import (
     INFREQUENT,
@@ -16,7 +17,7 @@ from basketry.kernels.search.rows import (
     rank_baskets,
 )
 from basketry.kernels.search.workspace import Limits
-from basketry.model.lists import CODE, offsets_of
+from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
 
 
@@ -71,8 +72,8 @@ def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
         1 + lists.longest // TAIL_LANES
     )  # Each item meets its whole basket.
     crew.map("Preparing", rank, range(threads), steps=steps)
-    starts = offsets_of(held.sum(axis=0))
-    cursors = starts[:-1] + held.cumsum(axis=0) - held
+    cursors, starts = held, np.empty(len(codes) + 1, np.int64)
+    lay_out(cursors, starts)
     rows = rows._replace(holder_starts=starts, holders=allocate(starts[-1], CODE))
     if len(rows.holders):
         crew.map(

@@ -51,7 +51,7 @@ class _Pile:
         return self._grouping.ids if self._grouping else 0
 
     def add(self, batch: Batch, stock: Stock, crew: Crew) -> None:
-        self.memory += CELL_BYTES * len(batch.items if batch.picks is None else batch.picks)
+        self.memory += CELL_BYTES * batch.cells
         if (keys := batch.keys) is not None:
             grouping = self._grouping = self._grouping or Grouping(keys.name)
             items, runs = crew.both(lambda: stock.add(batch), lambda: grouping.number(batch, keys))

@@ -35,6 +35,11 @@ class Batch:
     skip_empty: bool = False
     """Whether a row with no item is no basket, as a blank line is none."""
 
+    @property
+    def cells(self) -> int:
+        """How many items the rows hold in all."""
+        return len(self.items if self.picks is None else self.picks)
+
 
 def as_items(values: pl.Series, source: str) -> pl.Series:
     """Items are text or 64-bit integers, whatever type a frame keeps them in."""

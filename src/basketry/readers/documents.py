@@ -26,7 +26,7 @@ _BATCH_LETTERS = 1 << 21
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
 
 
-def read_documents(source: Any, reading: Reading, threads: int) -> Iterator[Batch]:
+def read_documents(source: Any, reading: Reading) -> Iterator[Batch]:
     reading.refuse("documents", *TABLE_OPTIONS)
     sources = source if isinstance(source, list | tuple) else [source]
     if not sources or not all(isinstance(name, str | os.PathLike) and name for name in sources):
@@ -38,7 +38,7 @@ def read_documents(source: Any, reading: Reading, threads: int) -> Iterator[Batc
         return
     stop_words = stop_list(reading.stop_words)
     documents, _ = find_documents(sources, HTML + TEXT, reading.notes)
-    for texts in ahead(_texts(documents, reading), threads):
+    for texts in ahead(_texts(documents, reading), reading.threads):
         yield _batch(list(texts), terms(pl.Series(list(texts.values())), stop_words), reading)
 
 

@@ -49,7 +49,7 @@ def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
         microseconds("horizon", reading.horizon),
         None if reading.step is None else microseconds("step", reading.step),
     )
-    records, hosts = _by_host(event_records(source, reading, crew.threads))
+    records, hosts = _by_host(event_records(source, reading))
     events = Moments(*(records[name].to_numpy(writable=True) for name in ("per", "time")))
     moments, weights, trials = _moments(events, spans, reading)
     edges = np.empty((3, len(trials)), np.int64)

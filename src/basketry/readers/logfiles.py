@@ -36,14 +36,14 @@ class _Cut(NamedTuple):
     next_line: int
 
 
-def read_log(paths: Sequence[Path], reading: Reading, threads: int) -> Log:
+def read_log(paths: Sequence[Path], reading: Reading) -> Log:
     page = field.TARGET if "queries" in reading.keep else field.PATH
     texts = {"address": field.ADDRESS, "user": field.USER, "agent": field.AGENT, "page": page}
     numberings = {name: Numbering(name) for name in texts}
     frames, any_malformed = [], False
     for path in paths:
         malformed, firsts = 0, []
-        for cut in ahead(_cuts(path, reading), threads):
+        for cut in ahead(_cuts(path, reading), reading.threads):
             numbers = {
                 name: numberings[name].number(cut.grid.column(texts[name])) for name in texts
             }

@@ -46,8 +46,7 @@ def _read_in_chunks(baskets: Iterator[Any]) -> Iterator[Batch]:
     while chunk := list(islice(baskets, step)):
         chunk = chunk if set(map(type, chunk)) == {list} else list(map(as_basket, chunk))
         yield (batch := _text_batch(chunk, range(len(chunk))) or any_batch(chunk))
-        items = len(batch.items if batch.picks is None else batch.picks)
-        step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), items))
+        step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), batch.cells))
 
 
 def _text_batch(baskets: list[Any], rows: range) -> Batch | None:

@@ -28,11 +28,11 @@ from basketry.readers.weblog import cleaned_requests
 from basketry.readers.where import Condition
 
 
-def event_records(source: Any, reading: Reading, threads: int) -> pl.DataFrame:
+def event_records(source: Any, reading: Reading) -> pl.DataFrame:
     """Each event's `per`, `time` in microseconds and `item`, and if asked `label` and `value`."""
     if (paths := paths_in(source)) and _is_log(paths[0], reading):
         reading.refuse("a web log", "separator", "header", "sheet", "date_format", "decimal")
-        tables = iter([polars_table("the log", cleaned_requests(paths, reading, threads))])
+        tables = iter([polars_table("the log", cleaned_requests(paths, reading))])
         reading = replace(
             reading,
             time=reading.time or "time",

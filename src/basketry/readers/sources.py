@@ -27,11 +27,11 @@ def read(source: Any, reading: Reading) -> Iterable[Batch]:
     if reading.layout == "weblog":
         from basketry.readers.weblog import read_weblog
 
-        return read_weblog(source, reading, reading.threads)
+        return read_weblog(source, reading)
     if reading.layout in ("text", "links"):
         from basketry.readers.documents import read_documents
 
-        return read_documents(source, reading, reading.threads)
+        return read_documents(source, reading)
     if paths := paths_in(source):
         return ahead(read_files(paths, reading), reading.threads)
     table = _in_memory(source, reading)

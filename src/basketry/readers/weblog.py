@@ -44,7 +44,7 @@ _SEGMENT, _STEM = r"[^/?&=;,~\[\]]+", r"[^/?&=;,~.@:]+"
 _ESCAPED = "%2F|%3[ABDF]|%26|%40"  # Separators, as they stand in a query's value.
 
 
-def read_weblog(source: Any, reading: Reading, threads: int) -> Iterator[Batch]:
+def read_weblog(source: Any, reading: Reading) -> Iterator[Batch]:
     reading.refuse("a web log", *TABLE_OPTIONS)
     sources = source if isinstance(source, list | tuple) else [source]
     # Lines given in place of names must not be quoted as files that are missing.
@@ -53,11 +53,11 @@ def read_weblog(source: Any, reading: Reading, threads: int) -> Iterator[Batch]:
         for name in sources
     ):
         raise OptionError("layout='weblog' takes a file, a pattern or a list of them.")
-    requests = cleaned_requests(find_files(sources), reading, threads)
+    requests = cleaned_requests(find_files(sources), reading)
     yield Batch(requests["page"], keys=requests["session"])
 
 
-def cleaned_requests(paths: Sequence[Path], reading: Reading, threads: int) -> pl.DataFrame:
+def cleaned_requests(paths: Sequence[Path], reading: Reading) -> pl.DataFrame:
     """The requests that cleaning leaves: session, time (in UTC) and page, by session and time.
 
     Sessions are numbered from 1, in the order in which they start.
@@ -75,7 +75,7 @@ def cleaned_requests(paths: Sequence[Path], reading: Reading, threads: int) -> p
     if len(paths) > 1:
         notes.say(f"Read {len(paths):,} files as one.")
 
-    log = read_log(paths, reading, threads)
+    log = read_log(paths, reading)
     pages = _spelled(log.values["page"])
     kept = _clean(log, pages, client, reading)
     if "queries" not in reading.keep:

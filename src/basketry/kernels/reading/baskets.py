@@ -29,12 +29,12 @@ def count_runs(baskets: Array, sizes: Array, totals: Array) -> None:
 
 @kernel
 def lay_out(cursors: Array, offsets: Array) -> None:
-    """Turn the number of items that each part has for each basket into where they go."""
+    """Turn the number of entries that each part has for each list into where they go."""
     end = offsets[0] = 0
-    for basket in range(cursors.shape[1]):
+    for row in range(cursors.shape[1]):
         for part in range(len(cursors)):
-            cursors[part, basket], end = end, end + cursors[part, basket]
-        offsets[basket + 1] = end
+            cursors[part, row], end = end, end + cursors[part, row]
+        offsets[row + 1] = end
 
 
 @kernel
