@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -37,6 +37,14 @@ def clean(text: pl.Series) -> pl.Series:
     return trimmed.set(trimmed == "", None)
 
 
+class Windows(NamedTuple):
+    """How events were made into baskets, in microseconds."""
+
+    window: int
+    horizon: int
+    step: int | None
+
+
 @dataclass(frozen=True, eq=False)
 class ItemTable:
     keys: pl.Series
@@ -51,6 +59,8 @@ class ItemTable:
     """If the items come from a table, its columns, and whether each has gaps."""
     missing: tuple[str, ...] = ()
     """What marked those gaps, if that was not the usual."""
+    windows: Windows | None = None
+    """If the items are events, how far before and after a moment they lie."""
 
     @classmethod
     def of_size(cls, size: int) -> Self:

@@ -13,7 +13,7 @@ from basketry.kernels.crew import Crew
 from basketry.kernels.criteria import LEFT, RIGHT
 from basketry.kernels.extension import Lists
 from basketry.kernels.windows import Tally, slide
-from basketry.model.items import LATER, ItemTable
+from basketry.model.items import LATER, ItemTable, Windows
 from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
 
@@ -22,6 +22,7 @@ from basketry.model.transactions import Transactions
 class Timeline:
     events: Transactions
     """A list for each event, with its intervals and categories, by host and then by time."""
+    windows: Windows
     edges: Array
     """As in `kernels.windows.slide`."""
     trials: Array
@@ -31,7 +32,7 @@ class Timeline:
         return replace(self, edges=self.edges.take(rows, axis=1), trials=self.trials[rows])
 
     def baskets(self, weights: Array, crew: Crew) -> Transactions:
-        table, codes = _both_sides(self.events.table)
+        table, codes = _both_sides(replace(self.events.table, windows=self.windows))
         events = self.events.lists.arrays
 
         def fill(cells: int) -> Lists:

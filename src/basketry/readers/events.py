@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from basketry.feedback import plural
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
 from basketry.kernels.windows import Moments, count_up_to, mark_apart
+from basketry.model.items import Windows
 from basketry.model.timeline import Timeline
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.readers.assemble import assemble
@@ -19,14 +20,6 @@ from basketry.readers.batch import Batch, check_total
 from basketry.readers.durations import microseconds
 from basketry.readers.options import Reading
 from basketry.readers.records import event_records
-
-
-class _Spans(NamedTuple):
-    """In microseconds."""
-
-    window: int
-    horizon: int
-    step: int | None
 
 
 def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
@@ -44,7 +37,7 @@ def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
         "item_names",
         "max_basket_size",
     )
-    spans = _Spans(
+    spans = Windows(
         microseconds("window", reading.window),
         microseconds("horizon", reading.horizon),
         None if reading.step is None else microseconds("step", reading.step),
@@ -58,7 +51,7 @@ def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
 
     optional = {f"{name}s": records.get_column(name, default=None) for name in ("label", "value")}
     listed = assemble([Batch(records["item"], **optional)], reading, crew)
-    data = Timeline(listed, edges, trials).baskets(weights, crew)
+    data = Timeline(listed, spans, edges, trials).baskets(weights, crew)
     ids = [hosts.gather(moments.hosts), pl.Series("time", moments.times).cast(pl.Datetime("us"))]
     return replace(
         data.without_unused(crew),
@@ -75,7 +68,7 @@ def _by_host(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     return numbered.sort("per", "time", maintain_order=True), hosts
 
 
-def _moments(events: Moments, spans: _Spans, reading: Reading) -> tuple[Moments, Array, Array]:
+def _moments(events: Moments, spans: Windows, reading: Reading) -> tuple[Moments, Array, Array]:
     """When the baskets are, with their weights and trials."""
     if not len(events.times):
         raise DataError(" ".join(["There is no event.", *reading.notes]))
@@ -115,7 +108,7 @@ def _thinned(moments: Moments, gap: int) -> Array:
 
 
 def _on_a_grid(
-    events: Moments, spans: _Spans, step: int, start: int, last: int
+    events: Moments, spans: Windows, step: int, start: int, last: int
 ) -> tuple[Moments, Array, Array]:
     """A run of steps in which no event comes into view or leaves it is one basket with a weight."""
     steps, hosts = (last - start) // step + 1, np.arange(events.hosts[-1] + 1)
