@@ -11,8 +11,17 @@ from functools import partial
 
 def all_suites():
     # Not at the top, since each process that measures a tool imports this file.
-    from benchmarks import features, growth, recommending, report, web
+    from benchmarks import (
+        features,
+        growth,
+        limits_documents,
+        limits_tables,
+        recommending,
+        report,
+        web,
+    )
     from benchmarks.comparing import compare
+    from benchmarks.limits import limits
     from benchmarks.suites import suites
 
     return {
@@ -20,6 +29,7 @@ def all_suites():
         **{name: partial(compare, suite) for name, suite in suites().items()},
         "tables": growth.tables,
         "pieces": growth.pieces,
+        "limits": partial(limits, limits_tables.CASES + limits_documents.CASES),
         "sources": features.sources,
         "results": features.results,
         "verbs": features.verbs,
