@@ -10,6 +10,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from mlxtend import frequent_patterns as theirs
 from mlxtend.preprocessing import TransactionEncoder
+from sklearn import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
 
 from basketry.compat import mlxtend as ours
 
@@ -72,7 +77,7 @@ def test_association_rules(frame, metric, min_threshold, support_only):
     assume(len(sets))
     options = {"metric": metric, "min_threshold": min_threshold, "support_only": support_only}
     found, expected = (module.association_rules(sets, **options) for module in (ours, theirs))
-    assert list(found.columns) == list(expected.columns)
+    assert list(found.dtypes.items()) == list(expected.dtypes.items())
     found, expected = (
         {row[:2]: row[2:] for row in f.itertuples(index=False, name=None)}
         for f in (found, expected)
@@ -148,3 +153,33 @@ def test_encoder(baskets):
         .fit_transform(baskets)
         .equals(other.set_output(transform="pandas").fit_transform(baskets))
     )
+
+
+@pytest.mark.parametrize("options", [{}, {"support_only": True}, {"return_metrics": ["lift"]}])
+def test_no_rules_make_the_same_frame(options):
+    sets = theirs.apriori(FLAGS)
+    found, expected = (
+        m.association_rules(sets, min_threshold=2, **options) for m in (ours, theirs)
+    )
+    pd.testing.assert_frame_equal(found, expected)
+
+
+def test_a_clone_of_the_encoder_keeps_its_output_and_forgets_its_items():
+    copy = clone(ours.TransactionEncoder().set_output(transform="pandas").fit([["a"]]))
+    assert not hasattr(copy, "columns_")
+    assert copy.fit_transform([["b"], []]).to_dict("list") == {"b": [True, False]}
+    assert copy.set_params().get_params() == TransactionEncoder().get_params() == {}
+    with pytest.raises(ValueError, match="has no parameters"):
+        copy.set_params(sparse=True)
+
+
+def test_the_encoder_in_a_pipeline():
+    baskets, target = [["a", "b"], ["b"], ["a"], ["c"]] * 3, np.array([1, 0, 1, 0] * 3)
+    model = make_pipeline(ours.TransactionEncoder(), DecisionTreeClassifier(random_state=0))
+    assert cross_val_score(model, baskets, target, cv=3).tolist() == [1, 1, 1]
+    with pytest.raises(NotFittedError):
+        model[:1].transform(baskets)
+    model.fit(baskets, target)
+    assert model[:1].get_feature_names_out().tolist() == ["a", "b", "c"]
+    assert model[:1].fit(baskets, target).transform([["c"]]).tolist() == [[False, False, True]]
+    assert ours.TransactionEncoder().fit_transform(baskets, True).nnz == 15

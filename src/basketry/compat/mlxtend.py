@@ -132,6 +132,8 @@ def association_rules(
     rules, itemsets = _split(df, min_confidence, support_only)
 
     passed = np.flatnonzero(_metric(rules, metric) >= min_threshold)
+    if not len(passed):  # As in mlxtend, every column then has the dtype `object`.
+        return pd.DataFrame(columns=["antecedents", "consequents", *return_metrics])
     columns = {f"{name}s": itemsets[rows[passed]] for name, rows in rules.sides.items()}
     for name in return_metrics:
         unknown = support_only and name != "support" and name in _METRICS
@@ -243,11 +245,17 @@ def _frozensets(offsets: Array, items: Array) -> Array:
 
 
 class TransactionEncoder:
-    """Turns lists of items into a matrix of flags, with a column for each item in sorted order."""
+    """Turns lists of items into a matrix of flags, with a column for each item in sorted order.
+
+    It is a transformer to scikit-learn, but does not need that installed.
+    """
 
     _as_frame = False
 
-    def fit(self, X: Iterable[Iterable[Any]]) -> Self:  # noqa: N803 - mlxtend's name
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
+
+    def fit(self, X: Iterable[Iterable[Any]], y: Any = None) -> Self:  # noqa: N803 - mlxtend's name
         self.columns_ = sorted(set(chain.from_iterable(X)))
         self.columns_mapping_ = {item: column for column, item in enumerate(self.columns_)}
         return self
@@ -268,16 +276,17 @@ class TransactionEncoder:
         flags[cells] = True
         return pd.DataFrame(flags, columns=self.columns_) if self._as_frame else flags
 
-    def fit_transform(self, X: Iterable[Iterable[Any]], sparse: bool = False) -> Any:  # noqa: N803
+    def fit_transform(self, X: Iterable[Iterable[Any]], sparse: Any = False) -> Any:  # noqa: N803
         baskets = list(map(list, X))
-        return self.fit(baskets).transform(baskets, sparse)
+        is_target = isinstance(sparse, Iterable)  # A pipeline passes its `y` in this place.
+        return self.fit(baskets).transform(baskets, not is_target and sparse)
 
     def inverse_transform(self, array: Any) -> list[list[Any]]:
         return [
             [self.columns_[column] for column in np.flatnonzero(row)] for row in np.asarray(array)
         ]
 
-    def get_feature_names_out(self) -> Array:
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
         return _objects(self.columns_)
 
     def set_output(self, *, transform: str | None = None) -> Self:
@@ -285,3 +294,19 @@ class TransactionEncoder:
             _unsupported(transform=transform)
         self._as_frame = self._as_frame if transform is None else transform == "pandas"
         return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {}
+
+    def set_params(self, **params: Any) -> Self:
+        if params:
+            raise OptionError(f"{self!r} has no parameters, so none is {min(params)!r}.")
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)().set_output(transform="pandas" if self._as_frame else None)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags, TransformerTags
+
+        return Tags(None, TargetTags(required=False), TransformerTags(preserves_dtype=[]))
