@@ -113,6 +113,34 @@ def test_order_lines_as_people_have_them(spark):
     ]
 
 
+@pytest.mark.parametrize("collation", ["UTF8_LCASE", "UNICODE_CI_AI"])
+def test_a_collation_merges_no_baskets_and_no_items(spark, collation):
+    lines = [("e", "tea"), ("e", "Tea"), ("E", "t\xe9a"), ("\xe9", "Tea")]
+    frame = spark.createDataFrame(lines, "b string, i string").selectExpr(
+        f"b collate {collation} as b", f"i collate {collation} as i"
+    )
+    for items in ("i", "array(i) as i"):
+        found = check("itemsets", frame.selectExpr("b", items), basket="b", item="i", min_count=1)
+        assert found.sort("items").select("items", "count", "n").rows() == [
+            (["Tea"], 2, 3),
+            (["Tea", "tea"], 1, 3),
+            (["tea"], 1, 3),
+            (["t\xe9a"], 1, 3),
+        ]
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_with_arrows_large_types(spark, request, strategy):
+    setting = "spark.sql.execution.arrow.useLargeVarTypes"
+    spark.conf.set(setting, "true")
+    request.addfinalizer(lambda: spark.conf.unset(setting))
+    lines = [(f"order {at}", item) for at, basket in enumerate(TEAS) for item in basket]
+    frame = spark.createDataFrame(lines, "b string, i string")
+    options = {"basket": "b", "item": "i", "min_count": 1, "strategy": strategy}
+    assert len(check("rules", frame, **options)) == 12
+    assert len(check("itemsets", frame, **options)) == 7
+
+
 @pytest.mark.parametrize(
     ("rows", "schema", "options"),
     [

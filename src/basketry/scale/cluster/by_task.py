@@ -142,7 +142,9 @@ class _Groups:
                 counts = Candidates(Lists(offsets, items), baskets.item_counts, crew).count(baskets)
             for sets in questions:
                 sets.counts[:], counts = np.split(counts, [len(sets.counts)])
-        return pa.Table.from_batches(posted((parcel.group, parcel) for parcel in parcels))
+        answers = pa.Table.from_batches(posted((parcel.group, parcel) for parcel in parcels))
+        # Here Spark insists on its own Arrow types, which depend on `arrow.useLargeVarTypes`.
+        return answers.cast(projected.schema)
 
     def list_rules(self, batches: Batches) -> Batches:
         parts = [parcel.sets for parcel in sorted(opened(batches), key=lambda p: p.subsets)]

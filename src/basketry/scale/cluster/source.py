@@ -132,6 +132,8 @@ def source_of(frame: DataFrame, reading: Reading) -> Source:
     if keys:
         texts = [name for name, at in keys.items() if isinstance(kinds[at], StringType)]
         if texts:
+            # Under a collation such as UTF8_LCASE, Spark would take "a" and "A" for one basket.
+            frame = frame.withColumns({name: sql.collate(name, "UTF8_BINARY") for name in texts})
             frame = frame.mapInArrow(partial(_with_clean_ids, texts), frame.schema)
         frame = _grouped(frame.dropna(subset=list(keys)), list(keys), roles.item in lists)
     kind = kinds[roles.item].elementType if roles.item in lists else kinds[roles.item]
