@@ -18,6 +18,7 @@ from tests.support import found_rules, found_sets, python, random_baskets
 BASKETRY = [sys.executable, "-m", "basketry"]
 EARLIER = b"an earlier result"
 needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a shell")
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
 
 
 def one_basket(file, items):
@@ -87,6 +88,48 @@ with ThreadPoolExecutor(2) as pool:
     for baskets, runs in zip(shops, json.loads(done.stdout), strict=True):
         found = [{tuple(items): count for items, count, *_ in rows} for rows in runs]
         assert found == [naive.itemsets(baskets, min_count=5)] * 20
+
+
+def in_a_forked_child(before):
+    """What a pool's worker gives or raises, when it is forked after the code `before`."""
+    script = f"""
+import multiprocessing
+import basketry as bk
+
+def count(baskets):
+    return len(bk.rules(baskets, min_count=1))
+
+baskets = [["tea", "jam"], ["tea"]]
+{before}
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    try:
+        print(pool.apply_async(count, [baskets]).get(120))
+    except bk.BasketryError as error:
+        print(error)
+assert count(baskets) == 2
+"""
+    done = python("-c", script)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@needs_linux
+@pytest.mark.parametrize(
+    "before",
+    [
+        "count(baskets)",
+        "baskets = bk.load(baskets)",
+        "from basketry import rules; import polars; polars.Series([2, 1]).sort()",
+    ],
+)
+def test_a_child_forked_after_work_is_told_to_spawn(before):
+    assert '"spawn"' in in_a_forked_child(before)
+
+
+@needs_linux
+@pytest.mark.parametrize("before", ["", "from basketry import *"])
+def test_a_child_forked_before_any_work_can_mine(before):
+    assert in_a_forked_child(before) == "2\n"
 
 
 def test_spawned_processes_take_baskets_and_give_back_results():

@@ -4,12 +4,12 @@ import functools
 import math
 import re
 import sys
-from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
 
 import psutil
 
+from basketry import container
 from basketry.errors import OptionError
 from basketry.feedback import plural
 
@@ -59,15 +59,5 @@ def _machine_limit() -> int:
 
 
 def _container_limits(root: Path = Path("/")) -> list[int]:
-    """The limits of this process's control group and of those above it, on Linux."""
-    limits = []
-    mount = root / "sys/fs/cgroup"
-    with suppress(OSError):
-        for line in (root / "proc/self/cgroup").read_text().splitlines():
-            _, controllers, group = line.split(":", 2)
-            if controllers in ("", "memory"):
-                name = "memory.limit_in_bytes" if controllers else "memory.max"
-                for folder in (Path(group[1:]), *Path(group[1:]).parents):
-                    with suppress(OSError, ValueError):  # No such file, or no limit.
-                        limits.append(int((mount / controllers / folder / name).read_text()))
-    return limits
+    limits = container.limits(root, "memory", v1=["memory.limit_in_bytes"], v2=["memory.max"])
+    return [size for (size,) in limits]

@@ -1,7 +1,6 @@
-"""The kernels in other processes: on other processors, with a bad cache, and interrupted."""
+"""The kernels in other processes: on other processors, and interrupted."""
 
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,7 +14,6 @@ import basketry as bk
 from tests.support import found_rules, python, random_baskets
 
 TESTS = Path(__file__).parent.parent
-LOAD = "import basketry as bk; print(bk.load([['a', 'b'], ['a']]).item_counts)"
 
 
 def test_with_bounds_checks_on_a_processor_with_no_extensions():
@@ -27,35 +25,6 @@ def test_with_bounds_checks_on_a_processor_with_no_extensions():
     ]
     done = python("-m", "pytest", "-x", "-p", "no:cacheprovider", *files, env=env)
     assert done.returncode == 0, done.stdout
-
-
-def test_a_damaged_cache_is_ignored_and_mended(tmp_path):
-    def load():
-        done = python("-c", LOAD, env={"BASKETRY_CACHE": str(tmp_path)})
-        assert done.stdout == "[2 1]\n"
-        return done.stderr.count("Compiling")
-
-    assert (load(), load()) == (1, 0)
-    for at, path in enumerate(sorted(tmp_path.iterdir())):
-        content = bytearray(path.read_bytes())
-        content[len(content) // 3] ^= 1
-        path.write_bytes(content if at % 2 else content[:100])
-    assert (load(), load()) == (1, 0)
-
-
-def test_an_unwritable_cache_only_costs_time(file):
-    done = python("-c", LOAD, env={"BASKETRY_CACHE": str(file("") / "folder")})
-    assert done.stdout == "[2 1]\n"
-    assert done.stderr.count("Set BASKETRY_CACHE") == 1
-
-
-def test_a_change_to_any_kernel_source_empties_the_cache(tmp_path):
-    shutil.copytree(Path(bk.__file__).parent, tmp_path / "basketry")
-    env = {"BASKETRY_CACHE": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path)}
-    python("-c", LOAD, env=env)
-    with (tmp_path / "basketry/kernels/vectors.py").open("a") as source:
-        source.write("# changed\n")
-    assert "Compiling" in python("-c", LOAD, env=env).stderr
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,16 @@
 
 Numba's own cache goes stale when a helper in another file changes, loads damaged machine code,
 and fails where it cannot write. Here a file is named after everything that shaped it, and
-carries a checksum.
+carries a checksum. Loading a file runs its code, so only the user's own are read.
+
+This leans on Numba's private names. Whatever goes wrong, the kernel is compiled instead.
 """
 
 import functools
 import hashlib
 import os
 import pickle
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,62 +21,72 @@ import llvmlite
 import numba
 import numpy as np
 import platformdirs
-from numba.core import caching, compiler, config, serialize
 
-from basketry.atomic import replacing
 from basketry.feedback import notice
+from basketry.kernels import private, sources
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
-class KernelCache(caching.NullCache):
+class KernelCache:
+    """What a Numba dispatcher asks of its cache."""
+
+    cache_path = None
+
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._name = function.__name__
+        self._module, self._name = function.__module__, function.__name__
+        sources.note_import()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with suppress(OSError):
-            saved = self._path(sig, target_context.codegen()).read_bytes()
-            checksum, code = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
-            if hashlib.sha256(code).digest() == checksum:
-                return compiler.CompileResult._rebuild(target_context, *pickle.loads(code))
-        _announce_compiling()
+        with suppress(Exception):
+            if name := self._file_name(sig, target_context.codegen()):
+                saved = private.read(_folder(), name)
+                checksum, code = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
+                if checksum == _checksum(name, code):
+                    rebuild = numba.core.compiler.CompileResult._rebuild
+                    return rebuild(target_context, *pickle.loads(code))
+        _notice_once("Compiling for this processor. It takes some seconds, and later runs skip it.")
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        code = serialize.dumps(cres._reduce())
-        path = self._path(sig, cres.codegen)
         try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replacing(path) as file:
-                file.write(hashlib.sha256(code).digest() + code)
-        except OSError:
-            _announce_unwritable()
+            name = self._file_name(sig, cres.codegen)
+            code = numba.core.serialize.dumps(cres._reduce())
+        except Exception:
+            _announce_unkept(f"Numba {numba.__version__} is not a version that Basketry knows.")
+            return
+        try:
+            if name:
+                private.write(_folder(), name, _checksum(name, code) + code)
+        except (OSError, RuntimeError) as error:
+            cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+            _announce_unkept(f"Set BASKETRY_CACHE to a folder that you can write to ({cause}).")
 
-    def _path(self, signature: Any, codegen: Any) -> Path:
-        key = repr((_build(), str(signature), codegen.magic_tuple()))
-        return _folder() / f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
+    def flush(self) -> None:
+        pass
+
+    def _file_name(self, signature: Any, codegen: Any) -> str | None:
+        """From all that decides the machine code, or None if the source is not known."""
+        if not (source := sources.digest()):
+            return None
+        versions = sys.version_info[:2], numba.__version__, llvmlite.__version__, np.__version__
+        target = codegen.magic_tuple(), numba.config.BOUNDSCHECK
+        key = repr((source, self._module, str(signature), versions, target))
+        return f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
+
+
+def _checksum(name: str, code: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + code).digest()
 
 
 def _folder() -> Path:
-    return Path(os.environ.get("BASKETRY_CACHE") or platformdirs.user_cache_dir("basketry"))
+    """Raises RuntimeError if that needs a home folder, and there is none."""
+    folder = os.environ.get("BASKETRY_CACHE") or platformdirs.user_cache_dir("basketry")
+    return Path(folder).expanduser()
 
 
-@functools.cache
-def _build() -> tuple[object, ...]:
-    """All that decides the machine code, apart from the processor and the argument types."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    versions = config.PYVERSION, numba.__version__, llvmlite.__version__, np.__version__
-    return hashlib.sha256(sources).hexdigest(), versions, config.BOUNDSCHECK
+def _announce_unkept(advice: str) -> None:
+    _notice_once(f"Cannot keep the compiled code, so every run will compile. {advice}")
 
 
-@functools.cache
-def _announce_compiling() -> None:
-    notice("Compiling for this processor. It takes some seconds, and later runs skip it.")
-
-
-@functools.cache
-def _announce_unwritable() -> None:
-    notice(
-        f"Cannot keep the compiled code in {_folder()}, so every run will compile. "
-        "Set BASKETRY_CACHE to a folder that you can write to."
-    )
+_notice_once = functools.cache(notice)

@@ -9,12 +9,15 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from basketry import container
 from basketry.feedback import progress
+from basketry.forks import require_threads
 from basketry.kernels.arrays import Array, atomic_increment, atomic_load
 from basketry.kernels.compile import helper
 from basketry.options import whole_number
@@ -47,6 +50,7 @@ class Crew:
     """The threads of one call."""
 
     def __init__(self, threads: int | None = None) -> None:
+        require_threads()
         self.threads = usable_cores() if threads is None else whole_number("threads", threads)
         self._pool = ThreadPoolExecutor(self.threads, "basketry")
 
@@ -169,6 +173,13 @@ def ahead(pieces: Iterator[Piece], threads: int) -> Iterator[Piece]:
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Those that this process may run on, or fewer if its container has a CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_cpu_quotas()])
+
+
+@cache
+def _cpu_quotas() -> list[int]:
+    v1, v2 = ["cpu.cfs_quota_us", "cpu.cfs_period_us"], ["cpu.max"]
+    limits = container.limits(Path("/"), "cpu", v1, v2)
+    return [math.ceil(quota / period) for quota, period in limits]
