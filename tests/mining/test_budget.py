@@ -154,3 +154,13 @@ def test_few_of_many_splits_under_the_cap():
 def test_apriori_says_when_only_its_lower_levels_are_too_large():
     with pytest.raises(bk.TooLargeError, match="Leave algorithm= out"):
         bk.itemsets(twins(40), min_count=2, min_size=39, algorithm="apriori")
+
+
+@pytest.mark.parametrize("verb", [bk.itemsets, bk.rules])
+def test_a_top_beyond_all_reason(verb):
+    options = {"top": 99_999_999_999, "max_memory": "10MB"}
+    assert len(verb([list("abcd")], **options)) == len(verb([list("abcd")], min_count=1))
+    with pytest.raises(bk.TooLargeError):
+        verb([list(range(45))], **options)
+    with pytest.raises(bk.TooLargeError):
+        verb([list(range(start, start + 16)) for start in range(0, 320, 16)], **options)

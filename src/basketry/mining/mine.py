@@ -73,12 +73,14 @@ class Job(Miner):
         return advice.too_large(size, self.data, self.thresholds, self.budget, trial, self.crew)
 
     def _best_thresholds(self) -> Thresholds:
-        counts = self._counts_to_try()
+        counts, thresholds = self._counts_to_try(), self.thresholds
+        if (thresholds.top or 0) * ROW_BYTES > self.budget:  # Only a result short of that can fit.
+            return replace(thresholds, min_support=None, min_count=counts[0], top=None)
         return top.best_itemsets(
             lambda thresholds, most: self.at(thresholds).count(most),
             counts[-1],
             counts[0],
-            self.thresholds,
+            thresholds,
         )
 
     def _best_rules(self) -> Rules:

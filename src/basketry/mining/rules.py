@@ -33,6 +33,7 @@ from basketry.model.transactions import Transactions
 RULE_BYTES = 32
 
 _HOPEFUL_SPLITS = 1 << 24  # So many rules may be noted before it is known that all of them fit.
+_NOTED_SPLITS = 1 << 20  # In a search for the best. Any more that are wanted are split again.
 _COUNTER_WORDS = 16  # Each piece's counter has a cache line to itself.
 
 
@@ -114,19 +115,19 @@ class Splitter:
         return self.rules()
 
     def some(self, bar: Bar, room: int) -> tuple[Rules, bool]:
-        """Up to `room` rules from each piece that reach the bar, and whether those are all."""
+        """About `room` of the rules that reach the bar, and whether those are all."""
         self._criteria = self._criteria._replace(bar=bar)
+        noted = min(room, max(_NOTED_SPLITS // max(1, len(self._pieces)), 1 << 10))
 
         def note(signals: Array, turn: int) -> Array:
-            splits: Array = self._split(signals, turn, np.empty(room, SPLIT))[
-                : self._found[turn, 0]
-            ].copy()
-            return splits
+            splits = self._split(signals, turn, np.empty(noted, SPLIT))
+            return splits[: self._found[turn, 0]].copy()
 
         self._noted = self._crew.map("Ranking rules", note, range(len(self._pieces)))
-        complete = bool(self._found.max(initial=0) <= room)
-        np.minimum(self._found, room, out=self._found)
-        return self.rules(), complete
+        total = int(self._found.sum())
+        if total > room:
+            self._found[:] = np.ceil(self._found * (room / total))
+        return self.rules(), total <= room
 
     def rules(self) -> Rules:
         """List the rules, once `size` has shown that they fit."""

@@ -12,11 +12,13 @@ import numpy as np
 
 from basketry.errors import TooLargeError
 from basketry.kernels.criteria import RANKINGS, Bar
-from basketry.mining.rules import RULE_BYTES, Splitter
+from basketry.mining.rules import Splitter
 from basketry.mining.thresholds import Thresholds
 from basketry.model.patterns import Rules
 
 DEFAULT_TOP = 100
+_RANKED_RULE_BYTES = 160  # A rule, its copies, and its keys for sorting.
+_LEAST_ROOM = 1 << 18
 
 
 def default_floor(n: int) -> int:
@@ -52,7 +54,10 @@ def _contenders(
     splitter: Splitter, wanted: int, by: str, bar: Bar, budget: int
 ) -> tuple[Rules, Bar]:
     """All rules that reach the bar. Any that are found on the way raise it."""
-    room = max(4 * wanted, 1 << 16)
+    most = max(budget // _RANKED_RULE_BYTES, _LEAST_ROOM)
+    if wanted > most:  # Then the best fit only if there are fewer rules than were asked for.
+        return splitter.fitting_rules(budget, _RANKED_RULE_BYTES), bar
+    room = min(max(4 * wanted, _LEAST_ROOM), most)
     while True:
         rules, complete = splitter.some(bar, room)
         raised = bar
@@ -62,11 +67,11 @@ def _contenders(
             raised = Bar(RANKINGS.index(by), getattr(last, by), last.count, size)
         if complete:
             return rules, raised
-        room, bar = room * 8 if raised == bar else room, raised
-        if room * RULE_BYTES > budget:
+        if raised == bar and room == most:
             raise TooLargeError(
                 "Too many rules tie for the top. Pass max_consequent=1, or a lower max_size."
             )
+        room, bar = min(room * 8, most) if raised == bar else room, raised
 
 
 def _least_count(bar: Bar, n: int) -> int:
