@@ -189,3 +189,37 @@ with progress("Searching") as show:
 )
 def test_messages_spell_options_with_dashes(message, shown):
     assert with_dashes(message) == shown
+
+
+@needs_terminal
+@pytest.mark.parametrize(
+    ("rest", "status", "message"),
+    [
+        (f"{RAGGED} >&-", 1, "Standard output is closed"),
+        (f"{RAGGED} --count >&-", 1, "Standard output is closed"),
+        (f"{RAGGED} -o rules.csv >&-", 0, "Wrote"),
+        (f"{RAGGED} --count >/dev/full", 1, "No space left"),
+        ("- <&-", 1, "standard input is empty"),
+        ("nowhere.csv 2>&-", 1, ""),
+    ],
+)
+def test_closed_and_full_streams(tmp_path, rest, status, message):
+    command = f"PYTHONUNBUFFERED= {sys.executable} -m basketry rules --min-count 1 {rest}"
+    done = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert message in done.stderr and "Traceback" not in done.stderr
+
+
+AS_ON_WINDOWS = """
+import os, types, typer.core
+from basketry.cli import main
+typer.core.os = types.SimpleNamespace(**{**vars(os), "name": "nt"})
+main()
+"""
+
+
+def test_values_are_not_expanded_on_windows(file, tmp_path):
+    file("*,~,tea\n*,~,jam\n")
+    options = "--layout baskets --no-header --min-count 2 --containing * --containing ~ --count"
+    done = python("-c", AS_ON_WINDOWS, "itemsets", "*.csv", *options.split(), cwd=tmp_path)
+    assert done.stdout == "1\n"

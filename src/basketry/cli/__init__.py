@@ -1,16 +1,17 @@
 """The `basketry` command: it parses options, calls the public API, and prints."""
 
+import io
 import logging
 import os
 import shutil
 import sys
 import textwrap
-from contextlib import suppress
+from pathlib import Path
 
 from basketry.cli import recommending  # noqa: F401 - it adds its commands to the app
 from basketry.cli.commands import app
 from basketry.cli.options import with_dashes
-from basketry.errors import BasketryError
+from basketry.errors import BasketryError, OutputError
 from basketry.feedback import printable
 
 
@@ -27,22 +28,47 @@ def _wrapped(message: str) -> str:
     return textwrap.fill(message, width, break_on_hyphens=False, break_long_words=False)
 
 
-def main() -> None:
+class _ClosedOutput(io.RawIOBase):
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: object) -> int:
+        raise OutputError("Standard output is closed. Pass -o FILE.")
+
+
+def _prepare_streams() -> None:
+    """A scheduler may start a command with any of them closed, and Python then has None."""
+    sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
+    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
+    sys.stdout = sys.stdout or io.TextIOWrapper(io.BufferedWriter(_ClosedOutput()))
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+
+
+def _run() -> int:
+    """The exit status."""
+    try:
+        # On Windows, "*" and "~" would be expanded in every value, such as --where "a * b > 1".
+        app(prog_name="basketry", windows_expand_args=False)
+    except SystemExit as end:
+        sys.stdout.flush()
+        return int(end.code or 0)
+    return 0
+
+
+def main() -> None:
+    _prepare_streams()
     notices = logging.StreamHandler()
     notices.setFormatter(_Dashes())
     logging.getLogger("basketry").addHandler(notices)
+    status = 1
     try:
-        app(prog_name="basketry")
+        status = _run()
+    except KeyboardInterrupt:  # Polars may raise one of its own before Python does.
+        status = 130
+    except BrokenPipeError:  # As under `head`, which has all that it wants.
+        pass
     except (BasketryError, MemoryError, OSError) as error:
-        print(
-            _wrapped(f"Error: {printable(with_dashes(str(error) or 'out of memory.'))}"),
-            file=sys.stderr,
-        )
-        status = 1
-    except SystemExit as end:
-        status = int(end.code or 0)
-    with suppress(OSError):
-        sys.stdout.flush()
+        message = printable(with_dashes(str(error) or "out of memory."))
+        print(_wrapped(f"Error: {message}"), file=sys.stderr)
     # An ordinary exit would take a tenth of a second, and after Ctrl-C wait for the compiler.
     os._exit(status)
