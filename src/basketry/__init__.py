@@ -3,6 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from basketry import forks  # noqa: F401 - it watches for forks from now on
 from basketry.errors import BasketryError, DataError, OptionError, OutputError, TooLargeError
 
 if TYPE_CHECKING:

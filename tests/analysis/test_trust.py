@@ -199,7 +199,7 @@ def test_discoveries_are_ranked_folded_weighted_and_saved(tmp_path):
     assert list(bk.discover(baskets, weight=[2] * 3000, threads=1)) == list(result)
     for ending in ("csv", "jsonl", "parquet"):
         result.with_measures("phi").write(tmp_path / f"found.{ending}")
-        assert bk.read_rules(tmp_path / f"found.{ending}").to_polars().equals(frame)
+        assert bk.read_rules(tmp_path / f"found.{ending}").to_polars().drop("phi").equals(frame)
     assert "phi" in pl.read_csv(tmp_path / "found.csv")
 
 

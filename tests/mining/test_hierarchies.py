@@ -54,14 +54,13 @@ def test_rules_follow_the_definitions(baskets, pairs, options, algorithm):
 
 @settings(max_examples=30)
 @given(small_baskets, edges)
-def test_saved_rules_bring_their_hierarchy_to_new_baskets(tmp_path_factory, baskets, pairs):
+def test_results_bring_their_hierarchy_to_new_baskets(baskets, pairs):
     mined = bk.itemsets([["a", "b"], ["a", "c"]], hierarchy=as_frame(pairs), min_count=1)
-    mined.write(path := tmp_path_factory.mktemp("saved") / "sets.parquet")
     full = [set(basket) for basket in baskets]
     parents = {}
     for child, parent in mined.lists.table.ancestors.rows():
         parents.setdefault(child, []).append(parent)
-    for items, count in found_sets(bk.recount(bk.read_itemsets(path), baskets)).items():
+    for items, count in found_sets(bk.recount(mined, baskets)).items():
         assert count == sum(set(items) <= basket for basket in extended(full, parents))
 
 

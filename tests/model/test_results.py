@@ -117,3 +117,13 @@ def test_printing_keeps_text_as_text():
     assert all(text in repr(sets) for text in ("[bold]y", r"\x1b[31mred", "… and 5 more"))
     assert "<b>" not in sets._repr_html_()
     assert "&lt;b&gt;x" in sets._repr_html_()
+
+
+def test_a_row_has_every_column():
+    rules = bk.discover([["tea", "jam"]] * 30 + [["ham", "egg"]] * 30).with_measures("jaccard")
+    row = pickle.loads(pickle.dumps(rules[0]))
+    assert row._asdict() == rules.to_polars().row(0, named=True)
+    assert (row.jaccard, row.expected_count) == (1, 15) and row.p_value < 1e-10
+    assert "p_value=" in repr(row) and len(row) == 11 and isinstance(row, bk.Rule)
+    with pytest.raises(AttributeError, match="with_measures"):
+        _ = row.phi

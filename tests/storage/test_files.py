@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import sys
 
 import fastexcel
 import polars as pl
@@ -9,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.storage import write
-from tests.support import FILES, FIXTURES, TEA_ROOM, case_baskets, found_rules
+from basketry.storage import metadata, write
+from tests.support import FILES, FIXTURES, TEA_ROOM, case_baskets, found_rules, python
 
 ENDINGS = ["csv", "csv.gz", "jsonl", "jsonl.gz", "parquet", "xlsx"]
 LINES = pl.DataFrame(
@@ -62,11 +63,11 @@ def test_several_batches(tmp_path, ending):
     assert again(result, tmp_path / f"result.{ending}").to_polars().equals(result.to_polars())
 
 
-def test_parquet_keeps_settings_and_items(tmp_path):
+def test_parquet_keeps_the_settings(tmp_path):
     result = bk.itemsets(TEA_ROOM, min_support=0.75, kind="closed").head(1)
     saved = again(result, tmp_path / "result.parquet")
     assert (saved.settings, saved.cut) == ({"min_support": 0.75, "kind": "closed"}, True)
-    assert saved.lists.table.keys.to_list() == ["jam", "scone", "tea"]
+    assert saved.lists.table.keys.to_list() == result[0].items
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
@@ -100,6 +101,47 @@ def test_files_of_format_version_2():
     assert rules.n == 5
     new = {"age": [20, 35, 41.5], "job": ["vet", None, "nurse"]}
     assert bk.recount(rules, new).to_polars(columns[2:]).rows() == [(1, 1, 2)]
+
+
+def test_files_of_format_version_3():
+    """These files are never to be written again."""
+    rules = bk.read_rules(FIXTURES / "saved/rules-3.parquet")
+    assert found_rules(rules) == {(("tea",), ("food",)): (2, 3, 3)}
+    assert rules.lists.table.unlisted[:4] == (3, 0, 0, 2)
+    for ending in ("csv", "parquet"):
+        warnings = bk.read_rules(FIXTURES / f"saved/events-3.{ending}")
+        assert found_rules(warnings) == {(("slow",), ("then fault",)): (2, 2, 2)}
+        assert warnings.lists.table.windows.options() == {"window": "1500ms", "horizon": "5s"}
+    assert bk.read_itemsets(FIXTURES / "saved/itemsets-3.csv").lists.table.has_gaps
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_added_measures_are_kept(tmp_path, ending):
+    rules = bk.significant(bk.rules(TEA_ROOM * 30, min_count=1)).with_measures("jaccard", "phi")
+    saved = again(rules, tmp_path / f"rules.{ending}")
+    assert saved.columns == rules.columns
+    assert (saved[0].jaccard, saved[0].p_value) == pytest.approx((2 / 3, rules[0].p_value))
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet", "xlsx"])
+def test_columns_that_somebody_added_are_kept(file, tmp_path, ending):
+    path = file(
+        'items,count,n,"Owner, if any",Margin,Shelf,\n'
+        '[1],1,4,"a ""b"", c",2.5,007,\n[2],3,4,,-1,12,\n'
+    )
+    sets = again(bk.read_itemsets(path).sort("Margin", descending=False), tmp_path / f"x.{ending}")
+    assert sets.to_polars().drop("count", "n", "support").to_dict(as_series=False) == {
+        "items": [[2], [1]],
+        "Owner, if any": [None, 'a "b", c'],
+        "Margin": [-1, 2.5],
+        "Shelf": ["12", "007"],
+    }
+    assert bk.recount(sets, [[1]])[1].Shelf == "007"
+
+
+def test_an_added_column_is_no_formula(file, tmp_path):
+    bk.read_itemsets(file("items,count,n,=A1\n[1],1,4,=1+1\n")).write(out := tmp_path / "out.csv")
+    assert out.read_text() == "items,count,n,support,'=A1\n[1],1,4,0.25,'=1+1\n"
 
 
 @pytest.mark.parametrize("source", [TEA_ROOM, [[1, 2, 3], [1, 2]]])
@@ -166,9 +208,11 @@ def test_a_bad_file(file, content, name, cause):
 
 
 def test_a_later_format_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(write, "VERSION", 99)
+    monkeypatch.setattr(metadata, "VERSION", 99)
+    bk.rules(TEA_ROOM, min_count=1).write(path := tmp_path / "rules.parquet")
+    monkeypatch.undo()
     with pytest.raises(bk.DataError, match="format 99"):
-        again(bk.rules(TEA_ROOM, min_count=1), tmp_path / "rules.parquet")
+        bk.read_rules(path)
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
@@ -195,4 +239,44 @@ def test_what_cannot_be_written(tmp_path):
         bk.rules([range(13)], min_count=1).write(tmp_path / "rules.xlsx")
     with pytest.raises(bk.OutputError, match="A cell holds"):
         bk.itemsets([["x" * 40_000]], min_count=1).write(tmp_path / "sets.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_under_a_workbook_leaves_nothing(tmp_path, monkeypatch):
+    def fill_the_disk(*args):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("xlsxwriter.packager.Packager._write_styles_file", fill_the_disk)
+    with pytest.raises(bk.OutputError, match="No space left"):
+        bk.rules(TEA_ROOM, min_count=1).write(tmp_path / "rules.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+INTERRUPTED = """
+import os, signal, sys, time
+import basketry as bk
+from basketry.storage import write
+
+def interrupted(result):
+    for turn in range(10_000):
+        if turn == 3:
+            os.kill(os.getpid(), signal.SIGINT)
+            time.sleep(0.05)
+        yield result
+
+rules, write._batches = bk.rules([list("abcdefgh")], min_count=1), interrupted
+try:
+    rules.write(sys.argv[1])
+except KeyboardInterrupt:
+    time.sleep(0.2)  # A second one would come here.
+    print("stopped once")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_ctrl_c_during_a_parquet_write(tmp_path):
+    done = python("-c", INTERRUPTED, tmp_path / "rules.parquet")
+    assert (done.stdout, done.returncode) == ("stopped once\n", 0)
+    assert "Traceback" not in done.stderr
     assert not list(tmp_path.iterdir())

@@ -48,7 +48,7 @@ def productive(
             own = confidence[layer.origins]
             own[layer.given :] = _lacking(rules, layer, rights, baskets, crew)
             below, links = np.fmax(below, own), layer.links
-    kept = rules.take(np.flatnonzero(confidence > rival))
+    kept = rules.also_from(baskets).take(np.flatnonzero(confidence > rival))
     why = "No rule is more confident than all the more general ones."
     return kept if len(kept) or not len(rules) else replace(kept, why_empty=why)
 

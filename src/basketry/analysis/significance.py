@@ -15,10 +15,8 @@ from basketry.api.loading import load_if_given, load_like
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
-from basketry.kernels.criteria import LEFT, RIGHT
-from basketry.mining.constraints import sides_of
 from basketry.mining.counting import recounted
-from basketry.mining.thresholds import Thresholds
+from basketry.model.disclosure import items_by_side
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 from basketry.options import choice, number
@@ -54,7 +52,8 @@ def significant(
     if holdout is not None:
         if data is not None:
             raise OptionError("Give holdout= or data=, but not both.")
-        p_values = _fisher(rules, load_like(rules, holdout, threads, options), threads)
+        baskets: Transactions | None = load_like(rules, holdout, threads, options)
+        p_values = _fisher(rules, baskets, threads)
         scaled = p_values * len(rules)
     else:
         if method == "bh" and rules.cut:
@@ -63,7 +62,10 @@ def significant(
                 "was not cut."
             )
         baskets = load_if_given(rules, data, threads, options)
-        items, sides = _items_searched(rules, baskets, threads), _items_by_side(rules)
+        items = _items_searched(rules, baskets, threads)
+        table = rules.lists.table
+        constrained = table.has_sides or rules.settings.keys() & {"antecedent", "consequent"}
+        sides = items_by_side(table, rules.settings) if constrained else None
         overlapping = baskets is not None and baskets.timeline is not None
         p_values = _fisher(rules, baskets if overlapping else None, threads)
         sizes = sum(map(rules.lists.sizes, rules.sides.values()), np.zeros(len(rules), np.int64))
@@ -74,7 +76,7 @@ def significant(
         scaled = p_values * np.array(costs)[sizes]
     passed = scaled <= (alpha if method == "bonferroni" else step_up(scaled, alpha))
     kept = replace(
-        rules,
+        rules.also_from(baskets),
         # What `discover` found rests on more tests than this one, so its p-value stays.
         values={"p_value": p_values, **rules.values}
         if "expected_count" in rules.values
@@ -100,6 +102,7 @@ def _fisher(rules: Rules, baskets: Transactions | None, threads: int | None) -> 
 
 
 def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | None) -> int:
+    known = len(rules.lists.table) + rules.lists.table.unlisted.items
     if baskets is None:
         if not rules.settings.keys() & {"min_support", "min_count", "top"}:
             raise DataError(
@@ -111,16 +114,9 @@ def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | N
                 "Windows that overlap are no independent trials, so these rules must be counted "
                 "again in those that do not. Pass the events as data=."
             )
-        return len(rules.lists.table)
+        return known
     confirmed_origin(rules, baskets, threads, "pass it as holdout=")
-    return max(len(baskets.table), len(rules.lists.table))
-
-
-def _items_by_side(rules: Rules) -> list[int] | None:
-    """How many items the constraints allow on the left and on the right, if there are any."""
-    named = {side: rules.settings.get(side) for side in ("antecedent", "consequent")}
-    sides = sides_of(rules.lists.table, Thresholds(**named))
-    return [int(np.count_nonzero(sides & side)) for side in (LEFT, RIGHT)] if len(sides) else None
+    return max(len(baskets.table), known)
 
 
 def error_rate(alpha: object) -> float:

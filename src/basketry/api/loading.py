@@ -8,6 +8,7 @@ from basketry.feedback import notice
 from basketry.kernels.crew import Crew
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
+from basketry.readers.inputs import input_files
 from basketry.readers.loading import transactions
 from basketry.readers.options import LoadOptions, Reading
 
@@ -82,17 +83,15 @@ def load_if_given(
 def load_like(
     result: Result[Any], data: Any, threads: int | None, options: LoadOptions
 ) -> Transactions:
-    """Load baskets to count a result in. If that came from a table, these are one too."""
-    if (table := result.lists.table).columns and not isinstance(data, Transactions):
-        given = cast(
-            LoadOptions, {name: value for name, value in options.items() if value is not None}
-        )
-        options = {
-            "layout": "table",
-            "columns": [*table.columns],
-            "missing": table.missing,
-            **given,
-        }
+    """Load baskets to count a result in: as a table or as events, if it came from such."""
+    table, remembered = result.lists.table, dict[str, Any]()
+    if table.columns or table.has_gaps:
+        remembered = {"layout": "table", "columns": [*table.columns], "missing": table.missing}
+    elif table.windows:
+        remembered = {"layout": "events", **table.windows.options()}
+    if not isinstance(data, Transactions):
+        given = {name: value for name, value in options.items() if value is not None}
+        options = cast(LoadOptions, remembered | given)
     return load(data, threads=threads, **options)
 
 
@@ -102,5 +101,5 @@ def load_quietly(
     """The baskets, and the notes that this loading added."""
     with Crew(threads) as crew:
         reading = Reading.of(options, memory.budget(max_memory), crew.threads)
-        data = transactions(source, reading, crew)
+        data = transactions(source, reading, crew).read_from(input_files(source, reading.hierarchy))
     return data, list(reading.notes)

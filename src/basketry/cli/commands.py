@@ -93,12 +93,10 @@ def report(
 ) -> None:
     """Turn saved rules into a page with findings, plots and a table to search."""
     from basketry.cli.output import write_report
-    from basketry.readers.folders import refuse_overwriting
 
     saved = bk.read_rules(file).with_measures(*options["measure"] or ())
     file = file.resolve() if file.is_dir() else file  # It may be ".", which has no name.
     output = output or file.with_name(file.name.removesuffix(".gz")).with_suffix(".html")
-    refuse_overwriting(output, [file])
     write_report(saved, output, sort, None, title=title)
 
 

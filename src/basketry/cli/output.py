@@ -9,8 +9,8 @@ from basketry.feedback import notice, plural
 from basketry.model import display
 from basketry.model.patterns import Rules
 from basketry.model.result import Result
-from basketry.readers.folders import refuse_overwriting
-from basketry.storage.destination import check_destination
+from basketry.readers.inputs import input_files
+from basketry.storage.destination import check_destination, refuse_overwriting
 from basketry.storage.formats import as_path
 from basketry.storage.write import write_csv
 from basketry.views import is_report
@@ -30,7 +30,7 @@ def check_output(output: Path | None, inputs: list[Any], head: int | None) -> No
             check_report_destination(output)
         else:
             check_destination(output)
-        refuse_overwriting(output, [name for name in inputs if name is not None])
+        refuse_overwriting(output, input_files(*inputs))
 
 
 def show_count(count: int) -> None:

@@ -1,4 +1,7 @@
-"""Words for a result that is empty or too large. Every suggestion has been tried."""
+"""Words for a result that is empty or too large. Every suggestion has been tried.
+
+The reason for an empty result goes into files, so it names no item.
+"""
 
 import math
 import time
@@ -27,17 +30,17 @@ _GIANTS_NAMED = 5
 def no_itemsets(data: Transactions, thresholds: Thresholds) -> str:
     if not data.item_counts.any():
         return f"There are no items in these {plural(len(data), 'basket')}."
-    code, n = int(data.item_counts.argmax()), len(data)
-    count, needed = int(data.item_counts[code]), thresholds.min_count or thresholds.minimum_count(n)
+    count, n = int(data.item_counts.max()), len(data)
+    needed = thresholds.min_count or thresholds.minimum_count(n)
     if count >= needed and thresholds.containing:
-        return f"No itemset that meets the thresholds contains {thresholds.containing}."
+        return "No itemset that meets the thresholds has all the items of containing=."
     if count >= needed and thresholds.kind:
         return f"There are {thresholds.kind} itemsets, but none within the size limits."
     if count >= needed:
         return f"No {thresholds.min_size} items are together in {plural(needed, 'basket')} or more."
     return (
-        f"Nothing is frequent: the commonest item, {data.table.names[code]!r}, is in "
-        f"{percent(count / n)} of baskets ({count:,} of {n:,}), and an itemset needs {needed:,}."
+        f"Nothing is frequent: the commonest item is in {percent(count / n)} of baskets "
+        f"({count:,} of {n:,}), and an itemset needs {needed:,}."
     )
 
 
@@ -59,7 +62,9 @@ def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
     if itemsets.longest < (needed := thresholds.min_size or 2):
         return f"None of these itemsets has the {needed} items that a rule needs here."
     asked = replace(thresholds, min_support=None, min_count=None).settings()
-    wanted = " and ".join(f"{name}={value}" for name, value in asked.items())
+    wanted = " and ".join(
+        f"{name}={'' if isinstance(value, list) else value}" for name, value in asked.items()
+    )
     return (
         f"There are {plural(len(itemsets), 'frequent itemset')}, but no rule from them meets "
         f"{wanted}."

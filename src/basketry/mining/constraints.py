@@ -21,16 +21,7 @@ _RARE = 0.1  # Commoner anchors save the search less than counting the other sub
 
 def sides_of(table: ItemTable, thresholds: Thresholds) -> Array:
     """As `Criteria.sides`."""
-    if thresholds.antecedent is None and thresholds.consequent is None and not table.has_sides:
-        return np.empty(0, np.uint8)
-    sides = np.zeros(len(table), np.uint8)
-    for side, name in ((LEFT, "antecedent"), (RIGHT, "consequent")):
-        items = getattr(thresholds, name)
-        items = table.later(items) if items and side == RIGHT else items
-        sides[slice(None) if items is None else table.family(items, name)] |= side
-    if table.has_sides:
-        sides &= table.rows()["side"].to_numpy()
-    return sides
+    return table.sides(thresholds.antecedent, thresholds.consequent)
 
 
 def most_on_the_right(table: ItemTable, sides: Array) -> int:

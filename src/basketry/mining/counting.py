@@ -17,6 +17,7 @@ from basketry.kernels.table_rules import NO_MARKER
 from basketry.mining.prepare import by_rank, ranked_rows
 from basketry.mining.workers import Worker
 from basketry.model import arrow
+from basketry.model.disclosure import items_in_rows
 from basketry.model.extension import with_items_of, with_markers
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
@@ -137,19 +138,19 @@ def recounted(result: Mined, data: Transactions, crew: Crew) -> Mined:
         counts = {"count": count_in(data, table, sides[0], crew)}
     # The thresholds that chose these rows say nothing about the new counts.
     return replace(
-        result, counts=counts, n=len(data), settings={"recounted": True}, why_empty=None, values={}
+        result.also_from(data),
+        counts=counts,
+        n=len(data),
+        settings={"recounted": True},
+        why_empty=None,
+        values={},
     )
 
 
 def absent_items(result: Result[Any], data: Transactions, codes: pl.Series) -> pl.Series:
     """The names of the result's items that no basket holds, given the `matched` codes."""
-    lists, rows = result.lists, np.zeros(len(result.lists), bool)
-    for side in result.sides.values():
-        rows[side] = True
-    used = np.zeros(len(lists.table), bool)
-    used[lists.codes[np.repeat(rows, lists.sizes())]] = True
     counts = np.append(data.item_counts, 0)[codes.fill_null(len(data.table)).to_numpy()]
-    return lists.table.names.filter(used & (counts == 0))
+    return result.lists.table.names.filter(items_in_rows(result) & (counts == 0))
 
 
 def require_same(

@@ -45,7 +45,7 @@ class Given:
         raised = settings.get("kind") == "maximal" and self._minimum_count() > self._mined_count()
         why_empty = rules.why_empty and (self.itemsets.why_empty or rules.why_empty)
         return replace(
-            rules,
+            rules.also_from(self.data),
             settings=settings,
             cut=self.itemsets.cut or rules.cut or raised,
             why_empty=why_empty,

@@ -45,6 +45,11 @@ def with_known_counts(
             "A rule is counted over the rows where its consequent's columns are known, and "
             "itemsets do not tell which those are. Pass the table as data=."
         )
+    if data is not None and table.unlisted.gaps and not data.table.has_gaps:
+        raise DataError(
+            "These itemsets come from a table with gaps, and this data has none. Pass missing= as "
+            "it was for the itemsets."
+        )
     if data is None or not data.table.has_gaps:
         return sets, markers
 

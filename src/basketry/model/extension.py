@@ -12,7 +12,7 @@ from basketry.kernels.crew import Crew
 from basketry.kernels.extension import Implied, Lists, extend, measure_extended
 from basketry.kernels.table_rules import NO_MARKER
 from basketry.model import intervals
-from basketry.model.items import LATER, ItemTable
+from basketry.model.items import LATER, ItemTable, Windows
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
@@ -114,14 +114,24 @@ def with_markers(data: Transactions, crew: Crew) -> Marked:
 def with_items_of(data: Transactions, other: ItemTable, crew: Crew) -> Transactions:
     """Add the intervals and categories of another table, so that its rules can be counted here."""
     if timeline := data.timeline:
+        if other.windows not in (None, timeline.windows):
+            raise DataError(
+                f"These rules are about {_in_words(other.windows)}, and would mean something else "
+                f"with {_in_words(timeline.windows)}. Load the events as they were for the rules."
+            )
         keys = other.keys.cast(pl.String).str.strip_prefix(LATER).unique()
-        plain = ItemTable(keys, ancestors=other.ancestors)
+        plain = ItemTable(keys, ancestors=other.ancestors, unlisted=other.unlisted)
         events = with_items_of(timeline.events, plain, crew)
         if other.has_intervals and events.measurements is None:
             raise DataError("These rules have intervals. Load the events with value=.")
         same = events is timeline.events
         return data if same else replace(timeline, events=events).baskets(data.weights, crew)
     if other.ancestors is not None and data.table.ancestors is None:
+        if other.unlisted.members:
+            raise DataError(
+                "These rules have categories, and their file does not list the members. Load the "
+                "data with hierarchy=."
+            )
         data = with_ancestors(data, other.ancestors, crew)
     if other.has_sides:
         raise DataError("These rules look ahead in time. Load the data with layout='events'.")
@@ -141,6 +151,10 @@ def with_items_of(data: Transactions, other: ItemTable, crew: Crew) -> Transacti
         empty = values.unique("key", keep="first").with_columns(span=pl.lit(_HOLDS_NOTHING))
         spans = pl.concat([spans, empty])
     return with_intervals(data, spans, crew) if spans.height else data
+
+
+def _in_words(windows: Windows) -> str:
+    return ", ".join(f"{name}={length!r}" for name, length in windows.options().items())
 
 
 def grouped(rows: Array, codes: Array, size: int) -> Lists:

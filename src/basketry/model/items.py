@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.kernels.arrays import Array
+from basketry.kernels.criteria import LEFT, RIGHT
 from basketry.kernels.lineage import NO_LINEAGE, find_clashes
 from basketry.model import kinship
 
@@ -44,6 +46,31 @@ class Windows(NamedTuple):
     horizon: int
     step: int | None
 
+    def options(self) -> dict[str, str]:
+        """As `load` takes them, such as window="90s"."""
+        return {name: _spelled(length) for name, length in self._asdict().items() if length}
+
+
+def _spelled(microseconds: int) -> str:
+    for unit, size in ("d", 86_400), ("h", 3600), ("m", 60), ("s", 1):
+        if microseconds % (size * 10**6) == 0:
+            return f"{microseconds // (size * 10**6)}{unit}"
+    return f"{microseconds / 1000}".removesuffix(".0") + "ms"
+
+
+class Unlisted(NamedTuple):
+    """What a saved result tells of the items that it does not name."""
+
+    items: int = 0
+    left: int = 0
+    """How many of them its settings allowed on the left of a rule,"""
+    right: int = 0
+    """and how many on the right."""
+    members: int = 0
+    """How many of them belong to the categories that it names."""
+    gaps: bool = False
+    """Whether its items come from columns with gaps, in a format that does not name those."""
+
 
 @dataclass(frozen=True, eq=False)
 class ItemTable:
@@ -61,6 +88,9 @@ class ItemTable:
     """What marked those gaps, if that was not the usual."""
     windows: Windows | None = None
     """If the items are events, how far before and after a moment they lie."""
+    unlisted: Unlisted = field(default_factory=Unlisted)
+    sources: Mapping[Path, str] = field(default_factory=dict)
+    """The files that it came from, which no output may replace, each with what it holds."""
 
     @classmethod
     def of_size(cls, size: int) -> Self:
@@ -108,7 +138,7 @@ class ItemTable:
 
     @property
     def has_gaps(self) -> bool:
-        return any(self.columns.values())
+        return self.unlisted.gaps or any(self.columns.values())
 
     def rows(self) -> pl.DataFrame:
         """The key, label and traits of each item."""
@@ -154,9 +184,25 @@ class ItemTable:
         if self.traits is None:
             return self.codes(items, option)
         subjects, names = self.traits["subject"], [str(item) for item in items]
-        named = self.codes([name for name in names if name not in self.columns], option)
+        families = {*self.columns, *subjects} - {*self.keys}
+        named = self.codes([name for name in names if name not in families], option)
         wanted = subjects.is_in([*names, *self.keys.gather(named)]).fill_null(False)
         return np.union1d(named, wanted.arg_true().to_numpy())
+
+    def sides(self, antecedent: Iterable[Item] | None, consequent: Iterable[Item] | None) -> Array:
+        """By item, the sides of a rule that it may take. Empty if any item may take either."""
+        if antecedent is None and consequent is None and not self.has_sides:
+            return np.empty(0, np.uint8)
+        sides, every = np.zeros(len(self), np.uint8), slice(None)
+        sides[every if antecedent is None else self.family(antecedent, "antecedent")] |= LEFT
+        later = None if consequent is None else self.later(consequent)
+        sides[every if later is None else self.family(later, "consequent")] |= RIGHT
+        if self.has_sides:
+            sides &= self.rows()["side"].to_numpy()
+        return sides
+
+    def with_sources(self, sources: Mapping[Path, str]) -> Self:
+        return replace(self, sources={**self.sources, **sources})
 
     def later(self, items: Iterable[Item]) -> list[Item]:
         """Among events, what is named for the right side of a rule lies ahead."""

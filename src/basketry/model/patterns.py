@@ -1,24 +1,20 @@
 """The two kinds of result."""
 
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from basketry.kernels.measures import MEASURES
 from basketry.model.items import Item
 from basketry.model.result import Result
 
 
-class Itemset(NamedTuple):
-    """One row of `Itemsets`."""
-
+class _Itemset(NamedTuple):
     items: list[Item]
     count: int  # type: ignore[assignment]
     n: int
     support: float
 
 
-class Rule(NamedTuple):
-    """One row of `Rules`. `count` of the `n` baskets hold both sides."""
-
+class _Rule(NamedTuple):
     antecedent: list[Item]
     consequent: list[Item]
     count: int  # type: ignore[assignment]
@@ -30,6 +26,33 @@ class Rule(NamedTuple):
     lift: float
     leverage: float
     conviction: float
+
+
+class _FurtherColumns:
+    """The columns that only some results have are attributes, so every row unpacks alike."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            f"This row has no column {name!r}. Its result's with_measures() adds a measure."
+        )
+
+    def __repr__(self) -> str:
+        cells = ", ".join(f"{name}={value!r}" for name, value in self._asdict().items())
+        return f"{type(self).__name__}({cells})"
+
+    def _asdict(self) -> dict[str, Any]:
+        return {**super()._asdict(), **vars(self)}  # type: ignore[misc]
+
+
+class Itemset(_FurtherColumns, _Itemset):
+    """One row of `Itemsets`. Any further column is an attribute too."""
+
+
+class Rule(_FurtherColumns, _Rule):
+    """One row of `Rules`. `count` of the `n` baskets hold both sides.
+
+    Any further column, such as `p_value`, is an attribute too.
+    """
 
 
 class Itemsets(Result[Itemset]):

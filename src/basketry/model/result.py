@@ -25,6 +25,8 @@ from basketry.options import whole_number
 if TYPE_CHECKING:
     import pandas as pd
 
+    from basketry.model.transactions import Transactions
+
 Row = TypeVar("Row")
 
 _BATCH_ROWS = 1 << 18
@@ -57,20 +59,27 @@ class Result(Generic[Row]):
     """Columns that do not follow from the counts, such as `expected_count`."""
     measures: tuple[str, ...] = ()
     """Further measures that frames, files and tables are to have."""
+    annotations: Mapping[str, pl.Series] = field(default_factory=dict)
+    """Columns that somebody added to its file."""
     folds: bool = False
     """Whether a table for people shows the `varied` rows rather than the first."""
 
     @property
     def columns(self) -> list[str]:
-        labelled = self.lists.table.labels is not None
-        return [*self.ROW._fields, *self.values, *self.measures, *(self.LABELS if labelled else ())]
+        labels = () if self.lists.table.labels is None else self.LABELS
+        return [*self.ROW._fields, *self.values, *self.measures, *labels, *self.annotations]
 
     def __len__(self) -> int:
         return len(self.counts["count"])
 
     def __iter__(self) -> Iterator[Row]:
         for batch in self.batches(4096):
-            yield from map(self.ROW._make, batch.to_polars(self.ROW._fields).iter_rows())
+            frame = batch.to_polars()
+            rows = list(map(self.ROW._make, frame[self.ROW._fields].iter_rows()))
+            for name in frame.columns[len(self.ROW._fields) :]:
+                for row, cell in zip(rows, frame[name].to_list(), strict=True):
+                    vars(row)[name] = cell
+            yield from rows
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -192,7 +201,7 @@ class Result(Generic[Row]):
                 for name, side in lists.items()
             }
             measures = self._measures([name for name in names if name in MEASURES], crew)
-        frame = pl.DataFrame({**self.counts, **self.values, **made, **measures})
+        frame = pl.DataFrame({**self.counts, **self.values, **self.annotations, **made, **measures})
         if "n" not in frame:
             frame = frame.with_columns(n=pl.lit(self.n, pl.Int64))
         return frame[names]
@@ -252,4 +261,12 @@ class Result(Generic[Row]):
         counts = {name: np.ascontiguousarray(column[rows]) for name, column in self.counts.items()}
         sides = {name: column[rows] for name, column in self.sides.items()}
         cut = self.cut or len(counts["count"]) < len(self)
-        return replace(self, sides=sides, counts=counts, values=values, cut=cut, folds=False)
+        notes = {name: column[rows] for name, column in self.annotations.items()}
+        return replace(
+            self, sides=sides, counts=counts, values=values, annotations=notes, cut=cut, folds=False
+        )
+
+    def also_from(self, data: "Transactions | None") -> Self:
+        """The same rows, which will not be written over the files of these baskets either."""
+        table = self.lists.table.with_sources({} if data is None else data.table.sources)
+        return replace(self, lists=replace(self.lists, table=table))

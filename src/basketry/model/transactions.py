@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ import polars as pl
 
 from basketry.errors import OptionError
 from basketry.feedback import plural
+from basketry.forks import require_threads
 from basketry.kernels.arrays import Array, allocate, allocate_zeros
 from basketry.kernels.crew import Crew
 from basketry.kernels.reading.baskets import TALLY, tidy
@@ -99,6 +101,7 @@ class Transactions:
         """How many baskets hold each itemset. An item goes by its key or its label."""
         from basketry.mining.counting import count_lists
 
+        require_threads()
         given = (
             [getattr(row, "items", row) for row in itemsets]
             if isinstance(itemsets, Iterable)
@@ -114,6 +117,12 @@ class Transactions:
         with Crew(threads) as crew:
             counts: list[int] = count_lists(self, wanted, crew).tolist()
         return counts
+
+    def read_from(self, files: Iterable[Path]) -> Self:
+        """The same baskets, whose results will not be written over these files."""
+        if not (sources := dict.fromkeys(files, "basket")):
+            return self
+        return replace(self, lists=replace(self.lists, table=self.table.with_sources(sources)))
 
     def subset(self, keep: Array, crew: Crew) -> Self:
         """The baskets where `keep` is true, over the same item table."""

@@ -2,13 +2,11 @@
 
 import os
 import re
-import sys
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
-from basketry.errors import DataError, OptionError
+from basketry.errors import DataError
 from basketry.readers.files import find_files
 from basketry.readers.notes import Notes
 from basketry.readers.sites import Sites
@@ -38,7 +36,7 @@ def find_documents(
         inside = os.path.realpath(top)
         for match in find_files([source]):
             walk = match.is_dir() and Path(os.path.realpath(match)).is_relative_to(inside)
-            for path in _files_below(match) if walk else [match]:
+            for path in files_below(match) if walk else [match]:
                 real = os.path.realpath(path)
                 if walk and suffix_of(path) not in suffixes and not path.is_dir():
                     others.add(real)
@@ -59,21 +57,6 @@ def find_documents(
     return dict(sorted((sites.name(*sites.place(path)), path) for path in found.values())), sites
 
 
-def refuse_overwriting(output: Path, sources: Sequence[str | os.PathLike[str]]) -> None:
-    """An output may be none of the files that the sources stand for, under any name."""
-    if not (target := as_path(output)).exists():
-        return
-    for match in find_files(sources):
-        below = (path for path in _files_below(match) if suffix_of(path) in HTML + TEXT)
-        for path in below if match.is_dir() else [match]:
-            with suppress(OSError):  # What cannot be reached is not read either.
-                read = os.fstat(sys.stdin.fileno()) if path == STDIN else path.stat()
-                if os.path.samestat(read, target.stat()):
-                    raise OptionError(
-                        f"{output} is an input. Writing the result there would destroy it."
-                    )
-
-
 def _top(source: Path) -> Path:
     """The folder that a source stays within."""
     if source == STDIN or os.path.lexists(source):
@@ -81,7 +64,7 @@ def _top(source: Path) -> Path:
     return Path(*takewhile(lambda part: not re.search(r"[*?[]", part), source.parts))
 
 
-def _files_below(folder: Path) -> Iterator[Path]:
+def files_below(folder: Path) -> Iterator[Path]:
     """All but hidden ones. A symbolic link to a folder is listed, and not entered."""
     try:
         entries = sorted(folder.iterdir())
@@ -89,4 +72,4 @@ def _files_below(folder: Path) -> Iterator[Path]:
         raise DataError(f"Cannot read {folder}: {error.strerror}.") from None
     for entry in entries:
         if not entry.name.startswith("."):
-            yield from _files_below(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
+            yield from files_below(entry) if entry.is_dir() and not entry.is_symlink() else [entry]

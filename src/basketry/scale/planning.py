@@ -11,6 +11,7 @@ from basketry.kernels.crew import Crew
 from basketry.mining.mine import Job
 from basketry.mining.thresholds import Thresholds
 from basketry.model.transactions import Transactions
+from basketry.readers.inputs import input_files
 from basketry.readers.loading import transactions
 from basketry.readers.notes import Notes
 from basketry.readers.options import LoadOptions, Reading
@@ -41,6 +42,7 @@ def job_for(
         raise OptionError(f"{option} needs all the baskets in memory, so it cannot work in pieces.")
     straight_to_disk = in_pieces and names_files(source)
     data = None if straight_to_disk else _if_it_fits(source, reading, thresholds, algorithm, crew)
+    files = input_files(source, reading.hierarchy)
     with ExitStack() as stack:
         if data is None:
             reading = replace(reading, notes=Notes(), room=Room(reading.room.budget))
@@ -48,10 +50,11 @@ def job_for(
         for note in reading.notes:
             notice(note)
         if data is not None and not in_pieces:
-            yield Job(data, complete(data), budget, crew, algorithm)
+            yield Job(data.read_from(files), complete(data), budget, crew, algorithm)
             return
         findings = Findings(pieces if data is None else in_memory(data, crew))
-        method, outline = algorithm if in_pieces else "partition", findings.pieces.outline
+        method = algorithm if in_pieces else "partition"
+        outline = findings.pieces.outline.read_from(files)
         yield PiecewiseJob(outline, complete(outline), budget, crew, method, findings=findings)
         notice(findings.summary(method))
 

@@ -2,15 +2,15 @@
 
 import gzip
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, cast
 
 import polars as pl
 
 from basketry.atomic import replacing
-from basketry.errors import OutputError
+from basketry.errors import OptionError, OutputError
 from basketry.extras import require
 from basketry.storage.formats import format_of, is_zipped
 
@@ -27,6 +27,16 @@ def check_writable(path: Path) -> None:
         raise OutputError(f"Cannot write {path}: there is no folder {path.parent}.")
     if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
         raise OutputError(f"Cannot write {path}: it is read-only, or not an ordinary file.")
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    """An output may be none of the inputs, under any name."""
+    for path in inputs if output.exists() else ():
+        with suppress(OSError):  # An input that is gone cannot be destroyed.
+            if path.samefile(output):
+                raise OptionError(
+                    f"{output} is an input. Writing the result there would destroy it."
+                )
 
 
 @contextmanager

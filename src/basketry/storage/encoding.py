@@ -2,6 +2,8 @@
 
 import io
 from collections.abc import Callable, Iterable
+from tempfile import TemporaryDirectory
+from traceback import clear_frames
 from typing import IO, Any
 
 import polars as pl
@@ -16,6 +18,23 @@ _SHEET_ROWS, _CELL_CHARACTERS = 1_048_575, 32_767
 def as_json(values: pl.Series) -> pl.Series:
     objects = values.to_frame("v").to_struct().struct.json_encode()
     return objects.str.strip_prefix('{"v":').str.strip_suffix("}")
+
+
+def as_cells(values: pl.Series, for_csv: bool) -> pl.Series:
+    """A column of somebody's own, with its name, in a form that a spreadsheet will not run."""
+    if values.dtype.is_nested():
+        values = as_json(values).alias(values.name)
+    if not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
+        values = values.cast(pl.String)
+    if not for_csv:
+        return values
+    name = _csv_texts(pl.Series([values.name]))[0]
+    return (_csv_texts(values) if values.dtype == pl.String else values).alias(name)
+
+
+def _csv_texts(texts: pl.Series) -> pl.Series:
+    inert = texts.str.replace(r"^\s*[=+@-]", "'${0}").str.replace_all('"', '""')
+    return inert.str.replace(r'(?s)^.*[",\r\n].*$', '"${0}"')
 
 
 def write_text(kind: str, frames: Iterable[pl.DataFrame], file: IO[bytes], **options: Any) -> None:
@@ -44,19 +63,31 @@ def write_sheet(
             f"A sheet holds {_SHEET_ROWS:,} rows, and there are {rows:,}. Keep fewer, or write "
             "CSV or Parquet."
         )
-    content, row = io.BytesIO(), 0
-    with require("xlsxwriter", "xlsx").Workbook(content, {"constant_memory": True}) as book:
-        sheet = add_sheet(book)
-        sheet.add_write_handler(str, type(sheet).write_string)  # Never as a formula or a link.
-        for frame in frames:
-            if not row:
-                sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
-            finite = frame.with_columns(pl.when(cs.float().is_finite()).then(cs.float()))
-            for cells in finite.iter_rows():
-                row += 1
-                if sheet.write_row(row, 0, cells):
-                    raise OutputError(
-                        f"A cell holds {_CELL_CHARACTERS:,} characters, so a text or a list of "
-                        "items is too long. Write CSV or Parquet."
-                    )
+    xlsxwriter, content = require("xlsxwriter", "xlsx"), io.BytesIO()
+    # The rows wait in temporary files, which a failure must not leave behind.
+    with TemporaryDirectory(prefix="basketry-") as folder:
+        book = xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": folder})
+        _fill(book, add_sheet(book), frames)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            cause: OSError = error.args[0]
+            clear_frames(cause.__traceback__)  # A half-made zip file would complain at exit.
+            raise cause from None
     file.write(content.getbuffer())
+
+
+def _fill(book: Any, sheet: Any, frames: Iterable[pl.DataFrame]) -> None:
+    sheet.add_write_handler(str, type(sheet).write_string)  # Never as a formula or a link.
+    row = 0
+    for frame in frames:
+        if not row:
+            sheet.write_row(0, 0, frame.columns, book.add_format({"bold": True}))
+        finite = frame.with_columns(pl.when(cs.float().is_finite()).then(cs.float()))
+        for cells in finite.iter_rows():
+            row += 1
+            if sheet.write_row(row, 0, cells):
+                raise OutputError(
+                    f"A cell holds {_CELL_CHARACTERS:,} characters, so a text or a list of "
+                    "items is too long. Write CSV or Parquet."
+                )

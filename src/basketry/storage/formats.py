@@ -8,9 +8,6 @@ from basketry.errors import OptionError
 
 Format = Literal["csv", "jsonl", "parquet", "xlsx"]
 
-VERSION = 2
-METADATA_KEY = "basketry"
-
 _BY_ENDING: dict[str, Format] = {
     ".csv": "csv",
     ".csv.gz": "csv",

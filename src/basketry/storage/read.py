@@ -1,10 +1,10 @@
-"""Reads a saved result. Only items and counts are read: measures follow from those."""
+"""Reads a saved result. Measures are not read, since they follow from the counts."""
 
 import gzip
 import io
-import json
 import os
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,13 +13,15 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.extras import require
+from basketry.forks import require_threads
 from basketry.kernels.arrays import Array
 from basketry.model import arrow
-from basketry.model.items import TRAITS, ItemTable
+from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.model.result import Result
-from basketry.storage.formats import METADATA_KEY, VERSION, Format, as_path, format_of, is_zipped
+from basketry.storage.formats import Format, as_path, format_of, is_zipped
+from basketry.storage.metadata import CONSTANTS, described_table, read_metadata, with_constants
 
 _VALUES = "expected_count", "adjusted_lift", "excess_low", "p_value"
 _UNREADABLE = (
@@ -44,13 +46,14 @@ def read_rules(path: str | os.PathLike[str]) -> Rules:
 
 
 def _read(kind: type[Mined], path: Path) -> Mined:
+    require_threads()
     form = None if path.is_dir() else format_of(path)
     try:
         if form is None:
-            return _result(kind, _scan_parts(path), {})
+            return _result(kind, _scan_parts(path), {}, path)
         with _opened(path) as file:
-            about = _about(file) if form == "parquet" else {}
-            return _result(kind, _scan(kind, form, file), about)
+            about = read_metadata(file) if form == "parquet" else {}
+            return _result(kind, _scan(kind, form, file), about, path)
     except _UNREADABLE as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
@@ -70,15 +73,6 @@ def _opened(path: Path) -> IO[bytes]:
     if is_zipped(path):
         return io.BytesIO(gzip.decompress(path.read_bytes()))
     return path.open("rb", buffering=0) if path.is_file() else io.BytesIO(path.read_bytes())
-
-
-def _about(file: IO[bytes]) -> dict[str, Any]:
-    about: dict[str, Any] = json.loads(pl.read_parquet_metadata(file).get(METADATA_KEY, "{}"))
-    if about.get("version", VERSION) > VERSION:
-        raise ValueError(
-            f"a later Basketry saved it, in format {about['version']}. Upgrade to read it"
-        )
-    return about
 
 
 def _scan(kind: type[Mined], form: Format, file: IO[bytes]) -> pl.LazyFrame:
@@ -111,13 +105,15 @@ def _sheet(content: bytes) -> pl.DataFrame:
         raise ValueError(error) from None
 
 
-def _collect(kind: type[Mined], frame: pl.LazyFrame, about: dict[str, Any]) -> pl.DataFrame:
+def _collect(kind: type[Result[Any]], frame: pl.LazyFrame, about: dict[str, Any]) -> pl.DataFrame:
     """The columns that count. Texts become numbers on the way, which all the cores can share."""
-    frame = frame.rename(lambda name: name.strip().lower())
+    ours = _known_columns(kind)
+    frame = frame.rename(lambda name: own if (own := name.strip().lower()) in ours else name)
     present = frame.collect_schema()
     if missing := [name for name in _needed(kind) if name not in present]:
         raise ValueError(f"it lacks the columns {', '.join(missing)}")
-    labels = [name for name in kind.LABELS if name in present and not about]
+    derived = {*kind.ROW._fields, *kind.FURTHER_MEASURES, *(kind.LABELS if about else ())}
+    derived -= {*_needed(kind)}
     names: list[str] = list(kind.LABELS.values())
     sides, types = pl.col(names), {present[name] for name in names}
     if types == {pl.String()}:
@@ -125,11 +121,35 @@ def _collect(kind: type[Mined], frame: pl.LazyFrame, about: dict[str, Any]) -> p
     elif types == {pl.List(pl.String)} and about:
         sides = sides.cast(pl.List(pl.Enum(about["items"])))
     return (
-        frame.select(*_needed(kind), *labels, *(name for name in _VALUES if name in present))
-        .filter(pl.any_horizontal(pl.all().is_not_null()))
+        frame.drop(derived & present.keys())
+        .filter(pl.any_horizontal(pl.col(_needed(kind)).is_not_null()))
         .with_columns(sides, pl.col(*_count_columns(kind)).cast(pl.Int64))
         .collect()
     )
+
+
+def _known_columns(kind: type[Result[Any]]) -> set[str]:
+    return {*kind.ROW._fields, *kind.FURTHER_MEASURES, *kind.LABELS, *_VALUES, *CONSTANTS}
+
+
+def _annotations(kind: type[Result[Any]], frame: pl.DataFrame, typed: bool) -> dict[str, pl.Series]:
+    """The columns that somebody added. A spreadsheet's empty ones are none."""
+    added = (column for column in frame if column.name not in _known_columns(kind))
+    return {c.name: c if typed else _typed(c) for c in added if typed or c.count()}
+
+
+def _further_measures(kind: type[Result[Any]], scan: pl.LazyFrame) -> tuple[str, ...]:
+    saved = (name.strip().lower() for name in scan.collect_schema())
+    return tuple(n for n in saved if n in kind.FURTHER_MEASURES and n not in kind.ROW._fields)
+
+
+def _typed(column: pl.Series) -> pl.Series:
+    """Text as numbers, if that loses nothing, as it would of "007"."""
+    if column.dtype == pl.String and not column.str.contains(r"^[+-]?0\d|\d{19}").any():
+        for kind in pl.Int64, pl.Float64:
+            if (numbers := column.cast(kind, strict=False)).count() == column.count():
+                return numbers
+    return column
 
 
 def _needed(kind: type[Result[Any]]) -> list[str]:
@@ -168,7 +188,7 @@ def _decoded(cells: pl.Series, item: type[pl.DataType]) -> pl.Series:
         raise ValueError('a cell of items is no JSON array such as ["jam","tea"]') from None
 
 
-def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any]) -> Mined:
+def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any], path: Path) -> Mined:
     frame, sides = _collect(kind, scan, about), list(kind.LABELS.values())
     counts = {name: frame[name] for name in _count_columns(kind)}
     n = counts["n"]
@@ -189,7 +209,11 @@ def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any]) -> Min
     if not isinstance(items.dtype, pl.String | pl.Enum):
         items = items.cast(pl.Int64)
 
-    table = _item_table(items, labels, about)
+    if about:
+        table = described_table(about, items.dtype == pl.Int64)
+    else:
+        table = with_constants(_listed_table(items, labels), frame)
+    table = replace(table, sources={path.absolute(): kind.NOUN})
     codes = _codes(items, table.keys)
     offsets = offsets_of(sizes.to_numpy())
     rising = codes[1:] > codes[:-1]
@@ -211,23 +235,14 @@ def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any]) -> Min
         folds=about.get("folds", False),
         values={name: frame[name].cast(pl.Float64).to_numpy() for name in _VALUES if name in frame},
         why_empty=about.get("why_empty"),
+        measures=_further_measures(kind, scan),
+        annotations=_annotations(
+            kind, frame, typed={*scan.collect_schema().dtypes()} != {pl.String()}
+        ),
     )
 
 
-def _item_table(
-    items: pl.Series, label_lists: pl.Series | None, about: dict[str, Any]
-) -> ItemTable:
-    if about:
-        labels, traits, ancestors = about["labels"], about.get("traits"), about.get("ancestors")
-        return ItemTable(
-            pl.Series(about["items"], dtype=pl.Int64 if items.dtype == pl.Int64 else pl.String),
-            pl.Series(labels, dtype=pl.String) if labels else None,
-            traits
-            and pl.DataFrame(traits, dict.fromkeys(TRAITS, pl.String)).cast(pl.Schema(TRAITS)),
-            ancestors and pl.DataFrame(ancestors),
-            about.get("columns", {}),
-            tuple(about.get("missing", ())),
-        )
+def _listed_table(items: pl.Series, label_lists: pl.Series | None) -> ItemTable:
     if label_lists is None:
         return ItemTable(items.unique().sort().alias(""))
     names = label_lists.explode(empty_as_null=False)

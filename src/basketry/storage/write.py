@@ -1,8 +1,11 @@
 """Writes a result piece by piece, so that its size in a frame never matters."""
 
-import json
 import os
 from collections.abc import Iterator
+from concurrent.futures import wait
+from functools import partial
+from itertools import takewhile
+from threading import Event
 from typing import IO, Any
 
 import numpy as np
@@ -10,16 +13,22 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from basketry.feedback import progress
+from basketry.forks import require_threads
 from basketry.kernels.crew import Crew
 from basketry.model.result import Result
-from basketry.storage.destination import check_destination, writing
-from basketry.storage.encoding import as_json, write_sheet, write_text
-from basketry.storage.formats import METADATA_KEY, VERSION, as_path, format_of
+from basketry.storage.destination import check_destination, refuse_overwriting, writing
+from basketry.storage.encoding import as_cells, as_json, write_sheet, write_text
+from basketry.storage.formats import as_path, format_of
+from basketry.storage.metadata import constant_columns, parquet_metadata
 
 
 def write(result: Result[Any], destination: str | os.PathLike[str]) -> None:
+    require_threads()
     path = as_path(destination)
     check_destination(path)
+    # A result that was read from a file may be saved there again.
+    sources = result.lists.table.sources
+    refuse_overwriting(path, [file for file, holds in sources.items() if holds != result.NOUN])
     writers = {
         "csv": write_csv,
         "jsonl": _write_jsonl,
@@ -35,40 +44,33 @@ def write_csv(result: Result[Any], file: IO[bytes]) -> None:
 
 
 def _write_jsonl(result: Result[Any], file: IO[bytes]) -> None:
-    write_text("jsonl", (batch.to_polars() for batch in _batches(result)), file)
+    constants = constant_columns(result)
+    write_text("jsonl", (b.to_polars().with_columns(**constants) for b in _batches(result)), file)
 
 
 def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
-    table = result.lists.table
-    about = {
-        "version": VERSION,
-        "kind": result.NOUN,
-        "n": result.n,
-        "settings": dict(result.settings),
-        "cut": result.cut,
-        "folds": result.folds,
-        "why_empty": result.why_empty,
-        "items": table.keys.to_list(),
-        "labels": None if table.labels is None else table.labels.to_list(),
-        "traits": None
-        if table.traits is None
-        else table.traits.cast(pl.String).to_dict(as_series=False),
-        "ancestors": None if table.ancestors is None else table.ancestors.to_dict(as_series=False),
-        "columns": dict(table.columns),
-        "missing": table.missing,
-    }
-    frames = register_io_source(
-        lambda *_: (batch.to_polars() for batch in _batches(result)),
-        schema=result.head(0).to_polars().schema,
-    )
-    frames.sink_parquet(file, metadata={METADATA_KEY: json.dumps(about)})
+    stop = Event()
+
+    def until_stopped(*_: object) -> Iterator[pl.DataFrame]:
+        for batch in takewhile(lambda _: not stop.is_set(), _batches(result)):
+            yield batch.to_polars()
+
+    frames = register_io_source(until_stopped, schema=result.head(0).to_polars().schema)
+    # On this thread, one Ctrl-C would be raised twice: by Polars, and then again by Python.
+    with Crew(1) as crew:
+        sink = crew.start(partial(frames.sink_parquet, file, metadata=parquet_metadata(result)))
+        try:
+            sink.result()
+        finally:
+            stop.set()
+            wait([sink])
 
 
 def _write_xlsx(result: Result[Any], file: IO[bytes]) -> None:
     def add_sheet(book: Any) -> Any:
         sheet = book.add_worksheet(f"{result.NOUN}s")
         sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(result), len(result.columns) - 1)
+        sheet.autofilter(0, 0, len(result), len(result.columns) + len(constant_columns(result)) - 1)
         for at, name in enumerate(result.columns):
             sheet.set_column(at, at, 40 if name in _list_columns(result) else len(name) + 5)
         return sheet
@@ -104,6 +106,7 @@ def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFr
         items = {name: texts.str.replace_all('"', '""') for name, texts in items.items()}
         quote = pl.when(pl.first().str.contains('[",]')).then(pl.lit('"')).otherwise(quote)
     array = pl.concat_str(quote, pl.lit("["), pl.first(), pl.lit("]"), quote)
+    constants = constant_columns(result)
     with Crew() as crew:
         for batch in _batches(result):
             frame = batch.to_polars([name for name in result.columns if name not in items])
@@ -112,4 +115,9 @@ def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFr
                 rows, places = np.unique(side, return_inverse=True)
                 joined = result.lists.select(rows, crew).series(texts).list.join(",")
                 frame = frame.hstack(joined.to_frame().select(array.alias(name))[places])
-            yield frame.select(result.columns)
+            frame = frame[result.columns].with_columns(**constants)
+            if result.annotations:
+                frame = pl.DataFrame(
+                    [as_cells(c, quoted) if c.name in result.annotations else c for c in frame]
+                )
+            yield frame

@@ -7,6 +7,7 @@ import polars as pl
 
 from basketry.feedback import first_few
 from basketry.kernels.arrays import Array
+from basketry.model.items import ItemTable
 from basketry.model.patterns import Rules
 from basketry.views.shortlist import SIDES, Row, Shortlist
 
@@ -52,9 +53,9 @@ def reworded(text: str, unit: str) -> str:
     return text.replace("basket", unit).replace("Basket", unit.capitalize())
 
 
-def settings(rules: Rules, unit: str) -> dict[str, str]:
+def settings(table: ItemTable, given: dict[str, Any], unit: str) -> dict[str, str]:
     """Each in words that need no manual."""
-    table = rules.lists.table
+    given = (table.windows.options() if table.windows else {}) | given
 
     def shown(name: str, value: Any) -> str:
         if isinstance(value, bool):
@@ -65,12 +66,15 @@ def settings(rules: Rules, unit: str) -> dict[str, str]:
             return ", ".join(f"{count:,} for {size} items" for size, count in value.items())
         if isinstance(value, list):
             named = dict(zip(table.keys.cast(pl.String), table.names, strict=True))
-            return first_few((named.get(str(item), str(item)) for item in value), len(value))
+            return (
+                first_few((named.get(str(item), str(item)) for item in value), len(value))
+                or "some items"
+            )
         return f"{value:,}" if isinstance(value, int) else str(value)
 
     return {
         reworded(_SETTINGS.get(name, name.replace("_", " ").capitalize()), unit): shown(name, value)
-        for name, value in rules.settings.items()
+        for name, value in given.items()
     }
 
 

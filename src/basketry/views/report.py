@@ -8,6 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
 import polars as pl
 
 from basketry.analysis.origins import confirmed_origin
@@ -16,13 +17,12 @@ from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.feedback import plural
 from basketry.kernels.measures import MEASURES
+from basketry.model.disclosure import disclosed, is_common, items_in_rows
 from basketry.model.items import LATER
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.readers.folders import refuse_overwriting
 from basketry.readers.options import LoadOptions
-from basketry.readers.sources import paths_in
-from basketry.storage.destination import check_writable, writing
+from basketry.storage.destination import check_writable, refuse_overwriting, writing
 from basketry.storage.formats import as_path
 from basketry.views import data_charts, findings, is_report
 from basketry.views.chart import NARROWEST, Chart
@@ -88,9 +88,9 @@ def report(
     """
     path = as_path(path)
     check_report_destination(path)
-    refuse_overwriting(path, paths_in(data))
     shortlist = Shortlist(rules, by)
     baskets = load_if_given(rules, data, threads, options)
+    refuse_overwriting(path, rules.also_from(baskets).lists.table.sources)
     if baskets is not None:
         baskets = confirmed_origin(rules, baskets, threads, "use recount")
     page = _render(rules, shortlist, baskets, title or "Association rules")
@@ -136,7 +136,7 @@ def _render(rules: Rules, shortlist: Shortlist, baskets: Transactions | None, ti
         shortlist=shortlist,
         baskets=baskets,
         items_in_rules=pl.concat(shortlist.by_item.values())["item"].n_unique(),
-        settings=findings.settings(rules, shortlist.unit),
+        settings=findings.settings(*disclosed(rules), shortlist.unit),
         unit=shortlist.unit,
         later=LATER,
         style=(folder / "report.css").read_text("utf-8"),
@@ -206,18 +206,6 @@ def _column(values: pl.Series, unit: str) -> dict[str, Any]:
 
 def _charts(shortlist: Shortlist, baskets: Transactions | None) -> dict[str, list[dict[str, Any]]]:
     """Each figure, in each of its layouts from the narrowest up."""
-    rules = shortlist.rules
-    if baskets is None:
-        items = data_charts.item_frequencies(
-            rules.lists.table.names, findings.known_counts(rules), rules.n, _ITEMS, shortlist.unit
-        )
-        items.notes.append("Only items that are a whole side of some rule are counted.")
-    else:
-        items = data_charts.item_frequencies(
-            baskets.table.names, baskets.item_counts, len(baskets), _ITEMS, shortlist.unit
-        )
-    if baskets is not None and not baskets.table.keys.equals(rules.lists.table.keys):
-        items.figure.update_traces(customdata=None)  # Its codes are not the rules'.
     return {
         "network": [
             _plain(network_chart(shortlist, most, width)) for width, most in _LAYOUTS.items()
@@ -226,8 +214,30 @@ def _charts(shortlist: Shortlist, baskets: Transactions | None) -> dict[str, lis
         "scatter": [
             _shrunk(lambda most: _plain(scatter_chart(shortlist, most)), _DOTS, _SCATTER_BYTES)
         ],
-        "items": [_plain(items)],
+        "items": [_plain(_commonest_items(shortlist, baskets))],
     }
+
+
+def _commonest_items(shortlist: Shortlist, baskets: Transactions | None) -> Chart:
+    rules, table = shortlist.rules, shortlist.rules.lists.table
+    if baskets is None:
+        counts = findings.known_counts(rules)
+        chart = data_charts.item_frequencies(table.names, counts, rules.n, _ITEMS, shortlist.unit)
+        chart.notes.append("Only items that are a whole side of some rule are counted.")
+        return chart
+    codes = np.flatnonzero(items_in_rows(rules))
+    in_rules = dict(zip(table.keys.gather(codes), codes.tolist(), strict=True))
+    keys, counts = baskets.table.keys, baskets.item_counts
+    named = is_common(counts, len(baskets)) | keys.is_in(list(in_rules)).to_numpy()
+    chart = data_charts.item_frequencies(
+        baskets.table.names, counts * named, len(baskets), _ITEMS, shortlist.unit
+    )
+    if not named.all():
+        chart.notes.append("Rare items that are in no rule are left out.")
+    # A click goes by the rules' codes, which need not be those of the baskets.
+    (bars,) = chart.figure.data
+    bars.customdata = [in_rules.get(key) for key in keys.gather(list(bars.customdata))]
+    return chart
 
 
 def _plain(chart: Chart) -> dict[str, Any]:

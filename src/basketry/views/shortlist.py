@@ -59,7 +59,9 @@ class Shortlist:
     def frame(self, rows: Any) -> pl.DataFrame:
         """The rules at these places, with their items as codes."""
         some = self.rules.take(rows)
-        numbers = [name for name in some.columns if name not in (*SIDES, *some.LABELS)]
+        numbers = [
+            name for name in some.columns if name not in (*SIDES, *some.LABELS, *some.annotations)
+        ]
         return some.to_polars(numbers).with_columns(**{side: _codes(some, side) for side in SIDES})
 
     def best(self, most: int = MOST_RULES) -> pl.DataFrame:

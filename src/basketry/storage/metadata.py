@@ -1,0 +1,99 @@
+"""What a file says beyond its rows. `docs/results.md` gives the format.
+
+Parquet has a place for it. In the other formats, only what changes the meaning of the counts is
+kept, in columns that have one value throughout.
+"""
+
+import json
+from dataclasses import replace
+from typing import IO, Any
+
+import polars as pl
+
+from basketry.kernels.criteria import LEFT, RIGHT
+from basketry.model.disclosure import disclosed
+from basketry.model.items import LATER, TRAITS, ItemTable, Unlisted, Windows
+from basketry.model.patterns import Itemsets
+from basketry.model.result import Result
+
+VERSION = 3
+_KEY = "basketry"
+_GAPS = "table_has_gaps"
+_WINDOWS = [f"{name}_seconds" for name in Windows._fields]
+CONSTANTS = [_GAPS, *_WINDOWS]
+
+
+def parquet_metadata(result: Result[Any]) -> dict[str, str]:
+    table, settings = disclosed(result)
+    traits = None if table.traits is None else table.traits.cast(pl.String)
+    about = {
+        "version": VERSION,
+        "kind": result.NOUN,
+        "n": result.n,
+        "settings": settings,
+        "cut": result.cut,
+        "folds": result.folds,
+        "why_empty": result.why_empty,
+        "items": table.keys.to_list(),
+        "labels": None if table.labels is None else table.labels.to_list(),
+        "traits": None if traits is None else traits.to_dict(as_series=False),
+        "ancestors": None if table.ancestors is None else table.ancestors.to_dict(as_series=False),
+        "columns": dict(table.columns),
+        "missing": table.missing,
+        "windows": table.windows and table.windows._asdict(),
+        "unlisted": table.unlisted._asdict(),
+    }
+    return {_KEY: json.dumps(about)}
+
+
+def read_metadata(file: IO[bytes]) -> dict[str, Any]:
+    about: dict[str, Any] = json.loads(pl.read_parquet_metadata(file).get(_KEY, "{}"))
+    if about.get("version", VERSION) > VERSION:
+        raise ValueError(
+            f"a later Basketry saved it, in format {about['version']}. Upgrade to read it"
+        )
+    return about
+
+
+def described_table(about: dict[str, Any], integers: bool) -> ItemTable:
+    """The keys that earlier formats lack have defaults."""
+    labels, traits, ancestors = about["labels"], about.get("traits"), about.get("ancestors")
+    key, windows = pl.Int64 if integers else pl.String, about.get("windows")
+    return ItemTable(
+        pl.Series(about["items"], dtype=key),
+        None if labels is None else pl.Series(labels, dtype=pl.String),
+        traits and pl.DataFrame(traits, dict.fromkeys(TRAITS, pl.String)).cast(pl.Schema(TRAITS)),
+        ancestors and pl.DataFrame(ancestors).cast({pl.Null: key}),
+        about.get("columns", {}),
+        tuple(about.get("missing", ())),
+        windows and Windows(**windows),
+        Unlisted(**about.get("unlisted", {})),
+    )
+
+
+def constant_columns(result: Result[Any]) -> dict[str, pl.Expr]:
+    table = result.lists.table
+    lengths = zip(_WINDOWS, table.windows or (), strict=False)
+    columns = {name: pl.lit(length / 1e6) for name, length in lengths if length}
+    # A rule has its own `n`. An itemset does not show that its rules would need one.
+    if isinstance(result, Itemsets) and table.has_gaps and disclosed(result)[0].has_gaps:
+        columns[_GAPS] = pl.lit(True)
+    return columns
+
+
+def with_constants(table: ItemTable, frame: pl.DataFrame) -> ItemTable:
+    """The table, with what the `constant_columns` of its file tell."""
+    found = frame.select(name for name in CONSTANTS if name in frame).unique()
+    if found.height > 1:
+        raise ValueError(f"its rows differ in {' or '.join(found.columns)}")
+    if _GAPS in found:
+        table = replace(table, unlisted=Unlisted(gaps=True))
+    if not found.height or _WINDOWS[0] not in found:
+        return table
+    seconds = found.cast(pl.String).row(0, named=True)
+    window, horizon, step = (
+        round(float(seconds.get(name, "0").replace(",", ".")) * 1e6) for name in _WINDOWS
+    )
+    side = pl.when(pl.col("key").str.starts_with(LATER)).then(RIGHT).otherwise(LEFT)
+    traits = table.rows().with_columns(side=side.cast(pl.UInt8)).select(*TRAITS)
+    return replace(table, traits=traits, windows=Windows(window, horizon, step or None))
