@@ -19,6 +19,9 @@ from basketry.readers.table import Table
 Spelling = Callable[[pl.Series], pl.Series]
 """Reads trimmed text, and gives null where it cannot."""
 
+LONG = 2.0**53
+"""From here on, a float stands for several integers."""
+
 _TIME = (
     r"(?i)[ T,:]+(\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)? ?(?:[AP]M)?)"
     r" ?(?:Z|UTC|GMT|[+-][0-9]{2}(?::?[0-9]{2})?)?$"
@@ -160,6 +163,17 @@ class Numbers(Values):
             cells if cells.dtype.is_numeric() else self.read(frame.with_columns(as_text(cells)))
         )
         return as_floats(numbers)
+
+
+def long_integers(cells: pl.Series, floats: pl.Series) -> pl.Series:
+    """Where text was read as a float that may have lost digits of an integer, that integer."""
+    rows = (floats.abs() >= LONG).arg_true()
+    digits = cells.gather(rows).str.replace(r"[.,]00?\s*$", "").str.replace_all("[^0-9]", "")
+    signs = floats.gather(rows).sign().cast(pl.Int128)
+    integers = digits.cast(pl.Int128, strict=False) * signs
+    same = (integers.cast(pl.Float64) == floats.gather(rows)).fill_null(False)  # Unlike "1e20".
+    nothing = pl.repeat(None, len(cells), dtype=pl.Int128, eager=True)
+    return nothing.scatter(rows.filter(same), integers.filter(same))
 
 
 class Dates(Values):
