@@ -27,6 +27,8 @@ class Batch:
     """If given, the rows hold `items[picks]`. Loading may overwrite it."""
     keys: pl.Series | None = None
     """Named after the columns that they come from."""
+    lines: pl.Series | None = None
+    """The number of each row in its table, from 1."""
     weights: Array | None = None
     labels: pl.Series | None = None
     """One for each of `items`."""
@@ -53,12 +55,22 @@ def as_items(values: pl.Series, source: str) -> pl.Series:
         return integers
     if kind.is_nested() or kind in (pl.Boolean, pl.Binary, pl.Object, pl.Duration):
         raise DataError(f"{source} holds values of type {kind}, but an item is text or an integer.")
-    return values.cast(pl.String)
+    return spelled(values)
+
+
+def spelled(values: pl.Series) -> pl.Series:
+    """As text, in which different values stay different."""
+    if values.dtype == pl.Binary:
+        return values.bin.encode("hex")
+    if values.dtype == pl.Time:
+        return values.dt.to_string("%H:%M:%S%.f")
+    return values.dt.to_string("iso") if values.dtype == pl.Duration else values.cast(pl.String)
 
 
 def as_weights(values: pl.Series, source: str) -> Array:
     if not values.dtype.is_numeric() and len(values):
-        raise DataError(f"{source} must hold whole numbers, not values such as {values[0]!r}.")
+        found = f"such as {values[0]!r}" if values.dtype == pl.String else f"of type {values.dtype}"
+        raise DataError(f"{source} must hold whole numbers, not values {found}.")
     whole = values.cast(pl.Int64, strict=False)
     valid = (whole == values) & whole.is_between(0, MAX_BASKETS)
     if len(others := values.filter(~valid.fill_null(False))):

@@ -1,34 +1,53 @@
 """Frames of Polars, pandas and Arrow as tables."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import nanoarrow as na
 import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.model import arrow
-from basketry.model.lists import offsets_of
-from basketry.readers.batch import as_items
+from basketry.extras import require
+from basketry.readers.batch import as_items, spelled
 from basketry.readers.clues import Rows
-from basketry.readers.objects import any_batch, as_basket, python_items
+from basketry.readers.converting import (
+    CONVERSION_ERRORS,
+    from_arrow,
+    from_pandas,
+    holds_lists,
+    is_arrow_list,
+    polars_has,
+    valid_text,
+)
 from basketry.readers.table import LINE, REST, Table, batch_rows
 
 _SAMPLE_CELLS = 1 << 17
+_UNREADABLE = "unreadable"  # In a sample, it is neither a flag nor a gap.
+
+
+class _ColumnError(DataError):
+    """One column cannot be read, though the others may."""
 
 
 def polars_table(source: str, frame: pl.DataFrame | pl.LazyFrame) -> Table:
     schema = frame.collect_schema()
+    kinds = schema.dtypes()
 
     def slices(columns: list[int], rows: int) -> Iterable[pl.DataFrame]:
-        chosen = frame.select(pl.nth(at).alias(str(at)) for at in columns)
+        chosen = frame.select(_stored(at, kinds[at]).alias(str(at)) for at in columns)
         if isinstance(chosen, pl.DataFrame):
             return chosen.iter_slices(rows)
         return chosen.collect_batches(chunk_size=rows)
 
-    lists = [at for at, kind in enumerate(schema.dtypes()) if isinstance(kind, pl.List | pl.Array)]
+    lists = [at for at, kind in enumerate(kinds) if isinstance(kind, pl.List | pl.Array)]
     return _table(source, schema.names(), slices, list_columns=lists)
+
+
+def _stored(at: int, kind: pl.DataType) -> pl.Expr:
+    """Polars can do nothing with an extension type, such as a UUID in Parquet, but keep it."""
+    return pl.nth(at).ext.storage() if isinstance(kind, pl.BaseExtension) else pl.nth(at)
 
 
 def pandas_table(frame: Any) -> Table:
@@ -43,11 +62,14 @@ def pandas_table(frame: Any) -> Table:
 
     def slices(chosen: list[int], rows: int) -> Iterator[pl.DataFrame]:
         rows = len(frame) if sparse and not sparse.keys() & chosen else rows
-        for start in range(0, len(frame), max(1, rows)):
-            part = {str(at): _from_pandas(columns[at].iloc[start : start + rows]) for at in chosen}
-            yield pl.DataFrame(part or None, height=min(rows, len(frame) - start))
+        parts = {at: columns[at].iloc for at in chosen}
+        return _converted(parts, from_pandas, names, len(frame), rows)
 
-    lists = [at for at, column in enumerate(columns) if at not in sparse and _holds_lists(column)]
+    lists = [
+        at
+        for at, column in enumerate(columns)
+        if column.dtype.kind == "O" and holds_lists(column.iloc[:100].dropna())
+    ]
     return _table(
         "the frame",
         names,
@@ -59,27 +81,81 @@ def pandas_table(frame: Any) -> Table:
     )
 
 
+def arrow_table(source: str, data: Any) -> Table:
+    array = na.Array(data)  # A stream can be read only once.
+    if polars_has(array.schema):
+        column = pl.Series(array)
+        frame = column.struct.unnest() if column.dtype == pl.Struct else column.to_frame()
+        return polars_table(source, frame)
+
+    whole = require("pyarrow", "pandas").chunked_array(array)
+    is_table = array.schema.type == na.Type.STRUCT
+    names = [field.name for field in whole.type] if is_table else [""]
+    columns = whole.flatten() if is_table else [whole]
+
+    def slices(chosen: list[int], rows: int) -> Iterator[pl.DataFrame]:
+        return _converted({at: columns[at] for at in chosen}, from_arrow, names, len(whole), rows)
+
+    lists = [at for at, column in enumerate(columns) if is_arrow_list(column.type)]
+    return _table(source, names, slices, list_columns=lists)
+
+
+def _converted(
+    columns: dict[int, Any],
+    convert: Callable[[Any], pl.Series],
+    names: list[Any],
+    height: int,
+    rows: int,
+) -> Iterator[pl.DataFrame]:
+    """Slices of the columns. Only those that are read are converted, so no other can fail."""
+    for start in range(0, height, max(1, rows)):
+        part = {}
+        for at, column in columns.items():
+            with _converting(f"Column {names[at]!r}"):
+                part[str(at)] = convert(column[start : start + rows])
+        yield pl.DataFrame(part or None, height=min(rows, height - start))
+
+
+@contextmanager
+def _converting(column: str) -> Iterator[None]:
+    try:
+        yield
+    except CONVERSION_ERRORS as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        remedy = "" if isinstance(error, DataError) else " Make it text or numbers."
+        raise _ColumnError(f"{column} cannot be read. {cause}.{remedy}") from None
+
+
 def _table(source: str, names: list[Any], slices: Any, **more: Any) -> Table:
     every = list(range(len(names)))
 
     def sample() -> Rows:
         dense = [at for at in every if at not in more.get("sparse", ())]
         rows = min(1000, max(20, _SAMPLE_CELLS // max(1, len(dense))))
-        head = next(iter(slices(dense, rows)), pl.DataFrame()).head(rows)
-        cells = {
-            int(column.name): [_as_cell(value) for value in column.to_list()] for column in head
-        }
+        cells, height = head(dense, rows)
+        others = {at: _UNREADABLE for at in dense if at not in cells}
         return [
-            [cells[at][row] if at in cells else "0" for at in every]
-            for row in range(min(head.height, rows if dense else 2))
+            [cells[at][row] if at in cells else others.get(at, "0") for at in every]
+            for row in range(min(height, rows if dense else 2))
         ]
+
+    def head(columns: list[int], rows: int) -> tuple[dict[int, list[str]], int]:
+        """The first cells of the columns that can be read, as the others may never be used."""
+        try:
+            frame = next(iter(slices(columns, rows)), pl.DataFrame()).head(rows)
+            with _converting("A column"):
+                return {int(c.name): list(map(_as_cell, c.to_list())) for c in frame}, frame.height
+        except _ColumnError:
+            heads = [head([at], rows) for at in columns] if len(columns) > 1 else []
+            cells = {at: column for found, _ in heads for at, column in found.items()}
+            return cells, max((height for _, height in heads), default=0)
 
     def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
         others, line = [at for at in every if at not in columns] if rest else [], 1
         for frame in slices(columns + others, batch_rows(len(columns + others))):
             frame = frame.with_row_index(LINE, line)
             line += frame.height
-            yield frame.with_columns(_as_lists(frame, others, names).alias(REST)) if rest else frame
+            yield frame.with_columns(as_lists(frame, others, names).alias(REST)) if rest else frame
 
     return Table(
         source,
@@ -93,10 +169,10 @@ def _table(source: str, names: list[Any], slices: Any, **more: Any) -> Table:
 def _as_cell(value: object) -> str:
     if isinstance(value, float) and (value != value or value.is_integer()):
         return "" if value != value else str(int(value))
-    return "" if value is None else str(value).strip()
+    return "" if value is None else valid_text(value).strip()
 
 
-def _as_lists(frame: pl.DataFrame, columns: list[int], names: list[Any]) -> pl.Series:
+def as_lists(frame: pl.DataFrame, columns: Sequence[int], names: Sequence[Any]) -> pl.Series:
     cells = [as_items(frame[str(at)], f"Column {names[at]!r}") for at in columns]
     cells = [column for column in cells if column.null_count() < len(column)]
     if len({column.dtype for column in cells}) > 1:
@@ -118,34 +194,7 @@ def _rows_with_item(values: Any) -> Any:
     return values.sp_index.indices[values.sp_values > 0]
 
 
-def _holds_lists(column: Any) -> bool:
-    if column.dtype.kind != "O" or not len(known := column.iloc[:100].dropna()):
-        return False
-    return isinstance(known.iloc[0], Iterable) and not isinstance(known.iloc[0], str | bytes)
-
-
-def _from_pandas(column: Any) -> pl.Series:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind != "O":
-        return pl.Series(column.to_numpy())
-    if column.dtype != object:
-        with suppress(ImportError, TypeError):  # Without PyArrow, or of a type that it lacks.
-            return pl.Series(pl.from_pandas(column))
-    if _holds_lists(column):
-        baskets = [
-            [] if gap else as_basket(b) for b, gap in zip(column, column.isna(), strict=True)
-        ]
-        return arrow.lists(
-            offsets_of(np.fromiter(map(len, baskets), np.int64)), any_batch(baskets).items
-        )
-    values = column.astype(object).where(column.notna(), None).tolist()
-    try:
-        return python_items(values)
-    except DataError:  # Flags, prices or dates; or a mix, which only some uses of a column allow.
-        mixed = any(isinstance(value, str) for value in values)
-        return pl.Series(values, dtype=pl.Object if mixed else None, strict=False)
-
-
 def as_text(values: pl.Series) -> pl.Series:
-    if values.dtype == pl.Object:
-        return pl.Series(values.name, [_as_cell(value) for value in values.to_list()], pl.String)
-    return values.cast(pl.String)
+    if values.dtype == pl.Object or values.dtype.is_nested():
+        return pl.Series(values.name, list(map(_as_cell, values.to_list())), pl.String)
+    return spelled(values)

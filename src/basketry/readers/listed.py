@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from basketry.readers.batch import Batch, as_items
+from basketry.readers.frames import as_text
 from basketry.readers.layouts import BRACKETED
 
 _PRINTED_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,\[\]{}][^,\[\]{}]*"""
@@ -14,10 +15,11 @@ def listed_batch(cells: pl.Series, separator: str | None, source: str) -> Batch:
         cells = cells.arr.to_list()
     if separator:
         if cells.dtype == pl.List:
+            as_items(cells.explode(empty_as_null=False).head(0), source)  # Refuses other types.
             cells = (
                 cells.cast(pl.List(pl.String)).list.filter(pl.element() != "").list.join(separator)
             )
-        cells = _split(cells.cast(pl.String).str.strip_chars(), separator)
+        cells = _split(as_text(cells).str.strip_chars(), separator)
     items = cells.explode(empty_as_null=False, keep_nulls=False)
     return Batch(as_items(items, source), cells.list.len().fill_null(0).to_numpy().astype(np.int64))
 

@@ -10,7 +10,7 @@ from basketry.errors import DataError
 from basketry.model.transactions import ID_JOINER
 from basketry.readers import clues
 from basketry.readers.batch import Batch, as_items, as_weights
-from basketry.readers.frames import as_text
+from basketry.readers.frames import as_lists, as_text
 from basketry.readers.grouping import clean_ids
 from basketry.readers.layouts import choose_roles
 from basketry.readers.listed import listed_batch
@@ -18,7 +18,7 @@ from basketry.readers.notes import Notes
 from basketry.readers.objects import python_items
 from basketry.readers.onehot import onehot_batch
 from basketry.readers.options import Reading
-from basketry.readers.table import REST, Table
+from basketry.readers.table import LINE, REST, Table
 from basketry.readers.values import Numbers
 from basketry.readers.where import Condition
 
@@ -32,6 +32,8 @@ class TableReader:
         self._weights = None if roles.weight is None else Numbers(table, roles.weight, reading)
         self._values = None if roles.value is None else Numbers(table, roles.value, reading)
         self._in_rows = roles.layout == "baskets" and roles.item is None
+        self._in_rest = self._in_rows and (table.is_text or not roles.columns)
+        """Whether the items are the cells of all the columns that are not read by name."""
         self._spells_zeros = (
             table.is_text
             and roles.layout == "onehot"
@@ -46,7 +48,7 @@ class TableReader:
         self._quantities = quantities[:1] if roles.layout == "long" else []
 
     def __iter__(self) -> Iterator[Batch]:
-        for frame in self._table.read(self._columns(), self._in_rows):
+        for frame in self._table.read(self._columns(), self._in_rest):
             if self._roles.layout == "onehot":
                 if 0 not in self._roles.columns:
                     frame = without_totals(frame, self._notes)
@@ -59,7 +61,7 @@ class TableReader:
             weights = None
             if self._weights:
                 weights = as_weights(self._weights.read(frame), f"Column {self._reading.weight!r}")
-            yield replace(self._items(frame), keys=keys, weights=weights)
+            yield replace(self._items(frame), keys=keys, lines=frame[LINE], weights=weights)
 
     def _columns(self) -> list[int]:
         roles, table = self._roles, self._table
@@ -68,9 +70,9 @@ class TableReader:
             *self._quantities,
             *(self._condition.columns if self._condition else ()),
         ]
-        if not self._in_rows:
-            columns += [at for at in roles.columns if at not in table.sparse]
-        elif roles.columns:  # The items are in the columns that are not read by name.
+        if not self._in_rest:
+            columns += [at for at in roles.columns if self._in_rows or at not in table.sparse]
+        elif roles.columns:
             columns += [at for at in range(len(table.names)) if at not in roles.columns]
         return list(dict.fromkeys(columns))
 
@@ -78,7 +80,7 @@ class TableReader:
         roles, table = self._roles, self._table
         if roles.layout == "onehot":
             return onehot_batch(frame, table, roles.columns, self._reading)
-        cells = frame[REST if self._in_rows else str(roles.item)]
+        cells = self._row_cells(frame) if self._in_rows else frame[str(roles.item)]
         if roles.layout == "baskets":
             blank_is_no_basket = (
                 self._in_rows and table.is_text and not (roles.taken or roles.item_separator)
@@ -99,6 +101,14 @@ class TableReader:
         labels = None if roles.label is None else as_text(frame[str(roles.label)])
         values = self._values.floats(frame) if self._values else None
         return Batch(_called(items, name), labels=labels, values=values, skip_empty=True)
+
+    def _row_cells(self, frame: pl.DataFrame) -> pl.Series:
+        """In text, a column of items is read by name only if `where=` needs it too."""
+        named = [at for at in self._roles.columns if str(at) in frame]
+        if not named:
+            return frame[REST]
+        cells = as_lists(frame, named, self._table.names)
+        return cells.list.concat(frame[REST]) if self._in_rest else cells
 
     def _without_remarks(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Where a file spells out its zeros, a row with no value at all is a footer or the like."""
@@ -150,7 +160,7 @@ def _called(values: pl.Series, name: object) -> pl.Series:
 
 def _key_part(values: pl.Series) -> pl.Series:
     if values.dtype.is_nested():
-        raise DataError(f"A basket id cannot be a {values.dtype}.")
+        raise DataError(f"A basket id cannot be a {values.dtype}. Choose another column.")
     if values.dtype.is_numeric():
         with suppress(DataError):
             return as_items(values, "")

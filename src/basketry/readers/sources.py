@@ -15,7 +15,7 @@ from basketry.kernels.crew import ahead
 from basketry.readers.batch import Batch
 from basketry.readers.clues import names_basket, names_item
 from basketry.readers.files import blaming, each_file, find_files, open_table, read_files
-from basketry.readers.frames import pandas_table, polars_table
+from basketry.readers.frames import arrow_table, pandas_table, polars_table
 from basketry.readers.objects import read_objects
 from basketry.readers.onehot import read_matrix
 from basketry.readers.options import COLUMN_OPTIONS, FILE_OPTIONS, Reading
@@ -45,12 +45,14 @@ def read(source: Any, reading: Reading) -> Iterable[Batch]:
         raise OptionError(
             "This data has no columns, so it takes no column names and no layout='long'."
         )
+    if maps_ids_to_baskets(source, reading):
+        source = source.values()
     if _is_matrix(source, reading):
         return read_matrix(source if hasattr(source, "ndim") else _as_matrix(source), reading)
     reading.refuse("baskets that are lists of items", "item_names")
     if not isinstance(source, Iterable) or isinstance(source, bytes):
         raise DataError(f"Cannot read baskets from a {type(source).__name__}.")
-    return read_objects(source.values() if isinstance(source, Mapping) else source)
+    return read_objects(source)
 
 
 def tables_of(source: Any, reading: Reading, what: str) -> Iterator[Table]:
@@ -110,24 +112,36 @@ def _as_table(source: Any, reading: Reading) -> Table | None:
     if isinstance(source, pl.Series):
         return polars_table("the series", source.to_frame())
     if hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__"):
-        column = pl.Series(source)
-        return polars_table(
-            "the table", column.struct.unnest() if column.dtype == pl.Struct else column.to_frame()
-        )
+        return arrow_table("the table", source)
     if type(source).__name__ == "DuckDBPyConnection":
-        return polars_table("the query's result", pl.DataFrame(source.to_arrow_table()))
-    has_columns = reading.named_columns or reading.layout == "table"
-    if has_columns and isinstance(source, list) and source and isinstance(source[0], Mapping):
+        return arrow_table("the query's result", source.to_arrow_table())
+    if (
+        _wants_columns(reading)
+        and isinstance(source, list)
+        and source
+        and isinstance(source[0], Mapping)
+    ):
         return polars_table("the records", pl.from_dicts(source, infer_schema_length=None))
-    if isinstance(source, Mapping) and (has_columns or _names_order_lines(source)):
+    if isinstance(source, Mapping) and _holds_columns(source, reading):
         return polars_table(
             "the columns", pl.DataFrame(dict(source), strict=reading.layout != "table")
         )
     return None
 
 
-def _names_order_lines(columns: Mapping[Any, Any]) -> bool:
-    return len(columns) < 100 and any(map(names_basket, columns)) and any(map(names_item, columns))
+def maps_ids_to_baskets(source: Any, reading: Reading) -> bool:
+    is_matrix = hasattr(source, "tocsr")  # One of SciPy's is a dict.
+    return isinstance(source, Mapping) and not is_matrix and not _holds_columns(source, reading)
+
+
+def _wants_columns(reading: Reading) -> bool:
+    return bool(reading.named_columns) or reading.layout == "table"
+
+
+def _holds_columns(source: Mapping[Any, Any], reading: Reading) -> bool:
+    return _wants_columns(reading) or (
+        len(source) < 100 and any(map(names_basket, source)) and any(map(names_item, source))
+    )
 
 
 def _is_matrix(source: Any, reading: Reading) -> bool:
