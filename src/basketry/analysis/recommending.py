@@ -116,8 +116,8 @@ class Recommender:
     def recommend_all(self, carts: Any, k: int = 5, **options: Unpack[LoadOptions]) -> pl.DataFrame:
         """What `recommend` gives for each cart, after the columns `cart` and `rank`.
 
-        The carts are whatever `load` takes, with its options. `cart` is the id that they give, or
-        else the position from 1.
+        The carts are whatever `load` takes, with its options. `cart` is the id that they give, such
+        as a dict's key, or else the position from 1.
         """
         k = whole_number("k", k)
         Reading.of(options).refuse("carts", "weight", "max_basket_size")

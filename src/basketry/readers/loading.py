@@ -10,6 +10,7 @@ from basketry.model.transactions import Transactions
 from basketry.readers.assemble import assemble
 from basketry.readers.columns import read_columns
 from basketry.readers.events import read_events
+from basketry.readers.keyed import assemble_with_ids, own_ids
 from basketry.readers.options import Reading
 from basketry.readers.refine import refine
 from basketry.readers.sources import names_files, read, tables_of
@@ -30,4 +31,7 @@ def transactions(source: Any, reading: Reading, crew: Crew) -> Transactions:
         return refine(read_columns(tables, reading, crew), reading, crew)
     if reading.layout == "events":
         return read_events(source, reading, crew)
-    return assemble(read(source, reading), reading, crew)
+    batches = read(source, reading)
+    if (ids := own_ids(source, reading)) is not None:
+        return assemble_with_ids(batches, ids, reading, crew)
+    return assemble(batches, reading, crew)
