@@ -1,5 +1,7 @@
+import math
 from collections import Counter
 from datetime import UTC, datetime, timedelta, timezone
+from itertools import chain, groupby, pairwise
 
 import numpy as np
 import polars as pl
@@ -32,11 +34,40 @@ def frame_of(rows):
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
 
-def windows(rows, window, horizon, step=None, per=None, items=lambda event, load: {event}):
+def pauses(times, span):
+    """After each slot that has events: the pause until the next event, and the slot's weight."""
+    slots = [list(slot) for _, slot in groupby(times, lambda time: time // span)]
+    return [(after[0] - slot[-1], len(slot).bit_length()) for slot, after in pairwise(slots)]
+
+
+def upper_quartile(weighted):
+    lengths = sorted(length for length, weight in weighted for _ in range(weight))
+    return lengths[math.ceil(0.75 * len(lengths)) - 1] if lengths else 0
+
+
+def stretches(times, all_pauses, span):
+    own = pauses(times, span)
+    usual = upper_quartile(own)
+    if len(own) < 8:
+        usual = min(usual, upper_quartile(all_pauses))
+    silences = [(a, b) for a, b in pairwise(times) if b - a > span and (b - a) // 8 > usual]
+    edges = [times[0], *chain(*silences), times[-1]]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def windows(
+    rows, window, horizon, step=None, per=None, items=lambda event, load: {event}, tested=False
+):
     """Each host's moments in order, as the time and the basket."""
-    for host in sorted({row[1] if per else "" for row in rows}):
-        own = [row for row in rows if not per or row[1] == host]
-        times = range(0, 41, step) if step else sorted({row[0] for row in own})
+    span, hosts = window + horizon, sorted({row[1] if per else "" for row in rows})
+    logs = [[row for row in rows if not per or row[1] == host] for host in hosts]
+    all_pauses = [pause for own in logs for pause in pauses(sorted(row[0] for row in own), span)]
+    for own in logs:
+        times = sorted({row[0] for row in own})
+        if step:
+            active = stretches(sorted(row[0] for row in own), all_pauses, span)
+            beyond = 1 if tested else window
+            times = [t for t in range(0, 41, step) if any(a <= t < b + beyond for a, b in active)]
         yield [
             (
                 t,
@@ -73,10 +104,11 @@ def test_baskets_and_rules_follow_the_definitions(rows, spans):
 def test_the_baskets_that_are_tested_do_not_overlap(rows, spans):
     data, gap = bk.load(frame_of(rows), **OPTIONS, **spans), spans["window"] + spans["horizon"]
     taken, apart = iter(data.timeline.trials), []
-    for host in windows(rows, **spans):
+    for host in windows(rows, **spans, tested=True):
         due = 0
         for t, basket in host:
-            if t >= due if "step" in spans else next(taken):
+            step = spans.get("step")
+            if t // step % math.ceil(gap / step) == 0 if step else next(taken):
                 assert t >= due
                 apart.append(basket)
                 due = t + gap
@@ -161,6 +193,87 @@ def test_overlapping_windows_make_no_false_discovery():
     rules = bk.rules(data, min_count=100, max_size=2)
     assert rules.to_polars("fisher").min().item() < 1e-30
     assert len(bk.significant(rules, data=data)) == len(bk.discover(data)) == 0
+
+
+DAY, NOW = 86_400, 1_700_000_000
+LIVES = {  # Each is a host, when it starts, for how long it logs, and how many events.
+    "a time of 0": [(0, NOW, DAY, 3000), (0, 0, 0, 1)],
+    "a time far ahead": [(0, NOW, DAY, 3000), (0, 200 * NOW, 0, 1)],
+    "scattered strays": [(0, NOW, DAY, 3000), (0, 0, NOW, 100)],
+    "a stray host": [(0, NOW, DAY, 3000), (1, 0, NOW, 2)],
+    "two days a year apart": [(0, NOW, DAY, 3000), (0, NOW + 365 * DAY, DAY, 3000)],
+    "closed at night": [(0, NOW + day * DAY, DAY / 3, 1000) for day in range(20)],
+    "short outages": [(0, NOW + turn * 7200, 5400, 400) for turn in range(50)],
+    "hosts in turn": [(host, NOW + host * DAY, DAY, 1000) for host in range(10)],
+    "brief hosts": [(host, NOW + host * 100, 900, 30) for host in range(1000)],
+    "sparse hosts": [(host, NOW + host * 100, DAY, 20) for host in range(2000)],
+}
+
+
+def log_of(lives, planted=False):
+    """Random events. If planted, each A is followed by a FAULT."""
+    dice = np.random.default_rng(6)
+    hosts, starts, lengths, sizes = np.array(lives).T
+    hosts, starts, lengths = (c.repeat(sizes.astype(int)) for c in (hosts, starts, lengths))
+    times = (starts + lengths * dice.random(len(hosts))).astype(np.int64)
+    names = dice.choice(list("ABCDEFGHIJKLMNOPQRST"), len(hosts))
+    log = pl.DataFrame({"at": times, "host": hosts.astype(int), "event": names})
+    faults = log.filter(event="A").with_columns(pl.col("at") + 60, event=pl.lit("FAULT"))
+    return pl.concat([log, faults]) if planted else log
+
+
+@pytest.mark.parametrize("step", ["1m", None])
+@pytest.mark.parametrize("lives", LIVES)
+def test_times_with_no_logging_make_no_discovery_and_hide_none(lives, step):
+    options = OPTIONS | {"per": "host", "window": "1m", "horizon": "1m", "step": step}
+    for planted, expected in (False, []), (True, [(("A",), ("then FAULT",))]):
+        data = bk.load(log_of(LIVES[lives], planted), **options)
+        pairs = bk.rules(data, min_count=5, max_size=2)
+        assert list(found_rules(bk.significant(pairs, data=data, alpha=0.01))) == expected
+        assert list(found_rules(bk.discover(data, alpha=0.01))) == expected
+
+
+def test_a_stray_time_adds_only_its_own_window():
+    options = OPTIONS | {"window": "5m", "horizon": "1m", "step": "1m"}
+    data = bk.load(log_of(LIVES["a time of 0"]), **options)
+    without = bk.load(log_of(LIVES["a time of 0"][:1]), **options)
+    assert len(data) == pytest.approx(len(without) + 5, abs=1)
+    assert any(note.startswith("Left out 28,333,3") for note in data.notes)
+
+
+def test_too_many_steps_in_active_times():
+    log = pl.DataFrame({"at": [0, 10**10], "event": "A"})
+    with pytest.raises(bk.DataError, match="more than"):
+        bk.load(log, **OPTIONS, window=1e10, horizon=1, step=1e-6)
+
+
+def test_quiet_between_incidents_counts():
+    data = bk.load(incidents(), **OPTIONS, window="1m", horizon="5m", step="1m")
+    assert len(data) == pytest.approx(1500 * 120, rel=0.001)
+
+
+def test_a_fault_that_ends_a_host_is_predicted_at_its_true_confidence():
+    log = log_of([(host, NOW + host * 1000, 3600, 50) for host in range(400)])
+    warnings = log.group_by("host").agg(pl.col("at").max() + 1).with_columns(event=pl.lit("hot"))
+    faults = warnings.filter(pl.col("host") % 4 == 0).with_columns(
+        pl.col("at") + 60, event=pl.lit("FAULT")
+    )
+    log = pl.concat([log, warnings, faults, log_of([(-1, NOW + 10 * DAY, 0, 1)])], how="diagonal")
+    data = bk.load(log, **OPTIONS, per="host", window="1m", horizon="5m", step="1m")
+    assert data.count([["hot"], ["hot", "then FAULT"]]) == [400, 100]
+
+
+@pytest.mark.parametrize(
+    ("times", "message"),
+    [
+        ([0, *range(20240101, 20240131)], "look like dates"),
+        ([0.0, *np.arange(45352.25, 45400)], "a spreadsheet's days"),
+        ([NOW, NOW + 900, NOW * 10**9], "row 3, column 'at': this is too large"),
+    ],
+)
+def test_a_stray_number_does_not_change_how_the_others_are_read(times, message):
+    with pytest.raises(bk.DataError, match=message):
+        bk.load(pl.DataFrame({"at": times, "event": "A"}), **OPTIONS, window=1, horizon=1)
 
 
 START = datetime(2024, 3, 12, 23, 58, tzinfo=UTC)

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from basketry import memory
 from basketry.errors import TooLargeError
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.crew import Crew
@@ -27,6 +26,8 @@ class Timeline:
     """As in `kernels.windows.slide`."""
     trials: Array
     """By basket: how many of its copies belong to a series that does not overlap."""
+    most_cells: int
+    """How many items the baskets may hold in all, within max_memory."""
 
     def only(self, rows: Array) -> Self:
         return replace(self, edges=self.edges.take(rows, axis=1), trials=self.trials[rows])
@@ -48,10 +49,10 @@ class Timeline:
             return out
 
         cells = int(fill(0).offsets[-1])
-        if 4 * cells > memory.budget(None):
+        if cells > self.most_cells:
             raise TooLargeError(
-                f"These windows would take {memory.describe(4 * cells)}. Shorten window= or "
-                "horizon=, or pass step=."
+                f"These windows would hold {cells:,} items in all, too many for max_memory. Raise "
+                "that, shorten window= or horizon=, or pass a long step=."
             )
         baskets = Transactions.from_codes(table, *fill(cells), codes, weights, crew)
         return replace(baskets, timeline=self)

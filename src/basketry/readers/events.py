@@ -1,12 +1,13 @@
 """`layout="events"`: a basket for each moment, with what came before it and what comes after."""
 
-from collections.abc import Iterable
+import math
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from basketry import memory
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.kernels.arrays import Array
@@ -15,11 +16,16 @@ from basketry.kernels.windows import Moments, count_up_to, mark_apart
 from basketry.model.items import Windows
 from basketry.model.timeline import Timeline
 from basketry.model.transactions import UNWEIGHTED, Transactions
+from basketry.readers.activity import stretches_of
 from basketry.readers.assemble import assemble
 from basketry.readers.batch import Batch, check_total
 from basketry.readers.durations import microseconds
+from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
 from basketry.readers.records import event_records
+from basketry.readers.room import BASKET_BYTES, CELL_BYTES
+
+_RUN_BYTES = 140  # For a run of steps, and for an event meanwhile.
 
 
 def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
@@ -51,7 +57,10 @@ def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
 
     optional = {f"{name}s": records.get_column(name, default=None) for name in ("label", "value")}
     listed = assemble([Batch(records["item"], **optional)], reading, crew)
-    data = Timeline(listed, spans, edges, trials).baskets(weights, crew)
+    budget = reading.room.budget if reading.room.budget < math.inf else memory.budget(None)
+    held = records.estimated_size() + BASKET_BYTES * (len(records) + 2 * len(trials))
+    most_cells = int(budget - held) // CELL_BYTES
+    data = Timeline(listed, spans, edges, trials, most_cells).baskets(weights, crew)
     ids = [hosts.gather(moments.hosts), pl.Series("time", moments.times).cast(pl.Datetime("us"))]
     return replace(
         data.without_unused(crew),
@@ -62,10 +71,12 @@ def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
 
 def _by_host(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     """The records in order, with a number for each `per`; and what the numbers stand for."""
-    hosts = records["per"].unique().sort()
-    numbers = pl.col("per").replace_strict(hosts, np.arange(len(hosts)), return_dtype=pl.Int64)
-    numbered = records.with_columns(per=numbers if hosts.count() else pl.lit(0, pl.Int64))
-    return numbered.sort("per", "time", maintain_order=True), hosts
+    numbering = Numbering("host")
+    numbers, hosts = numbering.number(records["per"]), numbering.values().alias("per")
+    ranks = hosts.arg_sort().arg_sort().cast(pl.Int64)
+    numbered, hosts = records.with_columns(per=ranks.gather(numbers)), hosts.sort()
+    # Two sorts by one column are far quicker than one by both, as most logs are in order of time.
+    return numbered.sort("time", maintain_order=True).sort("per", maintain_order=True), hosts
 
 
 def _moments(events: Moments, spans: Windows, reading: Reading) -> tuple[Moments, Array, Array]:
@@ -79,7 +90,7 @@ def _moments(events: Moments, spans: Windows, reading: Reading) -> tuple[Moments
             f"horizon={reading.horizon!r}."
         )
     if spans.step:
-        moments, weights, trials = _on_a_grid(events, spans, spans.step, start, last)
+        moments, weights, trials = _on_a_grid(events, spans, spans.step, start, last, reading)
     else:
         distinct = _distinct(events)
         moments, weights = _only(distinct, distinct.times <= last), UNWEIGHTED
@@ -108,26 +119,39 @@ def _thinned(moments: Moments, gap: int) -> Array:
 
 
 def _on_a_grid(
-    events: Moments, spans: Windows, step: int, start: int, last: int
+    events: Moments, spans: Windows, step: int, start: int, last: int, reading: Reading
 ) -> tuple[Moments, Array, Array]:
     """A run of steps in which no event comes into view or leaves it is one basket with a weight."""
-    steps, hosts = (last - start) // step + 1, np.arange(events.hosts[-1] + 1)
-    check_total(steps * len(hosts))
-    changes: Iterable[Array] = (
-        -((start - events.times - shift) // step) for shift in (-spans.horizon, 0, spans.window)
-    )
-    firsts = pl.DataFrame(
-        {
-            "host": np.concatenate([hosts, np.tile(events.hosts, 3)]),
-            "step": np.concatenate([np.zeros_like(hosts), *changes]).clip(0),
-        }
-    )
-    firsts = firsts.filter(pl.col("step") < steps).sort("host", "step")
-    hosts, begins = _distinct(Moments(*(column.to_numpy() for column in firsts)))
-    ends = np.where(np.diff(hosts, append=-1) == 0, np.roll(begins, -1), steps)
-    apart = -(-(spans.window + spans.horizon) // step)
-    trials = -begins // apart - -ends // apart  # The multiples of `apart` in each run.
-    return Moments(hosts, start + begins * step), ends - begins, trials
+    steps, span = (last - start) // step + 1, spans.window + spans.horizon
+
+    def step_from(times: Array) -> Array:
+        rounded_up: Array = -((start - times) // step)
+        return rounded_up.clip(None, steps)
+
+    active = stretches_of(events, span)
+    # Every window that holds an event is a basket, so leaving out the rest moves no confidence.
+    opens, closes = step_from(active.firsts), step_from(active.lasts + spans.window)
+    check_total((closes - opens).sum(dtype=float))
+    inactive = steps * (int(events.hosts[-1]) + 1) - int((closes - opens).sum())
+    reading.notes.count("Left out", inactive, "step", "at which nothing was being logged.")
+
+    # Steps are numbered from one stretch on into the next, so that one sort orders them all.
+    offsets, changes = (closes - opens).cumsum() - closes, []
+    for shift in (-spans.horizon, 0, spans.window):
+        own, at = _distinct(Moments(active.of_events, step_from(events.times + shift)))
+        changes.append((offsets[own] + at)[(opens[own] <= at) & (at < closes[own])])
+    numbers = np.sort(np.concatenate(changes), kind="stable")
+    numbers = numbers[np.diff(numbers, prepend=-1) != 0]
+    reading.room.check(0, _RUN_BYTES * (len(numbers) + len(events.times)))
+    stretches = np.searchsorted(offsets + closes, numbers, "right")
+    begins = numbers - offsets[stretches]
+    ends = np.where(np.diff(stretches, append=-1) == 0, np.roll(begins, -1), closes[stretches])
+
+    # After a stretch's last event nothing can follow, so those baskets are no fair trials.
+    fair = np.clip(step_from(active.lasts + 1)[stretches], begins, ends)
+    apart = -(-span // step)
+    trials = -begins // apart - -fair // apart  # The multiples of `apart` in each run.
+    return Moments(active.hosts[stretches], start + begins * step), ends - begins, trials
 
 
 def _distinct(moments: Moments) -> Moments:

@@ -13,6 +13,7 @@ from basketry.readers.values import Dates, Numbers
 _OFFSET = r"\d:\d\d.*?([+-])([0-9]{2}):?([0-9]{2})?\s*$"
 _FIXED_WIDTH = re.compile(r"\d{4}-\d\d-\d\d([ T])\d\d:\d\d:\d\d(?:\.(\d{3}|\d{6}|\d{9}))?(Z?)")
 _SAMPLE = 100
+_NEARLY_ALL = 0.95
 _SERIAL_DAYS = 29_000, 55_000  # From 1980 to 2050.
 _UNITS = {"nanoseconds": 1e17, "microseconds": 1e14, "milliseconds": 1e11, "seconds": 0}
 """Counted since 1970, a time from 1973 to 5138 is at least this in its unit."""
@@ -21,8 +22,8 @@ _FARTHEST = 1 << 61  # In microseconds. A window and a horizon on top of it stil
 
 def instants(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> pl.Series:
     times = _microseconds(frame, table, at, reading)
-    for row in (~times.is_between(-_FARTHEST, _FARTHEST)).arg_true()[:1]:
-        raise DataError(f"{table.place(frame, row, at)}: this is too large for a time.")
+    if len(rows := (~times.is_between(-_FARTHEST, _FARTHEST)).arg_true()):
+        raise DataError(f"{table.place(frame, rows[0], at)}: this is too large for a time.")
     return times.cast(pl.Int64)
 
 
@@ -45,28 +46,35 @@ def _microseconds(frame: pl.DataFrame, table: Table, at: int, reading: Reading) 
 
 
 def _from_numbers(numbers: pl.Series, name: object, reading: Reading) -> pl.Series:
-    known = numbers.drop_nulls()
+    """Most of the numbers decide what all of them are, so that no stray one can."""
+    known = numbers.filter(numbers != 0)
     digits = known.head(1000).cast(pl.String)
     for spelling in ("%Y%m%d", "%Y%m%d%H%M", "%Y%m%d%H%M%S"):
-        fits = digits.str.contains(rf"^(19|20)\d{{{len(spelling)}}}$").all()
-        if len(known) and fits and not _parsed(digits, spelling).null_count():
+        fitting = digits.filter(digits.str.contains(rf"^(19|20)\d{{{len(spelling)}}}$"))
+        if _parsed(fitting, spelling).count() > _NEARLY_ALL * len(digits):
             raise DataError(
-                f"Column {name!r} has times such as {known[0]}, which look like dates. Pass "
+                f"Column {name!r} has times such as {fitting[0]}, which look like dates. Pass "
                 f"date_format={spelling!r}."
             )
-    if len(known) and known.dtype.is_float() and known.is_between(*_SERIAL_DAYS).all():
+    days = known.filter(known.cast(pl.Float64).is_between(*_SERIAL_DAYS))
+    if known.dtype.is_float() and len(days) > _NEARLY_ALL * len(known):
         raise DataError(
-            f"Column {name!r} has times such as {known[0]}, which look like a spreadsheet's days. "
+            f"Column {name!r} has times such as {days[0]}, which look like a spreadsheet's days. "
             "Save them as dates, or if they are seconds pass date_format='%s'."
         )
-    largest = known.cast(pl.Float64).abs().max() or 0  # The lowest integer has no opposite.
-    if largest > 1 << 63:  # type: ignore[operator]
+    sizes = known.cast(pl.Float64).abs()  # The lowest integer has no opposite.
+    if (sizes > 1 << 63).any():
         raise DataError(f"Column {name!r} has a number that is too large for a time.")
-    place, unit = next((at, u) for at, (u, least) in enumerate(_UNITS.items()) if largest >= least)  # type: ignore[operator]
+    middle = sizes.quantile(0.5, "higher") or 0
+    place, unit = next((at, u) for at, (u, least) in enumerate(_UNITS.items()) if middle >= least)
     reading.notes.say(f"The numbers in {name!r} are read as {unit}.")
     if numbers.dtype.is_float():
         return (numbers * 1000.0 ** (place - 1)).round()
-    return numbers * 1000 ** (place - 1) if place else numbers // 1000
+    if not place:
+        return numbers // 1000
+    scale: int = 1000 ** (place - 1)
+    most = _FARTHEST // scale + 1  # Still too large, but it does not wrap around.
+    return numbers.clip(-most, most) * scale
 
 
 def _from_text(frame: pl.DataFrame, table: Table, at: int, reading: Reading) -> pl.Series:

@@ -27,6 +27,9 @@ from basketry.readers.values import Numbers
 from basketry.readers.weblog import cleaned_requests
 from basketry.readers.where import Condition
 
+_EVENT_BYTES, _LETTER_BYTES = 200, 3
+"""About the most that an event, and each letter of its cells, take on the way to baskets."""
+
 
 def event_records(source: Any, reading: Reading) -> pl.DataFrame:
     """Each event's `per`, `time` in microseconds and `item`, and if asked `label` and `value`."""
@@ -44,7 +47,8 @@ def event_records(source: Any, reading: Reading) -> pl.DataFrame:
         if reading.time is None or reading.item is None:
             raise OptionError("layout='events' needs two columns: time= and item=.")
         tables = tables_of(source, reading, "layout='events'")
-    records = pl.concat((_records(table, reading) for table in tables), how="vertical_relaxed")
+        reading.room.size = sum(path.stat().st_size for path in paths if path.is_file())
+    records = pl.concat(_records(tables, reading), how="vertical_relaxed")
     needed = {"time": reading.time, "item": reading.item, "per": " or ".join(reading.per)}
     for column, name in needed.items():
         if name:
@@ -63,15 +67,26 @@ def _is_log(path: Path, reading: Reading) -> bool:
         return False
 
 
-def _records(table: Table, reading: Reading) -> pl.DataFrame:
-    time = table.find(reading.time, "time")
-    with blaming(table.source):
-        frames = list(_frames(table, time, reading))
-    if not frames:
-        raise DataError(f"{table.source} has no events.")
-    records = pl.concat(frames)
-    # All at once, since the last date may be the one that tells days from months.
-    return records.with_columns(time=instants(records, table, time, reading)).drop(LINE, str(time))
+def _records(tables: Iterator[Table], reading: Reading) -> Iterator[pl.DataFrame]:
+    held, event_bytes = 0, _EVENT_BYTES * (1 if reading.value is None else 2)
+    for table in tables:
+        time, frames = table.find(reading.time, "time"), []
+        with blaming(table.source):
+            for frame in _frames(table, time, reading):
+                held += event_bytes * len(frame) + _LETTER_BYTES * _letters(frame)
+                reading.room.check(held)
+                # Copies, which let go of the block of text that they came from.
+                frames.append(frame.with_columns(pl.col(pl.String) + ""))
+        if not frames:
+            raise DataError(f"{table.source} has no events.")
+        records = pl.concat(frames)
+        # All at once, since the last date may be the one that tells days from months.
+        times = instants(records, table, time, reading)
+        yield records.with_columns(time=times).drop(LINE, str(time))
+
+
+def _letters(frame: pl.DataFrame) -> int:
+    return int(frame.select(pl.col(pl.String)).estimated_size())
 
 
 def _frames(table: Table, time: int, reading: Reading) -> Iterator[pl.DataFrame]:
