@@ -124,11 +124,33 @@ def test_encodings(site):
                 read(path)
 
 
-def test_plain_text_needs_no_extra(site, monkeypatch):
-    monkeypatch.setitem(sys.modules, "selectolax.lexbor", None)
-    assert read(site({"a.txt": "tea"})) == {"a.txt": {"tea"}}
-    with pytest.raises(bk.BasketryError, match=r"pip install.*html"):
-        read(site({"b.html": "tea"}))
+@pytest.mark.parametrize(
+    ("page", "terms"),
+    [
+        ("<meta charset=latin1>œuf".encode("cp1252"), "œuf"),
+        ('<meta content="text/html; charset=KOI8-R">чай'.encode("koi8-r"), "чай"),
+        *[(f"<meta charset={label}>thé", "thé") for label in ("utf-16", "rot13", "idna", "nope")],
+        ("<!-- <meta charset=koi8-r> -->thé", "thé"),
+        ("tea<!-->jam <!-- a > no --!> milk<!-- no", "teajam milk"),
+        ("<?xml no?>tea < jam <3 milk</ no><p title='no", "tea jam milk"),
+        ("<SCRIPT>no</scripts>no</Script >tea<style>no", "tea"),
+        ("<svg><style/>tea</svg><textarea><b>jam&amp;milk</textarea>", "tea jam milk"),
+        ("<template><template>no</template>no</template>te<b title='>'>a", "tea"),
+        ("<b>&</b>copy &#116;ea &#x6a;am &#" + "0" * 5000 + "109;ilk", "copy tea jam milk"),
+        ("caf&eacute; " * 200_000, "café"),
+    ],
+    ids=lambda value: ascii(value[:30]),
+)
+def test_odd_markup(site, page, terms):
+    assert read(site({"a.html": page}))["a.html"] == set(terms.split())
+
+
+def test_odd_links(site):
+    page = """<a title="href=no" data-href=no HREF = 'http://e.example/?a&amp;b&copy=1' href=no>
+        <template><a href=no></template><noscript><a href=b&#46;html></noscript><a href="no"""
+    assert read(site({"a.html": page}), "links") == {
+        "a.html": {"http://e.example/?a&b&copy=1", "b.html"}
+    }
 
 
 def test_which_files_are_read(site, monkeypatch):

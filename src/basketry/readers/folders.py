@@ -66,10 +66,13 @@ def _top(source: Path) -> Path:
 
 def files_below(folder: Path) -> Iterator[Path]:
     """All but hidden ones. A symbolic link to a folder is listed, and not entered."""
-    try:
-        entries = sorted(folder.iterdir())
-    except OSError as error:
-        raise DataError(f"Cannot read {folder}: {error.strerror}.") from None
-    for entry in entries:
-        if not entry.name.startswith("."):
-            yield from files_below(entry) if entry.is_dir() and not entry.is_symlink() else [entry]
+    folders = [folder]
+    while folders:
+        try:
+            entries = sorted((folder := folders.pop()).iterdir())
+            entries = [entry for entry in entries if not entry.name.startswith(".")]
+            inner = {entry for entry in entries if entry.is_dir() and not entry.is_symlink()}
+        except OSError as error:
+            raise DataError(f"Cannot read {folder!s:.200}: {error.strerror}.") from None
+        yield from (entry for entry in entries if entry not in inner)
+        folders += sorted(inner, reverse=True)

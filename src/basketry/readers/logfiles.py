@@ -16,9 +16,12 @@ from basketry.kernels.reading.cells import PADDING
 from basketry.readers.grid import Grid, empty_cells
 from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
+from basketry.readers.room import Room
 from basketry.readers.text import larger, name_of, open_file, text_blocks
+from basketry.readers.vocabulary import Vocabulary
 
 _BLOCK = 1 << 22
+_LINE_BYTES = 170  # About the most that a line takes on the way to baskets.
 _TIME_FORMAT = "%d/%b/%Y:%H:%M:%S %z"
 
 
@@ -39,20 +42,25 @@ class _Cut(NamedTuple):
 def read_log(paths: Sequence[Path], reading: Reading) -> Log:
     page = field.TARGET if "queries" in reading.keep else field.PATH
     texts = {"address": field.ADDRESS, "user": field.USER, "agent": field.AGENT, "page": page}
-    numberings = {name: Numbering(name) for name in texts}
-    frames, any_malformed = [], False
+    numberings = {name: Vocabulary(name) for name in texts}
+    frames, any_malformed, lines = [], False, 0
+    reading.room.size = sum(path.stat().st_size for path in paths if path.is_file())
     for path in paths:
         malformed, firsts = 0, []
         for cut in ahead(_cuts(path, reading), reading.threads):
             numbers = {
                 name: numberings[name].number(cut.grid.column(texts[name])) for name in texts
             }
+            lines += len(cut.grid)
+            reading.room.check(_LINE_BYTES * lines, sum(own.memory for own in numberings.values()))
             frame = _facts(cut.grid).with_columns(**numbers)
             frames.append(frame.drop_nulls())
             gaps = frame["time"].is_null() | frame["status"].is_null()
             unreadable = cut.grid.lines[gaps.to_numpy()]
             malformed += cut.malformed + len(unreadable)
-            firsts += [*unreadable[:1], *[cut.first_malformed] * bool(cut.malformed)]
+            firsts += list(unreadable[:1])
+            if cut.malformed:
+                firsts.append(cut.first_malformed)
         if malformed:
             any_malformed = True
             place = f"in {name_of(path)}, first at line {min(firsts):,}."
@@ -104,8 +112,11 @@ def _facts(grid: Grid) -> pl.DataFrame:
 
 def _cuts(path: Path, reading: Reading) -> Iterator[_Cut]:
     line = 1
-    encoding = reading.encoding
-    for block in larger(text_blocks(path, encoding, reading.notes)) if encoding else _blocks(path):
+    if reading.encoding:
+        blocks = larger(text_blocks(path, reading.encoding, reading.notes, reading.room))
+    else:
+        blocks = _blocks(path, reading.room)
+    for block in blocks:
         yield (cut := _cut(block, line))
         line = cut.next_line
 
@@ -118,12 +129,15 @@ def _cut(block: bytes, line: int) -> _Cut:
     return _Cut(Grid(text, cells).rows(0, rows), *rest)
 
 
-def _blocks(path: Path) -> Iterator[bytes]:
+def _blocks(path: Path, room: Room) -> Iterator[bytes]:
     """Unlike other text, a log holds what strangers sent, so no byte may stop the reading."""
+    before = room.done
     with open_file(path) as file, progress("Reading") as show:
         while block := file.read(_BLOCK) + file.readline(_BLOCK):
             if not block.isascii():
                 block = block.decode(errors="backslashreplace").replace("\ufeff", "").encode()
-            yield block
             if path.is_file():
-                show(os.lseek(file.fileno(), 0, os.SEEK_CUR) / max(1, path.stat().st_size))
+                position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+                show(position / max(1, path.stat().st_size))
+                room.done = before + position
+            yield block

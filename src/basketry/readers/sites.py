@@ -1,8 +1,8 @@
 """Names for documents and their links' targets that do not tell where on the disk they are."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import count
 from pathlib import Path
 
 
@@ -26,10 +26,14 @@ class Sites:
 
         homes = [top for top in folders if not is_part(top)]
         self._prefixes: dict[Path, str] = {}
+        turns, taken = Counter[str](), set()
         for home in homes:
-            name, taken = _as_text(home.name or "top"), set(self._prefixes.values())
-            names = (f"{name}/" if turn == 1 else f"{name} ({turn})/" for turn in count(1))
-            self._prefixes[home] = next(n for n in names if n not in taken) * (len(homes) > 1)
+            prefix = name = _as_text(home.name or "top")
+            while prefix in taken:
+                turns[name] += 1
+                prefix = f"{name} ({turns[name] + 1})"
+            taken.add(prefix)
+            self._prefixes[home] = f"{prefix}/" if len(homes) > 1 else ""
 
     def __len__(self) -> int:
         return len(self._prefixes)

@@ -26,6 +26,7 @@ from basketry.readers.urls import LOGIN, readable
 CLEANING = "methods", "statuses", "assets", "robots", "queries"
 
 _CROWD = 3  # Browsers to an address, on average.
+_LETTERS_AT_ONCE = 1 << 22
 _NOBODY = ["-", '""']
 _ASSET = (
     r"(?i)^[^?]*\.(a?png|jpe?g|gif|webp|avif|svgz?|ico|cur|bmp|tiff?|heic|css|less|scss|xslt?"
@@ -147,11 +148,10 @@ def _hide(pages: pl.Series, pattern: str, secrets: pl.Series, mask: str) -> pl.S
     secrets = secrets.filter(~secrets.is_in(_NOBODY)).str.to_lowercase()
     if secrets.is_empty():
         return pages
-    # A name may hold an escape too, so both ways to cut a page are tried.
-    texts = pl.select(pl.concat_str(pages, pages.str.replace_all(_ESCAPED, "/"), separator="/"))
-    parts = texts.select(pl.first().str.to_lowercase().str.extract_all(pattern).alias("part"))
-    parts = parts.with_row_index().explode("part", empty_as_null=False)
-    found = parts.filter(pl.col("part").is_in(secrets.implode()))
+    # A few pages at a time, as their parts take many times their size.
+    groups = pages.str.len_bytes().cast(pl.Int64).cum_sum() // _LETTERS_AT_ONCE
+    listed = pages.to_frame("page").with_row_index().with_columns(group=groups)
+    found = pl.concat(_parts_among(few, pattern, secrets) for few in listed.partition_by("group"))
     rows, known = found["index"].unique(), set(found["part"])
 
     def masked(text: str) -> str:
@@ -159,6 +159,14 @@ def _hide(pages: pl.Series, pattern: str, secrets: pl.Series, mask: str) -> pl.S
 
     hidden = ("".join(map(masked, re.split(f"({_ESCAPED})", masked(page)))) for page in pages[rows])
     return pages.clone().scatter(rows, pl.Series(hidden, dtype=pl.String))
+
+
+def _parts_among(pages: pl.DataFrame, pattern: str, secrets: pl.Series) -> pl.DataFrame:
+    # A name may hold an escape too, so both ways to cut a page are tried.
+    text = pl.concat_str("page", pl.col("page").str.replace_all(_ESCAPED, "/"), separator="/")
+    parts = pages.select("index", part=text.str.to_lowercase().str.extract_all(pattern))
+    parts = parts.explode("part", empty_as_null=False)
+    return parts.filter(pl.col("part").is_in(secrets.implode())).unique()
 
 
 def _in_sessions(requests: pl.DataFrame, idle: int) -> pl.DataFrame:

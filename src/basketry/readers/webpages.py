@@ -1,77 +1,112 @@
-"""What an HTML page says, and where its links lead. Nothing here opens a link's target."""
+"""Reads an HTML page, and finds where its links lead. Nothing here opens a link's target."""
 
+import codecs
 import posixpath
 import re
-from collections.abc import Callable, Container
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from basketry.errors import DataError
-from basketry.extras import require
-from basketry.readers.notes import Notes
+from basketry import memory
+from basketry.errors import DataError, TooLargeError
+from basketry.readers.markup import links
+from basketry.readers.options import Reading
 from basketry.readers.text import name_of, open_file, text_blocks
 from basketry.readers.urls import LOGIN, readable
 
-_UNSEEN = "script, style, template, noscript, iframe, noembed, noframes"
-_WITHIN_WORDS = (
-    "abbr, b, bdi, bdo, big, cite, code, dfn, em, font, i, ins, kbd, mark, s, samp, small, span, "
-    "strong, sub, tt, u, var, wbr"
+_PAGE_SHARE = 32  # A page of nothing but distinct links takes so many times its size.
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_CHARSET = re.compile(
+    rb"""<!--.*?-->|<meta\s[^>]*?charset\s*=\s*["']?\s*(?:x-)?([\w:.-]+)""",
+    re.DOTALL | re.IGNORECASE,
 )
+_MEANT = {
+    "ascii": "cp1252",
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+}
+"""Browsers take these encodings for the larger ones that pages so labelled are really in."""
 _INDEXES = "index.html", "index.htm"
 _USUAL_PORTS = {"http": ":80", "https": ":443", "ftp": ":21"}
 
 
-def parse(path: Path, encoding: str | None, notes: Notes) -> Any:
+def read_page(path: Path, reading: Reading) -> str:
     """Without `encoding`, a page is in the encoding that it declares, or else in UTF-8."""
-    if encoding:
-        return parse_text(b"".join(text_blocks(path, encoding, notes)).decode())
+    if reading.encoding:
+        blocks = text_blocks(path, reading.encoding, reading.notes, reading.room)
+        return whole_page(path, blocks, reading).decode()
     with open_file(path) as file:
-        page = parse_text(file.read())
+        content = whole_page(path, iter(partial(file.read, 1 << 20), b""), reading)
+    if declared := _declared_encoding(content[:1024]):
+        return content.decode(declared, "replace").removeprefix("\ufeff")
     with suppress(UnicodeError):
-        if "\0" not in page.raw_html.decode()[:2]:  # UTF-16 with no mark is valid UTF-8.
-            return page
+        if b"\0" not in content[:2]:  # UTF-16 with no mark is valid UTF-8.
+            return content.decode()
     raise DataError(
         f"{name_of(path)} is not UTF-8 text, and declares no other encoding. It is binary, or else "
         "needs one such as encoding='cp1252'."
     )
 
 
-def parse_text(html: str | bytes) -> Any:
-    return require("selectolax.lexbor", "html").LexborHTMLParser(html, encoding=True)
+def whole_page(path: Path, blocks: Iterable[bytes], reading: Reading) -> bytearray:
+    content, largest = bytearray(), reading.room.budget / _PAGE_SHARE
+    for block in blocks:
+        if len(content) + len(block) > largest:
+            raise TooLargeError(
+                f"{name_of(path)} is a page of over {memory.describe(int(largest))}. A page is "
+                f"read whole, so max_memory must be {_PAGE_SHARE} times its size."
+            )
+        content += block
+    return content
 
 
-def visible_text(page: Any) -> str:
-    for element in reversed(page.css(_UNSEEN)):
-        element.decompose()
-    for element in page.css(f"html :not({_WITHIN_WORDS})"):
-        element.insert_before(" ")
-        element.insert_after(" ")
-    return str(page.root.text())
+def _declared_encoding(start: bytearray) -> str | None:
+    """By a byte order mark, or by a <meta> element that names an encoding other than UTF-8."""
+    for mark, encoding in _MARKS.items():
+        if start.startswith(mark):
+            return encoding
+    for label in filter(None, _CHARSET.findall(start)):
+        with suppress(LookupError, UnicodeError):
+            name = codecs.lookup(label.decode()).name
+            # The label was found as ASCII, so an encoding that reads it otherwise is not the one.
+            if name != "utf-8" and b"<meta +-\\n>".decode(name, "replace") == "<meta +-\\n>":
+                return _MEANT.get(name, name)
+    return None
 
 
 def link_targets(
-    page: Any, path: str, named: Callable[[str], str], names: Container[str], notes: Notes
+    page: str, path: str, named: Callable[[str], str], names: Container[str], reading: Reading
 ) -> list[str]:
     """The distinct targets of the page at a path in its site.
 
     `named` gives any such path its name, and `names` has those of the pages that are read.
     """
-    declared = page.css_first("base[href]")
-    base = _resolved(quote(path), declared.attributes["href"] or "") if declared else None
-    links = [link.attributes.get("href") or "" for link in page.css("a[href], area[href]")]
-    addresses = [link.partition("#")[0] for link in links]
-    targets = {}
-    for address in set(addresses):
-        url = _resolved(base or quote(path), address)
-        targets[address] = url and (
-            _page_name(url, named, names) if url.startswith("./") else readable(url)
-        )
-    name, found = named(path), [targets[address] for address in addresses]
-    notes.count("Dropped", found.count(name), "link", "from a page to itself.")
-    notes.count("Dropped", found.count(None), "link", "to no page, such as mailto: ones.")
-    return sorted({target for target in found if target and target != name})
+    notes, room = reading.notes, reading.room
+    declared, addresses, targets = None, Counter[str](), Counter[str | None]()
+    for tag, address in links(page):
+        if tag == "base":
+            declared = address if declared is None else declared
+        elif address is None:
+            targets[None] += 1
+        else:
+            addresses[address.partition("#")[0]] += 1
+    base = (declared and _resolved(quote(path), declared)) or quote(path)
+    if len(base) * len(addresses) > room.budget / 8:  # Each target repeats it.
+        raise TooLargeError(f"The links of {named(path)} are too long. Raise max_memory.")
+    for address, uses in addresses.items():
+        url = _resolved(base, address)
+        target = url and (_page_name(url, named, names) if url.startswith("./") else readable(url))
+        targets[target] += uses
+    notes.count("Dropped", targets.pop(named(path), 0), "link", "from a page to itself.")
+    notes.count("Dropped", targets[None], "link", "to no page, such as mailto: ones.")
+    return sorted(filter(None, targets))
 
 
 def _resolved(base: str, link: str) -> str | None:
