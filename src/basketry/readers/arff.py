@@ -13,16 +13,23 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.errors import DataError
+from basketry.errors import DataError, TooLargeError
 from basketry.readers import clues
 from basketry.readers.batch import Batch
 from basketry.readers.numbering import Numbering
 from basketry.readers.options import Reading
+from basketry.readers.room import Room
+from basketry.readers.table import batch_rows
+from basketry.readers.text import larger
+from basketry.storage.unzipping import LEAST_BUDGET
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _CELL = rf"(?:{_QUOTED}|\\[^,]|[^,])+"  # An escaped quote starts no search for a closing one.
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _DATA = re.compile(rb"(?:^|[\r\n])[^\S\r\n]*@data\b", re.IGNORECASE)
+_IN_QUOTES, _ESCAPED = r"""^['"](.*)['"]$""", r"\\(.)"
+_BLOCK = 1 << 22
+_CELL_BYTES = 16
 
 
 class _Attribute(NamedTuple):
@@ -33,7 +40,7 @@ class _Attribute(NamedTuple):
 
 
 def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[Batch]:
-    attributes, rows = _parts(name, blocks)
+    attributes, rows = _parts(name, blocks, reading.room)
     if left_out := [a.name for a in attributes if a.kind == "other"]:
         reading.notes.say(
             f"Left out the attributes that are ids, text or dates: {', '.join(left_out)}."
@@ -43,47 +50,77 @@ def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[
             "Numeric attributes are read as quantities: above 0 is a purchase. For intervals, pass "
             "layout='table'."
         )
-    return (_batch(name, lines, attributes) for lines in rows)
+    # A sparse row may stand for an item of each attribute, in the two bytes of "{}".
+    defaults = sum(_default(attribute) is not None for attribute in attributes)
+    step = batch_rows(defaults)
+    return (
+        _batch(name, lines[start : start + step], attributes)
+        for lines in rows
+        for start in range(0, max(1, len(lines)), step)
+    )
 
 
-def arff_frame(name: str, blocks: Iterator[bytes]) -> pl.DataFrame:
+def arff_frame(name: str, blocks: Iterator[bytes], room: Room) -> pl.DataFrame:
     """The file as a table of text. A sparse row leaves out zeros and first values."""
-    attributes, rows = _parts(name, blocks)
-    lines = pl.concat(rows)
-    cells = _cells(name, lines, len(attributes)).partition_by("attribute", as_dict=True)
-    columns = []
-    for at, attribute in enumerate(attributes):
-        column = pl.repeat(next(iter(attribute.items), "0"), len(lines), eager=True)
-        if (own := cells.get((at,))) is not None:
-            column = column.scatter(own["row"], _unquoted(own["text"]))
-        column = column.replace("?", None).alias(attribute.name)
-        columns.append(column.cast(pl.Categorical) if attribute.items else column)
-    return pl.DataFrame(columns)
+    attributes, rows = _parts(name, blocks, room)
+    kept, size = [], 0
+    for lines in rows:
+        kept.append(lines)
+        size += int(lines.estimated_size()) + _CELL_BYTES * len(lines) * (1 + len(attributes))
+        if 2 * size > max(room.limit, LEAST_BUDGET):
+            raise TooLargeError(
+                f"As a table, {name} is read whole, and it is too large for max_memory. Raise "
+                "that, or save it as CSV."
+            )
+    return pl.concat(_frame(name, lines, attributes) for lines in kept)
 
 
-def _parts(name: str, blocks: Iterator[bytes]) -> tuple[list[_Attribute], Iterator[pl.Series]]:
+def _frame(name: str, lines: pl.Series, attributes: list[_Attribute]) -> pl.DataFrame:
+    cells = _cells(name, lines, len(attributes))
+    width, height = len(attributes), len(lines)
+    defaults = pl.Series([next(iter(a.items), "0") for a in attributes], dtype=pl.String)
+    texts = pl.concat([defaults, _unquoted(cells["text"])]).replace("?", None)
+    picks = np.repeat(np.arange(width, dtype=np.uint32), height).reshape(width, height)
+    picks[cells["attribute"].to_numpy(), cells["row"].to_numpy()] = width + np.arange(len(cells))
+    texts = texts.rechunk()
+    return pl.DataFrame(
+        [
+            texts.gather(own).alias(a.name).cast(pl.Categorical if a.items else pl.String)
+            for a, own in zip(attributes, picks, strict=True)
+        ]
+    )
+
+
+def _parts(
+    name: str, blocks: Iterator[bytes], room: Room
+) -> tuple[list[_Attribute], Iterator[pl.Series]]:
     """The attributes, and the lines of data, block by block."""
-    attributes: list[_Attribute] = []
+    declared: list[re.Match[str]] = []
+    size = 0
     for block in blocks:
         header, *data = _DATA.split(block, 1)
-        declarations = map(_ATTRIBUTE.match, map(str.strip, header.decode().splitlines()))
-        attributes += [_attribute(match[1], match[2].strip()) for match in declarations if match]
+        room.check_row(f"The header of {name}", size := size + len(header), " It counts as one.")
+        declared += filter(
+            None, map(_ATTRIBUTE.match, map(str.strip, header.decode().splitlines()))
+        )
+        room.check_columns(name, len(declared), "attributes")
         if data:
-            return attributes, map(_lines, chain(data, blocks))
+            attributes = [_attribute(match[1], match[2].strip()) for match in declared]
+            return attributes, (_lines(name, b, room) for b in larger(chain(data, blocks), _BLOCK))
     raise DataError(f"{name} has no @data line, so it is not an ARFF file.")
 
 
-def _lines(block: bytes) -> pl.Series:
-    lines = pl.Series(block.decode().replace("\r", "\n").split("\n")).str.strip_chars()
+def _lines(name: str, block: bytes, room: Room) -> pl.Series:
+    lines = pl.Series(block.decode().replace("\r", "\n").split("\n"))
+    room.check_row(name, int(lines.str.len_bytes().to_numpy().max()))
+    lines = lines.str.strip_chars()
     return lines.filter((lines != "") & ~lines.str.starts_with("%"))
 
 
 def _attribute(written: str, kind: str) -> _Attribute:
-    name = _unquoted(pl.Series([written]))[0]
+    name = _unquoted_word(written)
     if kind.startswith("{"):
-        values = _unquoted(
-            pl.Series(re.findall(_CELL, kind[1 : kind.rfind("}")]), dtype=pl.String)
-        ).to_list()
+        values = list(map(_unquoted_word, re.findall(_CELL, kind[1 : kind.rfind("}")])))
         return _Attribute(name, "nominal", _items(name, values))
     numeric = kind.split()[0].casefold() in ("numeric", "real", "integer")
     return _Attribute(name, "number" if numeric and not clues.names_id(name) else "other", {})
@@ -96,12 +133,18 @@ def _items(name: str, values: list[str]) -> dict[str, str | None]:
     return {value: None if clues.is_absent(value) else name for value in values}
 
 
+def _default(attribute: _Attribute) -> str | None:
+    """The item of a sparse row that leaves the attribute out. A lone value is only a mark."""
+    return next(iter(attribute.items.values())) if len(attribute.items) > 1 else None
+
+
 def _unquoted(cells: pl.Series) -> pl.Series:
-    return (
-        cells.str.strip_chars()
-        .str.replace(r"""^['"](.*)['"]$""", "${1}")
-        .str.replace_all(r"\\(.)", "${1}")
-    )
+    return cells.str.strip_chars().str.replace(_IN_QUOTES, "${1}").str.replace_all(_ESCAPED, "${1}")
+
+
+def _unquoted_word(word: str) -> str:
+    """For the header, where a call of Polars for each attribute would be slow."""
+    return re.sub(_ESCAPED, r"\1", re.sub(_IN_QUOTES, r"\1", word.strip()))
 
 
 def _batch(name: str, lines: pl.Series, attributes: list[_Attribute]) -> Batch:
@@ -117,14 +160,17 @@ def _batch(name: str, lines: pl.Series, attributes: list[_Attribute]) -> Batch:
     bought = np.array([item is not None for item in items], bool)[picks]
     found = [pl.DataFrame({"row": cells["row"], "pick": picks}).filter(bought)]
 
-    # A sparse row leaves out what has the attribute's first value. A lone value is only a mark.
-    sparse = lines.str.starts_with("{")
-    rows, given = sparse.arg_true().to_frame("row"), cells.filter(sparse.gather(cells["row"]))
-    for at, (_, _, own) in enumerate(attributes if rows.height else ()):
-        if len(own) > 1 and (item := next(iter(own.values()))):
-            lacking = rows.join(given.filter(pl.col("attribute") == at), "row", "anti")
-            found.append(lacking.with_columns(pick=pl.lit(len(items), pl.UInt32)))
-            items.append(item)
+    # A sparse row leaves out what has the attribute's first value.
+    defaults = {at: item for at, a in enumerate(attributes) if (item := _default(a)) is not None}
+    sparse = lines.str.starts_with("{").to_numpy()
+    if defaults and sparse.any():
+        places = np.full(len(attributes), len(defaults))  # The last column takes the others.
+        places[list(defaults)] = np.arange(len(defaults))
+        lacking = np.repeat(sparse[:, None], len(defaults) + 1, axis=1)
+        lacking[cells["row"].to_numpy(), places[cells["attribute"].to_numpy()]] = False
+        rows, lacked = np.nonzero(lacking[:, :-1])
+        found.append(pl.DataFrame({"row": rows, "pick": lacked + len(items)}, found[0].schema))
+        items += defaults.values()
     pairs = pl.concat(found).sort("row", maintain_order=True)
     sizes = np.bincount(pairs["row"].to_numpy(), minlength=len(lines))
     return Batch(pl.Series(items, dtype=pl.String), sizes, pairs["pick"].to_numpy(writable=True))

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from basketry.errors import DataError
+from basketry.errors import DataError, TooLargeError
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
 from basketry.model.items import ItemTable
@@ -24,8 +24,10 @@ from basketry.readers.rows import basket_keys, without_totals
 from basketry.readers.table import Table
 from basketry.readers.values import Numbers
 from basketry.readers.where import Condition
+from basketry.storage.unzipping import LEAST_BUDGET
 
 _CELL_BYTES = 40  # With its intervals.
+_COLUMN_BYTES = 150_000  # Mostly the hash table of its values.
 
 
 def read_columns(tables: Iterable[Table], reading: Reading, crew: Crew) -> Transactions:
@@ -78,6 +80,11 @@ class _Rows:
     def add(self, table: Table, crew: Crew) -> None:
         reading = self._reading
         roles = Roles.named_in(table, reading)
+        if len(roles.free(table)) * _COLUMN_BYTES > max(reading.room.budget, LEAST_BUDGET):
+            raise TooLargeError(
+                f"{table.source} has too many columns for layout='table' in this max_memory. "
+                "Raise that, or choose some with columns=."
+            )
         columns = self._columns_of(table, roles)
         condition = Condition(table, roles, reading) if reading.where else None
         weights = None if roles.weight is None else Numbers(table, roles.weight, reading)

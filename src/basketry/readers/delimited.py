@@ -19,9 +19,10 @@ from basketry.readers.text import grids
 
 
 def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Reading) -> Table:
-    first = next(blocks, b"")
+    first, room = next(blocks, b""), reading.room
     sample = take_sample(name, suffix, first, reading)
     title_rows, header, skip = find_top(sample, reading)
+    room.check_columns(name, len(header))
     reading.notes.count("Skipped", title_rows, "title line", "at the top.")
     if (
         sample.split
@@ -38,14 +39,17 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
 
     def parts(rows: int) -> Iterator[Grid]:
         to_skip = skip
-        cut = grids(name, chain([first], blocks), sample.separator, reading.room.batch_bytes)
+        cut = grids(name, chain([first], blocks), sample.separator, room.batch_bytes, room)
         for grid in ahead(cut, reading.threads):
             skipped = min(to_skip, len(grid))
             to_skip -= skipped
             yield from grid.rows(skipped, len(grid)).slices(rows)
 
     def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
-        for grid in parts(batch_rows(len(columns))):
+        room.check_columns(name, len(columns))
+        # Short rows get padded, but not to more cells than the text could hold.
+        rows = min(batch_rows(len(columns)), 1 + room.batch_bytes // max(1, len(columns)))
+        for grid in parts(rows):
             if not rest:
                 _refuse_long_rows(name, grid, len(names))
             cells = dict(zip(map(str, columns), grid.columns(columns), strict=True))

@@ -4,26 +4,24 @@ import glob
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
-from basketry.errors import DataError, OptionError, TooLargeError
-from basketry.extras import require
+from basketry.errors import DataError
 from basketry.readers.arff import arff_frame, read_arff
 from basketry.readers.batch import Batch
-from basketry.readers.clues import folded
 from basketry.readers.delimited import delimited_table
 from basketry.readers.frames import polars_table
 from basketry.readers.jsonl import json_frame, starts_with_json
 from basketry.readers.logfiles import is_weblog
 from basketry.readers.options import COLUMN_OPTIONS, Reading
-from basketry.readers.room import Room
+from basketry.readers.parquet import parquet_table
 from basketry.readers.rows import TableReader
 from basketry.readers.table import Table
-from basketry.readers.text import STDIN, larger, name_of, open_file, text_blocks
+from basketry.readers.text import STDIN, name_of, text_blocks
+from basketry.readers.workbook import sheet_table
 from basketry.storage.formats import as_path
 
 _WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xls", ".ods"), (".parquet", ".pq")
@@ -80,34 +78,21 @@ def open_table(path: Path, reading: Reading) -> Table:
         )
     if suffix in _WORKBOOKS:
         reading.refuse("a workbook", "separator", "encoding")
-        return _sheet_table(path, reading)
+        return sheet_table(path, reading)
     if suffix == ".arff":
-        return polars_table(name, arff_frame(name, _arff_blocks(path, reading)))
+        return polars_table(name, arff_frame(name, _arff_blocks(path, reading), reading.room))
     reading.refuse(f"{name}, which is no workbook", "sheet")
     if suffix in _PARQUET:
         reading.refuse("a Parquet file", "separator", "header", "encoding")
-        return _parquet_table(path, reading.room)
+        return parquet_table(path, reading.room).with_short_batches()
 
     first, blocks = _text(path, reading)
     if suffix in (".jsonl", ".ndjson", ".json") or (
         not reading.separator and starts_with_json(first)
     ):
         reading.refuse("a JSON file", "separator", "header")
-        return polars_table(name, json_frame(name, _whole(blocks, reading), reading.threads))
+        return polars_table(name, json_frame(name, blocks, reading)).with_short_batches()
     return delimited_table(name, suffix, blocks, reading)
-
-
-def _parquet_table(path: Path, room: Room) -> Table:
-    rows = pl.scan_parquet(path.resolve(), glob=False)
-    table = polars_table(name_of(path), rows)
-    row_bytes = path.stat().st_size / max(1, rows.select(pl.len()).collect().item())
-
-    def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
-        for frame in table.read(columns, rest):
-            room.done += int(frame.height * row_bytes)
-            yield frame
-
-    return replace(table, read=read)
 
 
 def _suffix(path: Path) -> str:
@@ -125,43 +110,6 @@ def _text(path: Path, reading: Reading) -> tuple[bytes, Iterator[bytes]]:
     return first, chain([first], blocks)
 
 
-def _whole(blocks: Iterator[bytes], reading: Reading) -> list[bytes]:
-    kept, size = [], 0
-    for block in larger(blocks):
-        kept.append(block)
-        if 4 * (size := size + len(block)) > reading.room.budget:
-            raise TooLargeError(
-                "JSON is read whole, and this is too large for max_memory. Save it as Parquet."
-            )
-    return kept
-
-
 def _arff_blocks(path: Path, reading: Reading) -> Iterator[bytes]:
     reading.refuse("an ARFF file", "separator", "header", "sheet")
-    return larger(_text(path, reading)[1])
-
-
-def _sheet_table(path: Path, reading: Reading) -> Table:
-    """A sheet goes the way of a CSV file, so titles and headers are found in the same way."""
-    fastexcel = require("fastexcel", "xlsx")
-    with open_file(path) as file:
-        content = file.read()
-    try:
-        book = fastexcel.read_excel(content)
-        names = book.sheet_names
-        chosen = [
-            name for name in names if reading.sheet is None or folded(name) == folded(reading.sheet)
-        ]
-        if not chosen:
-            raise OptionError(
-                f"sheet: {path} has no sheet {reading.sheet!r}. Its sheets are {names}."
-            )
-        sheet = book.load_sheet(
-            chosen[0], header_row=None, skip_rows=0, dtypes="string"
-        ).to_polars()
-    except fastexcel.FastExcelError as error:
-        raise DataError(f"Cannot read {path} as a workbook: {str(error).splitlines()[0]}") from None
-    if len(chosen) > 1:
-        reading.notes.say(f"Read the first sheet of {names}. Choose another with sheet=.")
-    blocks = (rows.write_csv(include_header=False).encode() for rows in sheet.iter_slices())
-    return delimited_table(str(path), ".csv", blocks, replace(reading, separator=","))
+    return _text(path, reading)[1]

@@ -1,17 +1,21 @@
 """Finds what separates a text file's cells, from its first block."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from basketry.errors import DataError
+from basketry.model.lists import offsets_of
 from basketry.readers import clues
 from basketry.readers.clues import Rows
 from basketry.readers.options import Reading
 from basketry.readers.text import cut_block
 
 _MARKS = "\t;|,"  # On a tie the first wins: the later ones are the more likely inside a cell.
-_SAMPLE_ROWS = 1000
+_SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 1 << 20
 
 
 class Sample(NamedTuple):
@@ -28,16 +32,18 @@ class Sample(NamedTuple):
 
 
 def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sample:
+    reading.room.check_row(name, _last_line(block))
+    cut = partial(_cut, block, reading.room.most_columns + 1)
     if reading.separator:
-        return _cut(block, reading.separator)
-    samples = [_cut(block, mark) for mark in _MARKS + " " if mark.encode() in block]
-    if by_header := _by_header(block, samples, reading):
+        return cut(reading.separator)
+    samples = [cut(mark) for mark in _MARKS + " " if mark.encode() in block]
+    if by_header := _by_header(cut, samples, reading):
         return by_header
 
     marks = sorted((s for s in samples if s.split and s.separator != " "), key=lambda s: -s.split)
     if reading.item_separator and len(marks) > 1:
         marks = [sample for sample in marks if sample.separator != reading.item_separator]
-    best, *rivals = marks or [_cut(block, ",")]
+    best, *rivals = marks or [cut(",")]
     spaces = next((s for s in samples if s.split and s.separator == " "), None)
     if spaces and not reading.item_separator:
         if _spaces_separate(spaces, best, suffix):
@@ -54,17 +60,32 @@ def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sampl
     return best
 
 
-def _cut(block: bytes, separator: str) -> Sample:
+def _last_line(block: bytes) -> int:
+    """Its length. No other line of a first block can be long."""
+    block = block.rstrip(b"\r\n")
+    return len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
+
+
+def _cut(block: bytes, widest: int, separator: str) -> Sample:
+    """Rows end after `widest` cells. Wide rows are fewer, since all get padded to one width."""
     grid = cut_block(block, separator)
-    grid = grid.rows(0, min(len(grid), _SAMPLE_ROWS))
-    cells = grid.flat().str.strip_chars().to_list()
-    rows = [cells[start:stop] for start, stop in pairwise(grid.cells.row_offsets.tolist())]
+    widths = np.minimum(grid.widths[:_SAMPLE_ROWS], widest)
+    padded = np.maximum.accumulate(widths) * np.arange(len(widths))
+    grid = grid.rows(0, int(np.count_nonzero(padded < _SAMPLE_CELLS)))
+    widths = widths[: len(grid)]
+    kept = np.arange(len(grid.cells.starts)) < np.repeat(
+        grid.cells.row_offsets[:-1] + widths, grid.widths
+    )
+    cells = grid.flat().filter(kept).str.strip_chars().to_list()
+    rows = [cells[start:stop] for start, stop in pairwise(offsets_of(widths).tolist())]
     if separator == " ":  # Blanks at the end of a line separate nothing.
         rows = [row if row[-1] or len(row) == 1 else row[:-1] for row in rows]
     return Sample(separator, rows, grid.lines.tolist())
 
 
-def _by_header(block: bytes, samples: list[Sample], reading: Reading) -> Sample | None:
+def _by_header(
+    cut: Callable[[str], Sample], samples: list[Sample], reading: Reading
+) -> Sample | None:
     """The separator that gives a row with all the columns that the options name."""
     widths = {
         at: len(sample.rows[row])
@@ -73,7 +94,7 @@ def _by_header(block: bytes, samples: list[Sample], reading: Reading) -> Sample 
     }
     if max(widths.values(), default=0) > 1:
         return samples[max(widths, key=lambda at: widths[at] * (samples[at].separator != " "))]
-    return _cut(block, "\t") if widths and reading.item_separator else None  # A single column.
+    return cut("\t") if widths and reading.item_separator else None  # A single column.
 
 
 def _spaces_separate(spaces: Sample, best: Sample, suffix: str) -> bool:

@@ -2,8 +2,11 @@
 
 import difflib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Self
 
+import numpy as np
 import polars as pl
 
 from basketry.errors import OptionError
@@ -16,12 +19,13 @@ LINE = "line"
 REST = "rest"
 """If asked for, a list of the cells in all other columns."""
 
-_BATCH_CELLS = 1 << 22
+_BATCH_CELLS, _MOST_BATCH_CELLS = 1 << 22, 1 << 24
 
 
 def batch_rows(columns: int) -> int:
-    """How many rows to read at once."""
-    return max(1024, _BATCH_CELLS // max(1, columns))
+    """How many rows to read at once. Wide batches are larger, as each column costs time."""
+    cells = min(max(1024 * columns, _BATCH_CELLS), _MOST_BATCH_CELLS)
+    return max(1, cells // max(1, columns))
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,19 @@ class Table:
         if option in ("columns", "basket", "per", "categorical") and "," in str(name):
             hint = " For several, give a list, or in the command repeat the option."
         raise OptionError(f"{option}: {self.source} has no column {name!r}.{hint} {self.listing()}")
+
+    def with_short_batches(self) -> Self:
+        """The items of lists count as cells too, which is known only once they are read."""
+
+        def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
+            for frame in self.read(columns, rest):
+                lists = [column.list.len() for column in frame if column.dtype == pl.List]
+                cells = sum(sizes.fill_null(0).to_numpy().astype(np.int64) for sizes in lists)
+                cuts = np.flatnonzero(np.diff(np.cumsum(cells) // _BATCH_CELLS)) + 1
+                for start, stop in pairwise([0, *cuts.tolist(), frame.height]):
+                    yield frame[start:stop]
+
+        return replace(self, read=read) if self.list_columns else self
 
     def listing(self) -> str:
         shown = (repr(name)[:60] for name in self.names)

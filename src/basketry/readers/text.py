@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -26,7 +26,6 @@ STDIN = Path("-")
 _FIRST_BLOCK = 1 << 17
 _BLOCK = 1 << 18  # So small that it is decoded and copied within the processor's cache.
 _LARGER = 1 << 23
-_LONGEST_ROW = 1 << 28  # Positions in a block are 32-bit.
 
 
 def name_of(path: Path) -> str:
@@ -52,16 +51,20 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
 def text_blocks(
     path: Path, encoding: str | None, notes: Notes, room: Room | None = None
 ) -> Generator[bytes]:
-    """The file as UTF-8, in blocks of whole lines. The first is one to look at."""
+    """The file as UTF-8, in blocks of whole lines. The first is one to look at.
+
+    Only a line that is longer than a row may be is split between blocks.
+    """
     name = name_of(path)
     with open_file(path) as file, progress("Reading") as show:
         text = io.TextIOWrapper(file, encoding or "utf-8", newline="")
         room = room or Room()
+        longest = room.longest_row
         before, size = room.done, path.stat().st_size if path.is_file() else 0
         try:
             block, seen = text.read(_FIRST_BLOCK).removeprefix("\ufeff"), 0
             while block:
-                block += text.readline(_LONGEST_ROW)
+                block += text.readline(longest + 1)
                 seen = min(seen, _LARGER) + len(block)
                 if "\0" in block:
                     block = _without_nul(name, block, seen, notes)
@@ -80,10 +83,18 @@ def text_blocks(
             text.detach()
 
 
-def larger(blocks: Iterator[bytes]) -> Iterator[bytes]:
+def larger(blocks: Iterator[bytes], size: int | None = None) -> Iterator[bytes]:
     """The blocks joined into fewer, for work that costs much to start."""
-    while block := b"".join(islice(blocks, _LARGER // _BLOCK)):
-        yield block
+    while parts := _take(blocks, size or _LARGER):
+        yield b"".join(parts)
+
+
+def _take(blocks: Iterator[bytes], size: int) -> list[bytes]:
+    taken = []
+    while size > 0 and (block := next(blocks, None)) is not None:
+        taken.append(block)
+        size -= len(block)
+    return taken
 
 
 def _without_nul(name: str, block: str, among: int, notes: Notes) -> str:
@@ -112,26 +123,25 @@ def cut_block(block: bytes, separator: str) -> Grid:
     return _cut(text, separator, 1, np.empty).grid
 
 
-def grids(name: str, blocks: Iterator[bytes], separator: str, size: int) -> Iterator[Grid]:
+def grids(
+    name: str, blocks: Iterator[bytes], separator: str, size: int, room: Room | None = None
+) -> Iterator[Grid]:
     """The rows of about `size` bytes at a time. The blocks may end anywhere."""
     blocks, spares = chain(blocks, [b"\n"]), Spares()
-    rest, line, more = b"", 1, True
+    room = room or Room()
+    rest, beyond, line, more = b"", b"", 1, True
     while more:
         # Cutting a long row again and again would be slow.
-        room = min(max(size, 2 * len(rest)), _LONGEST_ROW)
-        text = spares.empty(room + PADDING, np.uint8)
-        filled, beyond = _fill(text[:room], chain([rest], blocks))
-        text[filled : filled + PADDING], more = ord("\n"), filled == room
+        most = max(size, min(2 * len(rest), room.longest_row + 2))
+        text = spares.empty(most + PADDING, np.uint8)
+        filled, beyond = _fill(text[:most], chain([rest, beyond], blocks))
+        text[filled : filled + PADDING], more = ord("\n"), filled == most
         grid, rest, line, malformed = _cut(text[: filled + PADDING], separator, line, spares.empty)
         if malformed or (rest and not more):
             fault = "is never closed, or text follows it" if malformed else "is never closed"
             raise DataError(f"{name}, line {line}: a cell opens with a quote that {fault}.")
-        if len(rest) == _LONGEST_ROW:
-            raise DataError(
-                f"{name}, line {line}: the row is over {_LONGEST_ROW >> 20} MiB long. Is a quote "
-                "left open?"
-            )
-        rest += beyond
+        # The rest may be a whole row, with the CR before its LF.
+        room.check_row(f"{name}, line {line}", len(rest) - 1, " Is a quote left open?")
         yield grid
 
 
