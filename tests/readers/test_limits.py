@@ -143,7 +143,9 @@ def test_a_json_array_may_be_cut_anywhere(file, monkeypatch, indent):
     assert load(file("", "a.json")) == list(map(set, baskets))
 
 
-@pytest.mark.parametrize("text", ['[["a"], ["b"]', '[["a"]], ["b"]]', '[["a"] ["b"]]', '[["a]]'])
+@pytest.mark.parametrize(
+    "text", ['[["a"], ["b"]', '[["a"]], ["b"]]', '[["a"] ["b"]]', '[["a]]', '[["a\n"], ["\n"]]']
+)
 def test_a_broken_json_array(file, text):
     with pytest.raises(bk.DataError, match="not valid JSON"):
         load(file(text, "a.json"))

@@ -71,7 +71,10 @@ def prune(
 
         if byte == _QUOTE:
             start, end = at, _end_of_string(text, at)
-            at = end + (end < len(text) and text[end] == _QUOTE)
+            closed = end < len(text) and text[end] == _QUOTE
+            if by_commas and not closed:  # Each later quote would be misread.
+                break
+            at = end + closed
             for inside in range(start, start if skipped else at):
                 out[unsigned(filled)] = text[unsigned(inside)]
                 filled += 1
