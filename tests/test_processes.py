@@ -139,3 +139,20 @@ def test_spawned_processes_take_baskets_and_give_back_results():
         for data in (baskets, bk.load(baskets)):
             jobs = [pool.submit(verb, data, min_count=5) for verb in (bk.itemsets, bk.rules)]
             assert (found_sets(jobs[0].result()), found_rules(jobs[1].result())) == (sets, rules)
+
+
+@needs_linux
+@pytest.mark.parametrize(
+    "call",
+    ["bk.read_rules(path)", "rules.write(path)", "ready.recommend('tea')", "data.count([['tea']])"],
+)
+def test_what_the_parent_made_does_not_hang_a_forked_child(tmp_path, call):
+    before = f"""
+data, path = bk.load(baskets), {str(tmp_path / "rules.csv")!r}
+rules, ready = bk.rules(data, min_count=1), bk.Recommender(data)
+rules.write(path)
+def count(baskets):
+    {call}
+    return 2
+"""
+    assert '"spawn"' in in_a_forked_child(before)

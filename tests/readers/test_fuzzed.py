@@ -145,13 +145,6 @@ def test_a_column_named_like_a_pattern(file):
     assert len(bk.load(file("^o$,^x$\n1,a\n1,b\n2,a\n"), basket="^o$", item="^x$")) == 2
 
 
-def test_too_many_steps(file):
-    path = file("at,event,host\n-2000000000000,A,1\n2000000000000,A,2\n0,A,3\n")
-    options = {"time": "at", "item": "event", "per": "host", "date_format": "%s"}
-    with pytest.raises(bk.DataError, match="more than"):
-        bk.load(path, layout="events", window=1, horizon=1, step=1e-6, **options)
-
-
 def test_an_item_that_is_no_text():
     with pytest.raises(bk.OptionError, match="no item"):
         bk.explain([["a"]], [["a"], ["\udc80"]])

@@ -14,6 +14,7 @@ from basketry.analysis.rule_index import RuleIndex, consequents_of
 from basketry.api.loading import load
 from basketry.errors import DataError, OptionError, TooLargeError
 from basketry.feedback import first_few, notice, plural
+from basketry.forks import require_threads
 from basketry.kernels.arrays import Array
 from basketry.kernels.crew import Crew
 from basketry.kernels.suggest import NONE
@@ -66,6 +67,7 @@ class Recommender:
         threads: int | None = None,
         **options: Unpack[LoadOptions],
     ) -> None:
+        require_threads()
         given = Thresholds(min_support=min_support, min_count=min_count, max_size=max_size)
         wanted = Thresholds(consequent=consequent).consequent
         self._budget, self._threads = memory.budget(max_memory), threads
@@ -104,6 +106,7 @@ class Recommender:
         An item goes by its key or its label, and an unknown one is passed over. The rule of an
         item that is there by popularity has an empty antecedent.
         """
+        require_threads()
         k = whole_number("k", k)
         one = isinstance(cart, str) or not isinstance(cart, Iterable)
         items = python_items([cart] if one else as_basket(cart)).drop_nulls().to_list()

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from basketry.errors import DataError
+from basketry import memory
+from basketry.errors import DataError, TooLargeError
 from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.crew import Crew
 from basketry.kernels.extension import Implied, Lists, extend, measure_extended
@@ -17,6 +18,7 @@ from basketry.model.lists import CODE, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
 
+_CELL_BYTES = 8  # An item of a basket, and its copy for the search.
 _HOLDS_NOTHING = "1..0"  # An interval, for an item that belongs to a column but is in no row.
 
 
@@ -181,6 +183,11 @@ def _extended(
     own, sizes = data.lists.arrays, np.empty(len(data.lists), np.int64)
     spans = [(piece.start, piece.stop) for piece in crew.slices(len(sizes), 1 << 13, 1 << 16)]
     crew.map_brief("Loading", lambda span: measure_extended(own, implied, span, sizes), spans)
+    if (needed := _CELL_BYTES * int(sizes.sum())) > memory.budget(None):
+        raise TooLargeError(
+            f"With their categories and intervals, these baskets would take "
+            f"{memory.describe(needed)}. Raise max_memory, or keep fewer levels or intervals."
+        )
     out = Lists(offsets_of(sizes), allocate(sizes.sum(), CODE))
     crew.map_brief("Loading", lambda span: extend(own, implied, span, out), spans)
     extended = Transactions.from_codes(table, *out, codes, data.weights, crew)

@@ -10,9 +10,10 @@ from typing import IO, Any
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
+from basketry import memory
 from basketry.errors import DataError
-from basketry.extras import require
 from basketry.forks import require_threads
 from basketry.kernels.arrays import Array
 from basketry.model import arrow
@@ -22,6 +23,8 @@ from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.model.result import Result
 from basketry.storage.formats import Format, as_path, format_of, is_zipped
 from basketry.storage.metadata import CONSTANTS, described_table, read_metadata, with_constants
+from basketry.storage.sheets import read_sheet
+from basketry.storage.unzipping import read_whole
 
 _VALUES = "expected_count", "adjusted_lift", "excess_low", "p_value"
 _UNREADABLE = (
@@ -53,7 +56,7 @@ def _read(kind: type[Mined], path: Path) -> Mined:
             return _result(kind, _scan_parts(path), {}, path)
         with _opened(path) as file:
             about = read_metadata(file) if form == "parquet" else {}
-            return _result(kind, _scan(kind, form, file), about, path)
+            return _result(kind, _scan(kind, form, file, str(path)), about, path)
     except _UNREADABLE as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
@@ -71,11 +74,12 @@ def _opened(path: Path) -> IO[bytes]:
     It goes by the system's position in the file, which a buffer would hide.
     """
     if is_zipped(path):
-        return io.BytesIO(gzip.decompress(path.read_bytes()))
+        with gzip.open(path) as file:
+            return io.BytesIO(read_whole(file, str(path), memory.budget(None)))
     return path.open("rb", buffering=0) if path.is_file() else io.BytesIO(path.read_bytes())
 
 
-def _scan(kind: type[Mined], form: Format, file: IO[bytes]) -> pl.LazyFrame:
+def _scan(kind: type[Mined], form: Format, file: IO[bytes], name: str) -> pl.LazyFrame:
     file.seek(0)
     start = file.read(1000)
     blank = not (start.strip() or file.read().strip())
@@ -94,15 +98,13 @@ def _scan(kind: type[Mined], form: Format, file: IO[bytes]) -> pl.LazyFrame:
             end = "\r" if header.endswith("\r") else "\n"
             return pl.scan_csv(file, infer_schema=False, separator=separator, eol_char=end)
         case "xlsx":
-            return _sheet(file.read()).lazy()
+            return _sheet(file, name).lazy()
 
 
-def _sheet(content: bytes) -> pl.DataFrame:
-    fastexcel = require("fastexcel", "xlsx")
-    try:
-        return pl.read_excel(content, infer_schema_length=0, raise_if_empty=False)
-    except fastexcel.FastExcelError as error:
-        raise ValueError(error) from None
+def _sheet(file: IO[bytes], name: str) -> pl.DataFrame:
+    """As text, like CSV. Asked for text, the parser would round a p-value of 1e-12 to 0."""
+    cells = read_sheet(file, name, memory.budget(None), header=True)
+    return cells.with_columns(cs.float().cast(pl.String).str.strip_suffix(".0")).cast(pl.String)
 
 
 def _collect(kind: type[Result[Any]], frame: pl.LazyFrame, about: dict[str, Any]) -> pl.DataFrame:

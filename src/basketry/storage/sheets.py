@@ -42,7 +42,7 @@ def read_sheet(
     header: bool,
     choose: Callable[[list[str]], int] = lambda names: 0,
 ) -> pl.DataFrame:
-    """A sheet's cells as text. `choose` picks it from the names of all."""
+    """A sheet's cells, as text unless it has a `header`. `choose` picks it from all the names."""
     require("fastexcel", "xlsx")
     budget = max(budget, LEAST_BUDGET)
     content = read_whole(file, name, budget)
