@@ -23,7 +23,7 @@ from pyspark.sql import Observation
 from pyspark.sql import functions as sql
 
 import basketry.spark
-from basketry.kernels.crew import usable_cores
+from basketry.runtime.threads import usable_cores
 from benchmarks.generate import generate
 from benchmarks.inputs import lists_of, path_of
 from tests.scale.sessions import session

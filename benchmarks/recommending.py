@@ -11,7 +11,7 @@ from statistics import median
 import basketry as bk
 from benchmarks.inputs import data_folder, lists_of
 from benchmarks.timing import best, header, row
-from tests.analysis.naive_suggestions import popular_among, suggest
+from tests.recommend.naive_suggestions import popular_among, suggest
 
 _CARTS, _RULES, _CHECKED = 20_000, 300_000, 25
 _SPEED = {

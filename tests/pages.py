@@ -48,7 +48,7 @@ def statements(block):
 
 
 def measures_page():
-    from basketry.kernels.measures import MEASURES
+    from basketry.kernels.rules.measures import MEASURES
 
     rows = "".join(f"| `{name}` | {fill.__doc__} |\n" for name, fill in MEASURES.items())
     return f"""# Measures

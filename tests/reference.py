@@ -29,9 +29,9 @@ INTERNAL = {
 TYPES = [
     "api.jobs.Algorithm",
     "model.items.Item",
-    "mining.thresholds.Items",
-    "mining.thresholds.Kind",
-    "mining.thresholds.Ranking",
+    "options.thresholds.Items",
+    "options.thresholds.Kind",
+    "options.thresholds.Ranking",
     "scale.cluster.strategies.Strategy",
 ]
 

@@ -3,24 +3,24 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from basketry import forks  # noqa: F401 - it watches for forks from now on
 from basketry.errors import BasketryError, DataError, OptionError, OutputError, TooLargeError
+from basketry.runtime import forks  # noqa: F401 - it watches for forks from now on
 
 if TYPE_CHECKING:
-    from basketry.analysis.discovery import discover
-    from basketry.analysis.evaluation import evaluate
-    from basketry.analysis.explanation import Explanation, explain
-    from basketry.analysis.inspection import Inspection, inspect
-    from basketry.analysis.lattices import Lattice, lattice
-    from basketry.analysis.recommending import Recommender
-    from basketry.analysis.redundancy import productive
-    from basketry.analysis.significance import significant
-    from basketry.analysis.tracing import Trace, trace
     from basketry.api.loading import load
     from basketry.api.verbs import count_itemsets, count_rules, itemsets, recount, rules
     from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
     from basketry.model.transactions import Transactions
+    from basketry.recommend.evaluate import evaluate
+    from basketry.recommend.recommender import Recommender
+    from basketry.stats.discover import discover
+    from basketry.stats.productive import productive
+    from basketry.stats.significance import significant
     from basketry.storage.read import read_itemsets, read_rules
+    from basketry.teaching.explain import Explanation, explain
+    from basketry.teaching.inspect import Inspection, inspect
+    from basketry.teaching.lattice import Lattice, lattice
+    from basketry.teaching.trace import Trace, trace
     from basketry.views.report import report
 
 # These load Numba and Polars, which takes a third of a second. So they wait until first use.
@@ -30,15 +30,15 @@ _HOMES = {
     "model.patterns": "Itemset Itemsets Rule Rules",
     "model.transactions": "Transactions",
     "storage.read": "read_itemsets read_rules",
-    "analysis.discovery": "discover",
-    "analysis.evaluation": "evaluate",
-    "analysis.explanation": "Explanation explain",
-    "analysis.inspection": "Inspection inspect",
-    "analysis.lattices": "Lattice lattice",
-    "analysis.recommending": "Recommender",
-    "analysis.redundancy": "productive",
-    "analysis.significance": "significant",
-    "analysis.tracing": "Trace trace",
+    "stats.discover": "discover",
+    "recommend.evaluate": "evaluate",
+    "teaching.explain": "Explanation explain",
+    "teaching.inspect": "Inspection inspect",
+    "teaching.lattice": "Lattice lattice",
+    "recommend.recommender": "Recommender",
+    "stats.productive": "productive",
+    "stats.significance": "significant",
+    "teaching.trace": "Trace trace",
     "views.report": "report",
 }
 

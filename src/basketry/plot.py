@@ -8,17 +8,17 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from basketry.analysis.inspection import inspect
-from basketry.analysis.lattices import lattice
-from basketry.analysis.notation import parse_items
 from basketry.api.loading import load
 from basketry.errors import OptionError
 from basketry.extras import require
-from basketry.mining.thresholds import Thresholds
 from basketry.model.items import Item
 from basketry.model.patterns import Rules
-from basketry.options import whole_number
-from basketry.readers.options import LoadOptions
+from basketry.options.reading import LoadOptions
+from basketry.options.thresholds import Thresholds
+from basketry.options.values import whole_number
+from basketry.teaching.inspect import inspect
+from basketry.teaching.lattice import lattice
+from basketry.teaching.notation import parse_items
 from basketry.views import data_charts, lattice_charts
 from basketry.views.chart import NARROWEST, Figure, blank
 from basketry.views.matrix import matrix_chart

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
-from basketry import memory
 from basketry.api.jobs import arguments_of, with_ranking
 from basketry.errors import OptionError
-from basketry.mining.thresholds import Items, Kind, Ranking
-from basketry.options import choice, whole_number
-from basketry.readers.options import Reading
+from basketry.options.reading import Reading
+from basketry.options.thresholds import Items, Kind, Ranking
+from basketry.options.values import choice, whole_number
+from basketry.runtime import memory
 from basketry.scale.cluster.source import refuse_expressions
 from basketry.scale.cluster.strategies import Strategy, mine
 

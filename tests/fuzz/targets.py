@@ -12,13 +12,13 @@ import numpy as np
 import polars as pl
 
 import basketry as bk
-from basketry import memory
-from basketry.analysis.notation import parse_items, parse_rule
 from basketry.model import intervals
 from basketry.model.items import ItemTable
-from basketry.readers.durations import microseconds
-from basketry.readers.text import grids
-from basketry.readers.urls import readable
+from basketry.options.durations import microseconds
+from basketry.readers.formats.text_files import grids
+from basketry.readers.values.urls import readable
+from basketry.runtime import memory
+from basketry.teaching.notation import parse_items, parse_rule
 from tests.fuzz import seeds
 from tests.fuzz.mutation import NUMBERS, encoded, mutated
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.readers.text import grids
+from basketry.readers.formats.text_files import grids
 
 cells = st.text('ab é,;"\n\r\t茶', max_size=20).map(lambda text: text.lstrip(" \t"))
 

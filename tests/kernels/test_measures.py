@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 from scipy.special import rel_entr
 
-from basketry.kernels.measures import MEASURES
+from basketry.kernels.rules.measures import MEASURES
 from tests.pages import ROOT, measures_page
 
 pytestmark = pytest.mark.filterwarnings("ignore")

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import basketry as bk
-from basketry import memory
-from basketry.mining import rules, search
+from basketry.mining import rule_generation, search
+from basketry.runtime import memory
 from tests.support import ALGORITHMS, public, python, random_baskets
 
 
@@ -83,7 +83,7 @@ def test_a_result_too_large_to_note_while_counting_is_the_same(monkeypatch):
     expected = bk.rules(data, **options)
     assert len(expected.lists) > 500_000
     monkeypatch.setattr(search, "_HOPEFUL_STEPS", 1)
-    monkeypatch.setattr(rules, "_HOPEFUL_SPLITS", 0)
+    monkeypatch.setattr(rule_generation, "_HOPEFUL_SPLITS", 0)
     assert bk.rules(data, **options).to_polars().equals(expected.to_polars())
 
 

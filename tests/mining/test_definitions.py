@@ -6,9 +6,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.kernels.crew import Crew
 from basketry.mining.search import ROW_BYTES, Search
-from basketry.mining.thresholds import Thresholds
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.threads import Crew
 from tests import naive
 from tests.support import (
     ALGORITHMS,

@@ -4,11 +4,11 @@ import polars as pl
 import pytest
 
 import basketry as bk
-from basketry import memory
-from basketry.analysis.notation import parse_items, parse_rule
 from basketry.model import intervals
 from basketry.model.items import ItemTable
-from basketry.readers.durations import microseconds
+from basketry.options.durations import microseconds
+from basketry.runtime import memory
+from basketry.teaching.notation import parse_items, parse_rule
 from tests.fuzz import make_case, run_case
 from tests.fuzz.targets import TARGETS
 from tests.support import baskets_of

@@ -253,14 +253,14 @@ def test_json_in_blocks_has_the_columns_and_types_of_the_whole(file, monkeypatch
     path = file(("\n" * 9).join(map(json.dumps, rows)), "x.jsonl")
     whole = baskets_of(bk.load(path, **options))
     for size in ("_FIRST_BLOCK", "_BLOCK", "_LARGER"):
-        monkeypatch.setattr(f"basketry.readers.text.{size}", 1)
+        monkeypatch.setattr(f"basketry.readers.formats.text_files.{size}", 1)
     assert baskets_of(bk.load(path, **options)) == whole
     assert any("tea" in basket for basket in whole)
 
 
 @pytest.mark.parametrize("odd", [("tea", "jam"), ["tea", None, "jam"], ["tea"] * 99 + ["jam"]])
 def test_a_list_may_leave_the_quick_way_in_any_batch(monkeypatch, odd):
-    monkeypatch.setattr("basketry.readers.objects._BATCH_ITEMS", 16)
+    monkeypatch.setattr("basketry.readers.formats.objects._BATCH_ITEMS", 16)
     for at in (0, 7, 200):
         baskets = [[f"item {row % 9}", "tea"] for row in range(200)]
         expected = list(map(set, baskets))

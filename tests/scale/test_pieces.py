@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.kernels.crew import Crew
+from basketry.runtime.threads import Crew
 from basketry.scale import passes, pieces, planning, sampling
 from tests import naive
 from tests.support import (

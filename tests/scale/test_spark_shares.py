@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.kernels.crew import Crew
 from basketry.model.lists import ItemLists
+from basketry.runtime.threads import Crew
 from basketry.scale.shares import cover, propose, share, shares
 from tests import naive
 from tests.support import small_baskets

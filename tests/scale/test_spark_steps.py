@@ -10,16 +10,16 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.mining.thresholds import Thresholds
-from basketry.readers.options import Reading
+from basketry.options.reading import Reading
+from basketry.options.thresholds import Thresholds
 from tests.scale.twins import assert_same_rows
 from tests.support import random_baskets, sizes, small_baskets, thresholds
 
 # isort: split
 import pyarrow as pa
 
-from basketry.scale.cluster import by_data, by_task, mail, source, strategies
-from basketry.scale.cluster.census import Census
+from basketry.scale.cluster import by_data, by_task, shuffle, source, strategies
+from basketry.scale.cluster.item_counts import ItemCounts
 from basketry.scale.cluster.plan import Plan
 
 some_items = st.none() | st.lists(st.sampled_from("abcd"), min_size=1, max_size=3)
@@ -45,19 +45,21 @@ def plan_of(frame, verb, options, max_memory=None):
     data, asked = bk.load(frame, item="items", weight="weight"), Thresholds(**options)
     count, cells = asked.minimum_count(len(data)), len(data.lists.codes)
     counts = data.item_counts * (data.item_counts >= count)
-    census = Census(data.table, counts, len(data), count, cells, 1, 0)
+    totals = ItemCounts(data.table, counts, len(data), count, cells, 1, 0)
     loader = source.Loader(Reading(), False, data.items.dtype == pl.Int64)
-    return Plan(loader, census, asked, verb == "rules", max_memory)
+    return Plan(loader, totals, asked, verb == "rules", max_memory)
 
 
 def by_groups(frame, plan, groups):
     """As `mine_by_task`, from two partitions."""
     work, rows = by_task._Groups.of(plan, groups), frame.rename({"items": "item"})
     halves = [half.to_arrow().to_batches(7) for half in (rows[::2], rows[1::2])]
-    projected = shuffled(stage(lambda rows: mail.posted(work.project(rows)), halves), work.groups)
+    projected = shuffled(
+        stage(lambda rows: shuffle.posted(work.project(rows)), halves), work.groups
+    )
     if not plan.for_rules:
         return stage(work.list_itemsets, projected)
-    asked = shuffled(stage(lambda pages: mail.posted(work.ask(pages)), projected), work.groups)
+    asked = shuffled(stage(lambda pages: shuffle.posted(work.ask(pages)), projected), work.groups)
     answered = stage(
         lambda *sides: work.answer(*map(pa.Table.from_batches, sides)).to_batches(),
         projected,
@@ -87,7 +89,7 @@ def cases(draw, kinds):
             draw(st.sampled_from(["antecedent", "consequent"])): draw(some_items),
         }
     plan = plan_of(frame, verb, options)
-    assume(plan.census.counts.any())
+    assume(plan.totals.counts.any())
     return frame, verb, options, plan
 
 
@@ -101,7 +103,7 @@ def test_groups_give_the_local_result(case, groups):
 @given(cases(st.none()), st.integers(1, 4))
 def test_tasks_that_all_hold_the_itemsets_list_each_row_once(case, tasks):
     frame, verb, options, plan = case
-    limits = {"min_count": plan.census.min_count, "max_size": plan.thresholds.largest_size()}
+    limits = {"min_count": plan.totals.min_count, "max_size": plan.thresholds.largest_size()}
     found = bk.itemsets(frame, item="items", weight="weight", **limits)
     sets = by_data.Sets(found.lists.offsets, found.lists.codes, found.counts["count"])
     turns = [[pa.record_batch({"id": [turn]})] for turn in range(tasks)]
@@ -112,11 +114,11 @@ def test_tasks_that_all_hold_the_itemsets_list_each_row_once(case, tasks):
 @pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
 def test_many_items_pieces_and_pages(monkeypatch, kind):
     monkeypatch.setattr(source, "PIECE_BYTES", 5000)
-    monkeypatch.setattr(mail, "_PAGE_BYTES", 500)
+    monkeypatch.setattr(shuffle, "_PAGE_BYTES", 500)
     baskets = [*random_baskets(2, 1500, 400, 7, patterns=40), list(range(400))]
     frame, options = pl.DataFrame({"items": baskets, "weight": 1}), {"min_count": 3, "kind": kind}
     plan = plan_of(frame, "rules", options)
-    assert plan.census.counts.astype(bool).sum() > 256
+    assert plan.totals.counts.astype(bool).sum() > 256
     assert_as_local(by_groups(frame, plan, 5), frame, "rules", options)
 
 
@@ -132,8 +134,8 @@ def test_the_automatic_choice():
 
     def suits_data(baskets, min_count, **options):
         sized = {"n": baskets, "cells": 10 * baskets, "arrow_bytes": 44 * baskets}
-        census = replace(plan.census, min_count=min_count, **sized)
-        return strategies.suits_data(replace(plan, census=census, thresholds=Thresholds(**options)))
+        totals = replace(plan.totals, min_count=min_count, **sized)
+        return strategies.suits_data(replace(plan, totals=totals, thresholds=Thresholds(**options)))
 
     assert suits_data(10**9, 10**6)
     assert not suits_data(10**9, 100)

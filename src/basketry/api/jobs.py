@@ -6,19 +6,19 @@ from dataclasses import fields, replace
 from functools import partial
 from typing import Any, Literal, cast, get_args
 
-from basketry import memory
 from basketry.api.loading import load_like
 from basketry.errors import OptionError
 from basketry.feedback import notice
-from basketry.kernels.crew import Crew
-from basketry.mining.given import Given
-from basketry.mining.mine import Job
-from basketry.mining.thresholds import Thresholds
+from basketry.mining.from_itemsets import ItemsetsJob
+from basketry.mining.job import Job
 from basketry.mining.top import DEFAULT_TOP, default_floor
 from basketry.model.patterns import Itemsets
 from basketry.model.transactions import Transactions
-from basketry.options import choice
-from basketry.readers.options import LoadOptions
+from basketry.options.reading import LoadOptions
+from basketry.options.thresholds import Thresholds
+from basketry.options.values import choice
+from basketry.runtime import memory
+from basketry.runtime.threads import Crew
 from basketry.scale.job import METHODS
 from basketry.scale.planning import job_for
 
@@ -86,7 +86,7 @@ def basket_job(call: dict[str, Any], for_rules: bool = False) -> Iterator[Job]:
 
 
 @contextmanager
-def rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
+def rule_job(call: dict[str, Any]) -> Iterator[Job | ItemsetsJob]:
     call = dict(call)
     source, data = call.pop("source"), call.pop("data", None)
     if not isinstance(source, Itemsets):
@@ -109,4 +109,4 @@ def rule_job(call: dict[str, Any]) -> Iterator[Job | Given]:
         raise OptionError(f"{unused[0]}= does not apply to itemsets that are already mined.")
     baskets = None if data is None else load_like(source, data, threads, cast(LoadOptions, options))
     with Crew(threads) as crew:
-        yield Given(source, baskets, with_ranking(thresholds, None), budget, crew)
+        yield ItemsetsJob(source, baskets, with_ranking(thresholds, None), budget, crew)

@@ -2,15 +2,15 @@
 
 from typing import Any, Unpack, cast
 
-from basketry import memory
 from basketry.errors import OptionError
 from basketry.feedback import notice
-from basketry.kernels.crew import Crew
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
-from basketry.readers.inputs import input_files
-from basketry.readers.loading import transactions
-from basketry.readers.options import LoadOptions, Reading
+from basketry.options.reading import LoadOptions, Reading
+from basketry.readers.input_files import input_files
+from basketry.readers.pipeline import transactions
+from basketry.runtime import memory
+from basketry.runtime.threads import Crew
 
 
 def load(

@@ -6,11 +6,11 @@ from basketry.api.jobs import Algorithm, basket_job, rule_job
 from basketry.api.loading import load_like
 from basketry.errors import OptionError
 from basketry.feedback import first_few, notice, plural
-from basketry.kernels.crew import Crew
 from basketry.mining.counting import absent_items, matched, recounted
-from basketry.mining.thresholds import Items, Kind, Ranking
 from basketry.model.patterns import Itemsets, Mined, Rules
-from basketry.readers.options import LoadOptions
+from basketry.options.reading import LoadOptions
+from basketry.options.thresholds import Items, Kind, Ranking
+from basketry.runtime.threads import Crew
 
 
 def count_itemsets(

@@ -9,7 +9,7 @@ from basketry.feedback import notice, plural
 from basketry.model import display
 from basketry.model.patterns import Rules
 from basketry.model.result import Result
-from basketry.readers.inputs import input_files
+from basketry.readers.input_files import input_files
 from basketry.storage.destination import check_destination, refuse_overwriting
 from basketry.storage.formats import as_path
 from basketry.storage.write import write_csv

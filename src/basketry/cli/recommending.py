@@ -48,7 +48,7 @@ _OUTPUT = only(OUTPUT, "output", "max_memory")
 def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer makes a new list
     """Suggest items for a cart, or for a file of carts, each with the rule behind it."""
     from basketry.cli.output import check_output
-    from basketry.options import whole_number
+    from basketry.options.values import whole_number
 
     given = {name: value for name, value in options.items() if value is not None}
     cart, carts, rules, output = (given.pop(n, None) for n in ("cart", "carts", "rules", "output"))
@@ -107,7 +107,7 @@ def _inputs(*names: str | Path | None) -> list[Path]:
 
 def _refuse_stray_items(files: list[str]) -> None:
     """In `--cart tea jam`, jam is taken for a file."""
-    from basketry.readers.files import find_files
+    from basketry.readers.formats.files import find_files
 
     try:
         find_files(files)
@@ -116,7 +116,7 @@ def _refuse_stray_items(files: list[str]) -> None:
 
 
 def _refuse_joined_items(cart: list[str], recommender: "bk.Recommender") -> None:
-    from basketry.analysis.carts import Catalogue
+    from basketry.recommend.carts import Catalogue
 
     for item in filter(Catalogue(recommender.rules.lists.table).is_several, cart):
         raise bk.OptionError(f"There is no item {item!r}. {_REPEAT}")
@@ -181,7 +181,7 @@ def _print_scores(scores: "pl.DataFrame", k: int) -> None:
 
 
 def _print(rows: list[list[str]], sides: str) -> None:
-    from basketry.analysis.page import aligned
+    from basketry.teaching.text_page import aligned
 
     for line in aligned([list(map(printable, row)) for row in rows], sides, indent=0):
         print(line.rstrip())

@@ -13,19 +13,19 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from basketry import memory
 from basketry.api import verbs
 from basketry.errors import DataError, OptionError
 from basketry.extras import require
-from basketry.kernels.arrays import Array
-from basketry.kernels.crew import Crew
-from basketry.mining.rules import Splitter
+from basketry.mining.rule_generation import RuleGenerator
 from basketry.mining.subsets import with_subsets
-from basketry.mining.thresholds import Kind, Thresholds
 from basketry.model import display
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
+from basketry.options.thresholds import Kind, Thresholds
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
 
 pd = require("pandas", "pandas")
 
@@ -205,10 +205,10 @@ def _split(df: Any, min_confidence: float, support_only: bool) -> tuple[Rules, A
             f"The frame lacks the support of {missing}. Mine it too, or pass support_only=True."
         )
     with Crew() as crew:
-        splitter = Splitter(
+        generator = RuleGenerator(
             sets, lists.table, n, Thresholds(min_confidence=min_confidence), crew, rows
         )
-        rules = splitter.fitting_rules(budget, _FRAME_ROW_BYTES)
+        rules = generator.fitting_rules(budget, _FRAME_ROW_BYTES)
     as_given = len(sets.counts) == rows == len(given) and set(map(type, given)) == {frozenset}
     return rules, given if as_given else _frozensets(sets.offsets, names[sets.items])
 

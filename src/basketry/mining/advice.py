@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from basketry import memory
 from basketry.feedback import first_few, percent, plural
-from basketry.kernels.crew import Crew
-from basketry.mining.size import Size
-from basketry.mining.thresholds import Thresholds
+from basketry.mining.result_size import Size
 from basketry.model.lists import ItemLists
 from basketry.model.transactions import Transactions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime import memory
+from basketry.runtime.threads import Crew
 
 Trial = Callable[[Transactions, Thresholds, int], Size | None]
 """The size of the result for these baskets and thresholds, if it fits that many bytes."""

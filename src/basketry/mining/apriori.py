@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry import memory
 from basketry.errors import OptionError, TooLargeError
-from basketry.kernels.arrays import Array
 from basketry.kernels.classical.levels import KEPT
-from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.counting import Counter
 from basketry.mining.joins import Check, Joins, PairFilter, pairs_in
-from basketry.mining.prepare import by_rank, frequent_codes, ranked_rows, with_lineage
+from basketry.mining.ranked_rows import by_rank, frequent_codes, ranked_rows, with_exclusions
 from basketry.model.lists import CODE, lists_of_rows, offsets_of
 from basketry.model.transactions import Transactions
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
 
 BRUTE_ITEMS = 20
 
@@ -49,7 +49,7 @@ class Levels:
             else frequent_codes(data, limits.min_count)
         )
         self._rows = ranked_rows(data, self.codes, crew)
-        self._limits = with_lineage(limits, data, self.codes)
+        self._limits = with_exclusions(limits, data, self.codes)
 
     def sets(self, levels: Iterable[Level]) -> Sets:
         """The frequent itemsets, smallest first."""
@@ -84,7 +84,7 @@ class Levels:
         rows = self._rows
         pairs = PairFilter(len(self.codes), pairs_in(rows), self._worth_joining)
         pairs.add(rows, self._data.lists, self._crew)
-        return Joins(pairs, self._limits.lineage, self._crew)
+        return Joins(pairs, self._limits.exclusions, self._crew)
 
 
 def within(budget: int) -> Check:

@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import OptionError
-from basketry.kernels.arrays import Array
-from basketry.kernels.crew import Crew
-from basketry.kernels.criteria import LEFT, RIGHT
+from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.kernels.search.listing import Sets
-from basketry.mining.thresholds import Thresholds
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
 
 _RARE = 0.1  # Commoner anchors save the search less than counting the other subsets costs.
 
@@ -71,7 +71,7 @@ class Containing:
         codes = np.unique(data.table.codes(thresholds.containing or (), "containing")).astype(CODE)
         holders = data.subset(data.lists.holding(codes), crew)
         renumbered = np.arange(len(data.table), dtype=CODE)
-        for code in codes if len(data.table.lineage) else ():
+        for code in codes if len(data.table.exclusions) else ():
             clashing = data.table.clashing(code)
             for other in np.setdiff1d(codes[clashing[codes]], code):
                 names = data.table.names.gather([code, other])

@@ -7,23 +7,23 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.arrays import Array, allocate
 from basketry.kernels.classical.counting import count_candidates, rank_candidates
-from basketry.kernels.crew import Crew
-from basketry.kernels.extension import Lists
+from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.rules.tables import NO_MARKER
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.rows import Rows
-from basketry.kernels.table_rules import NO_MARKER
-from basketry.mining.prepare import by_rank, ranked_rows
+from basketry.mining.ranked_rows import by_rank, ranked_rows
 from basketry.mining.workers import Worker
 from basketry.model import arrow
+from basketry.model.derived_items import with_items_of, with_markers
 from basketry.model.disclosure import items_in_rows
-from basketry.model.extension import with_items_of, with_markers
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Mined, Rules
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
+from basketry.runtime.arrays import Array, allocate
+from basketry.runtime.threads import Crew
 
 
 class Counter:

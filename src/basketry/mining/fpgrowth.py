@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from basketry.kernels.arrays import allocate, allocate_zeros
 from basketry.kernels.classical.fptree import NODE, grow, plant
-from basketry.kernels.crew import Crew
 from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.workers import Kernel
+from basketry.runtime.arrays import allocate, allocate_zeros
+from basketry.runtime.threads import Crew
 
 
 def fpgrowth_kernel(rows: Rows, limits: Limits, crew: Crew) -> Kernel:

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from basketry.kernels.arrays import Array, allocate, allocate_zeros
-from basketry.kernels.bits import WORD
 from basketry.kernels.classical.levels import Joined, hash_pairs, join_items, join_sets
-from basketry.kernels.crew import Crew
-from basketry.kernels.lineage import find_clashes
+from basketry.kernels.search.exclusions import find_clashes
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.rows import Rows
-from basketry.mining.index import build_index
+from basketry.mining.itemset_index import build_index
 from basketry.model.lists import CODE, ItemLists, lists_of_rows, offsets_of
+from basketry.runtime.arrays import Array, allocate, allocate_zeros
+from basketry.runtime.bits import WORD
+from basketry.runtime.threads import Crew
 
 Join = Callable[[Array, tuple[int, int], Joined, int], int]
 
@@ -58,8 +58,8 @@ class PairFilter:
 
 
 class Joins:
-    def __init__(self, pairs: PairFilter, lineage: Array, crew: Crew) -> None:
-        self._pairs, self._lineage, self._crew = pairs, lineage, crew
+    def __init__(self, pairs: PairFilter, exclusions: Array, crew: Crew) -> None:
+        self._pairs, self._exclusions, self._crew = pairs, exclusions, crew
 
     def of(self, survivors: Array, check: Check, trace: bool = False) -> Joined:
         """`survivors` is a level, and if it has single items then all of them."""
@@ -82,10 +82,10 @@ class Joins:
             check,
             trace,
         )
-        if not len(self._lineage):
+        if not len(self._exclusions):
             return joined
         clashing = np.empty(len(joined.items), bool)  # No larger set then has a clash either.
-        find_clashes(self._lineage, joined.items, clashing)
+        find_clashes(self._exclusions, joined.items, clashing)
         return Joined(
             joined.items[~clashing], joined.verdicts[~clashing] if trace else joined.verdicts
         )

@@ -6,18 +6,18 @@ from typing import Self
 import numpy as np
 
 from basketry.errors import TooLargeError
-from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
 from basketry.mining.apriori import Levels, within
 from basketry.mining.constraints import Containing, Scope, most_on_the_right, scope_of, sides_of
 from basketry.mining.counting import count_lists
-from basketry.mining.index import INDEX_BYTES
+from basketry.mining.itemset_index import INDEX_BYTES
+from basketry.mining.result_size import Size
 from basketry.mining.search import ROW_BYTES, Search
-from basketry.mining.size import Size
 from basketry.mining.subsets import with_subsets
-from basketry.mining.thresholds import Thresholds
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.threads import Crew
 
 LEVEL_WISE = "apriori", "brute"
 

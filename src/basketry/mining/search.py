@@ -6,19 +6,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from basketry.kernels.arrays import Array, allocate
-from basketry.kernels.bits import WORD
-from basketry.kernels.crew import Crew, Stopped
 from basketry.kernels.search import listing
 from basketry.kernels.search.depth_first import search
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import STEP, Limits
 from basketry.mining.fpgrowth import fpgrowth_kernel
-from basketry.mining.prepare import frequent_codes, ranked_rows, with_lineage
-from basketry.mining.size import Size
+from basketry.mining.ranked_rows import frequent_codes, ranked_rows, with_exclusions
+from basketry.mining.result_size import Size
 from basketry.mining.workers import Kernel, Worker
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
+from basketry.runtime.arrays import Array, allocate
+from basketry.runtime.bits import WORD
+from basketry.runtime.threads import Crew, Stopped
 
 ROW_BYTES = 20  # An offset, a count, and a row number in the result.
 CELL_BYTES = 4
@@ -47,7 +47,10 @@ class Search:
         if anchors is not None:  # An itemset is found under its last item, so only those are begun.
             self._codes = self._codes[np.argsort(anchors[self._codes], kind="stable")]
             limits = limits._replace(first_rank=int(np.count_nonzero(~anchors[self._codes])))
-        rows, limits = ranked_rows(data, self._codes, crew), with_lineage(limits, data, self._codes)
+        rows, limits = (
+            ranked_rows(data, self._codes, crew),
+            with_exclusions(limits, data, self._codes),
+        )
         self._kernel: Kernel = lambda signals, work: search(signals, rows, limits, work)
         if fpgrowth:
             self._kernel = fpgrowth_kernel(rows, limits, crew)

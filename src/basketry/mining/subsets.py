@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry import memory
 from basketry.errors import DataError, TooLargeError
-from basketry.kernels.arrays import Array, allocate_zeros
-from basketry.kernels.index import hash_items, print_sets
 from basketry.kernels.reading.numbering import SLOT, number_values
+from basketry.kernels.rules.itemset_index import hash_items, print_sets
 from basketry.kernels.search.listing import Sets
 from basketry.mining.search import CELL_BYTES, ROW_BYTES
 from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array, allocate_zeros
 
 _WORK_BYTES = 96  # For each item of each set of the size in hand.
 

@@ -1,23 +1,23 @@
-"""What rules over columns and intervals need beyond the itemsets. See `kernels.table_rules`."""
+"""What rules over columns and intervals need beyond the itemsets. See `kernels.rules.tables`."""
 
 import numpy as np
 
 from basketry.errors import DataError
-from basketry.kernels.arrays import Array
-from basketry.kernels.crew import Crew
-from basketry.kernels.criteria import RIGHT, Criteria
-from basketry.kernels.extension import Lists
+from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.rules.criteria import RIGHT, Criteria
+from basketry.kernels.rules.tables import NO_MARKER
 from basketry.kernels.search.listing import Sets
-from basketry.kernels.table_rules import NO_MARKER
 from basketry.mining.constraints import sides_of
 from basketry.mining.counting import count_lists, matched
 from basketry.mining.subsets import check_room, item_hashes, numbered, prints_of
-from basketry.mining.thresholds import Thresholds
-from basketry.model import kinship
-from basketry.model.extension import grouped, markers_of, with_markers
+from basketry.model import exclusions
+from basketry.model.derived_items import grouped, markers_of, with_markers
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
 
 _WORK_BYTES = 120  # For each way to put one more marker into a set.
 
@@ -25,7 +25,7 @@ _WORK_BYTES = 120  # For each way to put one more marker into a set.
 def wider_lists(lists: ItemLists, wanted: bool) -> Lists:
     """As `Traits.wider`, among the items that are itemsets by themselves."""
     singles = lists.codes[lists.offsets[:-1][(lists.sizes() == 1) & wanted]]
-    codes, wider = kinship.containments(lists.table, singles)
+    codes, wider = exclusions.containments(lists.table, singles)
     return grouped(codes.to_numpy(), wider.to_numpy(), len(lists.table))
 
 

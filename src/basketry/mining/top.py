@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 
 from basketry.errors import TooLargeError
-from basketry.kernels.criteria import RANKINGS, Bar
-from basketry.mining.rules import Splitter
-from basketry.mining.thresholds import Thresholds
+from basketry.kernels.rules.criteria import RANKINGS, Bar
+from basketry.mining.rule_generation import RuleGenerator
 from basketry.model.patterns import Rules
+from basketry.options.thresholds import Thresholds
 
 DEFAULT_TOP = 100
 _RANKED_RULE_BYTES = 160  # A rule, its copies, and its keys for sorting.
@@ -27,7 +27,7 @@ def default_floor(n: int) -> int:
 
 
 def best_rules(
-    splitter_at: Callable[[int], Splitter],
+    generator_at: Callable[[int], RuleGenerator],
     counts: range,
     n: int,
     thresholds: Thresholds,
@@ -37,7 +37,7 @@ def best_rules(
     top, by = thresholds.top or DEFAULT_TOP, thresholds.by or "leverage"
     wanted, count, bar = top * (2 if thresholds.mirrored_once else 1), counts[-1], Bar()
     while True:
-        rules, bar = _contenders(splitter_at(count), wanted, by, bar, budget)
+        rules, bar = _contenders(generator_at(count), wanted, by, bar, budget)
         needed = max(counts[0], _least_count(bar, n))
         if needed >= count:
             break
@@ -51,15 +51,15 @@ def best_rules(
 
 
 def _contenders(
-    splitter: Splitter, wanted: int, by: str, bar: Bar, budget: int
+    generator: RuleGenerator, wanted: int, by: str, bar: Bar, budget: int
 ) -> tuple[Rules, Bar]:
     """All rules that reach the bar. Any that are found on the way raise it."""
     most = max(budget // _RANKED_RULE_BYTES, _LEAST_ROOM)
     if wanted > most:  # Then the best fit only if there are fewer rules than were asked for.
-        return splitter.fitting_rules(budget, _RANKED_RULE_BYTES), bar
+        return generator.fitting_rules(budget, _RANKED_RULE_BYTES), bar
     room = min(max(4 * wanted, _LEAST_ROOM), most)
     while True:
-        rules, complete = splitter.some(bar, room)
+        rules, complete = generator.some(bar, room)
         raised = bar
         if len(rules) >= wanted:
             last = rules.sort(by, limit=wanted)[-1]

@@ -4,8 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from basketry.kernels.arrays import Array, allocate
-from basketry.kernels.bits import WORD
 from basketry.kernels.search.workspace import (
     FRAME,
     MAX_COLUMNS,
@@ -15,6 +13,8 @@ from basketry.kernels.search.workspace import (
     STEP,
     Workspace,
 )
+from basketry.runtime.arrays import Array, allocate
+from basketry.runtime.bits import WORD
 
 Kernel = Callable[[Array, Workspace], bool]
 """Takes the signals and a workspace. Returns False if that is too small."""

@@ -11,7 +11,7 @@ import nanoarrow as na
 import numpy as np
 import polars as pl
 
-from basketry.kernels.arrays import Array
+from basketry.runtime.arrays import Array
 
 _VIEW = np.complex128  # Any 16-byte type that Numba can copy.
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.kernels.arrays import Array
-from basketry.kernels.criteria import LEFT, RIGHT
+from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.model.items import ItemTable, Unlisted, clean
 from basketry.model.result import Result
+from basketry.runtime.arrays import Array
 
 _COMMON_COUNT, _COMMON_SHARE = 10, 0.01
 

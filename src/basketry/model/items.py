@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError, OptionError
-from basketry.kernels.arrays import Array
-from basketry.kernels.criteria import LEFT, RIGHT
-from basketry.kernels.lineage import NO_LINEAGE, find_clashes
-from basketry.model import kinship
+from basketry.kernels.rules.criteria import LEFT, RIGHT
+from basketry.kernels.search.exclusions import NO_EXCLUSIONS, find_clashes
+from basketry.model import exclusions
+from basketry.runtime.arrays import Array
 
 Item = str | int
 
@@ -116,16 +116,16 @@ class ItemTable:
         return pl.DataFrame({"key": keys, "label": self.labels}).select(shown).to_series()
 
     @cached_property
-    def lineage(self) -> Array:
-        """Which items may not go together, as in `kernels.lineage`."""
+    def exclusions(self) -> Array:
+        """Which items may not go together, as in `kernels.search.exclusions`."""
         plain = self.traits is None and self.ancestors is None
-        return NO_LINEAGE if plain else kinship.lineage(self)
+        return NO_EXCLUSIONS if plain else exclusions.groups_by_item(self)
 
     def clashing(self, code: int) -> Array:
         """Whether each item may not go with this one."""
         pairs = np.column_stack([np.arange(len(self)), np.full(len(self), code)]).astype(np.uint32)
         clashing = np.empty(len(self), bool)
-        find_clashes(self.lineage, pairs, clashing)
+        find_clashes(self.exclusions, pairs, clashing)
         return clashing
 
     @property

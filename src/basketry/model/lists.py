@@ -8,12 +8,12 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from basketry.kernels.arrays import Array, allocate
-from basketry.kernels.crew import Crew
-from basketry.kernels.extension import Lists
-from basketry.kernels.gather import count_cells, gather
+from basketry.kernels.lists import count_cells, gather
+from basketry.kernels.reading.derived_items import Lists
 from basketry.model import arrow
 from basketry.model.items import ItemTable
+from basketry.runtime.arrays import Array, allocate
+from basketry.runtime.threads import Crew
 
 CODE = np.uint32
 """The type of an item's code, and of a list's row."""

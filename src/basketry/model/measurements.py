@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from basketry.kernels.arrays import Array
-from basketry.kernels.crew import Crew
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from basketry.kernels.measures import MEASURES
+from basketry.kernels.rules.measures import MEASURES
 from basketry.model.items import Item
 from basketry.model.result import Result
 

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import OptionError
-from basketry.kernels.arrays import Array
-from basketry.kernels.crew import Crew
 from basketry.model.lists import CODE, ItemLists
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
 
 if TYPE_CHECKING:
     from basketry.model.result import Result

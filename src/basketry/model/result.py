@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overloa
 import numpy as np
 import polars as pl
 
-from basketry import memory
 from basketry.errors import OptionError, TooLargeError
 from basketry.extras import require
 from basketry.feedback import plural
-from basketry.kernels.arrays import Array, allocate_columns
-from basketry.kernels.crew import Crew
-from basketry.kernels.measures import MEASURES
+from basketry.kernels.rules.measures import MEASURES
 from basketry.model import display
 from basketry.model.lists import ItemLists, Selection
 from basketry.model.ranking import rank
-from basketry.options import whole_number
+from basketry.options.values import whole_number
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array, allocate_columns
+from basketry.runtime.threads import Crew
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,14 +7,14 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import TooLargeError
-from basketry.kernels.arrays import Array, allocate
-from basketry.kernels.crew import Crew
-from basketry.kernels.criteria import LEFT, RIGHT
-from basketry.kernels.extension import Lists
-from basketry.kernels.windows import Tally, slide
+from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.reading.windows import Tally, slide
+from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.model.items import LATER, ItemTable, Windows
 from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
+from basketry.runtime.arrays import Array, allocate
+from basketry.runtime.threads import Crew
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Timeline:
     """A list for each event, with its intervals and categories, by host and then by time."""
     windows: Windows
     edges: Array
-    """As in `kernels.windows.slide`."""
+    """As in `kernels.reading.windows.slide`."""
     trials: Array
     """By basket: how many of its copies belong to a series that does not overlap."""
     most_cells: int

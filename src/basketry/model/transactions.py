@@ -12,13 +12,13 @@ import polars as pl
 
 from basketry.errors import OptionError
 from basketry.feedback import plural
-from basketry.forks import require_threads
-from basketry.kernels.arrays import Array, allocate, allocate_zeros
-from basketry.kernels.crew import Crew
 from basketry.kernels.reading.baskets import TALLY, tidy
 from basketry.model import arrow
 from basketry.model.items import Item, ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.runtime.arrays import Array, allocate, allocate_zeros
+from basketry.runtime.forks import require_threads
+from basketry.runtime.threads import Crew
 
 if TYPE_CHECKING:
     from basketry.model.measurements import Measurements

@@ -11,25 +11,25 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError, OptionError
-from basketry.kernels.crew import ahead
-from basketry.readers.batch import Batch
-from basketry.readers.clues import names_basket, names_item
-from basketry.readers.files import blaming, each_file, find_files, open_table, read_files
-from basketry.readers.frames import arrow_table, pandas_table, polars_table
-from basketry.readers.objects import read_objects
-from basketry.readers.onehot import read_matrix
-from basketry.readers.options import COLUMN_OPTIONS, FILE_OPTIONS, Reading
-from basketry.readers.rows import TableReader
-from basketry.readers.table import Table
+from basketry.options.reading import COLUMN_OPTIONS, FILE_OPTIONS, Reading
+from basketry.readers.detect.heuristics import names_basket, names_item
+from basketry.readers.encode.batch import Batch
+from basketry.readers.formats.files import blaming, each_file, find_files, open_table, read_files
+from basketry.readers.formats.frames import arrow_table, pandas_table, polars_table
+from basketry.readers.formats.objects import read_objects
+from basketry.readers.layouts.baskets import TableReader
+from basketry.readers.layouts.onehot import read_matrix
+from basketry.readers.raw_table import RawTable
+from basketry.runtime.threads import ahead
 
 
 def read(source: Any, reading: Reading) -> Iterable[Batch]:
     if reading.layout == "weblog":
-        from basketry.readers.weblog import read_weblog
+        from basketry.readers.layouts.web_sessions import read_weblog
 
         return read_weblog(source, reading)
     if reading.layout in ("text", "links"):
-        from basketry.readers.documents import read_documents
+        from basketry.readers.layouts.documents import read_documents
 
         return read_documents(source, reading)
     if paths := paths_in(source):
@@ -55,7 +55,7 @@ def read(source: Any, reading: Reading) -> Iterable[Batch]:
     return read_objects(source)
 
 
-def tables_of(source: Any, reading: Reading, what: str) -> Iterator[Table]:
+def tables_of(source: Any, reading: Reading, what: str) -> Iterator[RawTable]:
     """For `what` needs named columns."""
     for path in each_file(paths := paths_in(source), reading):
         with blaming(path):
@@ -79,7 +79,7 @@ def names_files(source: Any) -> bool:
     return several or isinstance(source, str | os.PathLike)
 
 
-def _in_memory(source: Any, reading: Reading) -> Table | None:
+def _in_memory(source: Any, reading: Reading) -> RawTable | None:
     reading.refuse("data that is not in a file", *FILE_OPTIONS)
     try:
         return _as_table(source, reading)
@@ -98,7 +98,7 @@ def _is_path(value: object) -> bool:
     return isinstance(value, os.PathLike)
 
 
-def _as_table(source: Any, reading: Reading) -> Table | None:
+def _as_table(source: Any, reading: Reading) -> RawTable | None:
     if (pandas := sys.modules.get("pandas")) and isinstance(
         source, pandas.DataFrame | pandas.Series
     ):

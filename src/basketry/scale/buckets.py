@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels.arrays import Array, allocate
-from basketry.kernels.crew import Crew
 from basketry.kernels.reading.baskets import count_runs, place_runs
 from basketry.mining.subsets import numbered
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import UNWEIGHTED
-from basketry.readers.batch import Batch
-from basketry.readers.grouping import Baskets, Runs, clean_ids, gathered, runs_of, weights_of
-from basketry.readers.notes import Notes
-from basketry.readers.numbering import Numbering, fingerprints
+from basketry.readers.encode.batch import Batch
+from basketry.readers.encode.grouping import Baskets, Runs, clean_ids, gathered, runs_of, weights_of
+from basketry.readers.encode.numbering import Numbering, fingerprints
+from basketry.runtime.arrays import Array, allocate
+from basketry.runtime.notes import Notes
+from basketry.runtime.threads import Crew
 from basketry.scale.scratch import Scratch, Stored
 
 BUCKETS = 1 << 10

@@ -4,17 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from basketry import memory
 from basketry.errors import TooLargeError
 from basketry.feedback import plural
-from basketry.kernels.arrays import Array
 from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import holding_all
-from basketry.mining.mine import Job
+from basketry.mining.job import Job
 from basketry.mining.miner import DoesNotFitError
+from basketry.mining.result_size import Size
 from basketry.mining.search import CELL_BYTES, ROW_BYTES
-from basketry.mining.size import Size
 from basketry.mining.subsets import prints_of
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array
 from basketry.scale.partition import partition
 from basketry.scale.passes import Found, Task
 from basketry.scale.pieces import Pieces

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from basketry.kernels.arrays import Array
 from basketry.mining.subsets import numbered, prints_of
 from basketry.model.lists import ItemLists
 from basketry.model.transactions import Transactions
+from basketry.runtime.arrays import Array
 from basketry.scale.passes import Found, Task
 from basketry.scale.shares import Proposal, shares
 

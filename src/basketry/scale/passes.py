@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry import memory
 from basketry.errors import TooLargeError
 from basketry.feedback import plural
-from basketry.kernels.arrays import Array
-from basketry.kernels.crew import Crew
 from basketry.mining.counting import Candidates
 from basketry.model.lists import ItemLists
 from basketry.model.transactions import Transactions
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
 from basketry.scale.pieces import Pieces
 from basketry.scale.shares import Proposal, propose
 

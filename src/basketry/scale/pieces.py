@@ -9,19 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry import memory
 from basketry.errors import DataError, TooLargeError
 from basketry.feedback import progress
-from basketry.kernels.crew import Crew
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import UNWEIGHTED, Transactions
-from basketry.readers.batch import check_total
-from basketry.readers.options import Reading
-from basketry.readers.refine import drop_baskets
-from basketry.readers.room import BASKET_BYTES, CELL_BYTES
+from basketry.options.reading import Reading
+from basketry.readers.encode.batch import check_total
+from basketry.readers.encode.item_encoder import ItemEncoder
 from basketry.readers.sources import read
-from basketry.readers.stock import Stock
+from basketry.readers.transforms.steps import drop_baskets
+from basketry.runtime import memory
+from basketry.runtime.memory_guard import BASKET_BYTES, CELL_BYTES
+from basketry.runtime.threads import Crew
 from basketry.scale.buckets import Buckets
 from basketry.scale.scratch import Scratch, Stored
 
@@ -99,25 +99,25 @@ def obstacle(reading: Reading) -> str | None:
 @contextmanager
 def on_disk(paths: list[Path], reading: Reading, budget: int, crew: Crew) -> Iterator[Pieces]:
     """Read the files once, and keep their baskets as codes in a temporary file."""
-    unchanged, stock = _watching(paths), Stock(reading)
+    unchanged, encoder = _watching(paths), ItemEncoder(reading)
     with closing(Scratch()) as scratch:
         shelf = _Shelf(scratch, crew, unchanged)
         with closing(Scratch()) as first:
             buckets = Buckets(first, reading.notes)
             for batch in read(paths, reading):
-                buckets.add(batch, stock.add(batch))
+                buckets.add(batch, encoder.add(batch))
             unchanged()
-            stock.close()
-            wanted = np.ones(len(stock.table), bool)
-            wanted[stock.table.codes(reading.exclude, "exclude")] = False
+            encoder.close()
+            wanted = np.ones(len(encoder.table), bool)
+            wanted[encoder.table.codes(reading.exclude, "exclude")] = False
             reading.notes.count("Excluded", np.count_nonzero(~wanted), "item", "from all baskets.")
             part_bytes = min(_PART_BYTES, max(budget // 4, _LEAST_BYTES))
             for baskets in buckets.baskets(part_bytes, PARTS, crew):
-                as_read = stock.coded(baskets, crew)
+                as_read = encoder.coded(baskets, crew)
                 data = as_read if wanted.all() else as_read.with_items(wanted, crew)
-                shelf.put(drop_baskets(data, as_read, reading, crew, stock.skip_empty))
+                shelf.put(drop_baskets(data, as_read, reading, crew, encoder.skip_empty))
         pieces = shelf.pieces()
-        stock.note_placeholders(pieces.outline.table)
+        encoder.note_placeholders(pieces.outline.table)
         yield pieces
 
 

@@ -7,16 +7,16 @@ from typing import Any
 
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import notice
-from basketry.kernels.crew import Crew
-from basketry.mining.mine import Job
-from basketry.mining.thresholds import Thresholds
+from basketry.mining.job import Job
 from basketry.model.transactions import Transactions
-from basketry.readers.inputs import input_files
-from basketry.readers.loading import transactions
-from basketry.readers.notes import Notes
-from basketry.readers.options import LoadOptions, Reading
-from basketry.readers.room import NoRoomError, Room
+from basketry.options.reading import LoadOptions, Reading
+from basketry.options.thresholds import Thresholds
+from basketry.readers.input_files import input_files
+from basketry.readers.pipeline import transactions
 from basketry.readers.sources import names_files, paths_in
+from basketry.runtime.memory_guard import BasketsTooLargeError, MemoryGuard
+from basketry.runtime.notes import Notes
+from basketry.runtime.threads import Crew
 from basketry.scale.job import METHODS, Findings, PiecewiseJob
 from basketry.scale.pieces import in_memory, obstacle, on_disk
 
@@ -45,7 +45,7 @@ def job_for(
     files = input_files(source, reading.hierarchy)
     with ExitStack() as stack:
         if data is None:
-            reading = replace(reading, notes=Notes(), room=Room(reading.room.budget))
+            reading = replace(reading, notes=Notes(), room=MemoryGuard(reading.room.budget))
             pieces = stack.enter_context(on_disk(paths_in(source), reading, budget, crew))
         for note in reading.notes:
             notice(note)
@@ -64,7 +64,7 @@ def _if_it_fits(
 ) -> Transactions | None:
     try:
         return transactions(source, reading, crew)
-    except NoRoomError:
+    except BasketsTooLargeError:
         too_large = "This data will not fit in max_memory"
     cause = obstacle(reading) or (thresholds.kind and f"kind={thresholds.kind!r}")
     if cause or algorithm != "auto":

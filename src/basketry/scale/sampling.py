@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels.arrays import Array
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.joins import Joins, PairFilter, pairs_in
-from basketry.mining.prepare import by_rank, ranked_rows, with_lineage
+from basketry.mining.ranked_rows import by_rank, ranked_rows, with_exclusions
 from basketry.mining.subsets import numbered, prints_of
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
+from basketry.runtime.arrays import Array
 from basketry.scale.passes import Found, Task
 
 _SAMPLE_COUNT = 200  # A set that is just frequent is to be about this often in the sample.
@@ -72,8 +72,8 @@ class _Border:
         self._filter = PairFilter(len(self._codes), pairs, task.min_count * filtered, most)
         if filtered:
             task.pieces.visit(spans, self._hash_pairs)
-        limits = with_lineage(Limits(task.min_count, 1, task.max_size), outline, self._codes)
-        self._joins = Joins(self._filter, limits.lineage, task.crew)
+        limits = with_exclusions(Limits(task.min_count, 1, task.max_size), outline, self._codes)
+        self._joins = Joins(self._filter, limits.exclusions, task.crew)
 
     def uncounted(self) -> ItemLists:
         self._levels = list(self._walk())

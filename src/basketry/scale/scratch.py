@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basketry.errors import OutputError
-from basketry.kernels.arrays import Array, allocate
+from basketry.runtime.arrays import Array, allocate
 
 
 class Stored(NamedTuple):

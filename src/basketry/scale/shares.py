@@ -17,11 +17,11 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
 from basketry.mining.search import ROW_BYTES, Search
-from basketry.mining.thresholds import Thresholds
 from basketry.model.transactions import Transactions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.threads import Crew
 
 _LEAST_SHARE = 20  # At lower counts, chance alone makes far more candidates than there are results.
 _EVEN = Fraction(1, 16)

@@ -9,9 +9,9 @@ from typing import IO, cast
 
 import polars as pl
 
-from basketry.atomic import replacing
 from basketry.errors import OptionError, OutputError
 from basketry.extras import require
+from basketry.storage.atomic import replacing
 from basketry.storage.formats import format_of, is_zipped
 
 

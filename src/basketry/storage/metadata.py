@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import polars as pl
 
-from basketry.kernels.criteria import LEFT, RIGHT
+from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.model.disclosure import disclosed
 from basketry.model.items import LATER, TRAITS, ItemTable, Unlisted, Windows
 from basketry.model.patterns import Itemsets

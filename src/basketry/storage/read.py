@@ -12,15 +12,15 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 
-from basketry import memory
 from basketry.errors import DataError
-from basketry.forks import require_threads
-from basketry.kernels.arrays import Array
 from basketry.model import arrow
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.model.result import Result
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array
+from basketry.runtime.forks import require_threads
 from basketry.storage.formats import Format, as_path, format_of, is_zipped
 from basketry.storage.metadata import CONSTANTS, described_table, read_metadata, with_constants
 from basketry.storage.sheets import read_sheet

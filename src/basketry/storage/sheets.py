@@ -21,9 +21,9 @@ from typing import IO, Any
 import polars as pl
 import psutil
 
-from basketry import memory
 from basketry.errors import TooLargeError
 from basketry.extras import require
+from basketry.runtime import memory
 from basketry.storage import sheet_process
 from basketry.storage.unzipping import LEAST_BUDGET, read_whole, too_large
 

@@ -3,8 +3,8 @@
 import io
 from typing import IO
 
-from basketry import memory
 from basketry.errors import TooLargeError
+from basketry.runtime import memory
 
 LEAST_BUDGET = 100_000_000
 """Less than the process itself takes, so it is allowed whatever the budget."""

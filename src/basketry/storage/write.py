@@ -13,9 +13,9 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from basketry.feedback import progress
-from basketry.forks import require_threads
-from basketry.kernels.crew import Crew
 from basketry.model.result import Result
+from basketry.runtime.forks import require_threads
+from basketry.runtime.threads import Crew
 from basketry.storage.destination import check_destination, refuse_overwriting, writing
 from basketry.storage.encoding import as_cells, as_json, write_sheet, write_text
 from basketry.storage.formats import as_path, format_of

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basketry.extras import require
-from basketry.kernels.arrays import Array
+from basketry.runtime.arrays import Array
 from basketry.views.lettering import FONT, LINE, SIZE, markup, wrapped
 
 Figure = Any

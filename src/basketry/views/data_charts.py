@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from basketry.feedback import percent, plural
-from basketry.kernels.arrays import Array
+from basketry.runtime.arrays import Array
 from basketry.views.chart import BLUE, NARROWEST, Chart, blank, figure, share_axis
 from basketry.views.lettering import fitted, markup, tooltip
 

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from basketry.feedback import first_few
-from basketry.kernels.arrays import Array
 from basketry.model.items import ItemTable
 from basketry.model.patterns import Rules
+from basketry.runtime.arrays import Array
 from basketry.views.shortlist import SIDES, Row, Shortlist
 
 _SETTINGS = {

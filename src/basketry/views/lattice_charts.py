@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry.analysis.lattices import Lattice, tally
-from basketry.analysis.notation import braces
 from basketry.feedback import percent, plural
 from basketry.model.transactions import Transactions
+from basketry.teaching.lattice import Lattice, tally
+from basketry.teaching.notation import braces
 from basketry.views.chart import BLUE, FAINT, INK, ORANGE, Chart, box, drawing, hovers, segments
 from basketry.views.lettering import LINE, SIZE, fitted, tooltip, width_of, wrapped
 

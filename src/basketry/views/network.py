@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from basketry.kernels.arrays import Array
+from basketry.runtime.arrays import Array
 from basketry.views.chart import (
     COLOUR_BAR,
     FAINT,

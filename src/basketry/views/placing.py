@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from basketry.kernels.arrays import Array
+from basketry.runtime.arrays import Array
 
 _EDGE, GAP, _APART = 52, 9, 22  # Pixels: along an edge, between boxes, between components.
 _WIDENING = np.array([1.5, 1.0])  # Labels are wider than they are high.

@@ -11,17 +11,17 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from basketry.analysis.origins import confirmed_origin
 from basketry.api.loading import load_if_given
 from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.feedback import plural
-from basketry.kernels.measures import MEASURES
+from basketry.kernels.rules.measures import MEASURES
 from basketry.model.disclosure import disclosed, is_common, items_in_rows
 from basketry.model.items import LATER
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.readers.options import LoadOptions
+from basketry.options.reading import LoadOptions
+from basketry.stats.same_data import confirmed_origin
 from basketry.storage.destination import check_writable, refuse_overwriting, writing
 from basketry.storage.formats import as_path
 from basketry.views import data_charts, findings, is_report

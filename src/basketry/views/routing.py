@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from basketry.kernels.arrays import Array
+from basketry.runtime.arrays import Array
 from basketry.views.placing import GAP, crosses
 
 _CLEARANCE = GAP / 2 - 0.5  # So a line can pass between any two boxes.

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import polars as pl
 
-from basketry.kernels.arrays import Array
+from basketry.runtime.arrays import Array
 from basketry.views.chart import (
     COLOUR_BAR,
     Chart,

@@ -10,9 +10,9 @@ import polars as pl
 
 from basketry.errors import OptionError
 from basketry.feedback import item_list, percent, plural
-from basketry.kernels.crew import Crew
 from basketry.model.items import LATER
 from basketry.model.patterns import Rules
+from basketry.runtime.threads import Crew
 from basketry.views.grouping import groups_of
 from basketry.views.lettering import tooltip
 

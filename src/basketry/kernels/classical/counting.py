@@ -5,16 +5,16 @@ walked depth first: each node selects the baskets of its parent that hold its it
 baskets are gathered once, into a bitmap over the items that occur in it.
 """
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.compile import helper, kernel
-from basketry.kernels.crew import stopped
-from basketry.kernels.extension import Lists
-from basketry.kernels.search.holders import fill_bitmap, gather_holders
+from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.search.listing import Sets
+from basketry.kernels.search.row_gather import fill_bitmap, gather_holders
 from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.selection import count_columns, narrow, select_all
 from basketry.kernels.search.workspace import LANES, Record, Workspace, next_item, place
-from basketry.kernels.vectors import store
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.threads import stopped
+from basketry.runtime.vectors import store
 
 _TILE = 512  # The tree is walked over this many lines at a time, which stay in the cache.
 

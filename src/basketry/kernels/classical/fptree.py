@@ -8,14 +8,14 @@ Frames are those of the default search. Here `planes` holds each column's chain,
 and `height` is 1 for a tree that branches.
 """
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.bits import scramble
-from basketry.kernels.compile import helper, kernel
-from basketry.kernels.crew import stopped
-from basketry.kernels.lineage import may_clash
+from basketry.kernels.search.exclusions import may_clash
 from basketry.kernels.search.families import begin, needs_bitmap, report, sift
 from basketry.kernels.search.rows import Rows, unpack_row
 from basketry.kernels.search.workspace import Limits, Record, Workspace, has_room, next_item, place
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.bits import scramble
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.threads import stopped
 
 NODE = 4
 _ITEM, _PARENT, _COUNT, _CHAIN = range(NODE)
@@ -81,7 +81,7 @@ def grow(
                 break
             tree, chain, count = whole, chains[item], counts[item]
         begin(work, parent, frame, item, count)
-        if state.depth and not parent.height and not len(limits.lineage):
+        if state.depth and not parent.height and not len(limits.exclusions):
             _take_path(limits, work, frame, tree, chain)
         elif chosen < limits.max_size and not _condition(limits, work, chosen, tree, chain):
             return False
@@ -119,7 +119,7 @@ def _condition(limits: Limits, work: Workspace, chosen: int, tree: Array, chain:
     most_nodes = 1
     for item in seen[:distinct]:
         if counts[item] >= limits.min_count:
-            is_column = counts[item] < frame.count or may_clash(limits.lineage, item)
+            is_column = counts[item] < frame.count or may_clash(limits.exclusions, item)
             most_nodes += work.columns[item] * is_column
             sift(limits, work, frame, item, item, counts[item], False)
         counts[item] = work.columns[item] = 0

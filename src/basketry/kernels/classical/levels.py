@@ -7,13 +7,13 @@ basket adds its weight to the bucket of each of its pairs, and no frequent pair 
 
 from typing import NamedTuple
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.bits import WORD, low_bits, lowest, scramble, without_lowest
-from basketry.kernels.compile import helper, kernel
-from basketry.kernels.crew import stopped
-from basketry.kernels.index import MISSING, Index, look_up
+from basketry.kernels.rules.itemset_index import MISSING, Index, look_up
 from basketry.kernels.search.rows import Rows, unpack_row
-from basketry.kernels.vectors import load
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.bits import WORD, low_bits, lowest, scramble, without_lowest
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.threads import stopped
+from basketry.runtime.vectors import load
 
 KEPT, HASHED_OUT = -1, -2
 """Verdicts. Any other is the place of the item without which the candidate is not frequent."""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from basketry.kernels.arrays import Array, prefetch, unsigned
-from basketry.kernels.compile import kernel
-from basketry.kernels.crew import stopped
-from basketry.kernels.extension import Lists
+from basketry.kernels.reading.derived_items import Lists
+from basketry.runtime.arrays import Array, prefetch, unsigned
+from basketry.runtime.compile import kernel
+from basketry.runtime.threads import stopped
 
 TALLY = np.dtype([("count", np.int64), ("seen_in", np.int64)])
 """An item's count, and the last basket that had it, from 1."""

@@ -8,10 +8,10 @@ before a cell are skipped, and a row with only empty cells is no row.
 
 from typing import NamedTuple
 
-from basketry.kernels.arrays import Array, prefetch, unsigned
-from basketry.kernels.bits import WORD, low_bits, lowest, without_lowest
-from basketry.kernels.compile import helper, kernel
-from basketry.kernels.vectors import load, store, where, zeros
+from basketry.runtime.arrays import Array, prefetch, unsigned
+from basketry.runtime.bits import WORD, low_bits, lowest, without_lowest
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.vectors import load, store, where, zeros
 
 PADDING = 2 * WORD
 """The text must be followed by this many line feeds, which end every scan."""

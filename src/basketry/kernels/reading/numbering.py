@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from basketry.kernels.arrays import Array, prefetch, unsigned
-from basketry.kernels.compile import kernel
+from basketry.runtime.arrays import Array, prefetch, unsigned
+from basketry.runtime.compile import kernel
 
 SLOT = np.dtype([("hash", np.int64), ("check", np.uint32), ("number", np.uint32)])
 """A number of zero marks an empty slot, so the others are one too high."""

@@ -11,10 +11,10 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from basketry.kernels.arrays import Array, address, fetch, unsigned
-from basketry.kernels.bits import call, scramble
-from basketry.kernels.compile import helper, kernel_with_gil
 from basketry.kernels.reading.cells import PADDING, Cells
+from basketry.runtime.arrays import Array, address, fetch, unsigned
+from basketry.runtime.bits import call, scramble
+from basketry.runtime.compile import helper, kernel_with_gil
 
 MEMO = np.dtype([("low", np.int64), ("high", np.int64), ("size", np.int32), ("cell", np.int32)])
 

@@ -6,11 +6,11 @@ The common format ends after the size. What a line has before the address, such 
 or after the agent, is passed over. Inside quotes, a backslash escapes the next byte.
 """
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.bits import WORD, lowest
-from basketry.kernels.compile import helper, kernel
 from basketry.kernels.reading.cells import PADDING, SPACE, Cells
-from basketry.kernels.vectors import load
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.bits import WORD, lowest
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.vectors import load
 
 FIELDS = 8
 ADDRESS, USER, TIME, METHOD, PATH, TARGET, STATUS, AGENT = range(FIELDS)

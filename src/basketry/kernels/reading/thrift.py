@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from basketry.kernels.arrays import Array
-from basketry.kernels.compile import helper, kernel
+from basketry.runtime.arrays import Array
+from basketry.runtime.compile import helper, kernel
 
 FIELD = np.dtype([("path", np.int64), ("value", np.int64)])
 LEVEL = np.dtype([(name, np.int64) for name in ("path", "field", "kind", "left")])

@@ -6,11 +6,11 @@ there or below is closed. Otherwise the frame's chosen and free items together a
 maximal if nothing at all extends them.
 """
 
-from basketry.kernels.bits import low_bits, popcount
-from basketry.kernels.compile import helper
 from basketry.kernels.search.families import CLOSED, note
 from basketry.kernels.search.selection import count_columns, narrow, select_column, unpack
 from basketry.kernels.search.workspace import LANES, Limits, Record, Workspace
+from basketry.runtime.bits import low_bits, popcount
+from basketry.runtime.compile import helper
 
 
 @helper

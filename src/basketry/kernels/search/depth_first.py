@@ -1,9 +1,5 @@
 """The depth-first search for frequent itemsets."""
 
-from basketry.kernels.arrays import Array
-from basketry.kernels.bits import WORD
-from basketry.kernels.compile import helper, kernel
-from basketry.kernels.crew import stopped
 from basketry.kernels.search.condensed import report_condensed
 from basketry.kernels.search.families import ALL, report
 from basketry.kernels.search.from_bitmap import open_column, room_for_column
@@ -12,6 +8,10 @@ from basketry.kernels.search.merge import MERGE_EFFORT, merge, room_for_merge
 from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.table import count_by_table, table_columns
 from basketry.kernels.search.workspace import Limits, Record, Workspace, has_room, next_item
+from basketry.runtime.arrays import Array
+from basketry.runtime.bits import WORD
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.threads import stopped
 
 
 @kernel

@@ -10,9 +10,9 @@ that the itemsets can be listed once they are known to fit. A closed or maximal 
 of one: all its items are on the trail as `rank`, and it is counted in `tally[0, size]`.
 """
 
-from basketry.kernels.compile import helper
-from basketry.kernels.lineage import clash, may_clash
+from basketry.kernels.search.exclusions import clash, may_clash
 from basketry.kernels.search.workspace import Limits, Record, Workspace
+from basketry.runtime.compile import helper
 
 ALL, CLOSED, MAXIMAL = range(3)
 
@@ -62,9 +62,9 @@ def sift(
     The frames below have already shut out what clashes with their items. An item that may clash
     is never free, since not every subset of the free items would then be allowed.
     """
-    if clash(limits.lineage, rank, frame.item):
+    if clash(limits.exclusions, rank, frame.item):
         return
-    if count < frame.count or may_clash(limits.lineage, rank):
+    if count < frame.count or may_clash(limits.exclusions, rank):
         work.found[frame.columns] = source
         work.found_counts[frame.columns] = 0 if rival else count  # So that rivals sort last.
         frame.columns += 1

@@ -1,12 +1,12 @@
 """A step of the search from a bitmap and one of its columns to a smaller bitmap."""
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.bits import WORD, compress, low_bits, lowest, popcount, spill, without_lowest
-from basketry.kernels.compile import helper
 from basketry.kernels.search.families import ALL, begin, needs_bitmap, sift, sort_found
 from basketry.kernels.search.selection import count_columns, select_column, unpack
 from basketry.kernels.search.workspace import LANES, Limits, Record, Workspace, aligned, place
-from basketry.kernels.vectors import store, zeros
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.bits import WORD, compress, low_bits, lowest, popcount, spill, without_lowest
+from basketry.runtime.compile import helper
+from basketry.runtime.vectors import store, zeros
 
 
 @helper

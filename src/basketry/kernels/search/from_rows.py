@@ -3,14 +3,14 @@
 Only commoner items extend an item, so every itemset is found once, under its rarest item.
 """
 
-from basketry.kernels.arrays import unsigned
-from basketry.kernels.bits import WORD, low_bits, lowest, without_lowest
-from basketry.kernels.compile import helper
 from basketry.kernels.search.families import ALL, begin, needs_bitmap, sift, sort_found
-from basketry.kernels.search.holders import LANE_BITS, fill_bitmap, gather_holders
+from basketry.kernels.search.row_gather import LANE_BITS, fill_bitmap, gather_holders
 from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.workspace import Limits, Record, Workspace, place
-from basketry.kernels.vectors import load, popcounts, store, zeros
+from basketry.runtime.arrays import unsigned
+from basketry.runtime.bits import WORD, low_bits, lowest, without_lowest
+from basketry.runtime.compile import helper
+from basketry.runtime.vectors import load, popcounts, store, zeros
 
 
 @helper

@@ -5,10 +5,10 @@
 
 from typing import NamedTuple
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.compile import helper, kernel
-from basketry.kernels.crew import stopped
 from basketry.kernels.search.workspace import Limits
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.threads import stopped
 
 
 class Sets(NamedTuple):

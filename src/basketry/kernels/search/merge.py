@@ -1,11 +1,11 @@
 """Shrinks a narrow bitmap by merging equal baskets into one with a weight."""
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.bits import WORD, popcount, scramble
-from basketry.kernels.compile import helper
-from basketry.kernels.search.lines import deal, transpose
+from basketry.kernels.search.bitmap_lines import deal, transpose
 from basketry.kernels.search.workspace import Record
-from basketry.kernels.vectors import store
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.bits import WORD, popcount, scramble
+from basketry.runtime.compile import helper
+from basketry.runtime.vectors import store
 
 MERGE_EFFORT = 600
 """Roughly, the processor cycles that merging takes for each line."""

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.bits import WORD, lowest, popcount, without_lowest
-from basketry.kernels.compile import helper, kernel
-from basketry.kernels.crew import stopped
-from basketry.kernels.vectors import load, store, zeros
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.bits import WORD, lowest, popcount, without_lowest
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.threads import stopped
+from basketry.runtime.vectors import load, store, zeros
 
 TAIL_LANES = 16
 MAX_RANKS = 1 << 25  # A rank must leave six bits of an int32 free.

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.compile import helper
 from basketry.kernels.search.workspace import LANES, Record
-from basketry.kernels.vectors import load, popcounts, zeros
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.compile import helper
+from basketry.runtime.vectors import load, popcounts, zeros
 
 
 @helper

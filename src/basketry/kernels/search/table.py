@@ -6,14 +6,14 @@ set s. Summed over supersets, it is the count of that itemset.
 
 import numpy as np
 
-from basketry.kernels.arrays import Array, unsigned
-from basketry.kernels.bits import WORD, lowest, popcount, without_lowest
-from basketry.kernels.compile import helper
-from basketry.kernels.lineage import clash
+from basketry.kernels.search.bitmap_lines import transpose
+from basketry.kernels.search.exclusions import clash
 from basketry.kernels.search.families import choose, note
-from basketry.kernels.search.lines import transpose
 from basketry.kernels.search.workspace import MAX_COLUMNS, Limits, Record, Workspace
-from basketry.kernels.vectors import add_partners, load, store, zeros
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.bits import WORD, lowest, popcount, without_lowest
+from basketry.runtime.compile import helper
+from basketry.runtime.vectors import add_partners, load, store, zeros
 
 _MAX_COUNT = np.iinfo(np.int32).max
 _LANE_COLUMNS = 6
@@ -38,9 +38,9 @@ def table_columns(limits: Limits, work: Workspace, frame: Record, chosen: int) -
     while columns < MAX_COLUMNS and 1 << columns < 256 * frame.height:
         columns += 1
     items = work.arena[frame.items : frame.items + min(columns, frame.width)]
-    for column in range(len(items) if len(limits.lineage) else 0):
+    for column in range(len(items) if len(limits.exclusions) else 0):
         for earlier in items[:column]:
-            if clash(limits.lineage, items[column], earlier):
+            if clash(limits.exclusions, items[column], earlier):
                 return column * (column >= 5)
     return len(items)
 

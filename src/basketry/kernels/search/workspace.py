@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from basketry.kernels.arrays import Array
-from basketry.kernels.compile import helper
-from basketry.kernels.crew import claim
-from basketry.kernels.lineage import NO_LINEAGE
+from basketry.kernels.search.exclusions import NO_EXCLUSIONS
+from basketry.runtime.arrays import Array
+from basketry.runtime.compile import helper
+from basketry.runtime.threads import claim
 
 LANES = 8
 MAX_COLUMNS = 16
@@ -70,7 +70,7 @@ class Limits(NamedTuple):
     kind: int = 0  # See `families`.
     first_rank: int = 0  # Every itemset has an item of at least this rank.
     roomy: int = 1 << 19  # A bitmap of up to this many words may be as empty as it likes.
-    lineage: Array = NO_LINEAGE  # By rank.
+    exclusions: Array = NO_EXCLUSIONS  # By rank.
 
 
 class Workspace(NamedTuple):

@@ -13,11 +13,11 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 
-from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import holding_all
 from basketry.mining.counting import Candidates
 from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.runtime.threads import Crew
 from basketry.scale.cluster.plan import Plan, chosen
 from basketry.scale.cluster.source import PIECE_BYTES
 from basketry.scale.cluster.tasks import Batches, cluster_cores, task_crew, task_number
@@ -35,7 +35,7 @@ Place = tuple[int, int]
 
 
 def fewest_pieces(plan: Plan) -> int:
-    return plan.census.arrow_bytes // PIECE_BYTES + 1
+    return plan.totals.arrow_bytes // PIECE_BYTES + 1
 
 
 def mine_by_data(baskets: DataFrame, plan: Plan, partitions: int | None) -> DataFrame | None:
@@ -53,11 +53,11 @@ def _cuts(
     baskets: DataFrame, plan: Plan, partitions: int | None
 ) -> Iterator[tuple[int, DataFrame]]:
     """The ways to cut the baskets that are worth a try, each with the most pieces that it gives."""
-    fewest, census = fewest_pieces(plan), plan.census
+    fewest, totals = fewest_pieces(plan), plan.totals
     if partitions:
         yield partitions + fewest - 1, baskets.repartition(partitions)
         return
-    usual = min(census.partitions, max(fewest, most_pieces(census.min_count)))
+    usual = min(totals.partitions, max(fewest, most_pieces(totals.min_count)))
     yield usual + fewest - 1, baskets.coalesce(usual)
     if usual + fewest > 2:  # This costs a shuffle, but makes the pieces alike.
         yield 2 * fewest - 1, baskets.repartition(fewest)
@@ -65,7 +65,7 @@ def _cuts(
 
 def _candidates(baskets: DataFrame, plan: Plan, pieces: int) -> ItemLists | None:
     """Each round stands alone, as Spark does not promise to cut the same pieces twice."""
-    census, due, fixed = plan.census, dict[Place, int](), dict[Place, int]()
+    totals, due, fixed = plan.totals, dict[Place, int](), dict[Place, int]()
     for _ in range(_ROUNDS):
         found = baskets.mapInArrow(
             partial(_propose, plan, pieces, due), "codes array<int>, report array<long>"
@@ -78,26 +78,26 @@ def _candidates(baskets: DataFrame, plan: Plan, pieces: int) -> ItemLists | None
             sizes[partition, turn], reached[partition, turn] = size, count
             if count > asked:
                 fixed[partition, turn] = count
-        census.confirm(sum(sizes.values()))
-        if cover(census.min_count, reached.values()):
+        totals.confirm(sum(sizes.values()))
+        if cover(totals.min_count, reached.values()):
             codes = rows["codes"].drop_nulls()
             flat = np.array(codes.explode(empty_as_null=False), CODE)
-            return ItemLists(census.table, offsets_of(codes.list.len().to_numpy()), flat)
+            return ItemLists(totals.table, offsets_of(codes.list.len().to_numpy()), flat)
         floors = {at: fixed[place] for at, place in enumerate(sizes) if place in fixed}
-        if (counts := shares(census.min_count, list(sizes.values()), floors)) is None:
+        if (counts := shares(totals.min_count, list(sizes.values()), floors)) is None:
             return None
         due = dict(zip(sizes, counts, strict=True))
     return None
 
 
 def _propose(plan: Plan, pieces: int, due: Mapping[Place, int], batches: Batches) -> Batches:
-    census, partition = plan.census, task_number()
+    totals, partition = plan.totals, task_number()
     schema = pa.schema({"codes": pa.list_(pa.int32()), "report": pa.list_(pa.int64())})
     with task_crew() as crew:
         budget = min(plan.budget(crew), _PROPOSAL_BYTES)
         for turn, piece in enumerate(plan.loader.pieces(batches, crew)):
-            data = census.recoded(piece.baskets, crew)
-            asked = due.get((partition, turn), share(census.min_count, len(data), census.n, pieces))
+            data = totals.recoded(piece.baskets, crew)
+            asked = due.get((partition, turn), share(totals.min_count, len(data), totals.n, pieces))
             sets, count = propose(data, asked, plan.thresholds.largest_size(), budget, crew)
             codes = pa.ListArray.from_arrays(sets.offsets, sets.items)
             yield pa.record_batch([codes, pa.nulls(len(codes))], schema=schema)
@@ -106,20 +106,20 @@ def _propose(plan: Plan, pieces: int, due: Mapping[Place, int], batches: Batches
 
 
 def _frequent(baskets: DataFrame, plan: Plan, candidates: ItemLists) -> Sets:
-    census = plan.census
+    totals = plan.totals
     sums = (
         baskets.mapInArrow(partial(_count, plan, candidates), "candidate long, count long")
         .groupBy("candidate")
         .agg(sql.sum("count").alias("count"))
-        .where(sql.col("count") >= census.min_count)
+        .where(sql.col("count") >= totals.min_count)
     )
     rows, found = pl.DataFrame(sums.toArrow()).to_numpy().T
     counts = np.zeros(len(candidates) + 1, np.int64)
     counts[rows] = found
-    singles, item_counts = np.flatnonzero(candidates.sizes() == 1), np.zeros_like(census.counts)
+    singles, item_counts = np.flatnonzero(candidates.sizes() == 1), np.zeros_like(totals.counts)
     item_counts[candidates.codes[candidates.offsets[singles]]] = counts[singles]
-    census.confirm(counts[_ALL_BASKETS])
-    census.confirm_items(item_counts, census.counts > 0)
+    totals.confirm(counts[_ALL_BASKETS])
+    totals.confirm_items(item_counts, totals.counts > 0)
     with Crew() as crew:
         return chosen(candidates, counts, np.flatnonzero(counts[:_ALL_BASKETS]), crew)
 
@@ -127,9 +127,9 @@ def _frequent(baskets: DataFrame, plan: Plan, candidates: ItemLists) -> Sets:
 def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Batches:
     counts = np.zeros(len(candidates) + 1, np.int64)
     with task_crew() as crew:
-        ready = Candidates(candidates.arrays, plan.census.counts, crew)
+        ready = Candidates(candidates.arrays, plan.totals.counts, crew)
         for piece in plan.loader.pieces(batches, crew):
-            data = plan.census.recoded(piece.baskets, crew)
+            data = plan.totals.recoded(piece.baskets, crew)
             counts += np.append(ready.count(data), len(data))
     rows = np.flatnonzero(counts)
     yield pa.record_batch({"candidate": rows, "count": counts[rows]})

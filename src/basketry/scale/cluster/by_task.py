@@ -17,20 +17,20 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from basketry.errors import TooLargeError
-from basketry.kernels.arrays import Array
-from basketry.kernels.crew import Crew
-from basketry.kernels.extension import Lists
+from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import Scope
 from basketry.mining.counting import Candidates
-from basketry.mining.mine import Job
+from basketry.mining.job import Job
 from basketry.mining.subsets import with_subsets
-from basketry.mining.thresholds import Thresholds
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
-from basketry.scale.cluster.census import Census
-from basketry.scale.cluster.mail import MAIL, delivered, opened, posted
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
+from basketry.scale.cluster.item_counts import ItemCounts
 from basketry.scale.cluster.plan import Plan, chosen
+from basketry.scale.cluster.shuffle import MAIL, delivered, opened, posted
 from basketry.scale.cluster.tasks import Batches, cluster_cores, task_crew
 
 _GROUP_CELLS = 1 << 26
@@ -59,7 +59,7 @@ class _Parcel(NamedTuple):
 
 
 def mine_by_task(baskets: DataFrame, plan: Plan, groups: int | None) -> DataFrame:
-    work = _Groups.of(plan, groups or _enough_groups(baskets, plan.census))
+    work = _Groups.of(plan, groups or _enough_groups(baskets, plan.totals))
 
     def sent(rows: DataFrame, step: Callable[[Batches], Letters]) -> DataFrame:
         return delivered(rows.mapInArrow(lambda batches: posted(step(batches)), MAIL), work.groups)
@@ -73,11 +73,11 @@ def mine_by_task(baskets: DataFrame, plan: Plan, groups: int | None) -> DataFram
     return delivered(answered, work.groups).mapInArrow(work.list_rules, plan.schema)
 
 
-def _enough_groups(baskets: DataFrame, census: Census) -> int:
+def _enough_groups(baskets: DataFrame, totals: ItemCounts) -> int:
     """The same number for each core, and enough to keep them small."""
-    cores, counts = cluster_cores(baskets.sparkSession), np.sort(census.counts)[::-1]
-    unweighted = min(1, census.cells / counts.sum())
-    cells = float(_loads(counts, census.n).sum() * unweighted)
+    cores, counts = cluster_cores(baskets.sparkSession), np.sort(totals.counts)[::-1]
+    unweighted = min(1, totals.cells / counts.sum())
+    cells = float(_loads(counts, totals.n).sum() * unweighted)
     return cores * math.ceil(cells / _GROUP_CELLS / cores)
 
 
@@ -100,9 +100,9 @@ class _Groups:
 
     @classmethod
     def of(cls, plan: Plan, most: int) -> "_Groups":
-        counts = plan.census.counts
+        counts = plan.totals.counts
         codes = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].astype(CODE)
-        loads = _loads(counts[codes], plan.census.n)
+        loads = _loads(counts[codes], plan.totals.n)
         middles = (loads.cumsum() - loads / 2) / loads.sum()
         used, by_rank = np.unique(np.floor(middles * most), return_inverse=True)
         group_of = np.full(len(counts), -1, np.int32)
@@ -114,7 +114,7 @@ class _Groups:
         rank_of[self.codes] = np.arange(len(self.codes))
         with task_crew() as crew:
             for piece in self.plan.loader.pieces(batches, crew):
-                ranked = self.plan.census.recoded(piece.baskets, crew, rank_of)
+                ranked = self.plan.totals.recoded(piece.baskets, crew, rank_of)
                 yield from enumerate(self._projections(ranked, crew))
 
     def list_itemsets(self, batches: Batches) -> Batches:
@@ -174,31 +174,31 @@ class _Groups:
             yield _Projection(group, len(ranked), sizes, items, weights)
 
     def _baskets(self, batches: Batches, crew: Crew) -> tuple[int, Transactions]:
-        census, projections = self.plan.census, list(opened(batches))
-        census.confirm(sum(projection.n for projection in projections))
+        totals, projections = self.plan.totals, list(opened(batches))
+        totals.confirm(sum(projection.n for projection in projections))
         (group, *_), _, sizes, ranks, weights = zip(*projections, strict=True)
         baskets = Transactions.from_codes(
-            census.table,
+            totals.table,
             offsets_of(np.concatenate(sizes)),
             np.concatenate(ranks, dtype=CODE),
             self.codes,
             np.concatenate(weights),
             crew,
         )
-        census.confirm_items(baskets.item_counts, self.group_of == group)
+        totals.confirm_items(baskets.item_counts, self.group_of == group)
         return group, baskets
 
     def _mine(self, group: int, baskets: Transactions, crew: Crew) -> Sets:
         plan, asked, own = self.plan, self.plan.thresholds, self.group_of == group
         thresholds = Thresholds(
-            min_count=plan.census.min_count,
+            min_count=plan.totals.min_count,
             min_size=None if plan.for_rules else asked.min_size,
             max_size=asked.largest_size(),
             kind=asked.kind,
             containing=asked.containing,
         )
         # With one of the group's items among those to contain, a set needs no other of them.
-        held = own[plan.census.table.codes(asked.containing or (), "containing")].any()
+        held = own[plan.totals.table.codes(asked.containing or (), "containing")].any()
         scope = Scope(anchors=None if held else own)
         job = Job(baskets, thresholds, plan.budget(crew), crew, scope=scope)
         try:

@@ -10,17 +10,17 @@ from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from basketry import memory
 from basketry.errors import TooLargeError
-from basketry.kernels.arrays import Array
-from basketry.kernels.crew import Crew
 from basketry.kernels.search.listing import Sets
-from basketry.mining.rules import Splitter
-from basketry.mining.thresholds import Thresholds
+from basketry.mining.rule_generation import RuleGenerator
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Itemset, Itemsets, Rule
 from basketry.model.result import Result
-from basketry.scale.cluster.census import Census
+from basketry.options.thresholds import Thresholds
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
+from basketry.scale.cluster.item_counts import ItemCounts
 from basketry.scale.cluster.source import Loader
 from basketry.scale.cluster.tasks import Batches, task_budget
 
@@ -31,7 +31,7 @@ _MOST_TOP = (1 << 31) - 1  # Spark's limits are 32-bit.
 @dataclass(frozen=True)
 class Plan:
     loader: Loader
-    census: Census
+    totals: ItemCounts
     thresholds: Thresholds
     for_rules: bool
     max_memory: int | None
@@ -44,7 +44,7 @@ class Plan:
         return task_budget(self.max_memory, crew)
 
     def lists(self, sets: Sets) -> ItemLists:
-        return ItemLists(self.census.table, sets.offsets, sets.items)
+        return ItemLists(self.totals.table, sets.offsets, sets.items)
 
     def rows(self, sets: Sets, given: int, crew: Crew) -> Batches:
         """What the first `given` sets add to the result. For rules, their subsets follow them."""
@@ -73,14 +73,17 @@ class Plan:
         return self.thresholds.by or "count"
 
     def _result(self, sets: Sets, given: int, crew: Crew) -> Result[Any]:
-        table, n = self.census.table, self.census.n
+        table, n = self.totals.table, self.totals.n
         if not self.for_rules:
             sides, counts = {"items": np.arange(given, dtype=CODE)}, {"count": sets.counts[:given]}
             return Itemsets(lists=self.lists(sets), sides=sides, counts=counts, n=n, settings={})
-        splitter, budget = Splitter(sets, table, n, self.thresholds, crew, given), self.budget(crew)
-        if not splitter.size(budget).fits(budget):
+        generator, budget = (
+            RuleGenerator(sets, table, n, self.thresholds, crew, given),
+            self.budget(crew),
+        )
+        if not generator.size(budget).fits(budget):
             raise self.too_large("rules", crew)
-        return splitter.rules()
+        return generator.rules()
 
     def _arrow_schema(self) -> pa.Schema:
         items = pa.list_(pa.int64() if self.loader.integers else pa.string())

@@ -12,16 +12,16 @@ from pyspark.sql import functions as sql
 from pyspark.sql.types import ArrayType, MapType, NumericType, StringType, StructType
 
 from basketry.errors import DataError, OptionError
-from basketry.kernels.crew import Crew
 from basketry.model.items import Item, clean
 from basketry.model.transactions import Transactions
-from basketry.readers.assemble import assemble
-from basketry.readers.grouping import clean_ids
-from basketry.readers.layouts import choose_roles
-from basketry.readers.loading import transactions
-from basketry.readers.options import Reading
+from basketry.options.reading import Reading
+from basketry.readers.detect.layouts import choose_roles
+from basketry.readers.encode.assemble import assemble
+from basketry.readers.encode.grouping import clean_ids
+from basketry.readers.pipeline import transactions
+from basketry.readers.raw_table import RawTable
 from basketry.readers.sources import read
-from basketry.readers.table import Table
+from basketry.runtime.threads import Crew
 from basketry.scale.cluster.tasks import Batches
 
 PIECE_BYTES = 1 << 26
@@ -109,7 +109,9 @@ def source_of(frame: DataFrame, reading: Reading) -> Source:
         raise OptionError("On Spark, weight= must name a column.")
     kinds = [field.dataType for field in frame.schema]
     lists = [at for at, kind in enumerate(kinds) if isinstance(kind, ArrayType)]
-    heading = Table("the DataFrame", frame.columns, list, lambda *_: iter(()), list_columns=lists)
+    heading = RawTable(
+        "the DataFrame", frame.columns, list, lambda *_: iter(()), list_columns=lists
+    )
     if reading.item is None:
         raise OptionError(
             "Name the column of items with item=, and for order lines the basket's with basket=. "

@@ -6,11 +6,11 @@ from pyspark.sql import DataFrame
 
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import notice
-from basketry.mining.thresholds import Thresholds
-from basketry.readers.options import Reading
+from basketry.options.reading import Reading
+from basketry.options.thresholds import Thresholds
 from basketry.scale.cluster.by_data import MOST_CANDIDATES, fewest_pieces, mine_by_data
 from basketry.scale.cluster.by_task import mine_by_task
-from basketry.scale.cluster.census import take_census
+from basketry.scale.cluster.item_counts import count_items
 from basketry.scale.cluster.plan import Plan
 from basketry.scale.cluster.source import source_of
 from basketry.scale.shares import most_pieces
@@ -33,8 +33,8 @@ def mine(
     if strategy == "data" and thresholds.kind:
         raise OptionError(f"kind={thresholds.kind!r} needs strategy='task', or no strategy=.")
     source = source_of(frame, reading)
-    plan = Plan(source.loader, take_census(source, thresholds), thresholds, for_rules, max_memory)
-    if not plan.census.counts.any():
+    plan = Plan(source.loader, count_items(source, thresholds), thresholds, for_rules, max_memory)
+    if not plan.totals.counts.any():
         return frame.sparkSession.createDataFrame([], plan.schema)
     if strategy == "data" or (strategy == "auto" and suits_data(plan)):
         if (rows := mine_by_data(source.frame, plan, partitions)) is not None:
@@ -51,9 +51,9 @@ def mine(
 
 def suits_data(plan: Plan) -> bool:
     """Whether the baskets are costly to move, and each piece would get a high enough count."""
-    census, thresholds = plan.census, plan.thresholds
+    totals, thresholds = plan.totals, plan.thresholds
     return (
         not (thresholds.kind or thresholds.containing)
-        and census.cells > _CHEAP_CELLS
-        and fewest_pieces(plan) <= most_pieces(census.min_count)
+        and totals.cells > _CHEAP_CELLS
+        and fewest_pieces(plan) <= most_pieces(totals.min_count)
     )

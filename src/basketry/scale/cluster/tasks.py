@@ -7,8 +7,8 @@ from pyspark import TaskContext
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
 
-from basketry import memory
-from basketry.kernels.crew import Crew, usable_cores
+from basketry.runtime import memory
+from basketry.runtime.threads import Crew, usable_cores
 
 Batches = Iterable[pa.RecordBatch]
 """What a task takes, and what it gives."""

@@ -1,1 +1,0 @@
-"""Questions about data and results, on top of the verbs."""

@@ -1,0 +1,1 @@
+"""Loops that find the best items for a cart."""

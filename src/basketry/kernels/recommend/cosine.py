@@ -1,0 +1,100 @@
+"""Item-to-item cosine: an item's score is the sum of its cosines with the items of the cart.
+
+A table of all pairs could outgrow any memory. So only the commonest items have a row of cosines,
+and for the others the sum is taken through the baskets that hold them.
+"""
+
+from typing import NamedTuple
+
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.threads import stopped
+
+
+class Baskets(NamedTuple):
+    """Items are numbered commonest first."""
+
+    offsets: Array
+    items: Array
+    weights: Array
+    holder_offsets: Array  # By item.
+    holders: Array
+    scales: Array  # By item: one over the root of its count.
+
+
+class Scratch(NamedTuple):
+    overlaps: Array  # By basket. Zero between carts.
+    touched: Array  # The baskets with an overlap.
+
+
+@kernel
+def invert(offsets: Array, items: Array, cursors: Array, holders: Array) -> None:
+    for basket in range(len(offsets) - 1):
+        for item in items[offsets[basket] : offsets[basket + 1]]:
+            holders[cursors[item]] = basket
+            cursors[item] += 1
+
+
+@kernel
+def fill_rows(signals: Array, baskets: Baskets, items: Array, rows: Array, work: Scratch) -> None:
+    for at, item in enumerate(items):
+        if not stopped(signals):
+            _add_through_baskets(baskets, items[at : at + 1], 0, work, rows[item])
+
+
+@kernel
+def most_similar(
+    signals: Array,
+    baskets: Baskets,
+    rows: Array,
+    offsets: Array,
+    items: Array,
+    work: Scratch,
+    scores: Array,
+    out: Array,
+) -> None:
+    """Fill the start of each cart's row of `out` with items. Ties go to the commoner."""
+    for row in range(len(out)):
+        if stopped(signals):
+            return
+        cart, chosen = items[offsets[row] : offsets[row + 1]], out[row]
+        scores[:] = 0
+        for item in cart:
+            if item < len(rows):
+                for other in range(len(scores)):
+                    scores[other] += rows[item, other]
+        _add_through_baskets(baskets, cart, len(rows), work, scores)
+        for item in cart:
+            scores[item] = -1
+        found, bar = 0, -0.5
+        for item in range(len(scores)):
+            scores[item] *= baskets.scales[item] if scores[item] > 0 else 1
+            if scores[item] > bar:
+                found = min(found + 1, len(chosen))
+                at = found - 1
+                while at and scores[chosen[at - 1]] < scores[item]:
+                    chosen[at] = chosen[at - 1]
+                    at -= 1
+                chosen[at] = item
+                if found == len(chosen):
+                    bar = scores[chosen[found - 1]]
+
+
+@helper
+def _add_through_baskets(
+    baskets: Baskets, cart: Array, first: int, work: Scratch, sums: Array
+) -> None:
+    """Add the cosines with the cart's items from `first` on, but for each sum's own scale."""
+    touched = 0
+    for item in cart:
+        if item >= first:
+            for at in range(baskets.holder_offsets[item], baskets.holder_offsets[item + 1]):
+                basket = baskets.holders[unsigned(at)]
+                work.touched[touched] = basket
+                touched += work.overlaps[basket] == 0
+                work.overlaps[basket] += baskets.scales[item]
+    for basket in work.touched[:touched]:
+        share = work.overlaps[basket] * baskets.weights[basket]
+        work.overlaps[basket] = 0
+        for at in range(baskets.offsets[basket], baskets.offsets[basket + 1]):
+            sums[baskets.items[unsigned(at)]] += share

@@ -1,0 +1,197 @@
+"""Finds the best rules that apply to a cart. Rules go by rank, the best being 0.
+
+Few antecedents fit a small cart, and a tree leads to them. Most fit a dense one, so there it is
+quicker to start from the items that the cart lacks. Both ways go best first, and end as soon as
+they have enough items.
+"""
+
+from typing import NamedTuple
+
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.compile import helper, kernel
+from basketry.runtime.threads import stopped
+
+NONE = -1
+_IN_CART, _SUGGESTED = 1, 2
+_PLACE_BITS = 32
+"""The heap has a rank in a word's high half. Below it is where that rule is to be found."""
+_DENSE = 0.4  # A cart is dense if this share of all rules lead to items that it has.
+_SEARCH_STEPS = 8  # About what a binary search among a node's children costs.
+
+
+class Tree(NamedTuple):
+    """A node stands for the items on the way to it. Node 0 is the empty antecedent."""
+
+    items: Array  # By node: the last item on the way. Siblings are in item order.
+    children: Array  # By node: its first child. The next node's first child ends the run.
+    best: Array  # By node: the best rank in its subtree.
+    starts: Array  # By node: the first of its places. An end mark follows its rules.
+    ranks: Array  # By place, rising within each node. The end mark is NONE.
+    consequents: Array  # By place. An end mark's is one past the last item.
+
+
+class Leads(NamedTuple):
+    """The rules that lead to each item, in order of rank. The last has the empty antecedent."""
+
+    bits: Array  # By item: a bit of its own, or for the rarer items one that they share.
+    starts: Array  # By item: the first of its places.
+    masks: Array  # By place: the bits of the antecedent.
+    ranks: Array  # By place.
+    nodes: Array  # By rank: the antecedent.
+    parents: Array  # By node.
+
+
+class Scratch(NamedTuple):
+    marks: Array  # By item, and one more. Zero between carts.
+    cart: Array  # As long as `marks`.
+    heap: Array  # As long as there are nodes or items.
+
+
+@kernel
+def file_rules(tree: Tree, nodes: Array, consequents: Array, cursors: Array) -> None:
+    """Put the rules, which come in order of rank, in their nodes' places."""
+    for rank in range(len(nodes)):
+        node = nodes[rank]
+        tree.ranks[cursors[node]] = rank
+        tree.consequents[cursors[node]] = consequents[rank]
+        tree.best[node] = min(tree.best[node], rank)
+        cursors[node] += 1
+    for node in range(len(tree.best) - 1, -1, -1):
+        for child in range(tree.children[node], tree.children[node + 1]):
+            tree.best[node] = min(tree.best[node], tree.best[child])
+
+
+@kernel
+def file_leads(tree: Tree, leads: Leads, consequents: Array, cursors: Array) -> None:
+    for rank, item in enumerate(consequents):
+        node, mask = leads.nodes[rank], 0
+        while node:
+            mask |= leads.bits[tree.items[node]]
+            node = leads.parents[node]
+        leads.masks[cursors[item]], leads.ranks[cursors[item]] = mask, rank
+        cursors[item] += 1
+
+
+@kernel
+def suggest(
+    signals: Array,
+    tree: Tree,
+    leads: Leads,
+    offsets: Array,
+    codes: Array,
+    work: Scratch,
+    out: Array,
+) -> None:
+    """Fill the start of each cart's row of `out` with ranks. A cart may repeat an item."""
+    for row in range(len(out)):
+        if stopped(signals):
+            return
+        size = mask = spent = 0
+        for item in codes[offsets[row] : offsets[row + 1]]:
+            if not work.marks[item]:
+                work.marks[item], work.cart[size] = _IN_CART, item
+                size += 1
+                mask |= leads.bits[item]
+                spent += leads.starts[item + 1] - leads.starts[item]
+        if spent > _DENSE * len(leads.ranks):
+            _scan_leads(tree, leads, mask, work, out[row])
+        else:
+            _walk_tree(tree, work.cart[:size], work.marks, work.heap, out[row])
+        for item in work.cart[:size]:
+            work.marks[item] = 0
+
+
+@helper
+def _scan_leads(tree: Tree, leads: Leads, mask: int, work: Scratch, chosen: Array) -> None:
+    """The heap holds the next rule of each item that the cart lacks, and is not yet chosen."""
+    heap, found, size = work.heap, 0, 0
+    for item in range(len(leads.bits)):
+        place = leads.starts[item]
+        if place < leads.starts[item + 1] and not work.marks[item]:
+            size = _push(heap, size, leads.ranks[place], place)
+    while size and found < len(chosen):
+        place = heap[0] & ((1 << _PLACE_BITS) - 1)
+        size = _pop(heap, size)
+        node = leads.nodes[leads.ranks[place]]
+        while node and work.marks[tree.items[node]]:
+            node = leads.parents[node]
+        if node:
+            place += 1
+            while leads.masks[unsigned(place)] & ~mask:
+                place += 1
+            size = _push(heap, size, leads.ranks[place], place)
+        else:
+            chosen[found] = leads.ranks[place]
+            found += 1
+
+
+@helper
+def _walk_tree(tree: Tree, cart: Array, marks: Array, heap: Array, chosen: Array) -> None:
+    """The heap holds the subtrees not yet entered, and the next rule of each node that was.
+
+    There a subtree goes by its node, and a rule by its place plus the number of nodes.
+    """
+    nodes, found, size = len(tree.best), 0, _push(heap, 0, 0, 0)
+    while size and found < len(chosen):
+        place = heap[0] & ((1 << _PLACE_BITS) - 1)
+        size = _pop(heap, size)
+        if place < nodes:
+            size = _push_children(tree, place, cart, marks, heap, size)
+            place = tree.starts[place]
+        else:
+            place -= nodes
+            if not marks[tree.consequents[place]]:
+                marks[tree.consequents[place]] = _SUGGESTED
+                chosen[found] = place
+                found += 1
+        while marks[tree.consequents[unsigned(place)]]:
+            place += 1
+        if tree.ranks[place] != NONE:
+            size = _push(heap, size, tree.ranks[place], nodes + place)
+    for at in range(found):
+        marks[tree.consequents[chosen[at]]] = 0
+        chosen[at] = tree.ranks[chosen[at]]
+
+
+@helper
+def _push_children(tree: Tree, node: int, cart: Array, marks: Array, heap: Array, size: int) -> int:
+    """Those whose item is in the cart, found from whichever side is shorter."""
+    first, end = tree.children[node], tree.children[node + 1]
+    if end - first <= _SEARCH_STEPS * len(cart):
+        for child in range(first, end):
+            if marks[tree.items[unsigned(child)]] == _IN_CART:
+                size = _push(heap, size, tree.best[child], child)
+        return size
+    for item in cart:
+        child, span = first, end - first
+        while span > 1:
+            half = span >> 1
+            child += half * (tree.items[unsigned(child + half)] <= item)
+            span -= half
+        if tree.items[child] == item:
+            size = _push(heap, size, tree.best[child], child)
+    return size
+
+
+@helper
+def _push(heap: Array, size: int, rank: int, place: int) -> int:
+    entry, at = rank << _PLACE_BITS | place, size
+    while at and heap[unsigned((at - 1) >> 1)] > entry:
+        heap[unsigned(at)] = heap[unsigned((at - 1) >> 1)]
+        at = (at - 1) >> 1
+    heap[unsigned(at)] = entry
+    return size + 1
+
+
+@helper
+def _pop(heap: Array, size: int) -> int:
+    size -= 1
+    entry, at, child = heap[size], 0, 1
+    while child < size:
+        child += heap[unsigned(child + 1)] < heap[unsigned(child)]
+        if heap[unsigned(child)] >= entry:
+            break
+        heap[unsigned(at)] = heap[unsigned(child)]
+        at, child = child, 2 * child + 1
+    heap[unsigned(at)] = entry
+    return size

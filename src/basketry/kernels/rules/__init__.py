@@ -1,0 +1,1 @@
+"""Loops that split itemsets into rules, and measure those."""

@@ -1,0 +1,63 @@
+"""What a rule must meet, beyond its count."""
+
+from typing import NamedTuple
+
+from basketry.kernels.rules.measures import confidence, leverage, lift, support
+from basketry.runtime.arrays import Array
+from basketry.runtime.compile import helper
+
+LEFT, RIGHT = 1, 2
+RANKINGS = "support", "confidence", "lift", "leverage"
+UNRANKED = -1
+_SUPPORT, _CONFIDENCE, _LIFT, _LEVERAGE = range(4)
+_SLACK = 1 - 1e-9  # A bound must not cut off a rule through rounding.
+
+
+class Bar(NamedTuple):
+    """The place of the last of the best rules so far. No rule behind it is wanted."""
+
+    by: int = UNRANKED
+    value: float = 0.0
+    rule_count: int = 0
+    size: int = 0
+
+
+class Criteria(NamedTuple):
+    n: float
+    min_confidence: float
+    min_lift: float
+    min_size: int
+    max_size: int
+    max_antecedent: int
+    max_consequent: int
+    keep_failed: bool
+    sides: Array  # By item: LEFT, RIGHT or both. Empty if any item may take either.
+    bar: Bar
+
+
+@helper
+def least_confidence(criteria: Criteria, count: float, over_all: bool) -> float:
+    """What an itemset's rules need. Their consequents are at least as common as the itemset.
+
+    Unless they are all counted `over_all` the baskets, their supports are not known yet.
+    """
+    bar, share = criteria.bar, count / criteria.n
+    needed = max(criteria.min_lift, bar.value if bar.by == _LIFT else 0.0) * share * _SLACK
+    if bar.by == _CONFIDENCE:
+        needed = max(needed, bar.value)
+    elif over_all and bar.by == _SUPPORT and share < bar.value:
+        needed = 2.0
+    elif over_all and bar.by == _LEVERAGE and bar.value > 0:
+        needed = max(needed, share * share / max(0.0, share - bar.value * _SLACK) * _SLACK)
+    return max(needed, criteria.min_confidence)
+
+
+@helper
+def meets(criteria: Criteria, b: float, a: float, c: float, n: float, size: int) -> bool:
+    bar = criteria.bar
+    if lift(b, a, c, n) < criteria.min_lift:
+        return False
+    if bar.by == UNRANKED:
+        return True
+    values = support(b, a, c, n), confidence(b, a, c, n), lift(b, a, c, n), leverage(b, a, c, n)
+    return (values[bar.by], b, -size) >= (bar.value, float(bar.rule_count), -bar.size)

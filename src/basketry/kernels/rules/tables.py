@@ -1,0 +1,136 @@
+"""What is particular to rules over columns and intervals.
+
+A column with gaps has a *marker*: a hidden item that is in each row where the column is known. A
+rule is counted over the rows that have the markers of its consequent. So the index must also hold
+each itemset with markers in the place of its consequent.
+"""
+
+from typing import NamedTuple
+
+from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.rules.criteria import LEFT, RIGHT, Criteria
+from basketry.kernels.rules.itemset_index import MISSING, Index, look_up
+from basketry.kernels.rules.measures import lift
+from basketry.kernels.search.listing import Sets
+from basketry.runtime.arrays import Array
+from basketry.runtime.bits import lowest, without_lowest
+from basketry.runtime.compile import helper, kernel
+
+NO_MARKER = 0
+"""A marker's code is above those of all items, so none is zero."""
+
+
+class Traits(NamedTuple):
+    markers: Array  # By item.
+    wider: Lists  # By item: the intervals that contain it.
+    given: int  # Only this many of the itemsets give rules.
+
+
+@helper
+def marked_places(traits: Traits | None, items: Array) -> int:
+    if traits is None:
+        return 0
+    places = 0
+    for place in range(len(items)):
+        places |= int(traits.markers[items[place]] != NO_MARKER) << place
+    return places
+
+
+@helper
+def markers_print(traits: Traits | None, index: Index, items: Array, places: int) -> int:
+    """The fingerprint of the markers of the items in these places, which must all have one."""
+    if traits is None:
+        return 0
+    fingerprint = 0
+    while places:
+        fingerprint ^= index.hashes[traits.markers[items[lowest(places)]]]
+        places = without_lowest(places)
+    return fingerprint
+
+
+@helper
+def count_of(sets: Sets, index: Index, fingerprint: int) -> float:
+    return float(sets.counts[look_up(index, fingerprint)])
+
+
+@helper
+def outdone(
+    traits: Traits | None,
+    sets: Sets,
+    index: Index,
+    criteria: Criteria,
+    items: Array,
+    right: int,
+    picks: Array,
+) -> bool:
+    """Whether the rule with these places on the right has a wider one with at least its lift."""
+    if traits is None:
+        return False
+    marks = markers_print(traits, index, items, right & marked_places(traits, items))
+    n = count_of(sets, index, marks) if marks else criteria.n
+    for place in range(len(items)):
+        picks[place] = 0
+    own = _widened_lift(traits, sets, index, criteria, items, right, picks, marks, n)
+    while _next_widening(traits.wider, items, picks):
+        if _widened_lift(traits, sets, index, criteria, items, right, picks, marks, n) >= own:
+            return True
+    return False
+
+
+@helper
+def _next_widening(wider: Lists, items: Array, picks: Array) -> bool:
+    """Count through all the ways, like an odometer. A pick of zero leaves its item as it is."""
+    for place in range(len(items)):
+        picks[place] += 1
+        if picks[place] <= wider.offsets[items[place] + 1] - wider.offsets[items[place]]:
+            return True
+        picks[place] = 0
+    return False
+
+
+@helper
+def _widened_lift(
+    traits: Traits,
+    sets: Sets,
+    index: Index,
+    criteria: Criteria,
+    items: Array,
+    right: int,
+    picks: Array,
+    marks: int,
+    n: float,
+) -> float:
+    """Negative for a rule that the constraints do not allow."""
+    whole = consequent = 0
+    for place in range(len(items)):
+        item, on_right = items[place], right >> place & 1
+        if picks[place]:
+            item = traits.wider.codes[traits.wider.offsets[item] + picks[place] - 1]
+        if len(criteria.sides) and not criteria.sides[item] & (RIGHT if on_right else LEFT):
+            return -1.0
+        whole ^= index.hashes[item]
+        consequent ^= index.hashes[item] * on_right
+    row = look_up(index, whole)
+    if row == MISSING or row >= traits.given:
+        return -1.0
+    base = count_of(sets, index, whole ^ consequent ^ marks)
+    return lift(float(sets.counts[row]), base, count_of(sets, index, consequent), n)
+
+
+@kernel
+def count_over_known(
+    traits: Traits,
+    sets: Sets,
+    index: Index,
+    sides: tuple[Array, Array],
+    counts: tuple[Array, Array],
+) -> None:
+    """Correct the antecedents' counts, and n, of the rules whose consequents have markers."""
+    for rule in range(len(sides[0])):
+        row = sides[1][rule]
+        items = sets.items[sets.offsets[row] : sets.offsets[row + 1]]
+        marks = markers_print(traits, index, items, marked_places(traits, items))
+        if marks:
+            left = index.fingerprints[sides[0][rule]]
+            counts[0][rule] = sets.counts[look_up(index, left ^ marks)]
+            counts[1][rule] = sets.counts[look_up(index, marks)]

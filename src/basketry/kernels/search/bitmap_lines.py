@@ -1,0 +1,39 @@
+"""Turns weighted rows into the lines of a bitmap."""
+
+from typing import Any
+
+from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.bits import WORD, lowest, without_lowest
+from basketry.runtime.compile import helper
+from basketry.runtime.vectors import where, zeros
+
+
+@helper
+def transpose(words: Array, start: int, size: int, like: Array) -> Any:
+    """A vector whose lane i has bit j set where word j has bit i set."""
+    lanes = zeros(like, WORD)
+    for j in range(size):
+        lanes = where(words[unsigned(start + j)], lanes | (1 << j), lanes)
+    return lanes
+
+
+@helper
+def deal(values: Array, weights: Array, dealt: Array, sizes: Array, planes: Array) -> int:
+    """Deal values into lines of at most 64 that have one weight, and return the number of lines.
+
+    A value of weight 5 goes into a line of plane 0 and into one of plane 2.
+    """
+    planes_left = 0
+    for weight in weights:
+        planes_left |= weight
+    height = end = 0
+    while planes_left:
+        plane, start = lowest(planes_left), end
+        for at in range(len(values)):
+            dealt[unsigned(end)] = values[at]
+            end += (weights[at] >> plane) & 1
+        for first in range(start, end, WORD):
+            sizes[height], planes[height] = min(WORD, end - first), plane
+            height += 1
+        planes_left = without_lowest(planes_left)
+    return height

@@ -1,0 +1,1 @@
+"""Loops that test whether a count is more than chance."""

@@ -1,0 +1,38 @@
+"""The minimum count that keeps a search affordable, where the user gave none."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from basketry.kernels.search.workspace import Limits
+from basketry.mining.search import CELL_BYTES, ROW_BYTES, Search
+from basketry.model.transactions import Transactions
+from basketry.runtime.threads import Crew
+
+
+def affordable_floor(
+    data: Transactions, size: int, floor: int, *, most: int, fineness: int, budget: int, crew: Crew
+) -> int:
+    """The first count that no more than `most` itemsets of this size reach.
+
+    The counts to choose from start at `floor`, and rise by one part in `fineness`.
+    """
+    counts, highest = [floor], data.item_counts.max(initial=0)
+    while counts[-1] <= highest:
+        counts.append(counts[-1] + max(1, counts[-1] // fineness))
+    # Listing as many itemsets as the data has cells costs about one search, and saves several.
+    each = ROW_BYTES + size * CELL_BYTES
+    listed = max(most, min(len(data.lists.codes), budget // each))
+    too_low, at, enough = -1, 0, len(counts) - 1
+    while too_low < at < enough:
+        search = Search(data, Limits(counts[at], size, size), crew)
+        found = search.size(listed * each, ROW_BYTES, listing=listed > most)
+        if not found.fits(listed * each):
+            too_low = at
+        elif found.rows <= most:
+            enough = at
+        else:
+            left_out = np.partition(search.sets().counts, -most - 1)[-most - 1]
+            return counts[bisect_left(counts, left_out + 1)]
+        at = min(bisect_left(counts, 2 * counts[at]), (too_low + enough) // 2)
+    return counts[enough]

@@ -1,0 +1,131 @@
+"""From transactions to a complete result that fits in memory, or to a refusal."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from basketry.errors import TooLargeError
+from basketry.mining import advice, top
+from basketry.mining.itemset_index import INDEX_BYTES
+from basketry.mining.miner import LEVEL_WISE, DoesNotFitError, Miner
+from basketry.mining.result_size import Size
+from basketry.mining.rule_generation import RuleGenerator
+from basketry.mining.search import ROW_BYTES
+from basketry.mining.table_rules import fewest_rows
+from basketry.model.lists import CODE, ItemLists
+from basketry.model.patterns import Itemsets, Rules
+from basketry.model.transactions import Transactions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime import memory
+
+Outcome = TypeVar("Outcome")
+Measure = Callable[["Job"], Size]
+
+
+class Job(Miner):
+    def count_itemsets(self) -> int:
+        if self.algorithm in LEVEL_WISE or self.thresholds.top:  # These must list to count.
+            return len(self.itemsets())
+        return self._or_advice(self.count, lambda trial: trial.size(ROW_BYTES))
+
+    def itemsets(self) -> Itemsets:
+        thresholds = self.thresholds
+        job = self.at(self._best_thresholds()) if thresholds.top else self
+        sets = job._or_advice(job.sets, lambda trial: trial.size(ROW_BYTES))
+        itemsets = Itemsets(
+            lists=ItemLists(self.data.table, sets.offsets, sets.items),
+            sides={"items": np.arange(len(sets.counts), dtype=CODE)},
+            counts={"count": sets.counts},
+            n=len(self.data),
+            settings=thresholds.settings(),
+            cut=len(sets.counts) >= (thresholds.top or np.inf),
+            why_empty=None if len(sets.counts) else advice.no_itemsets(self.data, thresholds),
+        )
+        return itemsets.sort("count", limit=thresholds.top) if thresholds.top else itemsets
+
+    def count_rules(self) -> int:
+        if self.thresholds.top:
+            return len(self.rules())
+        row_bytes = ROW_BYTES + INDEX_BYTES
+        return self._or_advice(self._generator, lambda job: job.for_rules().size(row_bytes)).count()
+
+    def rules(self) -> Rules:
+        if self.thresholds.top:
+            rules = self._best_rules()
+        else:
+            _, generator = self._or_advice(self._fitting, lambda trial: trial._fitting()[0])
+            rules = generator.rules()
+        if len(rules) or rules.lists.longest > 1 or self.thresholds.is_constrained:
+            return rules
+        return replace(rules, why_empty=advice.no_pairs(self.data, self.thresholds))
+
+    def refusal(self, size: Size, measure: Measure) -> str:
+        """With settings that `measure` has shown to fit."""
+
+        def trial(data: Transactions, thresholds: Thresholds, budget: int) -> Size | None:
+            with suppress(DoesNotFitError, TooLargeError):
+                return measure(Job(data, thresholds, budget, self.crew))
+            return None
+
+        return advice.too_large(size, self.data, self.thresholds, self.budget, trial, self.crew)
+
+    def _best_thresholds(self) -> Thresholds:
+        counts, thresholds = self._counts_to_try(), self.thresholds
+        if (thresholds.top or 0) * ROW_BYTES > self.budget:  # Only a result short of that can fit.
+            return replace(thresholds, min_support=None, min_count=counts[0], top=None)
+        return top.best_itemsets(
+            lambda thresholds, most: self.at(thresholds).count(most),
+            counts[-1],
+            counts[0],
+            thresholds,
+        )
+
+    def _best_rules(self) -> Rules:
+        def generator_at(count: int) -> RuleGenerator:
+            try:
+                return self.at(
+                    replace(self.thresholds, min_support=None, min_count=count)
+                )._generator()
+            except DoesNotFitError as refusal:
+                raise TooLargeError(
+                    "To be sure of the best rules, the search must go down to a count of "
+                    f"{count:,}. There it finds {refusal.size}, "
+                    f"too many for the {memory.describe(self.budget)} of max_memory. Limit the "
+                    "rules, as with max_size=4, or raise min_count."
+                ) from None
+
+        n = fewest_rows(self.data, self.thresholds)
+        return top.best_rules(generator_at, self._counts_to_try(), n, self.thresholds, self.budget)
+
+    def _counts_to_try(self) -> range:
+        floor = self.thresholds.minimum_count(len(self.data))
+        if self.thresholds.kind == "maximal":  # Which sets are maximal depends on the count.
+            return range(floor, floor + 1)
+        return range(floor, max(floor, int(self.data.item_counts.max(initial=0))) + 1)
+
+    def _generator(self) -> RuleGenerator:
+        (sets, given), data = self.sets_with_subsets(), self.data
+        return RuleGenerator(
+            sets,
+            data.table,
+            len(data),
+            self.thresholds,
+            self.crew,
+            given,
+            data=data,
+            budget=self.budget,
+        )
+
+    def _fitting(self) -> tuple[Size, RuleGenerator]:
+        generator = self._generator()
+        return self.must_fit(generator.size(self.budget)), generator
+
+    def _or_advice(self, step: Callable[[], Outcome], measure: Measure) -> Outcome:
+        try:
+            return step()
+        except DoesNotFitError as refusal:
+            size = refusal.size  # Leaving this block frees the step's memory for the trials.
+        raise TooLargeError(self.refusal(size, measure))

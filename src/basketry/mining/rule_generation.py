@@ -1,0 +1,193 @@
+"""From itemsets that hold all their subsets to rules."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from basketry.errors import TooLargeError
+from basketry.kernels.rules.criteria import Bar, Criteria
+from basketry.kernels.rules.generation import (
+    SPLIT,
+    RuleColumns,
+    fill_columns,
+    split_sets,
+)
+from basketry.kernels.rules.tables import Traits, count_over_known
+from basketry.kernels.search.listing import Sets
+from basketry.mining import advice
+from basketry.mining.constraints import sides_of
+from basketry.mining.itemset_index import build_index
+from basketry.mining.result_size import Size
+from basketry.mining.table_rules import wider_lists, with_known_counts
+from basketry.model.items import ItemTable
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.patterns import Rules
+from basketry.model.transactions import Transactions
+from basketry.options.thresholds import UNLIMITED, Thresholds
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array, allocate, allocate_columns
+from basketry.runtime.bits import WORD
+from basketry.runtime.threads import Crew, Stopped
+
+RULE_BYTES = 32
+
+_HOPEFUL_SPLITS = 1 << 24  # So many rules may be noted before it is known that all of them fit.
+_NOTED_SPLITS = 1 << 20  # In a search for the best. Any more that are wanted are split again.
+_COUNTER_WORDS = 16  # Each piece's counter has a cache line to itself.
+
+
+class RuleGenerator:
+    """Counts the rules before it makes their columns, so that too many can be refused."""
+
+    def __init__(
+        self,
+        sets: Sets,
+        table: ItemTable,
+        n: int,
+        thresholds: Thresholds,
+        crew: Crew,
+        given: int | None = None,
+        *,
+        data: Transactions | None = None,
+        budget: float = math.inf,
+        keep_failed: bool = False,
+    ) -> None:
+        """Split the first `given` sets, or all. A trace also keeps the rules that fail.
+
+        For a table with gaps, more counts are taken from `data`, within the `budget`.
+        """
+        self._n, self._thresholds, self._crew = n, thresholds, crew
+        given = len(sets.counts) if given is None else given
+        self._lists = ItemLists(table, sets.offsets, sets.items)
+        self._pieces = crew.slices(given, 1 << 10, 1 << 16)
+        self._criteria = Criteria(
+            n=float(n),
+            min_confidence=thresholds.min_confidence or 0.0,
+            min_lift=thresholds.min_lift or 0.0,
+            min_size=min(thresholds.min_size or 2, UNLIMITED),
+            max_size=thresholds.largest_size(),
+            max_antecedent=min(thresholds.max_antecedent or UNLIMITED, UNLIMITED),
+            max_consequent=min(thresholds.max_consequent or UNLIMITED, UNLIMITED),
+            keep_failed=keep_failed,
+            sides=sides_of(table, thresholds),
+            bar=Bar(),
+        )
+        self._sets, self._traits, items = sets, None, len(table)
+        if table.has_intervals or table.has_gaps or (data and data.table.has_gaps):
+            self._sets, markers = with_known_counts(
+                self._lists, sets.counts, self._criteria, data, budget, crew
+            )
+            self._traits = Traits(markers, wider_lists(self._lists, not keep_failed), given)
+            items = max(items, int(markers.max(initial=0)) + 1)
+        self._index = build_index(self._sets, items, crew)
+        self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
+        self._noted: list[Array] = []
+        one_for_each_item = thresholds.max_consequent == 1 and self._traits is None
+        self._steps = len(sets.items) if one_for_each_item else math.inf
+
+    def count(self) -> int:
+        self._count(0, until=lambda: False)
+        return int(self._found.sum())
+
+    def size(self, budget: float, rule_bytes: int = RULE_BYTES) -> Size:
+        """Count until the rules, with the itemsets under them, outgrow the budget."""
+        held = sum(array.nbytes for array in (*self._sets, *self._index))
+
+        def so_far() -> Size:
+            rules = int(self._found.sum())
+            return Size(rules, held + rules * rule_bytes, "rule")
+
+        try:
+            self._count(
+                min(_HOPEFUL_SPLITS, budget / RULE_BYTES), until=lambda: not so_far().fits(budget)
+            )
+        except Stopped:
+            return so_far()._replace(exact=False)
+        return so_far()
+
+    def fitting_rules(self, budget: int, rule_bytes: int = RULE_BYTES) -> Rules:
+        if not (size := self.size(budget, rule_bytes)).fits(budget):
+            raise TooLargeError(
+                f"There are {size}, too many for the {memory.describe(budget)} of max_memory. "
+                "Ask for a higher confidence, or for fewer or smaller itemsets."
+            )
+        return self.rules()
+
+    def some(self, bar: Bar, room: int) -> tuple[Rules, bool]:
+        """About `room` of the rules that reach the bar, and whether those are all."""
+        self._criteria = self._criteria._replace(bar=bar)
+        noted = min(room, max(_NOTED_SPLITS // max(1, len(self._pieces)), 1 << 10))
+
+        def note(signals: Array, turn: int) -> Array:
+            splits = self._split(signals, turn, np.empty(noted, SPLIT))
+            return splits[: self._found[turn, 0]].copy()
+
+        self._noted = self._crew.map("Ranking rules", note, range(len(self._pieces)))
+        total = int(self._found.sum())
+        if total > room:
+            self._found[:] = np.ceil(self._found * (room / total))
+        return self.rules(), total <= room
+
+    def rules(self) -> Rules:
+        """List the rules, once `size` has shown that they fit."""
+        starts = offsets_of(self._found[:, 0])
+        columns = RuleColumns(
+            *allocate_columns(2, starts[-1], CODE), *allocate_columns(3, starts[-1], np.int64)
+        )
+
+        def fill(signals: Array, turn: int) -> None:
+            rules, splits = self._found[turn, 0], self._noted[turn]
+            if rules > len(splits):
+                splits = self._split(signals, turn, np.zeros(rules, SPLIT))
+            fill_columns(splits[:rules], self._sets.counts, columns, starts[turn])
+
+        self._crew.map("Listing rules", fill, range(len(self._pieces)), steps=self._steps)
+        antecedent, consequent, *found = columns
+        counts = dict(zip(("count", "antecedent_count", "consequent_count"), found, strict=True))
+        if self._traits and self._traits.markers.any():
+            counts["n"] = np.full(len(antecedent), self._n)
+            own = counts["antecedent_count"], counts["n"]
+            count_over_known(self._traits, self._sets, self._index, (antecedent, consequent), own)
+        return Rules(
+            lists=self._lists,
+            sides={"antecedent": antecedent, "consequent": consequent},
+            counts=counts,
+            n=self._n,
+            settings=self._thresholds.settings(),
+            why_empty=None if starts[-1] else advice.no_rules(self._lists, self._thresholds),
+        )
+
+    def _count(self, room: float, until: Callable[[], bool]) -> None:
+        """Count, and note up to one rule for each item of an itemset if there is room for that."""
+        offsets = self._sets.offsets
+        notes = allocate(
+            cells
+            if (cells := offsets[self._pieces[-1].stop if self._pieces else 0]) <= room
+            else 0,
+            SPLIT,
+        )
+
+        def count(signals: Array, turn: int) -> Array:
+            rows = self._pieces[turn]
+            return self._split(signals, turn, notes[offsets[rows.start] : offsets[rows.stop]])
+
+        turns = range(len(self._pieces))
+        self._noted = self._crew.map("Counting rules", count, turns, steps=self._steps, until=until)
+
+    def _split(self, signals: Array, turn: int, out: Array) -> Array:
+        rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._found[turn]
+        found[0] = 0
+        scratch = np.empty((4, WORD), np.int64)
+        split_sets(
+            signals,
+            self._sets,
+            self._index,
+            self._criteria,
+            self._traits,
+            rows,
+            found,
+            out,
+            scratch,
+        )
+        return out

@@ -1,0 +1,194 @@
+"""Baskets with more items than were read: intervals, ancestors, and markers of known columns."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError, TooLargeError
+from basketry.kernels.reading.derived_items import Implied, Lists, extend, measure_extended
+from basketry.kernels.rules.tables import NO_MARKER
+from basketry.model import intervals
+from basketry.model.items import LATER, ItemTable, Windows
+from basketry.model.lists import CODE, offsets_of
+from basketry.model.measurements import Measurements
+from basketry.model.transactions import Transactions
+from basketry.runtime import memory
+from basketry.runtime.arrays import Array, allocate
+from basketry.runtime.threads import Crew
+
+_CELL_BYTES = 8  # An item of a basket, and its copy for the search.
+_HOLDS_NOTHING = "1..0"  # An interval, for an item that belongs to a column but is in no row.
+
+
+def with_intervals(data: Transactions, spans: pl.DataFrame, crew: Crew) -> Transactions:
+    """Add an item for each `subject` and `span`. A value counts in every interval that holds it."""
+    values, table = data.measurements, data.table
+    assert values is not None
+    subject, span = pl.col("subject"), pl.col("span")
+    of_items = table.rows().select("label", "side", subject=pl.col("key").cast(pl.String))
+    new = spans.join(
+        of_items.clear() if table.columns else of_items, "subject", "left", maintain_order="left"
+    ).with_columns(
+        label=intervals.named(pl.col("label"), span, False), **intervals.bounds(spans["span"])
+    )
+    if "key" not in new:
+        new = new.with_columns(key=intervals.named(subject, span, bool(table.columns)))
+    old = table.rows().with_columns(pl.col("key").cast(pl.String))
+    if not table.columns:  # An item is the widest of its own ranges.
+        whole = subject.is_null() & pl.col("key").is_in(values.subjects.implode())
+        old = old.with_columns(
+            subject=pl.when(whole).then("key").otherwise(subject),
+            low=pl.when(whole).then(-np.inf).otherwise("low"),
+            high=pl.when(whole).then(np.inf).otherwise("high"),
+        )
+    runs = values.runs(
+        *(c.to_numpy() for c in (values.places(new["subject"]), new["low"], new["high"]))
+    )
+    return _extended(data, *table.joined(old, new), _by_runs(values, *runs, len(table)), crew)
+
+
+def with_ancestors(data: Transactions, ancestors: pl.DataFrame, crew: Crew) -> Transactions:
+    """Add to each basket every `ancestor` of each `item` in it."""
+    old = data.table.rows()
+    if old["key"].dtype != ancestors["item"].dtype:
+        old, ancestors = old.cast({"key": pl.String}), ancestors.cast(pl.String)
+    pairs = old.with_row_index("code").join(ancestors, left_on="key", right_on="item")
+    subject = pl.col("subject")
+    new = pairs.group_by(key="ancestor").agg(
+        # A category of one column's values belongs to that column.
+        pl.when((subject.n_unique() == 1) & bool(data.table.columns)).then(subject.first())
+    )
+    new = new.join(old, "key", "anti")
+    keys = pl.concat([old["key"], new["key"]])
+    gained = pairs["ancestor"].replace_strict(keys, np.arange(len(keys)), return_dtype=pl.UInt32)
+    implied = Implied(
+        data.lists.arrays,
+        np.arange(len(old), dtype=CODE),
+        grouped(pairs["code"].to_numpy(), gained.to_numpy(), len(old)),
+    )
+    table, codes = replace(data.table, ancestors=ancestors).joined(old, new)
+    return _extended(data, table, codes, implied, crew)
+
+
+class Marked(NamedTuple):
+    baskets: Transactions
+    markers: Array
+    """By item, as in `kernels.rules.tables`."""
+
+
+def markers_of(data: Transactions) -> Array:
+    """As `Marked.markers`, for the columns that have gaps in these baskets."""
+    markers, values = np.full(len(data.table), NO_MARKER, CODE), data.measurements
+    if data.table.columns and values is not None:
+        places = values.places(data.table.rows()["subject"]).fill_null(-1).to_numpy()
+        gapped = np.append(values.totals < len(data), False)[places]
+        markers[gapped] = len(data.table) + places[gapped]
+    return markers
+
+
+def known_rows(data: Transactions, markers: Array) -> Array | None:
+    """Whether each row has all these markers. None stands for every row."""
+    values, known = data.measurements, None
+    for column in np.unique(markers[markers != NO_MARKER]) - len(data.table):
+        assert values is not None
+        atoms = values.baskets.lists
+        own = (atoms.codes >= values.starts[column]) & (atoms.codes < values.starts[column + 1])
+        has = np.diff(offsets_of(own)[atoms.offsets]) > 0
+        known = has if known is None else known & has
+    return known
+
+
+def with_markers(data: Transactions, crew: Crew) -> Marked:
+    """Baskets that serve only for counting. Their items keep their codes."""
+    markers, values = markers_of(data), data.measurements
+    if values is None or not markers.any():
+        return Marked(data, markers)
+    size = len(data.table) + len(values.subjects)
+    gapped = values.totals < len(data)
+    runs = values.starts[:-1], np.where(gapped, values.starts[1:], values.starts[:-1])
+    table, codes = ItemTable.of_size(size), np.arange(size, dtype=CODE)
+    implied = _by_runs(values, *runs, len(data.table))
+    return Marked(_extended(data, table, codes, implied, crew), markers)
+
+
+def with_items_of(data: Transactions, other: ItemTable, crew: Crew) -> Transactions:
+    """Add the intervals and categories of another table, so that its rules can be counted here."""
+    if timeline := data.timeline:
+        if other.windows not in (None, timeline.windows):
+            raise DataError(
+                f"These rules are about {_in_words(other.windows)}, and would mean something else "
+                f"with {_in_words(timeline.windows)}. Load the events as they were for the rules."
+            )
+        keys = other.keys.cast(pl.String).str.strip_prefix(LATER).unique()
+        plain = ItemTable(keys, ancestors=other.ancestors, unlisted=other.unlisted)
+        events = with_items_of(timeline.events, plain, crew)
+        if other.has_intervals and events.measurements is None:
+            raise DataError("These rules have intervals. Load the events with value=.")
+        same = events is timeline.events
+        return data if same else replace(timeline, events=events).baskets(data.weights, crew)
+    if other.ancestors is not None and data.table.ancestors is None:
+        if other.unlisted.members:
+            raise DataError(
+                "These rules have categories, and their file does not list the members. Load the "
+                "data with hierarchy=."
+            )
+        data = with_ancestors(data, other.ancestors, crew)
+    if other.has_sides:
+        raise DataError("These rules look ahead in time. Load the data with layout='events'.")
+    if data.measurements is None:
+        if other.columns or other.has_intervals:
+            option = "layout='table'" if other.columns else "value="
+            raise DataError(f"These rules have columns or intervals. Load the data with {option}.")
+        return data
+    keys, subjects = other.keys.cast(pl.String), data.measurements.subjects
+    lacking = keys.filter(~keys.is_in(data.table.keys.cast(pl.String).implode()))
+    spans = intervals.parsed(lacking).filter(pl.col("subject").is_in(subjects.implode()))
+    if data.table.columns:  # A value that is in no row here is still one of its column's.
+        values = lacking.filter(~lacking.is_in(spans["key"].implode())).to_frame("key")
+        values = values.join(subjects.to_frame("subject"), how="cross").filter(
+            pl.col("key").str.starts_with(pl.col("subject") + "=")
+        )
+        empty = values.unique("key", keep="first").with_columns(span=pl.lit(_HOLDS_NOTHING))
+        spans = pl.concat([spans, empty])
+    return with_intervals(data, spans, crew) if spans.height else data
+
+
+def _in_words(windows: Windows) -> str:
+    return ", ".join(f"{name}={length!r}" for name, length in windows.options().items())
+
+
+def grouped(rows: Array, codes: Array, size: int) -> Lists:
+    """A list for each of `size` rows, with the codes that are paired with it."""
+    offsets = offsets_of(np.bincount(rows, minlength=size))
+    return Lists(offsets, codes[np.argsort(rows, kind="stable")].astype(CODE))
+
+
+def _by_runs(values: Measurements, starts: Array, ends: Array, first: int) -> Implied:
+    """The atoms of run r gain the item `first + r`. Those between two ends of runs are one kind."""
+    edges = np.unique(np.concatenate([[0, len(values.numbers)], starts, ends]))
+    kinds = np.repeat(np.arange(len(edges) - 1, dtype=CODE), np.diff(edges))
+    lowest = np.searchsorted(edges, starts)
+    widths = np.maximum(0, np.searchsorted(edges, ends) - lowest)
+    covered = np.arange(widths.sum()) + np.repeat(lowest - offsets_of(widths)[:-1], widths)
+    items = first + np.repeat(np.arange(len(starts)), widths)
+    return Implied(values.baskets.lists.arrays, kinds, grouped(covered, items, len(edges)))
+
+
+def _extended(
+    data: Transactions, table: ItemTable, codes: Array, implied: Implied, crew: Crew
+) -> Transactions:
+    """`codes` are those in `table` of the present items, and then of the gained ones."""
+    own, sizes = data.lists.arrays, np.empty(len(data.lists), np.int64)
+    spans = [(piece.start, piece.stop) for piece in crew.slices(len(sizes), 1 << 13, 1 << 16)]
+    crew.map_brief("Loading", lambda span: measure_extended(own, implied, span, sizes), spans)
+    if (needed := _CELL_BYTES * int(sizes.sum())) > memory.budget(None):
+        raise TooLargeError(
+            f"With their categories and intervals, these baskets would take "
+            f"{memory.describe(needed)}. Raise max_memory, or keep fewer levels or intervals."
+        )
+    out = Lists(offsets_of(sizes), allocate(sizes.sum(), CODE))
+    crew.map_brief("Loading", lambda span: extend(own, implied, span, out), spans)
+    extended = Transactions.from_codes(table, *out, codes, data.weights, crew)
+    return replace(data, lists=extended.lists, item_counts=extended.item_counts)

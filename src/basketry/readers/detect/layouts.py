@@ -1,0 +1,195 @@
+"""Works out a table's layout. Where the data leaves doubt, it asks and does not guess."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from basketry.errors import DataError, OptionError
+from basketry.options.reading import Layout, Reading
+from basketry.readers.detect import heuristics
+from basketry.readers.detect.heuristics import Rows
+from basketry.readers.detect.id_columns import with_ids
+from basketry.readers.detect.roles import Roles
+from basketry.readers.raw_table import RawTable
+
+BRACKETED = r"(?s)^(\[.*\]|\{.*\})$"
+"""A list as Python, JSON or R prints it."""
+
+
+def choose_roles(table: RawTable, reading: Reading) -> Roles:
+    roles = Roles.named_in(table, reading)
+    if roles.item is None:
+        roles = _infer(table, roles, reading)
+    if roles.item is not None:
+        roles = _with_item_column(table, roles, reading)
+    if roles.layout != "long":
+        reading.refuse(f"layout={roles.layout!r}", "label", "value")
+    if roles.layout == "onehot":
+        reading.refuse("layout='onehot'", "item_separator")
+    return roles
+
+
+def _with_item_column(table: RawTable, roles: Roles, reading: Reading) -> Roles:
+    reading.refuse("a table with one column of items", "columns")
+    if roles.layout == "onehot":
+        raise OptionError("item= does not apply to layout='onehot'. Choose columns with columns=.")
+    if roles.item in roles.basket:
+        raise OptionError("basket= and item= name the same column.")
+    if roles.item in table.list_columns or roles.item_separator:
+        return replace(roles, layout="baskets")
+    if roles.basket:
+        return replace(roles, layout="long")
+    if _printed_lists(_cells(table.sample(), [roles.item or 0])):
+        return replace(roles, layout="baskets", item_separator=",")
+    raise OptionError(
+        f"{table.source}: item= needs basket= to say which lines go together, or "
+        f"item_separator=',' if a cell holds a whole basket. {table.listing()}"
+    )
+
+
+def _infer(table: RawTable, named: Roles, reading: Reading) -> Roles:
+    lists = [at for at in named.free(table) if at in table.list_columns]
+    if len(lists) == 1 and named.layout != "onehot":
+        if len(table.names) > 1:
+            reading.notes.say(f"Each list in {table.names[lists[0]]!r} is a basket.")
+        return replace(named, item=lists[0], columns=())
+
+    rows = [row for row in table.sample() if not (row and heuristics.names_total(row[0]))]
+    roles = with_ids(table, rows, named)
+    free = roles.free(table)
+    cells = _cells(rows, free)
+    if not lists and roles.layout in (None, "baskets") and _printed_lists(cells):
+        return replace(roles, layout="baskets", item_separator=",")
+    layout = None if lists else roles.layout or _evident_layout(table, cells, roles)
+    if layout in (None, "long"):
+        return _order_lines(table, rows, named, reading)
+    if not free and table.named:
+        raise DataError(f"{table.source} has no column left for the items. {table.listing()}")
+    if layout == "baskets" and not roles.item_separator and not named.layout:
+        _refuse_joined_items(table, cells)
+    roles = replace(roles, layout=layout, columns=free if layout == "onehot" else roles.columns)
+    _say_what_was_chosen(table, roles, reading)
+    return roles
+
+
+def _cells(rows: Rows, columns: Sequence[int]) -> Rows:
+    """With no header, a row may end before some of the columns."""
+    return [[row[at] for at in columns if at < len(row)] for row in rows]
+
+
+def _say_what_was_chosen(table: RawTable, roles: Roles, reading: Reading) -> None:
+    for at in roles.ignored:
+        reading.notes.say(
+            f"Column {table.names[at] or at + 1!r} is no item: it holds ids or totals."
+        )
+    if roles.basket and not reading.basket:
+        reading.notes.say(f"Rows with the same {table.names[roles.basket[0]]!r} are one basket.")
+    if roles.layout == "onehot" and not reading.layout:
+        reading.notes.say("Read as one-hot: each row is a basket, and each column an item.")
+    if roles.layout == "baskets" and table.named and table.is_text:
+        reading.notes.say("The first row is a header, and each other row is a basket.")
+
+
+def _evident_layout(table: RawTable, cells: Rows, roles: Roles) -> Layout | None:
+    if not table.named:
+        return None if _may_be_a_table(table, cells) else "baskets"
+    names = [table.names[at] for at in roles.free(table)]
+    if table.ragged or (roles.item_separator and len(names) == 1):
+        return "baskets"
+    columns = [set(column) for column in zip(*cells, strict=True)]
+    if table.sparse or (
+        columns and all(all(map(heuristics.is_flag, column)) for column in columns)
+    ):
+        return "onehot"
+    if (
+        columns
+        and all(map(_holds_purchases, columns))
+        and not any(map(heuristics.names_item, names))
+    ):
+        return "onehot"
+    if heuristics.numbered(names):
+        return None if not table.is_text and _may_be_a_table(table, cells) else "baskets"
+    unexplained_id = not roles.columns and any(map(heuristics.names_id, names))
+    return "baskets" if heuristics.items_move(cells) and not unexplained_id else None
+
+
+def _holds_purchases(column: set[str]) -> bool:
+    """Flags, or quantities of which some are zero. Numbers that never are may be ids or codes."""
+    quantities = all(map(heuristics.is_amount, column)) and any(map(heuristics.is_absent, column))
+    return quantities or all(map(heuristics.is_flag, column))
+
+
+def _may_be_a_table(table: RawTable, rows: Rows) -> bool:
+    cells = [cell for row in rows for cell in row if cell]
+    flags = [
+        cell
+        for cell in cells
+        if heuristics.is_flag(cell) and cell.casefold() not in heuristics.MISSING_WORDS
+    ]
+    if (
+        heuristics.rectangular(rows)
+        and 2 * len(flags) > len(cells)
+        and any(map(heuristics.is_absent, flags))
+    ):
+        return True
+    # Wide rows of numbers between spaces are the usual form of benchmark data.
+    return not (table.separator == " " and len(table.names) > 3) and heuristics.like_a_table(rows)
+
+
+def _printed_lists(rows: Rows) -> bool:
+    texts = [text for row in rows if (text := ",".join(filter(None, row)))]
+    return all(re.match(BRACKETED, text) and text.count(text[0]) == 1 for text in texts) and any(
+        "," in text for text in texts
+    )
+
+
+def _order_lines(table: RawTable, rows: Rows, roles: Roles, reading: Reading) -> Roles:
+    free = roles.free(table)
+    keys = list(roles.basket) or [at for at in free if heuristics.names_basket(table.names[at])]
+    items = [at for at in free if heuristics.names_item(table.names[at])]
+    if roles.layout == "long" and len(table.names) == 2 and not (keys or items):
+        keys, items = [0], [1]
+    if roles.basket and len(free) == 1:
+        items = free
+    sure = bool(roles.basket) or len(keys) == 1
+    if len(items) == 1 and not roles.item_separator and not roles.layout:
+        lines = set(map(tuple, _cells(rows, keys)))
+        if not keys or len(lines) == len(rows):  # No basket has two lines.
+            _refuse_joined_items(table, _cells(rows, items), table.names[items[0]])
+    if len(items) == 1 and sure:
+        chosen = "" if roles.basket else f"basket={table.names[keys[0]]!r} and "
+        reading.notes.say(f"Read as order lines, with {chosen}item={table.names[items[0]]!r}.")
+        return replace(roles, basket=keys, item=items[0])
+
+    likely = [
+        f"{o}={table.names[c[0]]!r}" if c else f"{o}="
+        for o, c in (("basket", keys), ("item", items))
+    ]
+    columns = table.listing()
+    if not table.named:
+        columns = (
+            "No header was found: pass header=True if it has one, and otherwise "
+            "header=False, with which the columns are column_1 to "
+            f"{table.names[-1] if table.names else 0}."
+        )
+    raise DataError(
+        f"It is not clear how to read {table.source}. {columns} For order lines, name the columns, "
+        "as with "
+        f"{' and '.join(likely)}. If each row is a basket, pass layout='baskets'; if each column "
+        "is an item, layout='onehot'; if each is an attribute, layout='table'. With those, "
+        "columns= chooses the ones that hold items."
+    )
+
+
+def _refuse_joined_items(table: RawTable, rows: Rows, column: object = None) -> None:
+    if any(heuristics.filled(row) > 1 for row in rows) or table.ragged:
+        return
+    texts = [cell for row in rows for cell in row if cell]
+    mark = max(",;|\t", key=lambda mark: sum(mark in text for text in texts))
+    if len(joined := [text for text in texts if mark in text]) > len(texts) / 4:
+        raise DataError(
+            f"In {table.source}, each basket is one {'quoted ' * (mark == table.separator)}cell, "
+            f"such as {joined[0][:60]!r}. "
+            f"Pass {f'item={column!r} and ' * (column is not None)}item_separator={mark!r} to "
+            "split it into items."
+        )

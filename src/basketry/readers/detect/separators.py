@@ -1,0 +1,121 @@
+"""Finds what separates a text file's cells, from its first block."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from basketry.errors import DataError
+from basketry.model.lists import offsets_of
+from basketry.options.reading import Reading
+from basketry.readers.detect import heuristics
+from basketry.readers.detect.heuristics import Rows
+from basketry.readers.formats.text_files import cut_block
+
+_MARKS = "\t;|,"  # On a tie the first wins: the later ones are the more likely inside a cell.
+_SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 1 << 20
+
+
+class Sample(NamedTuple):
+    """A file's first rows, as one separator cuts them."""
+
+    separator: str
+    rows: Rows
+    lines: Sequence[int]
+
+    @property
+    def split(self) -> int:
+        """How many rows the separator splits."""
+        return sum(heuristics.filled(row) > 1 or len(row) > 2 for row in self.rows)
+
+
+def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sample:
+    reading.room.check_row(name, _last_line(block))
+    cut = partial(_cut, block, reading.room.most_columns + 1)
+    if reading.separator:
+        return cut(reading.separator)
+    samples = [cut(mark) for mark in _MARKS + " " if mark.encode() in block]
+    if by_header := _by_header(cut, samples, reading):
+        return by_header
+
+    marks = sorted((s for s in samples if s.split and s.separator != " "), key=lambda s: -s.split)
+    if reading.item_separator and len(marks) > 1:
+        marks = [sample for sample in marks if sample.separator != reading.item_separator]
+    best, *rivals = marks or [cut(",")]
+    spaces = next((s for s in samples if s.split and s.separator == " "), None)
+    if spaces and not reading.item_separator:
+        if _spaces_separate(spaces, best, suffix):
+            return spaces
+        joined = any(mark in row[0] for row in best.rows for mark in _MARKS)
+        if best.split < spaces.split / 10 and not joined and suffix != ".tsv":
+            raise _doubt(name, best, spaces)
+    for rival in rivals[:1]:
+        if 2 * rival.split >= best.split and best.separator != "\t":
+            regular = [sample for sample in (best, rival) if _is_regular(sample)]
+            if not regular:
+                raise _doubt(name, best, rival)
+            return regular[0]
+    return best
+
+
+def _last_line(block: bytes) -> int:
+    """Its length. No other line of a first block can be long."""
+    block = block.rstrip(b"\r\n")
+    return len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
+
+
+def _cut(block: bytes, widest: int, separator: str) -> Sample:
+    """Rows end after `widest` cells. Wide rows are fewer, since all get padded to one width."""
+    grid = cut_block(block, separator)
+    widths = np.minimum(grid.widths[:_SAMPLE_ROWS], widest)
+    padded = np.maximum.accumulate(widths) * np.arange(len(widths))
+    grid = grid.rows(0, int(np.count_nonzero(padded < _SAMPLE_CELLS)))
+    widths = widths[: len(grid)]
+    kept = np.arange(len(grid.cells.starts)) < np.repeat(
+        grid.cells.row_offsets[:-1] + widths, grid.widths
+    )
+    cells = grid.flat().filter(kept).str.strip_chars().to_list()
+    rows = [cells[start:stop] for start, stop in pairwise(offsets_of(widths).tolist())]
+    if separator == " ":  # Blanks at the end of a line separate nothing.
+        rows = [row if row[-1] or len(row) == 1 else row[:-1] for row in rows]
+    return Sample(separator, rows, grid.lines.tolist())
+
+
+def _by_header(
+    cut: Callable[[str], Sample], samples: list[Sample], reading: Reading
+) -> Sample | None:
+    """The separator that gives a row with all the columns that the options name."""
+    widths = {
+        at: len(sample.rows[row])
+        for at, sample in enumerate(samples)
+        if (row := heuristics.row_with(reading.header_names, sample.rows)) is not None
+    }
+    if max(widths.values(), default=0) > 1:
+        return samples[max(widths, key=lambda at: widths[at] * (samples[at].separator != " "))]
+    return cut("\t") if widths and reading.item_separator else None  # A single column.
+
+
+def _spaces_separate(spaces: Sample, best: Sample, suffix: str) -> bool:
+    cells = [cell for row in spaces.rows[1:] for cell in row]
+    if cells and all(heuristics.is_number(cell) and "," not in cell for cell in cells):
+        return spaces.split > best.split
+    if suffix == ".dat":
+        return spaces.split > 2 * best.split
+    return not best.split and suffix not in (".csv", ".tsv")
+
+
+def _is_regular(sample: Sample) -> bool:
+    """Whether it cuts the rows evenly, and not merely through numbers such as 1,5."""
+    cuts = [(one[-1:], other[:1]) for row in sample.rows for one, other in pairwise(row)]
+    decimal = sample.separator == "," and all((one + other).isdigit() for one, other in cuts)
+    return heuristics.rectangular(sample.rows) and not decimal
+
+
+def _doubt(name: str, one: Sample, other: Sample) -> DataError:
+    first, second = ("space" if s.separator == " " else s.separator for s in (one, other))
+    return DataError(
+        f"{name}: it is not clear what separates the cells. "
+        f"Pass separator={first!r} or separator={second!r}."
+    )

@@ -1,0 +1,136 @@
+"""Brings together the lines that share a basket key."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.kernels.reading.baskets import count_runs, lay_out, place_runs
+from basketry.model.items import clean
+from basketry.model.lists import CODE
+from basketry.model.transactions import UNWEIGHTED
+from basketry.readers.detect.heuristics import NO_ID
+from basketry.readers.encode.batch import Batch
+from basketry.readers.encode.numbering import Numbering
+from basketry.runtime.arrays import Array, allocate, allocate_zeros
+from basketry.runtime.notes import Notes
+from basketry.runtime.threads import Crew
+
+_SAMPLE = 1 << 12  # Lines that tell whether a batch has runs.
+_MOST_PARTS = 4  # Each part keeps a count for every basket.
+
+
+class Baskets(NamedTuple):
+    offsets: Array
+    items: Array
+    weights: Array
+    ids: pl.Series | None
+
+
+class Runs(NamedTuple):
+    """Lines mostly come basket by basket, so a run of lines with one key is handled as one."""
+
+    keys: Array
+    sizes: Array
+    items: Array
+    weights: Array | None
+
+
+def clean_ids(ids: pl.Series) -> pl.Series:
+    """Null where there is no id."""
+    if ids.dtype != pl.String:
+        return ids
+    ids = clean(ids)
+    lacking = ids.is_in(NO_ID)
+    return ids.set(lacking, None) if lacking.any() else ids
+
+
+def runs_of(batch: Batch, keys: pl.Series) -> tuple[pl.Series, Array]:
+    """The key of each run of rows, and its number of items."""
+    sizes = batch.sizes
+    if sizes is None and batch.weights is None and 2 * _changes(keys[:_SAMPLE]).mean() < 1:
+        starts = np.flatnonzero(_changes(keys))
+        keys, sizes = keys.gather(starts), np.diff(starts, append=len(keys))
+    compact = allocate(len(keys), CODE)
+    compact[:] = 1 if sizes is None else sizes
+    return keys, compact
+
+
+def _changes(keys: pl.Series) -> Array:
+    return np.append(True, keys[1:].ne_missing(keys[:-1]).to_numpy())
+
+
+def gathered(all_runs: list[Runs], baskets: int, crew: Crew) -> tuple[Array, Array, int]:
+    """The baskets' offsets and items, and how many items had the key `baskets`, which is none."""
+    parts = min(crew.threads, len(all_runs), _MOST_PARTS)
+    shares = np.array_split(np.arange(len(all_runs)), parts)
+    cursors = allocate_zeros(parts * (baskets + 1), np.int64).reshape(parts, -1)
+
+    def count(part: int) -> None:
+        for at in shares[part]:
+            count_runs(all_runs[at].keys, all_runs[at].sizes, cursors[part])
+
+    def place(part: int) -> None:
+        for at in shares[part]:
+            place_runs(
+                all_runs[at].keys, all_runs[at].sizes, all_runs[at].items, cursors[part], items
+            )
+
+    crew.map_brief("Grouping", count, range(parts))
+    offsets = allocate(baskets + 2, np.int64)
+    lay_out(cursors, offsets)
+    items = allocate(offsets[-1], CODE)
+    crew.map_brief("Grouping", place, range(parts))
+    return offsets[:-1], items[: offsets[-2]], int(offsets[-1] - offsets[-2])
+
+
+def weights_of(runs: list[Runs], baskets: int, ids: pl.Series | None) -> Array:
+    if runs[0].weights is None:
+        return UNWEIGHTED
+    keys, given = (np.concatenate([getattr(r, f) for r in runs]) for f in ("keys", "weights"))
+    weights = np.empty(baskets + 1, np.int64)
+    weights[keys] = given
+    for odd in np.flatnonzero((weights[keys] != given) & (keys < baskets))[:1]:
+        basket = "a basket" if ids is None else f"basket {ids[int(keys[odd])]!r}"
+        raise DataError(
+            f"The lines of {basket} have different weights, {given[odd]} and {weights[keys[odd]]}. "
+            "A weight is the number of copies of a whole basket, not a quantity."
+        )
+    return weights[:-1]
+
+
+class Grouping:
+    def __init__(self, name: str) -> None:
+        self._name, self._numbering = name, Numbering("basket id")
+        self.runs: list[Runs] = []
+
+    @property
+    def ids(self) -> int:
+        return self._numbering.size
+
+    def number(self, batch: Batch, keys: pl.Series) -> tuple[Array, Array]:
+        """The basket and the size of each run."""
+        keys, sizes = runs_of(batch, keys)
+        return self._numbering.number(keys), sizes
+
+    def baskets(self, notes: Notes, crew: Crew) -> Baskets:
+        """In the order of their first lines."""
+        ids = self._clean_ids()
+        offsets, items, without_id = gathered(self.runs, len(ids), crew)
+        notes.count("Dropped", without_id, "line", f"with no {self._name}.")
+        return Baskets(offsets, items, weights_of(self.runs, len(ids), ids), ids)
+
+    def _clean_ids(self) -> pl.Series:
+        """Ids are cleaned once each, not on every line. That may show two to be the same."""
+        raw = self._numbering.values()
+        ids = clean_ids(raw)
+        if not ids.null_count() and (ids is raw or ids.equals(raw)):
+            return ids
+        known, merged = ids.is_not_null(), Numbering("basket id")
+        numbers = np.empty(len(raw), CODE)
+        numbers[known.to_numpy()] = merged.number(ids.filter(known))
+        numbers[~known.to_numpy()] = merged.size
+        for runs in self.runs:
+            runs.keys[:] = numbers[runs.keys]
+        return merged.values()

@@ -1,0 +1,133 @@
+"""The items that the batches have brought so far."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.kernels.reading.baskets import pick
+from basketry.model.items import ItemTable, clean
+from basketry.model.lists import CODE
+from basketry.model.measurements import Measurements
+from basketry.model.transactions import Transactions
+from basketry.options.reading import Reading
+from basketry.readers.detect.heuristics import DOUBTFUL_ITEMS
+from basketry.readers.encode.batch import Batch
+from basketry.readers.encode.grouping import Baskets
+from basketry.readers.encode.numbering import Numbering
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
+
+
+class ItemEncoder:
+    """Items get numbers as they come, and codes once all of them are known."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.skip_empty = False
+        self._reading, self._notes = reading, reading.notes
+        self._items = Numbering("item")
+        self._atoms = Numbering("value")
+        """With `value=`, baskets hold these pairs of an item's number and a value."""
+        self._labels: list[pl.DataFrame] = []
+        self._line_item = ""
+        """For order lines, the name of the item column."""
+        self._keyed: set[bool] = set()
+
+    def __len__(self) -> int:
+        return self._items.size + self._atoms.size
+
+    def add(self, batch: Batch) -> Array:
+        """The number of each item of each row."""
+        items = self._items.number(batch.items)
+        if batch.labels is not None:
+            self._count_labels(pl.DataFrame({"number": items, "label": batch.labels}))
+        if batch.values is not None:
+            pairs = pl.DataFrame({"item": items, "value": batch.values})
+            items = self._atoms.number(pairs.to_struct())
+        if batch.picks is not None:
+            numbers, items = items, batch.picks.astype(CODE, copy=False)
+            pick(numbers, items)
+        self._line_item = batch.items.name if batch.sizes is None else ""
+        self.skip_empty |= batch.skip_empty
+        self._keyed.add(batch.keys is not None)
+        if len(self._keyed) > 1:
+            raise DataError("Some of the files have a basket column, and some have none.")
+        return items
+
+    def close(self) -> None:
+        """Make the table of the cleaned items, and give each number its code there."""
+        raw = self._items.values().rechunk()
+        cleaned = clean(raw) if raw.dtype == pl.String else raw
+        order = cleaned.arg_sort(nulls_last=True)[: cleaned.count()]
+        in_order = cleaned.gather(order)
+        first = in_order.ne_missing(in_order.shift())
+        keys = in_order.filter(first)
+        self._codes = np.full(len(raw), len(keys), CODE)
+        self._codes[order.to_numpy()] = first.to_numpy().cumsum() - 1
+        self.table = ItemTable(keys, self._commonest_labels(len(keys)))
+        self._spellings = len(order) - len(keys)
+
+    def coded(self, baskets: Baskets, crew: Crew) -> Transactions:
+        """This takes over the arrays of baskets of numbers."""
+        (offsets, items, weights, ids), table, codes = baskets, self.table, self._codes
+        spellings, self._spellings = self._spellings, 0
+        self._notes.count(
+            "Merged", spellings, "item spelling", "that differed only in spaces or Unicode form."
+        )
+        measurements = None
+        if self._atoms.size:
+            numbers, values = self._atoms.values().struct.unnest()
+            codes, names = codes[numbers.to_numpy()], table.keys.cast(pl.String)
+            atoms = {"subject": pl.Series(codes).replace(len(table), None), "number": values}
+            measurements = Measurements.of(
+                names, pl.DataFrame(atoms), offsets, items, weights, crew
+            )
+
+        given = len(items)
+        if (blanks := codes == len(table)).any():
+            given -= int(np.count_nonzero(blanks[items]))
+            if self._line_item:
+                self._notes.count(
+                    "Dropped", len(items) - given, "line", f"with no {self._line_item}."
+                )
+        data = Transactions.from_codes(table, offsets, items, codes, weights, crew)
+        kept = len(data.lists.codes)
+        self._notes.count("Merged", given - kept, "repeat", "of an item within its basket.")
+        flags = table.keys.dtype == pl.Int64 and table.keys[:3].to_list() == [0, 1]
+        if flags and not self._reading.layout and given > 1.2 * kept:
+            raise DataError(
+                "The baskets hold only 0 and 1, and repeat them. If they are rows of flags, pass "
+                "layout='onehot'."
+            )
+        returns = self._notes.negative_quantities
+        return replace(data, ids=ids, measurements=measurements, negative_quantities=returns)
+
+    def note_placeholders(self, table: ItemTable) -> None:
+        suspects = [] if self._reading.layout == "text" else DOUBTFUL_ITEMS
+        for word in table.keys.filter(table.keys.cast(pl.String).is_in(suspects)):
+            self._notes.say(
+                f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}."
+            )
+
+    def _count_labels(self, pairs: pl.DataFrame) -> None:
+        counts = pairs.group_by("number", "label").len()
+        self._labels.append(counts.with_columns(pl.col("label") + "", pl.col("len").cast(pl.Int64)))
+        if len(self._labels) > 4 and sum(map(len, self._labels)) > 4 * len(self._labels[0]):
+            self._labels = [pl.concat(self._labels).group_by("number", "label").sum()]
+
+    def _commonest_labels(self, items: int) -> pl.Series | None:
+        if not self._labels:
+            return None
+        pairs = pl.concat(self._labels)
+        codes = self._codes[pairs["number"].to_numpy()]
+        best = (
+            pairs.with_columns(code=codes, label=clean(pairs["label"]))
+            .filter(pl.col("label").is_not_null(), pl.col("code") < items)
+            .group_by("code", "label")
+            .agg(pl.col("len").sum())
+            .sort("len", "label", descending=[True, False])
+            .unique("code", keep="first")
+        )
+        labels = pl.repeat(None, items, dtype=pl.String, eager=True)
+        return labels.scatter(best["code"], best["label"])

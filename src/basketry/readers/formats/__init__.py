@@ -1,0 +1,1 @@
+"""Stage 1: from bytes and objects to raw tables, or straight to batches."""

@@ -1,0 +1,137 @@
+"""Reads an HTML page, and finds where its links lead. Nothing here opens a link's target."""
+
+import codecs
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote, unquote, urljoin, urlsplit
+
+from basketry.errors import DataError, TooLargeError
+from basketry.options.reading import Reading
+from basketry.readers.formats.html_text import links
+from basketry.readers.formats.text_files import name_of, open_file, text_blocks
+from basketry.readers.values.urls import LOGIN, readable
+from basketry.runtime import memory
+
+_PAGE_SHARE = 32  # A page of nothing but distinct links takes so many times its size.
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_CHARSET = re.compile(
+    rb"""<!--.*?-->|<meta\s[^>]*?charset\s*=\s*["']?\s*(?:x-)?([\w:.-]+)""",
+    re.DOTALL | re.IGNORECASE,
+)
+_MEANT = {
+    "ascii": "cp1252",
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+}
+"""Browsers take these encodings for the larger ones that pages so labelled are really in."""
+_INDEXES = "index.html", "index.htm"
+_USUAL_PORTS = {"http": ":80", "https": ":443", "ftp": ":21"}
+
+
+def read_page(path: Path, reading: Reading) -> str:
+    """Without `encoding`, a page is in the encoding that it declares, or else in UTF-8."""
+    if reading.encoding:
+        blocks = text_blocks(path, reading.encoding, reading.notes, reading.room)
+        return whole_page(path, blocks, reading).decode()
+    with open_file(path) as file:
+        content = whole_page(path, iter(partial(file.read, 1 << 20), b""), reading)
+    if declared := _declared_encoding(content[:1024]):
+        return content.decode(declared, "replace").removeprefix("\ufeff")
+    with suppress(UnicodeError):
+        if b"\0" not in content[:2]:  # UTF-16 with no mark is valid UTF-8.
+            return content.decode()
+    raise DataError(
+        f"{name_of(path)} is not UTF-8 text, and declares no other encoding. It is binary, or else "
+        "needs one such as encoding='cp1252'."
+    )
+
+
+def whole_page(path: Path, blocks: Iterable[bytes], reading: Reading) -> bytearray:
+    content, largest = bytearray(), reading.room.budget / _PAGE_SHARE
+    for block in blocks:
+        if len(content) + len(block) > largest:
+            raise TooLargeError(
+                f"{name_of(path)} is a page of over {memory.describe(int(largest))}. A page is "
+                f"read whole, so max_memory must be {_PAGE_SHARE} times its size."
+            )
+        content += block
+    return content
+
+
+def _declared_encoding(start: bytearray) -> str | None:
+    """By a byte order mark, or by a <meta> element that names an encoding other than UTF-8."""
+    for mark, encoding in _MARKS.items():
+        if start.startswith(mark):
+            return encoding
+    for label in filter(None, _CHARSET.findall(start)):
+        with suppress(LookupError, UnicodeError):
+            name = codecs.lookup(label.decode()).name
+            # The label was found as ASCII, so an encoding that reads it otherwise is not the one.
+            if name != "utf-8" and b"<meta +-\\n>".decode(name, "replace") == "<meta +-\\n>":
+                return _MEANT.get(name, name)
+    return None
+
+
+def link_targets(
+    page: str, path: str, named: Callable[[str], str], names: Container[str], reading: Reading
+) -> list[str]:
+    """The distinct targets of the page at a path in its site.
+
+    `named` gives any such path its name, and `names` has those of the pages that are read.
+    """
+    notes, room = reading.notes, reading.room
+    declared, addresses, targets = None, Counter[str](), Counter[str | None]()
+    for tag, address in links(page):
+        if tag == "base":
+            declared = address if declared is None else declared
+        elif address is None:
+            targets[None] += 1
+        else:
+            addresses[address.partition("#")[0]] += 1
+    base = (declared and _resolved(quote(path), declared)) or quote(path)
+    if len(base) * len(addresses) > room.budget / 8:  # Each target repeats it.
+        raise TooLargeError(f"The links of {named(path)} are too long. Raise max_memory.")
+    for address, uses in addresses.items():
+        url = _resolved(base, address)
+        target = url and (_page_name(url, named, names) if url.startswith("./") else readable(url))
+        targets[target] += uses
+    notes.count("Dropped", targets.pop(named(path), 0), "link", "from a page to itself.")
+    notes.count("Dropped", targets[None], "link", "to no page, such as mailto: ones.")
+    return sorted(filter(None, targets))
+
+
+def _resolved(base: str, link: str) -> str | None:
+    """A whole URL, or "./" and a path from the top folder, or None if the link is to no page."""
+    link = link.strip().replace("\\", "/")  # As browsers take it.
+    try:
+        url = urlsplit(urljoin(base, link) if urlsplit(base).netloc else link, "https")
+        has_scheme = bool(urlsplit(link).scheme)
+    except ValueError:
+        return None
+    if url.netloc and url.scheme in _USUAL_PORTS:
+        host = url.netloc.lower().removesuffix(_USUAL_PORTS[url.scheme])
+        whole = url._replace(netloc=host, path=url.path or "/", fragment="").geturl()
+        return re.sub(LOGIN, r"\1", whole)
+    if has_scheme or url.netloc:
+        return None
+    # Unlike urljoin, this keeps a path that climbs out of the folder apart from one inside it.
+    path = posixpath.join(posixpath.dirname(base), url.path) if url.path else base
+    is_folder = posixpath.basename(path) in ("", ".", "..")
+    return f"./{posixpath.normpath(path)}{'/' * is_folder}"
+
+
+def _page_name(path: str, named: Callable[[str], str], names: Container[str]) -> str:
+    """A server would answer /guide with /guide.html or /guide/index.html."""
+    path = posixpath.normpath(unquote(path, errors="backslashreplace"))
+    indexes = (posixpath.normpath(f"{path}/{index}") for index in _INDEXES)
+    guesses = map(named, (path, *indexes, f"{path}.html"))
+    return next((name for name in guesses if name in names), named(path))

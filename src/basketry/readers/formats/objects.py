@@ -1,0 +1,126 @@
+"""Baskets as Python objects: any iterable of iterables."""
+
+import functools
+import operator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.kernels.reading.objects import MEMO, copy_texts
+from basketry.model.lists import CODE
+from basketry.readers.encode.batch import Batch
+from basketry.readers.encode.numbering import mixed_kinds
+from basketry.readers.formats.text_cells import Grid, empty_cells
+from basketry.runtime.arrays import allocate, allocate_columns
+
+_BATCH_ITEMS = 1 << 19
+_KINDS: dict[type, pl.DataType] = {str: pl.String(), int: pl.Int64()}
+
+
+def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
+    if type(baskets) is list:
+        return _read_list(baskets)
+    # A generator may hand out one list again and again, refilled. So copy as it goes.
+    return _read_in_chunks(map(as_basket, baskets))
+
+
+def _read_list(baskets: list[Any]) -> Iterator[Batch]:
+    """In place for as long as the quick way works, since even a slice would visit each basket."""
+    sample = [len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) is list]
+    done, step = 0, max(1, _BATCH_ITEMS * len(sample) // (sum(sample) + 64))
+    while rows := range(done, min(done + step, len(baskets))):
+        if (batch := _text_batch(baskets, rows)) is None:
+            break
+        yield batch
+        done = rows.stop
+    yield from _read_in_chunks(iter(baskets[done:]))
+
+
+def _read_in_chunks(baskets: Iterator[Any]) -> Iterator[Batch]:
+    step = 1024
+    while chunk := list(islice(baskets, step)):
+        chunk = chunk if set(map(type, chunk)) == {list} else list(map(as_basket, chunk))
+        yield (batch := _text_batch(chunk, range(len(chunk))) or any_batch(chunk))
+        step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), batch.cells))
+
+
+def _text_batch(baskets: list[Any], rows: range) -> Batch | None:
+    """The quick way, for lists of strings. Memory that it never touches costs nothing."""
+    most = 2 * _BATCH_ITEMS
+    text, picks = allocate(32 * most, np.uint8), allocate(most, CODE)
+    spans = allocate_columns(2, most, np.int32)
+    cells = empty_cells(0, len(rows))._replace(starts=spans[0], ends=spans[1])
+    memos = np.zeros(min(1 << 15, 4 << len(rows).bit_length()), MEMO)
+    used = copy_texts(id(baskets), rows.start, allocate(most, np.intp), text, cells, picks, memos)
+    if used < 0:
+        return None
+    texts = Grid(text, cells._replace(starts=cells.starts[:used])).flat()
+    return Batch(texts, np.diff(cells.row_offsets), picks[: cells.row_offsets[-1]])
+
+
+def any_batch(baskets: list[list[Any]]) -> Batch:
+    items: list[Any] = functools.reduce(operator.iadd, baskets, [])
+    return Batch(python_items(items), np.fromiter(map(len, baskets), np.int64, len(baskets)))
+
+
+def as_basket(basket: Any) -> list[Any]:
+    if type(basket) in (list, tuple, set, frozenset):
+        return list(basket)
+    if isinstance(basket, str | bytes):
+        raise DataError(
+            f"A basket is a list of items, but one is the bare string {basket[:60]!r}. "
+            "Split it, or put it in a list if it is one item."
+        )
+    if isinstance(basket, Mapping):
+        raise DataError(
+            "A basket is a list of items, but one is a dict. For order lines, give basket= and "
+            "item=. If its keys are the items, pass list(basket)."
+        )
+    if hasattr(basket, "columns") or hasattr(basket, "column_names"):
+        raise DataError(
+            "A basket is a list of items, but one is a frame. Concatenate the frames first."
+        )
+    if not isinstance(basket, Iterable):
+        raise DataError(f"A basket is a list of items, but one is {basket!r}.")
+    return list(basket.tolist() if isinstance(basket, np.ndarray) else basket)
+
+
+def python_items(items: list[Any]) -> pl.Series:
+    """Text or integers, with null for None and NaN."""
+    first = type(items[0]) if items else str
+    if first in _KINDS:
+        try:
+            return pl.Series(items, dtype=_KINDS[first])
+        except (TypeError, OverflowError, ValueError):
+            pass  # There is something else among them, so look at each.
+    plain = list(map(_plain_item, items))
+    examples = {type(item): item for item in plain if item is not None}
+    if len(examples) > 1:
+        raise mixed_kinds("item", *examples.values())
+    try:
+        return pl.Series(plain, dtype=_KINDS[next(iter(examples), str)])
+    except (TypeError, OverflowError, UnicodeError) as error:
+        raise DataError(f"An item is neither valid text nor a 64-bit integer: {error}") from None
+
+
+def _plain_item(item: Any) -> str | int | None:
+    if isinstance(item, str):
+        return str.__str__(item)
+    if (
+        item is None
+        or type(item).__name__ in ("NAType", "NaTType")
+        or (isinstance(item, Real) and item != item)
+    ):
+        return None
+    if isinstance(item, bool | np.bool_):
+        raise DataError(
+            f"An item is text or an integer, not {item}. For rows of flags, pass layout='onehot'."
+        )
+    if isinstance(item, Integral) or (isinstance(item, float | np.floating) and item.is_integer()):
+        return int(item)
+    raise DataError(f"An item is text or an integer, not the {type(item).__name__} {item!r:.60}.")

@@ -1,0 +1,165 @@
+"""A text file as a stream of grids."""
+
+import gzip
+import io
+import os
+import sys
+import zlib
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+
+from basketry.errors import DataError
+from basketry.feedback import progress
+from basketry.kernels.reading.cells import PADDING, cut
+from basketry.readers.formats.buffer_pool import BufferPool
+from basketry.readers.formats.text_cells import Empty, Grid, empty_cells
+from basketry.runtime.arrays import Array
+from basketry.runtime.memory_guard import MemoryGuard
+from basketry.runtime.notes import Notes
+
+STDIN = Path("-")
+_FIRST_BLOCK = 1 << 17
+_BLOCK = 1 << 18  # So small that it is decoded and copied within the processor's cache.
+_LARGER = 1 << 23
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STDIN else str(path)
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, unzipped if need be. A failure names the file and the cause."""
+    try:
+        with ExitStack() as stack:
+            file = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+            zipped = isinstance(file, io.BufferedReader) and file.peek(2).startswith(b"\x1f\x8b")
+            yield stack.enter_context(gzip.open(file)) if zipped else file  # type: ignore[arg-type]
+    except EOFError:
+        raise DataError(f"{name_of(path)} is cut short: the gzip data ends too early.") from None
+    except (gzip.BadGzipFile, zlib.error) as error:
+        raise DataError(f"{name_of(path)} is a damaged gzip file: {error}.") from None
+    except OSError as error:
+        raise DataError(f"Cannot read {name_of(path)}: {error.strerror or error}.") from None
+
+
+def text_blocks(
+    path: Path, encoding: str | None, notes: Notes, room: MemoryGuard | None = None
+) -> Generator[bytes]:
+    """The file as UTF-8, in blocks of whole lines. The first is one to look at.
+
+    Only a line that is longer than a row may be is split between blocks.
+    """
+    name = name_of(path)
+    with open_file(path) as file, progress("Reading") as show:
+        text = io.TextIOWrapper(file, encoding or "utf-8", newline="")
+        room = room or MemoryGuard()
+        longest = room.longest_row
+        before, size = room.done, path.stat().st_size if path.is_file() else 0
+        try:
+            block, seen = text.read(_FIRST_BLOCK).removeprefix("\ufeff"), 0
+            while block:
+                block += text.readline(longest + 1)
+                seen = min(seen, _LARGER) + len(block)
+                if "\0" in block:
+                    block = _without_nul(name, block, seen, notes)
+                if size:
+                    position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+                    show(position / size)
+                    room.done = before + position
+                yield block.encode()
+                block = text.read(_BLOCK)
+        except UnicodeError:
+            raise DataError(
+                f"{name} is not {encoding or 'UTF-8'} text. It is binary, or else needs another "
+                "encoding, such as encoding='cp1252' or encoding='utf-16'."
+            ) from None
+        finally:
+            text.detach()
+
+
+def larger(blocks: Iterator[bytes], size: int | None = None) -> Iterator[bytes]:
+    """The blocks joined into fewer, for work that costs much to start."""
+    while parts := _take(blocks, size or _LARGER):
+        yield b"".join(parts)
+
+
+def _take(blocks: Iterator[bytes], size: int) -> list[bytes]:
+    taken = []
+    while size > 0 and (block := next(blocks, None)) is not None:
+        taken.append(block)
+        size -= len(block)
+    return taken
+
+
+def _without_nul(name: str, block: str, among: int, notes: Notes) -> str:
+    """Some tills leave a stray NUL in their exports. Many of them mean that this is no text."""
+    nuls = block.count("\0")
+    if nuls > 1 + among / 1000:
+        raise DataError(
+            f"{name} is full of NUL bytes. It is binary, or else needs encoding='utf-16-le'."
+        )
+    notes.count("Ignored", nuls, "stray NUL byte", "in the text.")
+    return block.replace("\0", "")
+
+
+class Cut(NamedTuple):
+    grid: Grid
+    rest: bytes
+    """The text from the first row that is incomplete or malformed."""
+    line: int
+    """The line on which that starts."""
+    malformed: bool
+
+
+def cut_block(block: bytes, separator: str) -> Grid:
+    """The rows of a sample, up to the first that is malformed."""
+    text = np.frombuffer(bytearray(block + b"\n" * (1 + PADDING)), np.uint8)
+    return _cut(text, separator, 1, np.empty).grid
+
+
+def grids(
+    name: str, blocks: Iterator[bytes], separator: str, size: int, room: MemoryGuard | None = None
+) -> Iterator[Grid]:
+    """The rows of about `size` bytes at a time. The blocks may end anywhere."""
+    blocks, buffers = chain(blocks, [b"\n"]), BufferPool()
+    room = room or MemoryGuard()
+    rest, beyond, line, more = b"", b"", 1, True
+    while more:
+        # Cutting a long row again and again would be slow.
+        most = max(size, min(2 * len(rest), room.longest_row + 2))
+        text = buffers.empty(most + PADDING, np.uint8)
+        filled, beyond = _fill(text[:most], chain([rest, beyond], blocks))
+        text[filled : filled + PADDING], more = ord("\n"), filled == most
+        grid, rest, line, malformed = _cut(text[: filled + PADDING], separator, line, buffers.empty)
+        if malformed or (rest and not more):
+            fault = "is never closed, or text follows it" if malformed else "is never closed"
+            raise DataError(f"{name}, line {line}: a cell opens with a quote that {fault}.")
+        # The rest may be a whole row, with the CR before its LF.
+        room.check_row(f"{name}, line {line}", len(rest) - 1, " Is a quote left open?")
+        yield grid
+
+
+def _fill(text: Array, blocks: Iterator[bytes]) -> tuple[int, bytes]:
+    """Copy blocks in while there is room. Return how much that was, and the last one's rest."""
+    filled = 0
+    for block in blocks:
+        taken = block[: len(text) - filled]
+        text.data[filled : filled + len(taken)] = taken
+        filled += len(taken)
+        if filled == len(text):
+            return filled, block[len(taken) :]
+    return filled, b""
+
+
+def _cut(text: Array, separator: str, line: int, empty: Empty) -> Cut:
+    cells = empty_cells(len(text), len(text) // 2, empty)
+    rows, end, line, malformed = cut(text, ord(separator), line, cells)
+    return Cut(
+        Grid(text, cells, empty).rows(0, rows), text[end:-PADDING].tobytes(), line, malformed
+    )

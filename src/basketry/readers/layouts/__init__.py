@@ -1,0 +1,1 @@
+"""Stage 4: how rows make baskets, for each value of `layout=`."""

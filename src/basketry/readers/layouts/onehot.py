@@ -1,0 +1,114 @@
+"""Tables and matrices with a column for each item."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError, OptionError
+from basketry.feedback import plural
+from basketry.options.reading import Reading
+from basketry.readers.detect.heuristics import FALSE_WORDS, MISSING_WORDS, TRUE_WORDS
+from basketry.readers.encode.batch import Batch
+from basketry.readers.encode.numbering import Numbering
+from basketry.readers.formats.frames import as_text
+from basketry.readers.formats.objects import python_items
+from basketry.readers.raw_table import LINE, RawTable
+from basketry.readers.values.spellings import either_number
+from basketry.runtime.arrays import Array
+
+_BATCH_CELLS = 1 << 24
+
+
+def onehot_batch(
+    frame: pl.DataFrame, table: RawTable, columns: Sequence[int], reading: Reading
+) -> Batch:
+    dense = [at for at in columns if at not in table.sparse]
+    sparse = [at for at in columns if at in table.sparse]
+    rows, picks = np.nonzero(_marks(frame, table, dense, reading))
+    if sparse:
+        lines = max(int(table.sparse[at].max(initial=0)) + 1 for at in sparse)
+        row_of_line = np.full(max(lines, frame[LINE].to_numpy().max(initial=0)), -1)
+        row_of_line[frame[LINE].to_numpy() - 1] = np.arange(frame.height)
+        rows = np.concatenate([rows, *(row_of_line[table.sparse[at]] for at in sparse)])
+        sizes = [len(table.sparse[at]) for at in sparse]
+        picks = np.concatenate([picks, np.repeat(np.arange(len(dense), len(columns)), sizes)])
+        order = pl.Series(rows).arg_sort().to_numpy()[np.count_nonzero(rows < 0) :]
+        rows, picks = rows[order], picks[order]
+    names = python_items([table.names[at] for at in dense + sparse])
+    return Batch(names, np.bincount(rows, minlength=frame.height), picks)
+
+
+def _marks(frame: pl.DataFrame, table: RawTable, columns: list[int], reading: Reading) -> Array:
+    """Whether each row has each column's item."""
+    amounts = np.zeros((len(columns), frame.height), np.int8)  # Only their signs.
+    cells = [frame[str(at)] for at in columns]
+    plain = [
+        k
+        for k, column in enumerate(cells)
+        if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null)
+    ]
+    if plain:
+        signs = pl.all().cast(pl.Float64).fill_nan(0).fill_null(0).sign().cast(pl.Int8)
+        amounts[plain] = pl.DataFrame([cells[k] for k in plain]).select(signs).to_numpy().T
+    if texts := sorted(set(range(len(cells))) - set(plain)):
+        numbering = Numbering("cell")
+        numbers = numbering.number(pl.concat([as_text(cells[k]) for k in texts], rechunk=True))
+        words = numbering.values()
+        signs_by_word = _signs(words)
+        for unknown in signs_by_word.is_null().arg_true()[:1]:
+            column, row = divmod(int(np.argmax(numbers == unknown)), frame.height)
+            raise DataError(
+                f"{table.place(frame, row, columns[texts[column]])}: {words[unknown]!r} is neither "
+                "a flag nor a quantity. "
+                "Name an id column with basket=, or choose the items with columns=."
+            )
+        amounts[texts] = signs_by_word.to_numpy()[numbers].reshape(len(texts), frame.height)
+    return _positive(amounts.T, reading)
+
+
+def _signs(words: pl.Series) -> pl.Series:
+    words = words.fill_null("").str.strip_chars().str.to_lowercase()
+    known = {**dict.fromkeys(FALSE_WORDS | MISSING_WORDS, 0), **dict.fromkeys(TRUE_WORDS, 1)}
+    return words.replace_strict(known, default=either_number(words).sign(), return_dtype=pl.Int8)
+
+
+def _positive(amounts: Array, reading: Reading) -> Array:
+    if amounts.dtype == bool:
+        return amounts
+    negative = int(np.count_nonzero(amounts < 0))
+    reading.notes.negative_quantities += negative
+    reading.notes.count("Read", negative, "cell", "with a negative quantity as not bought.")
+    marks: Array = amounts > 0
+    return marks
+
+
+def read_matrix(matrix: Any, reading: Reading) -> Iterator[Batch]:
+    """A NumPy or SciPy sparse matrix of flags or quantities."""
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+        raise DataError(
+            f"A one-hot matrix has two dimensions and holds numbers, not {matrix.ndim} and "
+            f"{matrix.dtype}."
+        )
+    height, width = matrix.shape
+    names = (
+        pl.Series(np.arange(width))
+        if reading.item_names is None
+        else python_items(list(reading.item_names))
+    )
+    if len(names) != width:
+        raise OptionError(
+            f"item_names has {plural(len(names), 'name')} for {plural(width, 'column')}."
+        )
+    if isinstance(matrix, np.ndarray):
+        step = max(1, _BATCH_CELLS // max(1, width))
+        for start in range(0, height, step):
+            marks = _positive(np.asarray(matrix[start : start + step]), reading)
+            yield Batch(names, np.count_nonzero(marks, axis=1), np.nonzero(marks)[1])
+    else:
+        rows = matrix.tocsr(copy=True)
+        rows.sum_duplicates()
+        rows.data = _positive(rows.data, reading)
+        rows.eliminate_zeros()
+        yield Batch(names, np.diff(rows.indptr), rows.indices)

@@ -1,0 +1,1 @@
+"""Stage 6: changes to loaded baskets, such as exclusions, intervals and categories."""

@@ -1,0 +1,173 @@
+"""Cuts a subject's numbers into intervals (Srikant and Agrawal, 1996) or plain bins."""
+
+import math
+from collections.abc import Iterable, Mapping
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from itertools import combinations_with_replacement, pairwise
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import OptionError
+from basketry.model.intervals import digits
+from basketry.model.measurements import Measurements
+from basketry.options.reading import Reading
+from basketry.options.values import number, whole_number
+from basketry.readers.detect.heuristics import folded, is_count
+from basketry.runtime.arrays import Array
+
+_INTERVALS, _MOST_INTERVALS, _MAX_SUPPORT = 10, 100, 0.4
+_READABLE_DIGITS = 6
+
+
+class Cut(NamedTuple):
+    method: str  # "merged", "depth", "width" or "edges".
+    intervals: int
+    max_support: float = 0
+    edges: tuple[float, ...] = ()
+
+    def spans(self, numbers: Array, counts: Array) -> list[str]:
+        if self.method == "edges":
+            return _bins(self.edges)
+        if self.method == "width" and len(numbers) > 1:
+            return _bins(_even_edges(numbers[np.isfinite(numbers)], self.intervals))
+        return _merged(numbers, counts, self.intervals, self.max_support)
+
+
+def spans_of(
+    values: Measurements, subjects: Array, of_items: bool, reading: Reading
+) -> pl.DataFrame:
+    """Each of these subjects with each `span` of its intervals."""
+    usual, own = _cuts(reading)
+    names, found = values.subjects.to_list(), []
+    unused = set(own)
+    for subject in subjects.tolist():
+        numbers, counts = values.distribution(subject)
+        name = folded(names[subject])
+        if len(numbers):
+            unused.discard(name)
+        # An item with one price is its own only range.
+        if len(numbers) > (of_items and name not in own and usual.method != "edges"):
+            spans = own.get(name, usual).spans(numbers, counts)
+            found += [(names[subject], span) for span in spans]
+    for name in sorted(unused):
+        raise OptionError(
+            f"bins: there is no {'item' if of_items else 'column'} {name!r} with numbers."
+        )
+    return pl.DataFrame(found, {"subject": pl.String, "span": pl.String}, orient="row")
+
+
+def _merged(numbers: Array, counts: Array, intervals: int, max_support: float) -> list[str]:
+    """The base intervals, and each run of them that holds no more than `max_support`."""
+    starts = _base_starts(counts, intervals)
+    ends = [*starts[1:], len(numbers)]
+    below = np.append(0, counts.cumsum())[[*starts, len(numbers)]].tolist()
+    lows = [_rounded(numbers[at], numbers[at - 1], ROUND_FLOOR) if at else "" for at in starts]
+    highs = [_rounded(numbers[at - 1], numbers[at], ROUND_CEILING) for at in starts[1:]] + [""]
+    spans = []
+    for first, last in combinations_with_replacement(range(len(starts)), 2):
+        low, high = lows[first], highs[last]
+        if first < last and (
+            (below[last + 1] - below[first]) / below[-1] > max_support or not low + high
+        ):
+            continue
+        if ends[last] - starts[first] == 1:
+            spans.append(digits(numbers[starts[first]]))
+        elif low and high:
+            spans.append(f"{low}..{high}")
+        else:
+            spans.append(f"<={high}" if high else f">={low or digits(numbers[0])}")
+    return spans
+
+
+def _base_starts(counts: Array, intervals: int) -> list[int]:
+    """A value that would fill an interval gets its own. The others share the rest evenly."""
+    if len(counts) <= intervals:
+        return list(range(len(counts)))
+    left, depth = int(counts.sum()), counts.sum() / intervals
+    for taken, count in enumerate(np.sort(counts)[:-intervals:-1].tolist(), 1):
+        if count < depth:
+            break
+        left -= count
+        depth = left / (intervals - taken)
+    common = counts >= depth
+    others = np.where(common, 0, counts)
+    interval = (others.cumsum() - others / 2) // depth
+    changes = common[1:] | common[:-1] | (interval[1:] != interval[:-1])
+    return [0, *(np.flatnonzero(changes) + 1).tolist()]
+
+
+def _rounded(bound: float, beyond: float, outwards: str) -> str:
+    """A long bound with fewer digits, which still stops short of the next value."""
+    exact = digits(bound)
+    if bound.is_integer() or len(exact.strip("-0.")) <= _READABLE_DIGITS + 1:
+        return exact
+    for precision in range(3, 17):
+        rounded = float(Context(precision, outwards).create_decimal(exact))
+        if abs(rounded - bound) < abs(beyond - bound) and rounded != beyond:
+            return digits(rounded)
+    return exact
+
+
+def _even_edges(numbers: Array, intervals: int) -> list[float]:
+    step = (float(numbers[-1]) - float(numbers[0])) / intervals if len(numbers) else 0
+    if not 0 < step < math.inf:
+        return [0.0]
+    places = 3 - math.floor(math.log10(step))
+    edges = {round(float(numbers[0]) + step * at, places) for at in range(1, intervals)}
+    return sorted(edges) or [numbers[0]]
+
+
+def _bins(edges: Iterable[float]) -> list[str]:
+    """Each holds its lower edge. What lies beyond the outer edges gets bins too."""
+    texts = list(map(digits, edges))
+    return [f"<{texts[0]}", *(f"[{a}..{b})" for a, b in pairwise(texts)), f">={texts[-1]}"]
+
+
+def _cuts(reading: Reading) -> tuple[Cut, dict[str, Cut]]:
+    """The cut for all subjects, and by name those that have their own."""
+    intervals = _how_many(
+        "intervals", _INTERVALS if reading.intervals is None else reading.intervals
+    )
+    share = (
+        _MAX_SUPPORT if reading.max_support is None else number("max_support", reading.max_support)
+    )
+    if not 0 < share <= 1:
+        raise OptionError(f"max_support is a fraction in (0, 1], not {share:g}.")
+    bins = reading.bins
+    bins = [bins] if isinstance(bins, str) else bins
+    if isinstance(bins, list | tuple) and bins and all(isinstance(text, str) for text in bins):
+        bins = dict(text.rpartition("=")[::2] for text in bins)  # As the command gives them.
+    elif not isinstance(bins, Mapping):
+        bins = {} if bins is None else {"": bins}
+    own = {folded(name): _binning(way, intervals) for name, way in bins.items()}
+    if "" in own and reading.max_support is not None:
+        raise OptionError("max_support= limits merged intervals, and with bins= there are none.")
+    return own.pop("", Cut("merged", intervals, share)), own
+
+
+def _binning(way: Any, intervals: int) -> Cut:
+    if isinstance(way, Integral) or (isinstance(way, str) and is_count(way.strip())):
+        return Cut("width", _how_many("bins", int(way.strip()) if isinstance(way, str) else way))
+    if isinstance(way, str) and way.strip() in ("width", "depth"):
+        return Cut(way.strip(), intervals)
+    try:
+        edges = [
+            float(edge) for edge in (way.split(",") if isinstance(way, str) else way) if edge != ""
+        ]
+    except (TypeError, ValueError):
+        edges = []
+    finite = tuple(filter(math.isfinite, edges))
+    if not finite or not all(a < b for a, b in pairwise(edges)):
+        raise OptionError(
+            f"bins must be 'width', 'depth', a number of bins, or rising edges, not {way!r:.60}."
+        )
+    return Cut("edges", intervals, edges=finite)
+
+
+def _how_many(option: str, intervals: object) -> int:
+    if (count := whole_number(option, intervals)) > _MOST_INTERVALS:
+        raise OptionError(f"{option} can be at most {_MOST_INTERVALS}, not {count:,}.")
+    return count

@@ -1,0 +1,1 @@
+"""Stage 3: what cells mean, as numbers, dates or words; and SQL over them."""

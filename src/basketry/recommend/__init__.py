@@ -1,0 +1,1 @@
+"""Suggestions for carts, and the test of how good they are."""

@@ -1,0 +1,50 @@
+"""The usual rival of rules: the items most like those in the cart."""
+
+import numpy as np
+
+from basketry.kernels.recommend.cosine import Baskets, Scratch, fill_rows, invert, most_similar
+from basketry.kernels.recommend.suggest import NONE
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.transactions import Transactions
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
+
+_MOST_COSINES = 1 << 24  # So many are kept. It decides only the speed.
+
+
+def by_cosine(data: Transactions, carts: ItemLists, k: int, crew: Crew) -> Array:
+    """For each cart, the codes of the k items with the highest sum of cosines, padded with NONE."""
+    codes = np.argsort(-data.item_counts, kind="stable")
+    numbers = np.argsort(codes).astype(CODE)
+    baskets = _numbered(data, codes, numbers)
+
+    def scratch() -> Scratch:
+        return Scratch(np.zeros(len(data.lists)), np.empty(len(data.lists) + 1, CODE))
+
+    rows = np.zeros((min(len(codes), _MOST_COSINES // max(1, len(codes))), len(codes)))
+    items = numbers[carts.codes]
+    needed = np.unique(items[items < len(rows)])
+    crew.map(
+        "Comparing items",
+        lambda signals, piece: fill_rows(signals, baskets, needed[piece], rows, scratch()),
+        crew.slices(len(needed), 1, 1 << 8),
+    )
+    out = np.full((len(carts), min(k, len(codes))), NONE, np.int32)
+
+    def fill(signals: Array, piece: slice) -> None:
+        offsets, scores = carts.offsets[piece.start :], np.empty(len(codes))
+        most_similar(signals, baskets, rows, offsets, items, scratch(), scores, out[piece])
+
+    crew.map("Comparing carts", fill, crew.slices(len(out), 1 << 6, 1 << 10))
+    return np.append(codes, NONE)[out]
+
+
+def _numbered(data: Transactions, codes: Array, numbers: Array) -> Baskets:
+    lists = data.lists
+    items = numbers[lists.codes]
+    starts = offsets_of(np.bincount(items, minlength=len(codes)))
+    holders = np.empty(len(items), CODE)
+    invert(lists.offsets, items, starts.copy(), holders)
+    weights = data.weights.astype(float) if len(data.weights) else np.ones(len(lists))
+    scales = 1 / np.sqrt(np.maximum(1, data.item_counts[codes]))
+    return Baskets(lists.offsets, items, weights, starts, holders, scales)

@@ -1,0 +1,1 @@
+"""Which rules can be trusted: discover, significant and productive."""

@@ -1,0 +1,149 @@
+"""Keeps the rules that chance does not explain, given how many the search could have found.
+
+A correction over the mined rules alone is not enough, since they were picked for looking good.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, Unpack, get_args
+
+import numpy as np
+
+from basketry.api.loading import load_if_given, load_like
+from basketry.errors import DataError, OptionError
+from basketry.mining.counting import recounted
+from basketry.model.disclosure import items_by_side
+from basketry.model.patterns import Rules
+from basketry.model.transactions import Transactions
+from basketry.options.reading import LoadOptions
+from basketry.options.values import choice, number
+from basketry.runtime.arrays import Array
+from basketry.runtime.threads import Crew
+from basketry.stats.same_data import confirmed_origin
+
+Method = Literal["bonferroni", "bh"]
+
+
+def significant(
+    rules: Rules,
+    *,
+    alpha: float = 0.05,
+    method: Method = "bonferroni",
+    holdout: Any = None,
+    data: Any = None,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Rules:
+    """The rules that pass Fisher's exact test, with its uncorrected `p_value`.
+
+    Args:
+        alpha: The chance of any false rule, or with "bh" the expected share of false ones.
+        method: "bonferroni", or "bh" for Benjamini and Hochberg's.
+        holdout: Baskets that the rules were not mined from. The test is then made on those, and
+            corrected only for the number of rules.
+        data: The baskets that were mined, for rules that no longer know how many items they had,
+            and for rules over events, whose overlapping windows are thinned for the test.
+    """
+    if not isinstance(rules, Rules):
+        raise OptionError("significant takes rules.")
+    choice("method", method, get_args(Method))
+    alpha = error_rate(alpha)
+    if holdout is not None:
+        if data is not None:
+            raise OptionError("Give holdout= or data=, but not both.")
+        baskets: Transactions | None = load_like(rules, holdout, threads, options)
+        p_values = _fisher(rules, baskets, threads)
+        scaled = p_values * len(rules)
+    else:
+        if method == "bh" and rules.cut:
+            raise OptionError(
+                "method='bh' weighs each rule against all the others, so it needs a result that "
+                "was not cut."
+            )
+        baskets = load_if_given(rules, data, threads, options)
+        items = _items_searched(rules, baskets, threads)
+        table = rules.lists.table
+        constrained = table.has_sides or rules.settings.keys() & {"antecedent", "consequent"}
+        sides = items_by_side(table, rules.settings) if constrained else None
+        overlapping = baskets is not None and baskets.timeline is not None
+        p_values = _fisher(rules, baskets if overlapping else None, threads)
+        sizes = sum(map(rules.lists.sizes, rules.sides.values()), np.zeros(len(rules), np.int64))
+        costs = [
+            _cost(size, max(items, size), sides, rules.settings)
+            for size in range(sizes.max(initial=0) + 1)
+        ]
+        scaled = p_values * np.array(costs)[sizes]
+    passed = scaled <= (alpha if method == "bonferroni" else step_up(scaled, alpha))
+    kept = replace(
+        rules.also_from(baskets),
+        # What `discover` found rests on more tests than this one, so its p-value stays.
+        values={"p_value": p_values, **rules.values}
+        if "expected_count" in rules.values
+        else {"p_value": p_values},
+        settings={
+            **rules.settings,
+            "alpha": alpha,
+            "method": method,
+            "holdout": holdout is not None,
+        },
+        why_empty=rules.why_empty
+        or (None if passed.any() else f"No rule is significant at alpha={alpha}."),
+    )
+    return kept.take(np.flatnonzero(passed))
+
+
+def _fisher(rules: Rules, baskets: Transactions | None, threads: int | None) -> Array:
+    """From the rules' own counts, or from those in some baskets that are independent trials."""
+    if baskets is not None:
+        with Crew(threads) as crew:
+            rules = recounted(rules, baskets.independent(crew), crew)
+    return rules.to_polars("fisher").to_series().to_numpy()
+
+
+def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | None) -> int:
+    known = len(rules.lists.table) + rules.lists.table.unlisted.items
+    if baskets is None:
+        if not rules.settings.keys() & {"min_support", "min_count", "top"}:
+            raise DataError(
+                "These rules do not say how large their search was. Pass the baskets as data=, "
+                "or others as holdout=."
+            )
+        if rules.lists.table.has_sides:
+            raise DataError(
+                "Windows that overlap are no independent trials, so these rules must be counted "
+                "again in those that do not. Pass the events as data=."
+            )
+        return known
+    confirmed_origin(rules, baskets, threads, "pass it as holdout=")
+    return max(len(baskets.table), known)
+
+
+def error_rate(alpha: object) -> float:
+    if not 0 < (rate := number("alpha", alpha)) < 1:
+        raise OptionError(f"alpha is a fraction in (0, 1), not {rate:g}.")
+    return rate
+
+
+def step_up(scaled: Array, alpha: float) -> float:
+    """Benjamini and Hochberg's limit, for p-values that were divided by their shares of alpha."""
+    limits = alpha * np.arange(1, len(scaled) + 1)
+    return float(limits[np.sort(scaled) <= limits].max(initial=0))
+
+
+def _cost(size: int, items: int, sides: list[int] | None, settings: Mapping[str, Any]) -> float:
+    """One over a rule's share of alpha. Each size is a layer with its own part (Webb, 2008)."""
+    most_left, most_right = (
+        settings.get(f"max_{side}", math.inf) for side in ("antecedent", "consequent")
+    )
+    lefts, rights = sides or (items, items)
+    rules = sum(
+        min(
+            math.comb(items, size) * math.comb(size, right),
+            math.comb(lefts, size - right) * math.comb(rights, right),
+        )
+        for right in range(1, size)
+        if right <= most_right and size - right <= most_left
+    )
+    largest = min(settings.get("max_size", math.inf), most_left + most_right)
+    return float(min(rules * (largest - 1 if largest < math.inf else 2 ** (size - 1)), 1e300))

@@ -1,0 +1,1 @@
+"""Shows the work: trace, lattice, explain and inspect."""

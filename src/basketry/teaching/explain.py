@@ -1,0 +1,220 @@
+"""Why a rule has its measures, and why it is or is not among the results."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice, product
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from basketry.api.loading import load
+from basketry.feedback import first_few, percent, plural
+from basketry.mining.counting import recounted
+from basketry.model import exclusions, intervals
+from basketry.model.derived_items import known_rows, markers_of, with_items_of
+from basketry.model.items import ItemTable
+from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.patterns import Rule, Rules
+from basketry.model.transactions import Transactions
+from basketry.options.reading import LoadOptions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.threads import Crew
+from basketry.teaching.notation import braces, parse_rule, rule_names
+from basketry.teaching.text_page import Page, aligned
+
+_BASKETS_SHOWN = 10
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Explanation(Page):
+    """What `explain` returns. It prints as a page."""
+
+    rule: Rule
+    """With its counts and measures. Items go by their labels, if they have any."""
+    baskets: pl.Series
+    """Those that hold both sides: their ids, or positions such as "#3"."""
+    exceptions: pl.Series
+    """Those that hold the antecedent without the consequent."""
+    excluded_by: dict[str, str]
+    """For each threshold that the rule fails, how."""
+    wider: Rule | None
+    """A rule with wider intervals and at least this lift, for which this one is left out."""
+    thresholds: dict[str, Any]
+
+    @property
+    def table(self) -> list[list[int]]:
+        """Baskets with and without the antecedent (rows) and the consequent (columns)."""
+        both, left, right, n = self.rule[2:6]
+        return [[both, left - both], [right - both, n - left - right + both]]
+
+    def lines(self) -> Iterator[str]:
+        left, right = braces(self.rule.antecedent), braces(self.rule.consequent)
+        rows = [*self.table, [a + b for a, b in zip(*self.table, strict=True)]]
+        cells = [
+            [title, *(f"{count:,}" for count in (*row, sum(row)))]
+            for title, row in zip((f"with {left}", "without", "all"), rows, strict=True)
+        ]
+        yield from (f"{left} ⇒ {right}", "")
+        yield from aligned([["", f"with {right}", "without", "all"], *cells], "<>>>")
+        yield from ("", *_sentences(self.rule, left, right), "")
+        yield f"Baskets with both sides: {_some(self.baskets)}"
+        yield f"Baskets with only the left: {_some(self.exceptions)}"
+        if wider := self.wider:
+            yield ""
+            yield (
+                f"It is left out for the wider rule {braces(wider.antecedent)} ⇒ "
+                f"{braces(wider.consequent)}, whose lift of {wider.lift:,.3g} is no lower."
+            )
+        if self.thresholds:
+            yield ""
+            yield from (
+                f"Excluded by {name}={self.thresholds[name]}: {how}."
+                for name, how in self.excluded_by.items()
+            )
+            yield from ["It meets every threshold."] * (not self.excluded_by)
+
+
+def explain(
+    data: Any,
+    rule: str | Sequence[Any],
+    *,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    min_confidence: float | None = None,
+    min_lift: float | None = None,
+    min_size: int | None = None,
+    max_size: int | None = None,
+    max_antecedent: int | None = None,
+    max_consequent: int | None = None,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Explanation:
+    """The counts and baskets behind a rule, and which of the given thresholds exclude it.
+
+    `rule` is text such as "milk, diapers => beer", a pair of lists, or a row of `Rules`.
+    """
+    thresholds = Thresholds(
+        min_support,
+        min_count,
+        min_size,
+        max_size,
+        min_confidence,
+        min_lift,
+        max_antecedent,
+        max_consequent,
+    )
+    data = load(data, threads=threads, **options)
+    with Crew(threads) as crew:
+        names = rule_names(rule, data.table)
+        if data.table.has_intervals:  # The user may name others.
+            keys = intervals.parsed(pl.Series([*map(str, chain(*names))], dtype=pl.String))["key"]
+            data = replace(with_items_of(data, ItemTable(keys.unique()), crew), ids=data.ids)
+        left, right = parse_rule(names, data.table)
+        counted = recounted(_uncounted(data.table, [(left, right)]), data, crew)[0]
+        wider = _wider(data, left, right, counted.lift, crew)
+    if data.table.labels is not None:
+        antecedent, consequent = (data.table.names.gather(side).to_list() for side in (left, right))
+        counted = counted._replace(antecedent=antecedent, consequent=consequent)
+    with_left, with_right = (data.lists.holding(np.array(side)) for side in (left, right))
+    if (known := known_rows(data, markers_of(data)[right])) is not None:
+        with_left &= known
+    return Explanation(
+        rule=counted,
+        baskets=data.basket_names(np.flatnonzero(with_left & with_right)),
+        exceptions=data.basket_names(np.flatnonzero(with_left & ~with_right)),
+        excluded_by=_failures(counted, len(data), thresholds),
+        wider=wider,
+        thresholds=thresholds.settings(),
+    )
+
+
+def _uncounted(table: ItemTable, rules: Sequence[tuple[Sequence[int], Sequence[int]]]) -> Rules:
+    lists = [side for rule in rules for side in rule]
+    offsets = offsets_of(np.array(list(map(len, lists)), np.int64))
+    rows = np.arange(len(lists), dtype=CODE)
+    return Rules(
+        lists=ItemLists(table, offsets, np.array([*chain(*lists)], CODE)),
+        sides={"antecedent": rows[::2], "consequent": rows[1::2]},
+        counts={"count": np.zeros(len(rules), np.int64)},
+        n=0,
+        settings={},
+    )
+
+
+def _wider(
+    data: Transactions, left: list[int], right: list[int], lift: float, crew: Crew
+) -> Rule | None:
+    """The commonest of the wider rules that have at least this lift."""
+    if not data.table.has_intervals:
+        return None
+    pairs = exclusions.containments(data.table, np.arange(len(data.table)))
+    ways = [[code, *pairs.filter(code=code)["wider"]] for code in left + right]
+    rules = [(way[: len(left)], way[len(left) :]) for way in islice(product(*ways), 1, None)]
+    counted = recounted(_uncounted(data.table, rules), data, crew)
+    return next(iter(counted.filter(pl.col("lift") >= lift).sort("count", limit=1)), None)
+
+
+def _failures(rule: Rule, n: int, thresholds: Thresholds) -> dict[str, str]:
+    values = {
+        **rule._asdict(),
+        "support": rule.count / max(1, n),  # The threshold is one of all the baskets.
+        "size": len(rule.antecedent) + len(rule.consequent),
+        "antecedent": len(rule.antecedent),
+        "consequent": len(rule.consequent),
+    }
+    failures = {}
+    for name, limit in thresholds.settings().items():
+        bound, measure = name.split("_")
+        value = values[measure]
+        if not (value >= limit if bound == "min" else value <= limit):
+            sized = measure in ("antecedent", "consequent")
+            # A value that rounds to its threshold is shown whole.
+            shown = (
+                f"{value:.4g}"
+                if isinstance(value, float) and float(f"{value:.4g}") < limit
+                else value
+            )
+            failures[name] = (
+                f"its {measure} has {plural(value, 'item')}"
+                if sized
+                else f"its {measure} is {shown}"
+            )
+    return failures
+
+
+def _sentences(rule: Rule, left: str, right: str) -> Iterator[str]:
+    yield (
+        f"Support {rule.support:.3g}: {rule.count:,} of the {plural(rule.n, 'basket')} hold both "
+        "sides."
+    )
+    if not rule.antecedent_count:
+        yield f"No basket holds {left}, so the rule has no confidence, lift or conviction."
+        return
+    yield (
+        f"Confidence {rule.confidence:.3g}: {rule.count:,} of the "
+        f"{plural(rule.antecedent_count, 'basket')} "
+        f"with {left} also hold {right}."
+    )
+    if rule.consequent_count:
+        usual = percent(rule.consequent_count / rule.n)
+        yield (
+            f"Lift {rule.lift:,.3g}: {right} is in {percent(rule.confidence)} of those baskets, "
+            f"against {usual} of all."
+        )
+    expected = rule.antecedent_count * rule.consequent_count / rule.n
+    yield (
+        f"Leverage {rule.leverage:.3g}: if the sides were unrelated, {expected:,.1f} baskets would "
+        f"hold both, against {rule.count:,}."
+    )
+    if not math.isnan(rule.conviction):
+        failures = plural(rule.antecedent_count - rule.count, "basket")
+        yield (
+            f"Conviction {rule.conviction:,.3g}: the rule fails in {failures}, against "
+            f"{rule.antecedent_count - expected:,.1f} if they were unrelated."
+        )
+
+
+def _some(names: pl.Series) -> str:
+    return f"{first_few(names, len(names), _BASKETS_SHOWN) or 'none'}."

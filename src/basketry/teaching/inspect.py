@@ -1,0 +1,155 @@
+"""A look at the data before mining it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from basketry.api.loading import load_quietly
+from basketry.feedback import first_few, percent, plural
+from basketry.kernels.search.workspace import Limits
+from basketry.mining.search import Search
+from basketry.model.transactions import Transactions
+from basketry.options.reading import LoadOptions
+from basketry.options.thresholds import UNLIMITED, Thresholds
+from basketry.readers.detect.heuristics import MISSING_WORDS
+from basketry.runtime.threads import Crew
+from basketry.stats.basket_sizes import baskets_by_size, size_at
+from basketry.teaching.text_page import Page, aligned
+
+_SUPPORTS = 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0005, 0.0002, 0.0001
+_MOST_ITEMSETS = 10_000_000  # Counting stops here.
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Inspection(Page):
+    """What `inspect` returns. It prints as a page."""
+
+    baskets: int
+    items: int
+    sizes: dict[str, float]
+    """Of the baskets: smallest, median, mean, 99th percentile and largest."""
+    commonest: pl.DataFrame
+    """The ten commonest items: item, count, support."""
+    giants: pl.DataFrame
+    """Baskets far larger than the others, largest first: basket, size."""
+    negative_quantities: int
+    case_variants: list[list[str]]
+    """Groups of items that differ only by case."""
+    placeholders: list[str]
+    """Items such as "NULL", which may stand for a missing one."""
+    itemsets: pl.DataFrame
+    """min_support, min_count, and the itemsets that it gives: null for over ten million."""
+    notes: tuple[str, ...]
+    """What loading chose, dropped or merged."""
+
+    def lines(self) -> Iterator[str]:
+        sizes = ", ".join(f"{name} {round(size, 1):,g}" for name, size in self.sizes.items())
+        yield f"{plural(self.baskets, 'basket')}, {plural(self.items, 'item')}"
+        yield f"Basket sizes: {sizes}."
+        commonest = [
+            (f"{count:,}", percent(share), item) for item, count, share in self.commonest.rows()
+        ]
+        counts = [
+            (
+                f"{support:g}",
+                f"{count:,}",
+                f"over {_MOST_ITEMSETS:,}" if found is None else f"{found:,}",
+            )
+            for support, count, found in self.itemsets.rows()
+        ]
+        sections = {
+            "Loading": [f"  {note}" for note in self.notes],
+            "Worth a look": [f"  {warning}" for warning in self._warnings()],
+            "Commonest items": list(aligned(commonest, ">><")),
+            "Itemsets by threshold": list(
+                aligned([("support", "count", "itemsets"), *counts], ">>>")
+            ),
+        }
+        for title, lines in sections.items():
+            yield from ("", title, *lines) if lines else ()
+
+    def _warnings(self) -> list[str]:
+        giants = [f"{basket} ({size:,} items)" for basket, size in self.giants.rows()]
+        lists = {
+            f"{plural(len(giants), 'giant basket')}, which can swamp the results": giants,
+            "Items that differ only by case": [" / ".join(group) for group in self.case_variants],
+            "Items that may mean a missing one": self.placeholders,
+        }
+        warnings = [
+            f"{title}: {first_few(found, len(found))}." for title, found in lists.items() if found
+        ]
+        if negative := self.negative_quantities:
+            warnings.append(f"{plural(negative, 'negative quantity value')}: probably returns.")
+        return warnings
+
+
+def inspect(data: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]) -> Inspection:
+    """What the data holds, what may be wrong with it, and what thresholds would give."""
+    data = load_quietly(data, threads, options)[0]
+    sizes = _sizes(data)
+    items = pl.DataFrame(
+        {
+            "item": data.table.names,
+            "count": data.item_counts,
+            "support": data.item_counts / max(1, len(data)),
+        }
+    )
+    keys = (
+        data.table.keys.cast(pl.String)
+        .to_frame("key")
+        .with_columns(lower=pl.col("key").str.to_lowercase())
+    )
+    twins = (
+        keys.filter(pl.col("lower").is_duplicated())
+        .group_by("lower", maintain_order=True)
+        .agg("key")
+    )
+    with Crew(threads) as crew:
+        itemsets = _itemsets_by_support(data, crew)
+    return Inspection(
+        baskets=len(data),
+        items=len(data.table),
+        sizes=sizes,
+        commonest=items.sort("count", descending=True, maintain_order=True).head(10),
+        giants=_giants(data, sizes["median"]),
+        negative_quantities=data.negative_quantities,
+        case_variants=twins["key"].to_list(),
+        placeholders=keys.filter(pl.col("lower").is_in(list(MISSING_WORDS)))["key"].to_list(),
+        itemsets=itemsets,
+        notes=data.notes,
+    )
+
+
+def _sizes(data: Transactions) -> dict[str, float]:
+    baskets = baskets_by_size(data)
+    return {
+        "smallest": int(np.argmax(baskets > 0)),
+        "median": size_at(0.5, baskets),
+        "mean": int(data.item_counts.sum(dtype=object)) / max(1, len(data)),
+        "99th percentile": size_at(0.99, baskets),
+        "largest": len(baskets) - 1,
+    }
+
+
+def _giants(data: Transactions, median: float) -> pl.DataFrame:
+    """A giant holds over a million itemsets, and ten times the usual number of items."""
+    sizes = data.lists.sizes()
+    rows = np.flatnonzero(sizes > max(20, 10 * median))
+    giants = pl.DataFrame({"basket": data.basket_names(rows), "size": sizes[rows]})
+    return giants.sort("size", descending=True, maintain_order=True)
+
+
+def _itemsets_by_support(data: Transactions, crew: Crew) -> pl.DataFrame:
+    rows: list[tuple[float, int, int | None]] = []
+    for support in _SUPPORTS if len(data) else ():
+        count = Thresholds(min_support=support).minimum_count(len(data))
+        if rows and (count == rows[-1][1] or rows[-1][2] is None):
+            continue
+        search = Search(data, Limits(count, 1, UNLIMITED), crew)
+        rows.append((support, count, search.count_up_to(_MOST_ITEMSETS)))
+    return pl.DataFrame(
+        rows, {"min_support": pl.Float64, "min_count": pl.Int64, "itemsets": pl.Int64}, orient="row"
+    )

@@ -1,0 +1,147 @@
+"""All the rules of an itemset, and what rule generation made of each."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations, groupby, pairwise
+from typing import Any, Unpack
+
+import numpy as np
+import polars as pl
+
+from basketry.api.loading import load
+from basketry.errors import OptionError
+from basketry.feedback import plural
+from basketry.kernels.search.listing import Sets
+from basketry.mining.counting import count_lists
+from basketry.mining.rule_generation import RuleGenerator
+from basketry.mining.subsets import with_subsets
+from basketry.model.items import Item
+from basketry.model.lists import CODE, ItemLists
+from basketry.model.transactions import Transactions
+from basketry.options.reading import LoadOptions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime import memory
+from basketry.runtime.threads import Crew
+from basketry.teaching.notation import braces, parse_items
+from basketry.teaching.text_page import Page, aligned
+
+_MOST_ITEMS = 16
+_NAMES = pl.List(pl.String)
+_SCHEMA: dict[str, Any] = {
+    "items": _NAMES,
+    "antecedent": _NAMES,
+    "consequent": _NAMES,
+    "status": pl.String,
+    "count": pl.Int64,
+    "antecedent_count": pl.Int64,
+    "confidence": pl.Float64,
+    "pruned_by": _NAMES,
+}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Lattice(Page):
+    """What `lattice` returns. It prints as a page."""
+
+    items: list[str]
+    min_confidence: float
+    rules: pl.DataFrame
+    """Each rule with its status: "accepted", "rejected" or "pruned". A pruned rule was never
+    tested, because the smaller consequent in `pruned_by` had failed."""
+
+    def lines(self) -> Iterator[str]:
+        yield f"{braces(self.items)}: {tally(self.rules, self.min_confidence)}"
+        rules = self.rules.rows(named=True)
+        for size, lines in groupby(
+            zip(rules, rule_lines(self.rules), strict=True), lambda pair: len(pair[0]["consequent"])
+        ):
+            yield from ("", f"{plural(size, 'item')} on the right", *(line for _, line in lines))
+
+
+def lattice(
+    data: Any,
+    itemset: str | Iterable[Item],
+    *,
+    min_confidence: float | None = None,
+    threads: int | None = None,
+    **options: Unpack[LoadOptions],
+) -> Lattice:
+    """The 2^k − 2 rules of an itemset of k items, such as "milk, diapers, beer"."""
+    thresholds = Thresholds(min_confidence=min_confidence)
+    data = load(data, threads=threads, **options)
+    codes = parse_items(itemset, data.table, "itemset")
+    if not 2 <= len(codes) <= _MOST_ITEMS:
+        raise OptionError(f"A lattice takes from 2 to {_MOST_ITEMS} items, not {len(codes)}.")
+    whole = ItemLists(data.table, np.array([0, len(codes)]), np.array(codes, CODE))
+    sets = with_subsets(whole, np.zeros(1, np.int64), memory.budget(None)).sets
+    with Crew(threads) as crew:
+        sets.counts[:] = count_lists(
+            data, ItemLists(data.table, sets.offsets, sets.items).as_column(), crew
+        )
+        if not sets.counts[0]:
+            raise OptionError(
+                f"No basket holds all of {braces(data.table.names.gather(codes))}, so it has no "
+                "rules."
+            )
+        rules = judge(sets, 1, data, thresholds, crew)
+    return Lattice(data.table.names.gather(codes).to_list(), thresholds.min_confidence or 0, rules)
+
+
+def judge(
+    sets: Sets, given: int, data: Transactions, thresholds: Thresholds, crew: Crew
+) -> pl.DataFrame:
+    """Run rule generation on the first sets. The rules that it never tested are the pruned ones."""
+    generator = RuleGenerator(
+        sets, data.table, len(data), thresholds, crew, given, data=data, keep_failed=True
+    )
+    rules = generator.fitting_rules(memory.budget(None))
+    lists = [tuple(sets.items[start:stop].tolist()) for start, stop in pairwise(sets.offsets)]
+    numbers = rules.to_polars(["count", "antecedent_count", "confidence"]).rows()
+    tested = {
+        (lists[a], lists[c]): row for a, c, row in zip(*rules.sides.values(), numbers, strict=True)
+    }
+    names = data.table.names.to_list()
+
+    def named(codes: Iterable[int]) -> list[str]:
+        return [names[code] for code in codes]
+
+    rows = []
+    for items in sorted(lists[:given], key=lambda items: (len(items), items)):
+        failed: dict[tuple[int, ...], tuple[int, ...]] = {}
+        for right in (c for size in range(1, len(items)) for c in combinations(items, size)):
+            left = tuple(item for item in items if item not in right)
+            if (left, right) not in tested:
+                failed[right] = next(
+                    failed[c] for c in combinations(right, len(right) - 1) if c in failed
+                )
+                verdict: tuple[Any, ...] = ("pruned", None, None, None, named(failed[right]))
+            elif tested[left, right][2] >= (thresholds.min_confidence or 0):
+                verdict = ("accepted", *tested[left, right], None)
+            else:
+                failed[right] = right
+                verdict = ("rejected", *tested[left, right], None)
+            rows.append((named(items), named(left), named(right), *verdict))
+    return pl.DataFrame(rows, _SCHEMA, orient="row")
+
+
+def tally(rules: pl.DataFrame, min_confidence: float) -> str:
+    statuses = ", ".join(
+        f"{(rules['status'] == s).sum():,} {s}" for s in ("accepted", "rejected", "pruned")
+    )
+    return (
+        f"{plural(rules.height, 'rule')} at a confidence of {min_confidence:g} or more: {statuses}"
+    )
+
+
+def rule_lines(rules: pl.DataFrame) -> Iterator[str]:
+    rows = [
+        (
+            f"{braces(left)} ⇒ {braces(right)}",
+            status,
+            f"since ⇒ {braces(cause)} failed"
+            if cause
+            else f"{count:,}/{base:,} = {confidence:.3f}",
+        )
+        for _, left, right, status, count, base, confidence, cause in rules.rows()
+    ]
+    return aligned(rows, "<<<")
