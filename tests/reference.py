@@ -1,5 +1,7 @@
 """Makes docs/api.md from the public signatures and docstrings."""
 
+import inspect
+import pkgutil
 import re
 
 import griffe
@@ -17,9 +19,10 @@ After `import basketry as bk`. Where a function takes `**options`, they are thos
 
 # Members that only the package's other modules use.
 INTERNAL = {
-    "Result": "lists sides counts values measures folds select_lists check_columns take",
+    "Result": "lists sides counts values measures annotations also_from folds select_lists "
+    "check_columns take",
     "Transactions": "lists table negative_quantities measurements timeline from_codes subset "
-    "independent without_unused with_items basket_names",
+    "independent without_unused with_items read_from basket_names",
     "Recommender": "best_codes",
     "Page": "lines",
 }
@@ -27,12 +30,13 @@ INTERNAL = {
 
 # The names in signatures that stand for other types.
 TYPES = [
-    "api.jobs.Algorithm",
+    "options.methods.Algorithm",
     "model.items.Item",
     "options.thresholds.Items",
     "options.thresholds.Kind",
     "options.thresholds.Ranking",
-    "scale.cluster.strategies.Strategy",
+    "options.methods.Correction",
+    "options.methods.Strategy",
 ]
 
 
@@ -83,6 +87,10 @@ def entry(member, prefix):
     if start and start.lineno:  # A dataclass's own has no line, and is not for users.
         yield signature(start, member.name)
     yield from prose(member)
+    if start and start.lineno:
+        yield from prose(start)
+    if member.name in ("Itemset", "Rule"):
+        yield from body(member.parent[f"_{member.name}"])
     if any(str(base).startswith("Result") for base in member.bases):
         yield "It has [these attributes and methods](#what-itemsets-and-rules-share)."
     elif member.name.endswith("Error"):
@@ -103,7 +111,7 @@ def body(kind):
 
 def signature(function, name):
     kinds, parts = griffe.ParameterKind, []
-    parameters = [p for p in function.parameters if p.name != "self"]
+    parameters = [p for p in spelled_out(function) if p.name != "self"]
     for parameter in parameters:
         stars = {kinds.var_positional: "*", kinds.var_keyword: "**"}.get(parameter.kind, "")
         if parameter.kind is kinds.keyword_only and not any(part[0] == "*" for part in parts):
@@ -122,12 +130,34 @@ def signature(function, name):
     return f"```python\n{text}\n```"
 
 
+def spelled_out(function):
+    """Its parameters, with a verb's options one by one, as `help()` shows them."""
+    shown = inspect.signature(running(function)).parameters
+    written = {parameter.name: parameter for parameter in function.parameters}
+    for name, parameter in shown.items():
+        if name == "options":
+            yield griffe.Parameter(name, annotation="Unpack[LoadOptions]", kind=written[name].kind)
+        elif name in written:
+            yield written[name]
+        else:
+            options = written["options"].annotation.slice.canonical_path
+            declared = function.package[options.removeprefix("basketry.")].all_members[name]
+            kind, default = griffe.ParameterKind.keyword_only, repr(parameter.default)
+            yield griffe.Parameter(name, annotation=declared.annotation, kind=kind, default=default)
+
+
+def running(member):
+    return pkgutil.resolve_name(member.path)
+
+
 def plain(annotation):
     return str(annotation).strip("'")
 
 
 def prose(member):
-    for section in member.docstring.parse("google", warnings=False) if member.docstring else ():
+    text = member.docstring and member.docstring.value
+    text = running(member).__doc__ if text and member.is_function else text
+    for section in griffe.Docstring(text).parse("google", warnings=False) if text else ():
         if section.kind is griffe.DocstringSectionKind.parameters:
             yield "\n".join(item(option.name, option.description) for option in section.value)
         else:

@@ -15,6 +15,11 @@ def notice(message: str) -> None:
     logging.getLogger("basketry").warning("%s", printable(message))
 
 
+def notices(messages: Iterable[str]) -> None:
+    for message in messages:
+        notice(message)
+
+
 def printable(text: str) -> str:
     """Spell out control characters, so that users' text cannot steer a terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

@@ -8,14 +8,16 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from basketry.api.loading import load
+from basketry.api.loading import baskets_in
+from basketry.api.verb import verb
 from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.model.items import Item
 from basketry.model.patterns import Rules
-from basketry.options.reading import LoadOptions
+from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
 from basketry.options.values import whole_number
+from basketry.options.verbs import DataOptions, ItemsetLatticeOptions, LatticeOptions
 from basketry.teaching.inspect import inspect
 from basketry.teaching.lattice import lattice
 from basketry.teaching.notation import parse_items
@@ -42,21 +44,19 @@ _WIDTH = 800
 _USUAL_ITEMS, _MOST_ITEMS = 5, 12
 
 
-def item_frequencies(
-    data: Any, *, top: int = 20, threads: int | None = None, **options: Unpack[LoadOptions]
-) -> Figure:
+@verb
+def item_frequencies(data: Any, *, top: int = 20, **options: Unpack[DataOptions]) -> Figure:
     """The share of baskets that each of the `top` commonest items is in."""
     top = _within("top", top, 1, 200)
-    data = load(data, threads=threads, **options)
+    data = baskets_in(data, Reading.of(options))
     return data_charts.item_frequencies(data.table.names, data.item_counts, len(data), top).titled()
 
 
-def itemset_counts(
-    data: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]
-) -> Figure:
+@verb
+def itemset_counts(data: Any, **options: Unpack[DataOptions]) -> Figure:
     """The number of itemsets against the minimum support, as an aid to choosing that."""
-    data = load(data, threads=threads, **options)
-    return data_charts.itemset_counts(inspect(data, threads=threads).itemsets).titled()
+    data = baskets_in(data, Reading.of(options))
+    return data_charts.itemset_counts(inspect(data).itemsets).titled()
 
 
 def scatter(rules: Rules, *, top: int = 3000) -> Figure:
@@ -81,35 +81,32 @@ def network(rules: Rules, *, top: int = 30, by: str | None = None, width: int = 
     return network_chart(Shortlist(rules, by), top, width).titled()
 
 
+@verb
 def rule_lattice(
     data: Any,
     itemset: str | Iterable[Item],
     *,
-    min_confidence: float | None = None,
     width: int = _WIDTH,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
+    **options: Unpack[LatticeOptions],
 ) -> Figure:
     """Every rule of an itemset, such as "milk, diapers, beer", with the pruned ones shaded."""
     width = _width(width)
-    found = lattice(data, itemset, min_confidence=min_confidence, threads=threads, **options)
+    found = lattice(data, itemset, **options)
     return lattice_charts.rule_lattice(found, width).titled()
 
 
+@verb
 def itemset_lattice(
     data: Any,
     items: str | Iterable[Item] | None = None,
     *,
-    min_support: float | None = None,
-    min_count: int | None = None,
     width: int = _WIDTH,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
+    **options: Unpack[ItemsetLatticeOptions],
 ) -> Figure:
     """The subsets of some items, by default the five commonest, with the frequent border."""
-    width, thresholds = _width(width), Thresholds(min_support, min_count)
+    width, thresholds = _width(width), Thresholds.of(options)
     thresholds.require_minimum()
-    data = load(data, threads=threads, **options)
+    data = baskets_in(data, Reading.of(options))
     note = ""
     if items is None:
         codes = sorted(np.argsort(-data.item_counts, kind="stable")[:_USUAL_ITEMS].tolist())

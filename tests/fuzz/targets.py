@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
@@ -15,9 +16,9 @@ import basketry as bk
 from basketry.model import intervals
 from basketry.model.items import ItemTable
 from basketry.options.durations import microseconds
+from basketry.options.values import BYTES
 from basketry.readers.formats.text_files import grids
 from basketry.readers.values.urls import readable
-from basketry.runtime import memory
 from basketry.teaching.notation import parse_items, parse_rule
 from tests.fuzz import seeds
 from tests.fuzz.mutation import NUMBERS, encoded, mutated
@@ -112,7 +113,7 @@ def syntaxes(dice):
             lambda: (parse_rule, text(seeds.RULES), _ITEMS),
             lambda: (parse_items, text(seeds.RULES), _ITEMS, "items"),
             lambda: (microseconds, "window", text(seeds.DURATIONS)),
-            lambda: (memory.budget, text(seeds.SIZES)),
+            lambda: (partial(BYTES.check, "max_memory"), text(seeds.SIZES)),
             lambda: (read_interval, text(seeds.INTERVALS)),
             lambda: (load_column, dice.sample(NUMBERS, 5), table | {"bins": text(seeds.BINS)}),
             lambda: (load_column, column(seeds.LISTS), {"item": "x", "item_separator": ","}),

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import basketry as bk
 from basketry.mining.automatic_minimum import affordable_floor
-from basketry.runtime.threads import Crew
 from tests.support import random_baskets
 
 
@@ -26,7 +25,6 @@ def test_the_floor_is_the_first_step_that_leaves_few_enough(
     expected = floor
     while sum(count >= expected for count in counts.values()) > most:
         expected += max(1, expected // fineness)
-    with Crew() as crew:
-        assert expected == affordable_floor(
-            bk.load(baskets), size, floor, most=most, fineness=fineness, budget=budget, crew=crew
-        )
+    assert expected == affordable_floor(
+        bk.load(baskets), size, floor, most=most, fineness=fineness, budget=budget
+    )

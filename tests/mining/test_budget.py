@@ -8,6 +8,7 @@ import pytest
 
 import basketry as bk
 from basketry.mining import rule_generation, search
+from basketry.options.declaration import checked
 from basketry.runtime import memory
 from tests.support import ALGORITHMS, public, python, random_baskets
 
@@ -97,7 +98,7 @@ def test_a_frame_that_would_not_fit_is_refused():
     [("2GB", 2 * 10**9), (" 1.5 mb", 1_500_000), ("1GiB", 2**30), ("500", 500), (7, 7)],
 )
 def test_sizes_as_text(text, size):
-    assert memory.budget(text) == size
+    assert checked("max_memory", text) == size
 
 
 def test_container_limits(tmp_path):

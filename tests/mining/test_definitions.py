@@ -6,9 +6,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
+from basketry.mining.ranked_rows import limits_of
 from basketry.mining.search import ROW_BYTES, Search
 from basketry.options.thresholds import Thresholds
-from basketry.runtime.threads import Crew
 from tests import naive
 from tests.support import (
     ALGORITHMS,
@@ -135,12 +135,11 @@ def test_larger_inputs(shape, weighted):
 def test_bitmaps_that_would_be_too_empty_are_not_made(kind):
     baskets = [[0, 1 + at % 3, 4 + at % 5, 10 + at % 7, 20 + at % 1500] for at in range(3000)]
     data = bk.load(baskets)
-    with Crew() as crew:
-        search = Search(
-            data, Thresholds(min_count=2, kind=kind).limits(len(data))._replace(roomy=0), crew
-        )
-        search.size(10**9, ROW_BYTES, listing=True)
-        sets = search.sets()
+    search = Search(
+        data, limits_of(Thresholds.of({"min_count": 2, "kind": kind}), len(data))._replace(roomy=0)
+    )
+    search.size(10**9, ROW_BYTES, listing=True)
+    sets = search.sets()
     items = np.split(data.items.to_numpy()[sets.items], sets.offsets[1:-1])
     assert dict(zip(map(tuple, items), sets.counts, strict=True)) == naive.itemsets(
         baskets, kind, min_count=2

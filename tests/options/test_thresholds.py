@@ -62,7 +62,7 @@ def test_brute_force_refuses_many_items():
 @pytest.mark.parametrize(
     ("baskets", "options", "reason"),
     [
-        (TEA_ROOM, {"min_support": 0.9}, "'jam', is in 75% of baskets"),
+        (TEA_ROOM, {"min_support": 0.9}, "item is in 75% of baskets"),
         (TEA_ROOM, {"min_count": 3}, "No two items are together in 3 baskets"),
         (TEA_ROOM, {"min_count": 1, "min_lift": 9}, "no rule from them meets min_lift=9"),
         (TEA_ROOM, {"min_count": 2, "min_size": 3}, "the 3 items that a rule needs"),

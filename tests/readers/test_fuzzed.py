@@ -6,8 +6,8 @@ import pytest
 import basketry as bk
 from basketry.model import intervals
 from basketry.model.items import ItemTable
+from basketry.options.declaration import checked
 from basketry.options.durations import microseconds
-from basketry.runtime import memory
 from basketry.teaching.notation import parse_items, parse_rule
 from tests.fuzz import make_case, run_case
 from tests.fuzz.targets import TARGETS
@@ -34,7 +34,7 @@ def test_thousands_of_digits(file):
     with pytest.raises(bk.OptionError, match="level must be"):
         bk.load([["a"]], hierarchy={"a": "b"}, level=HUGE)
     with pytest.raises(bk.OptionError, match="max_memory must be"):
-        memory.budget(f"{HUGE}GB")
+        checked("max_memory", f"{HUGE}GB")
 
 
 @pytest.mark.filterwarnings("error")
@@ -129,7 +129,7 @@ def test_long_runs_in_options():
         microseconds("window", " " * LONG + "s")
     for size in ("1" * LONG + "x", "1" + " " * LONG + "x"):
         with pytest.raises(bk.OptionError):
-            memory.budget(size)
+            checked("max_memory", size)
     for rule in ("=" * LONG, "->" * LONG + '"'):
         with pytest.raises(bk.OptionError, match="Write a rule as"):
             parse_rule(rule, ITEMS)

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 import basketry as bk
 from basketry.recommend import cosine, evaluate
-from basketry.runtime.threads import Crew
 from tests.recommend.naive_suggestions import cosine_sums, popular_in, suggest
 from tests.support import TEA_ROOM, baskets_of, public, random_baskets, small_baskets
 
@@ -18,9 +17,9 @@ def by_method(scores):
 @given(small_baskets, st.integers(1, 9), st.sampled_from([0, 20, 1000]), st.booleans())
 def test_cosine_equals_its_definition(baskets, k, most, weighted):
     data = bk.load(baskets, weight=range(1, len(baskets) + 1) if weighted and baskets else None)
-    with Crew() as crew, pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cosine, "_MOST_COSINES", most)
-        found = cosine.by_cosine(data, data.lists, k, crew)
+        found = cosine.by_cosine(data, data.lists, k)
     for cart, codes in list(zip(baskets, found, strict=True))[:5]:
         sums = cosine_sums(baskets_of(data), set(cart))
         items = data.items.gather(codes[codes >= 0]).to_list()

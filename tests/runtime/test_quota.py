@@ -31,7 +31,7 @@ def mocked(path, *args, **options):
 
 pathlib.Path.read_text = mocked
 os.sched_getaffinity = lambda pid: range(64)
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current
 {code}
 """
     done = python("-c", script)
@@ -60,10 +60,15 @@ from basketry.runtime.threads import Crew
     ],
 )
 def test_threads_keep_to_the_quota(files, threads):
-    assert in_container(files, "print(Crew().threads)") == threads
+    assert in_container(files, "print(current().threads)") == threads
 
 
 def test_a_spark_task_gets_its_share_of_the_container():
     pytest.importorskip("pyspark", reason="needs the extra 'spark'")
-    code = "from basketry.scale.cluster.tasks import task_budget; print(task_budget(None, Crew(1)))"
+    code = """
+from basketry.scale.cluster import tasks
+tasks.TaskContext.get = lambda: type("Task", (), {"cpus": lambda: 1})
+with tasks.in_task() as context:
+    print(context.budget)
+"""
     assert in_container(FOUR_CORES | {f"{V2}/memory.max": "800000000\n"}, code) == 100_000_000

@@ -5,17 +5,18 @@ import time
 import pytest
 
 import basketry as bk
-from basketry.runtime.threads import Crew, Stopped
+from basketry.runtime.context import pool, using
+from basketry.runtime.threads import Stopped
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
 @pytest.mark.parametrize("steps", [0, float("inf")])
 @pytest.mark.parametrize("pieces", [0, 1, 40])
 def test_results_come_in_order(threads, steps, pieces):
-    with Crew(threads) as crew:
-        squares = crew.map("", lambda _, at: at * at, range(pieces), steps=steps)
+    with using(threads=threads):
+        squares = pool().map("", lambda _, at: at * at, range(pieces), steps=steps)
         assert squares == [at * at for at in range(pieces)]
-        assert crew.both(lambda: 1, lambda: crew.map_brief("", abs, [-2, -3])) == (1, [2, 3])
+        assert pool().both(lambda: 1, lambda: pool().map_brief("", abs, [-2, -3])) == (1, [2, 3])
 
 
 @pytest.mark.parametrize("failing", [0, 1])
@@ -29,8 +30,8 @@ def test_an_error_on_any_thread_stops_the_others(failing):
         while not signals.any():
             time.sleep(0.001)
 
-    with Crew(2) as crew, pytest.raises(KeyError):
-        crew.map("", work, range(9))
+    with using(threads=2), pytest.raises(KeyError):
+        pool().map("", work, range(9))
 
 
 def test_work_has_ended_when_it_is_stopped():
@@ -42,12 +43,12 @@ def test_work_has_ended_when_it_is_stopped():
             time.sleep(0.001)
         ended.append(at)
 
-    with Crew(2) as crew, pytest.raises(Stopped):
-        crew.map("", work, range(9), until=lambda: len(begun) == 2)
+    with using(threads=2), pytest.raises(Stopped):
+        pool().map("", work, range(9), until=lambda: len(begun) == 2)
     assert sorted(ended) == [0, 1]
 
 
-@pytest.mark.parametrize("kernel", ["prepare.rank_baskets", "search.listing.replay"])
+@pytest.mark.parametrize("kernel", ["ranked_rows.rank_baskets", "search.listing.replay"])
 def test_a_giant_basket_leaves_the_calling_thread_free_for_ctrl_c(monkeypatch, kernel):
     name, threads = f"basketry.mining.{kernel}", set()
     compiled = pkgutil.resolve_name(name)

@@ -2,6 +2,7 @@ import json
 import os
 import resource
 import sys
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.runtime.threads import Crew
 from basketry.scale import passes, pieces, planning, sampling
 from tests import naive
 from tests.support import (
@@ -164,10 +164,9 @@ def test_a_sample_that_misses_takes_more_passes(items):
     wanted = found_sets(bk.itemsets(data, min_count=40))
     taken = []
     for deviations in (3.5, -100):
-        with Crew() as crew:
-            parts = pieces.in_memory(data, crew)
-            task = passes.Task(parts, 40, 99, data.item_counts >= 40, 1 << 30, crew)
-            found = sampling.sampling(task, 20, deviations)
+        parts = pieces.in_memory(data)
+        task = passes.Task(parts, 40, 99, data.item_counts >= 40, 1 << 30)
+        found = sampling.sampling(task, 20, deviations)
         rows = zip(found.lists.as_column().to_list(), found.counts, strict=True)
         assert {tuple(data.items.gather(codes)): count for codes, count in rows} == wanted
         taken.append(parts.passes)
@@ -224,7 +223,7 @@ def test_a_file_with_no_rows(algorithm, tmp_path):
 @pytest.fixture
 def large(tmp_path, monkeypatch):
     """A file that is too large for 2 MB."""
-    monkeypatch.setattr(planning, "_ALWAYS_FITS", 0)
+    monkeypatch.setattr(planning, "transactions", partial(planning.transactions, least_budget=0))
     path = tmp_path / "large.dat"
     path.write_text(
         "".join(f"{' '.join(map(str, b))} x\n" for b in random_baskets(1, 30_000, 40, 6))

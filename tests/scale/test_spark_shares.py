@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import basketry as bk
 from basketry.model.lists import ItemLists
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import using
 from basketry.scale.shares import cover, propose, share, shares
 from tests import naive
 from tests.support import small_baskets
@@ -15,8 +15,8 @@ piece_sizes = st.lists(st.integers(0, 10) | st.integers(0, 10**12), min_size=1, 
 
 def proposed(baskets, count, budget):
     data = bk.load(baskets)
-    with Crew(1) as crew:
-        sets, reached = propose(data, count, None, budget, crew)
+    with using(threads=1):
+        sets, reached = propose(data, count, None, budget)
     lists = ItemLists(data.table, sets.offsets, sets.items).as_column().to_list()
     return {tuple(data.items.gather(codes)) for codes in lists}, reached
 

@@ -42,7 +42,7 @@ def shuffled(pages, groups):
 
 
 def plan_of(frame, verb, options, max_memory=None):
-    data, asked = bk.load(frame, item="items", weight="weight"), Thresholds(**options)
+    data, asked = bk.load(frame, item="items", weight="weight"), Thresholds.of(options)
     count, cells = asked.minimum_count(len(data)), len(data.lists.codes)
     counts = data.item_counts * (data.item_counts >= count)
     totals = ItemCounts(data.table, counts, len(data), count, cells, 1, 0)
@@ -135,7 +135,9 @@ def test_the_automatic_choice():
     def suits_data(baskets, min_count, **options):
         sized = {"n": baskets, "cells": 10 * baskets, "arrow_bytes": 44 * baskets}
         totals = replace(plan.totals, min_count=min_count, **sized)
-        return strategies.suits_data(replace(plan, totals=totals, thresholds=Thresholds(**options)))
+        return strategies.suits_data(
+            replace(plan, totals=totals, thresholds=Thresholds.of(options))
+        )
 
     assert suits_data(10**9, 10**6)
     assert not suits_data(10**9, 100)

@@ -1,27 +1,15 @@
 """The verbs."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import basketry as bk
-from basketry.cli.options import (
-    ALPHA,
-    INPUT,
-    METHOD,
-    OUTPUT,
-    RULE_CHOICE,
-    RULES,
-    SET_CHOICE,
-    SETS,
-    Files,
-    only,
-    taking,
-    with_dashes,
-)
+from basketry.cli.options import Files, Output, taking, with_dashes
+from basketry.options import verbs
+from basketry.options.reading import Reading
 from basketry.views import is_report
 
 app = typer.Typer(
@@ -50,33 +38,47 @@ def basketry(
 
 
 @app.command()
-@taking(ALPHA, only(SETS, "min_count", "max_size"), only(RULES, "min_confidence"), OUTPUT, INPUT)
+@taking(verbs.DiscoverOptions, Output)
 def discover(files: Files, **options: Any) -> None:
     """Find the rules that stand out from chance, with no threshold to guess."""
-    options["alpha"] = 0.05 if options["alpha"] is None else options["alpha"]
+    from basketry.api.loading import baskets_in
+
+    def with_baskets(paths: list[Path], **options: Any) -> tuple[bk.Rules, bk.Transactions]:
+        data = baskets_in(paths, Reading.of(options))
+        return bk.discover(data, **Reading.others(options)), data
+
+    _mine(files, options, with_baskets, lambda *paths, **given: len(bk.discover(*paths, **given)))
+
+
+@app.command()
+@taking(verbs.RuleOptions, Output)
+def rules(files: Files, **options: Any) -> None:
+    """Find rules such as {milk, diapers} ⇒ {beer}."""
+    from basketry.api.jobs import basket_job
+
+    def with_baskets(paths: list[Path], **options: Any) -> tuple[bk.Rules, bk.Transactions | None]:
+        with basket_job(paths, options, for_rules=True) as job:
+            return job.rules(), job.baskets
+
+    _mine(files, options, with_baskets, bk.count_rules)
+
+
+@app.command()
+@taking(verbs.ItemsetOptions, Output)
+def itemsets(files: Files, **options: Any) -> None:
+    """Find the sets of items that are often in one basket."""
+    if is_report(options.get("output")):
+        raise bk.OptionError("A report shows rules. Use the rules or discover command for one.")
     _mine(
-        bk.discover, lambda paths, **options: len(bk.discover(paths, **options)), files, **options
+        files,
+        options,
+        lambda *paths, **given: (bk.itemsets(*paths, **given), None),
+        bk.count_itemsets,
     )
 
 
 @app.command()
-@taking(SETS, RULES, SET_CHOICE, RULE_CHOICE, METHOD, OUTPUT, INPUT)
-def rules(files: Files, **options: Any) -> None:
-    """Find rules such as {milk, diapers} ⇒ {beer}."""
-    _mine(bk.rules, bk.count_rules, files, **options)
-
-
-@app.command()
-@taking(SETS, SET_CHOICE, METHOD, OUTPUT, INPUT)
-def itemsets(files: Files, **options: Any) -> None:
-    """Find the sets of items that are often in one basket."""
-    if is_report(options["output"]):
-        raise bk.OptionError("A report shows rules. Use the rules or discover command for one.")
-    _mine(bk.itemsets, bk.count_itemsets, files, **options)
-
-
-@app.command()
-@taking(only(OUTPUT, "measure"))
+@taking("measure")
 def report(
     file: Annotated[Path, typer.Argument(help="Rules that -o saved.", metavar="RULES")],
     output: Annotated[
@@ -94,21 +96,21 @@ def report(
     """Turn saved rules into a page with findings, plots and a table to search."""
     from basketry.cli.output import write_report
 
-    saved = bk.read_rules(file).with_measures(*options["measure"] or ())
+    saved = bk.read_rules(file).with_measures(*options.get("measure", ()))
     file = file.resolve() if file.is_dir() else file  # It may be ".", which has no name.
     output = output or file.with_name(file.name.removesuffix(".gz")).with_suffix(".html")
     write_report(saved, output, sort, None, title=title)
 
 
 @app.command()
-@taking(INPUT)
+@taking(verbs.DataOptions)
 def inspect(files: Files, **options: Any) -> None:
     """Show how a file is read, what it holds, and what thresholds would give."""
     _print(bk.inspect(list(map(Path, files)), **options))
 
 
 @app.command()
-@taking(SETS, RULES, INPUT)
+@taking(verbs.ExplainOptions)
 def explain(
     files: Files,
     rule: Annotated[str, typer.Argument(help='Such as "milk, diapers => beer".')],
@@ -119,14 +121,14 @@ def explain(
 
 
 @app.command()
-@taking(only(SETS, "min_support", "min_count", "max_size"), only(RULES, "min_confidence"), INPUT)
+@taking(verbs.TraceOptions)
 def trace(files: Files, **options: Any) -> None:
     """Show Apriori at work: each candidate of each level, and then each rule."""
     _print(bk.trace(list(map(Path, files)), **options))
 
 
 @app.command()
-@taking(only(RULES, "min_confidence"), INPUT)
+@taking(verbs.LatticeOptions)
 def lattice(
     files: Files,
     itemset: Annotated[str, typer.Argument(help='Such as "milk, diapers, beer".')],
@@ -144,38 +146,27 @@ def _print(page: object) -> None:
 
 
 def _mine(
-    mine: Callable[..., Any],
-    count_only: Callable[..., int],
     files: list[str],
-    *,
-    count: bool | None,
-    output: Path | None,
-    sort: str | None,
-    head: int | None,
-    measure: list[str] | None,
-    threads: int | None,
-    **options: Any,
+    options: dict[str, Any],
+    mine: Callable[..., tuple[Any, "bk.Transactions | None"]],
+    count: Callable[..., int],
 ) -> None:
+    """`mine` gives a result, and its baskets if they are in memory, for a report to describe."""
     from basketry.cli.output import check_output, show, show_count, write_report
 
-    paths = list(map(Path, files))
-    if count:
-        if output or sort or measure or head is not None:
+    paths, asked, options = list(map(Path, files)), Output.of(options), Output.others(options)
+    if asked.count:
+        if len(asked.given()) > 1:
             raise bk.OptionError(
                 "--count prints one number, so it takes no --output, --sort, --measure or --head."
             )
-        show_count(count_only(paths, threads=threads, **options))
+        show_count(count(paths, **options))
         return
-    check_output(output, [*paths, options["hierarchy"]], head)
-    if output and is_report(output):
-        # The report describes the baskets too, if they fit. Standard input can be read only once.
-        reading, data = {name: options[name] for name in INPUT if name in options}, None
-        if options.get("algorithm") not in ("partition", "sampling"):
-            with suppress(bk.TooLargeError):
-                data = bk.load(paths, threads=threads, max_memory=options["max_memory"], **reading)
-                options = {name: value for name, value in options.items() if name not in reading}
-        found = mine(paths if data is None else data, threads=threads, **options)
-        write_report(found.with_measures(*measure or ()), output, sort, head, data=data)
+    check_output(asked.output, [*paths, options.get("hierarchy")])
+    found, data = mine(paths, **options)
+    found = found.with_measures(*asked.measure)
+    if asked.output and is_report(asked.output):
+        write_report(found, asked.output, asked.sort, asked.head, data=data)
     else:
-        found = mine(paths, threads=threads, **options).with_measures(*measure or ())
-        show(found, output, sort, head)
+        del data  # Its memory is free while the result is sorted and written.
+        show(found, asked.output, asked.sort, asked.head)

@@ -4,12 +4,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from basketry.errors import OptionError
 from basketry.feedback import notice, plural
 from basketry.model import display
 from basketry.model.patterns import Rules
 from basketry.model.result import Result
-from basketry.readers.input_files import input_files
+from basketry.readers.sources import Source
 from basketry.storage.destination import check_destination, refuse_overwriting
 from basketry.storage.formats import as_path
 from basketry.storage.write import write_csv
@@ -18,10 +17,8 @@ from basketry.views import is_report
 _SCREEN_ROWS = 20
 
 
-def check_output(output: Path | None, inputs: list[Any], head: int | None) -> None:
+def check_output(output: Path | None, inputs: list[Any]) -> None:
     """`inputs` has every argument and option that names files, with None for one not given."""
-    if head is not None and head < 0:
-        raise OptionError(f"--head cannot be negative, but is {head}.")
     if output:
         output = as_path(output)
         if is_report(output):
@@ -30,7 +27,7 @@ def check_output(output: Path | None, inputs: list[Any], head: int | None) -> No
             check_report_destination(output)
         else:
             check_destination(output)
-        refuse_overwriting(output, input_files(*inputs))
+        refuse_overwriting(output, [f for name in inputs for f in Source.of(name).input_files()])
 
 
 def show_count(count: int) -> None:

@@ -1,14 +1,17 @@
 """The verbs that put rules to work on carts."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import basketry as bk
 from basketry.cli.commands import app
-from basketry.cli.options import INPUT, OUTPUT, SETS, Files, group, only, taking
+from basketry.cli.options import Carts, Files, OtherFiles, Output, taking
 from basketry.feedback import item_list, notice, percent, plural, printable
+from basketry.options import verbs
+from basketry.options.methods import Trials
+from basketry.options.reading import LoadOptions, Reading
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,84 +21,62 @@ _REPEAT = "Repeat --cart for each item, as in --cart tea --cart jam."
 _SHAPE = "layout", "basket", "item"
 _ONLY_FOR_LEARNING = "label", "weight", "where", "exclude", "max_basket_size", "sheet"
 
-SUGGESTIONS = group(
-    "What to suggest",
-    k=(int, "N", "How many items for each cart. The default is 5.", "-k", "--k"),
-    rules=(Path, "FILE", "Saved rules to use, in place of mining any."),
-)
-CARTS = group(
-    "What to suggest",
-    cart=(list[str], "ITEM", "An item in the cart. Repeat it for several."),
-    carts=(str, "FILE", "Many carts, laid out as the baskets are."),
-    carts_layout=(str, "NAME", "For carts that are laid out another way: their --layout."),
-    carts_basket=(list[str], "COLUMN", "Or their --basket."),
-    carts_item=(str, "COLUMN", "And their --item."),
-    consequent=(list[str], "ITEM", "An item that may be suggested. Repeat it for several."),
-)
-TRIALS = group(
-    "What to test on",
-    test=(str, "FILE", "Baskets to test on, laid out as the others are."),
-    test_share=(float, "FRACTION", "Or the share of the baskets to hold out. The default is 0.2."),
-    max_trials=(int, "N", "Test no more baskets than this. The default is 20,000."),
-    seed=(int, "N", "Decides which baskets are held out, and which items are hidden."),
-)
-_MINING = only(SETS, "min_support", "min_count", "max_size")
-_OUTPUT = only(OUTPUT, "output", "max_memory")
-
 
 @app.command()
-@taking(CARTS, SUGGESTIONS, _MINING, _OUTPUT, INPUT)
+@taking(verbs.RecommenderOptions, Carts, "k", "rules", "output", consequent="Items to suggest.")
 def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer makes a new list
     """Suggest items for a cart, or for a file of carts, each with the rule behind it."""
     from basketry.cli.output import check_output
-    from basketry.options.values import whole_number
 
-    given = {name: value for name, value in options.items() if value is not None}
-    cart, carts, rules, output = (given.pop(n, None) for n in ("cart", "carts", "rules", "output"))
-    shape = {name: given.pop(f"carts_{name}") for name in _SHAPE if f"carts_{name}" in given}
-    k = whole_number("k", given.pop("k", 5))
-    if cart and len(files) + bool(rules) > 1:
+    asked, k = Carts.of(options), Trials.of(options).k
+    rules, output = OtherFiles.of(options).rules, Output.of(options).output
+    shape = {name: options[f"carts_{name}"] for name in _SHAPE if f"carts_{name}" in options}
+    if asked.cart and len(files) + bool(rules) > 1:
         _refuse_stray_items(files)
     if bool(files) == bool(rules):
         raise bk.OptionError("Give either a file of baskets, or saved rules as --rules FILE.")
-    if (cart is None) == (carts is None):
+    if bool(asked.cart) == bool(asked.carts):
         raise bk.OptionError("Give either one cart, as --cart tea --cart jam, or --carts FILE.")
-    if shape and carts is None:
+    if shape and not asked.carts:
         raise bk.OptionError(f"--carts-{next(iter(shape))} goes with --carts.")
-    check_output(output, _inputs(*files, rules, carts, options["hierarchy"]), None)
-
-    reading = {name: value for name, value in given.items() if name in INPUT and name != "threads"}
-    if rules and carts:  # There is nothing else that the options could be for.
-        given, shape = {n: v for n, v in given.items() if n not in reading}, reading | shape
+    check_output(output, _inputs(*files, rules, asked.carts, options.get("hierarchy")))
+    learning, reading = _among(verbs.RecommenderOptions, options), _among(LoadOptions, options)
+    if rules and asked.carts:  # There is nothing else that the options could be for.
+        learning, shape = Reading.others(learning), reading | shape
     elif not shape:
         shape = {name: value for name, value in reading.items() if name not in _ONLY_FOR_LEARNING}
-    waiting = None if carts is None else _load_carts(carts, given.get("threads"), shape)
-    recommender = bk.Recommender(bk.read_rules(rules) if rules else _inputs(*files), **given)
-    _refuse_joined_items(cart or [], recommender)
+    carts = _load_carts(asked.carts, shape) if asked.carts else None
+    recommender = bk.Recommender(bk.read_rules(rules) if rules else _inputs(*files), **learning)
+    _refuse_joined_items(asked.cart, recommender)
     found = (
-        recommender.recommend(cart, k) if waiting is None else recommender.recommend_all(waiting, k)
+        recommender.recommend(asked.cart, k)
+        if carts is None
+        else recommender.recommend_all(carts, k)
     )
     _show(found, "suggestion", output, _print_suggestions)
 
 
 @app.command()
-@taking(TRIALS, SUGGESTIONS, _MINING, _OUTPUT, INPUT)
+@taking(verbs.EvaluateOptions, OtherFiles, "output")
 def evaluate(files: Files, **options: Any) -> None:
     """Test how often suggestions find a hidden item, beside popularity and cosine."""
     from basketry.cli.output import check_output
 
-    given = {name: value for name, value in options.items() if value is not None}
-    test, rules, output = (given.pop(name, None) for name in ("test", "rules", "output"))
-    if rules and test is None:
+    other, output = OtherFiles.of(options), Output.of(options).output
+    if other.rules and other.test is None:
         raise bk.OptionError("--rules needs baskets that they never saw, as --test FILE.")
-    check_output(output, _inputs(*files, rules, test, options["hierarchy"]), None)
+    check_output(output, _inputs(*files, other.rules, other.test, options.get("hierarchy")))
     scores = bk.evaluate(
         _inputs(*files),
-        test=None if test is None else Path(test),
-        rules=rules and bk.read_rules(rules),
-        **given,
+        test=other.test,
+        rules=bk.read_rules(other.rules) if other.rules else None,
+        **_among(verbs.EvaluateOptions, options),
     )
-    _show(scores, "row", output, lambda scores: _print_scores(scores, given.get("k", 5)))
+    _show(scores, "row", output, lambda scores: _print_scores(scores, Trials.of(options).k))
+
+
+def _among(group: type, options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in group.__annotations__}
 
 
 def _inputs(*names: str | Path | None) -> list[Path]:
@@ -115,19 +96,21 @@ def _refuse_stray_items(files: list[str]) -> None:
         raise bk.OptionError(f"{error} Is it an item? {_REPEAT}") from None
 
 
-def _refuse_joined_items(cart: list[str], recommender: "bk.Recommender") -> None:
+def _refuse_joined_items(cart: Sequence[str], recommender: "bk.Recommender") -> None:
     from basketry.recommend.carts import Catalogue
 
     for item in filter(Catalogue(recommender.rules.lists.table).is_several, cart):
         raise bk.OptionError(f"There is no item {item!r}. {_REPEAT}")
 
 
-def _load_carts(name: str, threads: int | None, options: dict[str, Any]) -> "bk.Transactions":
+def _load_carts(path: Path, options: dict[str, Any]) -> "bk.Transactions":
+    from basketry.api.loading import baskets_in
+
     try:
-        return bk.load(Path(name), threads=threads, **options)
+        return baskets_in(path, Reading.of(options))
     except (bk.DataError, bk.OptionError) as error:
         hint = " If they are laid out another way, say how with --carts-layout or --carts-item."
-        raise type(error)(f"In the carts: {error}{hint * Path(name).is_file()}") from None
+        raise type(error)(f"In the carts: {error}{hint if path.is_file() else ''}") from None
 
 
 def _show(

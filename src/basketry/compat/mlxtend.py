@@ -23,9 +23,8 @@ from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
 from basketry.options.thresholds import Kind, Thresholds
-from basketry.runtime import memory
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current
 
 pd = require("pandas", "pandas")
 
@@ -197,18 +196,15 @@ def _split(df: Any, min_confidence: float, support_only: bool) -> tuple[Rules, A
         ItemTable(pl.Series(np.arange(len(names)))), offsets_of(sizes), codes.astype(CODE)
     )
     counts, n = _as_counts(df["support"].to_numpy(float))
-    budget = memory.budget(None)
+    budget = current().budget
     sets, rows = with_subsets(lists, counts, budget)
     if rows < len(sets.counts) and not support_only:
         missing = set(names[sets.items[sets.offsets[-2] :]])
         raise KeyError(
             f"The frame lacks the support of {missing}. Mine it too, or pass support_only=True."
         )
-    with Crew() as crew:
-        generator = RuleGenerator(
-            sets, lists.table, n, Thresholds(min_confidence=min_confidence), crew, rows
-        )
-        rules = generator.fitting_rules(budget, _FRAME_ROW_BYTES)
+    generator = RuleGenerator(sets, lists.table, n, Thresholds(min_confidence=min_confidence), rows)
+    rules = generator.fitting_rules(budget, _FRAME_ROW_BYTES)
     as_given = len(sets.counts) == rows == len(given) and set(map(type, given)) == {frozenset}
     return rules, given if as_given else _frozensets(sets.offsets, names[sets.items])
 

@@ -17,7 +17,6 @@ from basketry.model.lists import ItemLists
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime import memory
-from basketry.runtime.threads import Crew
 
 Trial = Callable[[Transactions, Thresholds, int], Size | None]
 """The size of the result for these baskets and thresholds, if it fits that many bytes."""
@@ -72,7 +71,7 @@ def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
 
 
 def too_large(
-    size: Size, data: Transactions, thresholds: Thresholds, budget: int, trial: Trial, crew: Crew
+    size: Size, data: Transactions, thresholds: Thresholds, budget: int, trial: Trial
 ) -> str:
     target = min(budget, _TRIAL_BYTES)
 
@@ -89,7 +88,7 @@ def too_large(
     ]
     sentences = [
         f"There are {size}, too many for the {memory.describe(budget)} of max_memory.",
-        _giants(data, lambda rest: trial(rest, thresholds, target), budget, crew),
+        _giants(data, lambda rest: trial(rest, thresholds, target), budget),
         f"What fits: {'; or '.join(ways)}." if ways else "Raise the thresholds, or max_memory.",
     ]
     return " ".join(filter(None, sentences))
@@ -133,7 +132,7 @@ def _lower_size(
 
 
 def _giants(
-    data: Transactions, attempt: Callable[[Transactions], Size | None], budget: int, crew: Crew
+    data: Transactions, attempt: Callable[[Transactions], Size | None], budget: int
 ) -> str | None:
     """Blame the few largest baskets, if the result fits without them."""
     sizes = data.lists.sizes()
@@ -144,7 +143,7 @@ def _giants(
     limit = int(sizes.max(initial=0))
     while limit >= smallest_giant:
         limit = max(limit // 2, smallest_giant - 1)
-        if (size := attempt(data.subset(sizes <= limit, crew))) is not None:
+        if (size := attempt(data.subset(sizes <= limit))) is not None:
             giants = np.flatnonzero(sizes > limit)
             largest = giants[np.argsort(-sizes[giants], kind="stable")[:_GIANTS_NAMED]]
             pairs = zip(data.basket_names(largest), sizes[largest], strict=True)

@@ -16,7 +16,6 @@ from basketry.model.lists import CODE, lists_of_rows, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 
 BRUTE_ITEMS = 20
 
@@ -32,23 +31,21 @@ class Level(NamedTuple):
 
 
 class Levels:
-    def __init__(
-        self, data: Transactions, limits: Limits, crew: Crew, *, brute: bool = False
-    ) -> None:
+    def __init__(self, data: Transactions, limits: Limits, *, brute: bool = False) -> None:
         if brute and len(data.table) > BRUTE_ITEMS:
             raise OptionError(
                 f"algorithm='brute' tries every set of items, so it takes at most {BRUTE_ITEMS} of "
                 "them. "
                 f"There are {len(data.table):,}. Leave algorithm= out."
             )
-        self._data, self._crew = data, crew
+        self._data = data
         self._worth_joining = 0 if brute else limits.min_count
         self.codes = (
             by_rank(data.item_counts, np.arange(len(data.table)))
             if brute
             else frequent_codes(data, limits.min_count)
         )
-        self._rows = ranked_rows(data, self.codes, crew)
+        self._rows = ranked_rows(data, self.codes)
         self._limits = with_exclusions(limits, data, self.codes)
 
     def sets(self, levels: Iterable[Level]) -> Sets:
@@ -65,7 +62,7 @@ class Levels:
         )
 
     def levels(self, check: Check, trace: bool = False) -> Iterator[Level]:
-        counter, joins = Counter(self._rows, self._crew), None
+        counter, joins = Counter(self._rows), None
         singles = np.arange(len(self.codes), dtype=CODE)[:, None].copy()
         level = Level(singles, np.full(len(singles), KEPT), self._rows.counts)
         while len(level.candidates):
@@ -83,8 +80,8 @@ class Levels:
     def _joins(self) -> Joins:
         rows = self._rows
         pairs = PairFilter(len(self.codes), pairs_in(rows), self._worth_joining)
-        pairs.add(rows, self._data.lists, self._crew)
-        return Joins(pairs, self._limits.exclusions, self._crew)
+        pairs.add(rows, self._data.lists)
+        return Joins(pairs, self._limits.exclusions)
 
 
 def within(budget: int) -> Check:

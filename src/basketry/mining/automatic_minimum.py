@@ -7,11 +7,10 @@ import numpy as np
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.search import CELL_BYTES, ROW_BYTES, Search
 from basketry.model.transactions import Transactions
-from basketry.runtime.threads import Crew
 
 
 def affordable_floor(
-    data: Transactions, size: int, floor: int, *, most: int, fineness: int, budget: int, crew: Crew
+    data: Transactions, size: int, floor: int, *, most: int, fineness: int, budget: int
 ) -> int:
     """The first count that no more than `most` itemsets of this size reach.
 
@@ -25,7 +24,7 @@ def affordable_floor(
     listed = max(most, min(len(data.lists.codes), budget // each))
     too_low, at, enough = -1, 0, len(counts) - 1
     while too_low < at < enough:
-        search = Search(data, Limits(counts[at], size, size), crew)
+        search = Search(data, Limits(counts[at], size, size))
         found = search.size(listed * each, ROW_BYTES, listing=listed > most)
         if not found.fits(listed * each):
             too_low = at

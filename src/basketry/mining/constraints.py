@@ -14,7 +14,6 @@ from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 
 _RARE = 0.1  # Commoner anchors save the search less than counting the other subsets costs.
 
@@ -67,9 +66,9 @@ class Containing:
     """Those that hold the items, now without them."""
 
     @classmethod
-    def of(cls, data: Transactions, thresholds: Thresholds, crew: Crew) -> "Containing":
+    def of(cls, data: Transactions, thresholds: Thresholds) -> "Containing":
         codes = np.unique(data.table.codes(thresholds.containing or (), "containing")).astype(CODE)
-        holders = data.subset(data.lists.holding(codes), crew)
+        holders = data.subset(data.lists.holding(codes))
         renumbered = np.arange(len(data.table), dtype=CODE)
         for code in codes if len(data.table.exclusions) else ():
             clashing = data.table.clashing(code)
@@ -78,13 +77,9 @@ class Containing:
                 raise OptionError(f"containing: no itemset has both {names[0]!r} and {names[1]!r}.")
             renumbered[clashing] = len(data.table)
         renumbered[codes] = len(data.table)
-        lists = holders.lists
-        return cls(
-            codes,
-            Transactions.from_codes(
-                data.table, lists.offsets, lists.codes, renumbered, holders.weights, crew
-            ),
-        )
+        offsets, items = holders.lists.offsets.copy(), holders.lists.codes.copy()
+        baskets = Transactions.from_codes(data.table, offsets, items, renumbered, holders.weights)
+        return cls(codes, baskets)
 
     def rest_of(self, thresholds: Thresholds, n: int) -> Thresholds | None:
         """What the other items must meet, if there is room for any."""

@@ -23,13 +23,13 @@ from basketry.model.patterns import Mined, Rules
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array, allocate
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 
 class Counter:
-    def __init__(self, rows: Rows, crew: Crew) -> None:
-        self._rows, self._crew = rows, crew
-        self._workers = [Worker(len(rows.counts), 0) for _ in range(crew.threads)]
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+        self._workers = [Worker(len(rows.counts), 0) for _ in range(pool().threads)]
 
     def count(self, offsets: Array, ranks: Array) -> Array:
         """Count sorted candidates, whose ranks fall."""
@@ -45,16 +45,14 @@ class Counter:
                 ),
             )
 
-        self._crew.map(
-            "Counting", run, self._workers[: len(subtrees) - 1], claims=len(subtrees) - 1
-        )
+        pool().map("Counting", run, self._workers[: len(subtrees) - 1], claims=len(subtrees) - 1)
         return candidates.counts
 
 
 class Candidates:
     """Lists of item codes in any order and with any repeats, ready to be counted in any baskets."""
 
-    def __init__(self, lists: Lists, item_counts: Array, crew: Crew) -> None:
+    def __init__(self, lists: Lists, item_counts: Array) -> None:
         """An item whose count is zero is taken to be in no basket."""
         used = np.zeros(len(item_counts), bool)
         used[lists.codes] = True
@@ -68,47 +66,47 @@ class Candidates:
         rank_candidates(lists, ranks, max(1, len(self._codes).bit_length()), ranked)
         self._order = np.argsort(ranked.counts)[size - np.count_nonzero(ranked.counts) :]
         unsorted = ItemLists(ItemTable.of_size(len(self._codes)), ranked.offsets, ranked.items)
-        self._ranks = unsorted.select(self._order, crew).copy()
-        self._empty, self._crew = np.diff(lists.offsets) == 0, crew
+        self._ranks = unsorted.select(self._order).copy()
+        self._empty = np.diff(lists.offsets) == 0
 
     def count(self, data: Transactions) -> Array:
         counts: Array = self._empty * len(data)
-        counter = Counter(ranked_rows(data, self._codes, self._crew), self._crew)
+        counter = Counter(ranked_rows(data, self._codes))
         counts[self._order] = counter.count(self._ranks.offsets, self._ranks.codes)
         return counts
 
 
-def count_lists(data: Transactions, lists: pl.Series, crew: Crew) -> Array:
+def count_lists(data: Transactions, lists: pl.Series) -> Array:
     """Count lists of item codes, in any order and with any repeats. A null is in no basket."""
     codes = lists.explode(empty_as_null=False).cast(pl.UInt32).fill_null(len(data.table))
     arrays = Lists(offsets_of(lists.list.len().to_numpy()), codes.to_numpy(writable=True))
-    return Candidates(arrays, np.append(data.item_counts, 0), crew).count(data)
+    return Candidates(arrays, np.append(data.item_counts, 0)).count(data)
 
 
-def count_in(data: Transactions, table: ItemTable, lists: pl.Series, crew: Crew) -> Array:
+def count_in(data: Transactions, table: ItemTable, lists: pl.Series) -> Array:
     """Like `count_lists`, for codes in another item table."""
-    data, codes = matched(data, table, crew)
-    return count_lists(data, _recoded(lists, codes), crew)
+    data, codes = matched(data, table)
+    return count_lists(data, _recoded(lists, codes))
 
 
 def count_rules_in(
-    data: Transactions, table: ItemTable, lefts: pl.Series, rights: pl.Series, crew: Crew
+    data: Transactions, table: ItemTable, lefts: pl.Series, rights: pl.Series
 ) -> dict[str, Array]:
     """The counts of rules whose sides are lists of codes in another item table."""
-    data, codes = matched(data, table, crew)
-    data, markers = with_markers(data, crew)
+    data, codes = matched(data, table)
+    data, markers = with_markers(data)
     lefts, rights = _recoded(lefts, codes), _recoded(rights, codes)
     lists = {"count": _united(lefts, rights), "antecedent_count": lefts, "consequent_count": rights}
     if markers.any():
         known = _recoded(rights, pl.Series(markers).replace(NO_MARKER, None)).list.drop_nulls()
         lists |= {"antecedent_count": _united(lefts, known), "n": known}
-    counts = count_lists(data, pl.concat(lists.values(), rechunk=True), crew)
+    counts = count_lists(data, pl.concat(lists.values(), rechunk=True))
     return dict(zip(lists, counts.reshape(len(lists), len(lefts)), strict=True))
 
 
-def matched(data: Transactions, table: ItemTable, crew: Crew) -> tuple[Transactions, pl.Series]:
+def matched(data: Transactions, table: ItemTable) -> tuple[Transactions, pl.Series]:
     """The baskets with the table's intervals and categories, and each item's code there or null."""
-    data = data if table is data.table else with_items_of(data, table, crew)
+    data = data if table is data.table else with_items_of(data, table)
     ours, theirs = table.keys, data.table.keys
     if ours.dtype != theirs.dtype and len(ours) and len(theirs):
         raise DataError(
@@ -129,13 +127,13 @@ def _united(one: pl.Series, other: pl.Series) -> pl.Series:
     return pl.select(pl.concat_list(one, other)).to_series()
 
 
-def recounted(result: Mined, data: Transactions, crew: Crew) -> Mined:
+def recounted(result: Mined, data: Transactions) -> Mined:
     table = result.lists.table
-    sides = [result.select_lists(name, crew).copy().as_column() for name in result.sides]
+    sides = [result.select_lists(name).copy().as_column() for name in result.sides]
     if isinstance(result, Rules):
-        counts = count_rules_in(data, table, sides[0], sides[1], crew)
+        counts = count_rules_in(data, table, sides[0], sides[1])
     else:
-        counts = {"count": count_in(data, table, sides[0], crew)}
+        counts = {"count": count_in(data, table, sides[0])}
     # The thresholds that chose these rows say nothing about the new counts.
     return replace(
         result.also_from(data),

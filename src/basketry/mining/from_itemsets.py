@@ -15,7 +15,6 @@ from basketry.model.lists import ItemLists
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import UNLIMITED, Thresholds
-from basketry.runtime.threads import Crew
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,6 @@ class ItemsetsJob:
     data: Transactions | None
     thresholds: Thresholds
     budget: int
-    crew: Crew
 
     def count_rules(self) -> int:
         return len(self.rules()) if self.thresholds.top else self._generator().count()
@@ -65,7 +63,7 @@ class ItemsetsJob:
         if thresholds.containing:  # The others come last, and serve only as subsets.
             lacking = ~holding_all(itemsets.lists, thresholds)[rows[chosen]]
             chosen = chosen[np.argsort(lacking, kind="stable")]
-        lists = itemsets.lists.select(rows[chosen], self.crew).copy()
+        lists = itemsets.lists.select(rows[chosen]).copy()
         closure = with_subsets(lists, counts[chosen], self.budget)
         if self.data is not None or (
             closure.given < len(closure.sets.counts) and not self._counts_follow()
@@ -79,7 +77,6 @@ class ItemsetsJob:
             lists.table,
             itemsets.n,
             thresholds,
-            self.crew,
             given,
             data=self.data,
             budget=self.budget,
@@ -117,13 +114,13 @@ class ItemsetsJob:
         sets, given = closure
         lists = ItemLists(self.itemsets.lists.table, sets.offsets, sets.items)
         if self.data is None:
-            last = lists.select(np.arange(max(given, len(lists) - 3), len(lists)), self.crew)
+            last = lists.select(np.arange(max(given, len(lists) - 3), len(lists)))
             raise DataError(
                 f"The rules need the counts of {plural(len(lists) - given, 'subset')} that these "
                 "itemsets lack, such as "
                 f"{', '.join(map(str, last.series(lists.table.names).to_list()))}. Pass the "
                 "baskets as data=."
             )
-        counts = count_in(self.data, lists.table, lists.as_column(), self.crew)
+        counts = count_in(self.data, lists.table, lists.as_column())
         require_same(self.data, self.itemsets, sets.counts[:given], counts[:given])
         sets.counts[:] = counts

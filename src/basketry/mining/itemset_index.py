@@ -8,13 +8,13 @@ from basketry.kernels.rules.itemset_index import Index, hash_items, index_sets, 
 from basketry.kernels.search.listing import Sets
 from basketry.model.lists import CODE
 from basketry.runtime.arrays import allocate, allocate_zeros
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 INDEX_BYTES = 16
 """What the index takes for each itemset, at the least."""
 
 
-def build_index(sets: Sets, items: int, crew: Crew) -> Index:
+def build_index(sets: Sets, items: int) -> Index:
     """The sets must be distinct."""
     size = len(sets.counts)
     slots = allocate_zeros(1 << (2 * size).bit_length(), CODE)
@@ -28,7 +28,7 @@ def build_index(sets: Sets, items: int, crew: Crew) -> Index:
 
     for seed in itertools.count(1):
         hash_items(index.hashes, seed)
-        if all(crew.map_brief("Indexing", add, crew.slices(size, 1 << 12, 1 << 16))):
+        if all(pool().map_brief("Indexing", add, pool().slices(size, 1 << 12, 1 << 16))):
             break
         slots.fill(0)
     return index

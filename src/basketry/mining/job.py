@@ -26,6 +26,11 @@ Measure = Callable[["Job"], Size]
 
 
 class Job(Miner):
+    @property
+    def baskets(self) -> Transactions | None:
+        """All that are mined, if they are in memory."""
+        return self.data
+
     def count_itemsets(self) -> int:
         if self.algorithm in LEVEL_WISE or self.thresholds.top:  # These must list to count.
             return len(self.itemsets())
@@ -67,10 +72,10 @@ class Job(Miner):
 
         def trial(data: Transactions, thresholds: Thresholds, budget: int) -> Size | None:
             with suppress(DoesNotFitError, TooLargeError):
-                return measure(Job(data, thresholds, budget, self.crew))
+                return measure(Job(data, thresholds, budget))
             return None
 
-        return advice.too_large(size, self.data, self.thresholds, self.budget, trial, self.crew)
+        return advice.too_large(size, self.data, self.thresholds, self.budget, trial)
 
     def _best_thresholds(self) -> Thresholds:
         counts, thresholds = self._counts_to_try(), self.thresholds
@@ -113,7 +118,6 @@ class Job(Miner):
             data.table,
             len(data),
             self.thresholds,
-            self.crew,
             given,
             data=data,
             budget=self.budget,

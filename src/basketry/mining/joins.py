@@ -12,7 +12,7 @@ from basketry.mining.itemset_index import build_index
 from basketry.model.lists import CODE, ItemLists, lists_of_rows, offsets_of
 from basketry.runtime.arrays import Array, allocate, allocate_zeros
 from basketry.runtime.bits import WORD
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 Join = Callable[[Array, tuple[int, int], Joined, int], int]
 
@@ -40,8 +40,8 @@ class PairFilter:
         self.size = 1 << int(wanted * bool(min_count)).bit_length()
         self.buckets = self._empty()
 
-    def add(self, rows: Rows, lists: ItemLists, crew: Crew) -> None:
-        blocks = lists.blocks(crew.threads)
+    def add(self, rows: Rows, lists: ItemLists) -> None:
+        blocks = lists.blocks(pool().threads)
         own = [self.buckets, *(self._empty() for _ in blocks[1:])]
 
         def fill(signals: Array, at: int) -> None:
@@ -49,7 +49,7 @@ class PairFilter:
                 signals, rows, blocks[at], self.size, own[at], np.empty(self.items, np.int32)
             )
 
-        crew.map("Hashing pairs", fill, range(len(blocks)))
+        pool().map("Hashing pairs", fill, range(len(blocks)))
         for other in own[1:]:
             self.buckets += other
 
@@ -58,15 +58,15 @@ class PairFilter:
 
 
 class Joins:
-    def __init__(self, pairs: PairFilter, exclusions: Array, crew: Crew) -> None:
-        self._pairs, self._exclusions, self._crew = pairs, exclusions, crew
+    def __init__(self, pairs: PairFilter, exclusions: Array) -> None:
+        self._pairs, self._exclusions = pairs, exclusions
 
     def of(self, survivors: Array, check: Check, trace: bool = False) -> Joined:
         """`survivors` is a level, and if it has single items then all of them."""
         rows, size = len(survivors), survivors.shape[1] + 1
         if size > 2:
             sets = Sets(*lists_of_rows(survivors), np.empty(rows, np.int64))
-            index = build_index(sets, self._pairs.items, self._crew)
+            index = build_index(sets, self._pairs.items)
             return self._run(
                 lambda signals, span, out, at: join_sets(signals, survivors, index, span, out, at),
                 (rows, size),
@@ -92,15 +92,15 @@ class Joins:
 
     def _run(self, join: Join, shape: tuple[int, int], check: Check, trace: bool) -> Joined:
         """Join twice: to count the candidates, and then to write them into place."""
-        (rows, size), crew = shape, self._crew
-        spans = [(piece.start, piece.stop) for piece in crew.slices(rows, 64, 1024)]
+        (rows, size) = shape
+        spans = [(piece.start, piece.stop) for piece in pool().slices(rows, 64, 1024)]
         out = Joined(np.empty((0, size), CODE), np.empty(int(trace), np.int32))
-        found = crew.map("Joining", lambda signals, span: join(signals, span, out, 0), spans)
+        found = pool().map("Joining", lambda signals, span: join(signals, span, out, 0), spans)
         starts = offsets_of(np.array(found, np.int64)).tolist()
         check(size, total := starts[-1])
         items = allocate(total * size, CODE).reshape(total, size)
         out = Joined(items, np.empty(total * trace, np.int32))
-        crew.map(
+        pool().map(
             "Joining",
             lambda signals, turn: join(signals, spans[turn], out, starts[turn]),
             range(len(spans) if total else 0),

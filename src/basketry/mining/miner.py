@@ -11,13 +11,13 @@ from basketry.mining.apriori import Levels, within
 from basketry.mining.constraints import Containing, Scope, most_on_the_right, scope_of, sides_of
 from basketry.mining.counting import count_lists
 from basketry.mining.itemset_index import INDEX_BYTES
+from basketry.mining.ranked_rows import limits_of
 from basketry.mining.result_size import Size
 from basketry.mining.search import ROW_BYTES, Search
 from basketry.mining.subsets import with_subsets
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
-from basketry.runtime.threads import Crew
 
 LEVEL_WISE = "apriori", "brute"
 
@@ -32,7 +32,6 @@ class Miner:
     data: Transactions
     thresholds: Thresholds
     budget: int
-    crew: Crew
     algorithm: str = "auto"
     scope: Scope = field(default_factory=Scope)
 
@@ -60,7 +59,7 @@ class Miner:
             ItemLists(table, sets.offsets, sets.items), sets.counts, self.budget
         )
         others = ItemLists(table, sets.offsets, sets.items).as_column()[given:]
-        sets.counts[given:] = count_lists(self.data, others, self.crew)
+        sets.counts[given:] = count_lists(self.data, others)
         return sets, given
 
     def size(self, row_bytes: int) -> Size:
@@ -102,8 +101,8 @@ class Miner:
         return size
 
     def _sets_by_level(self, row_bytes: int) -> Sets:
-        limits = self.thresholds.limits(len(self.data))
-        levels = Levels(self.data, limits, self.crew, brute=self.algorithm == "brute")
+        limits = limits_of(self.thresholds, len(self.data))
+        levels = Levels(self.data, limits, brute=self.algorithm == "brute")
         # Level by level, a refusal would come only when memory is full. Counting is quick.
         self.size(row_bytes)
         if limits.min_size > 1:
@@ -116,12 +115,12 @@ class Miner:
         return levels.sets(levels.levels(within(self.budget)))
 
     def _containing(self) -> tuple[Containing, Self | None, bool]:
-        containing, n = Containing.of(self.data, self.thresholds, self.crew), len(self.data)
+        containing, n = Containing.of(self.data, self.thresholds), len(self.data)
         rest = containing.rest_of(self.thresholds, n)
         miner = replace(self, data=containing.baskets, thresholds=rest) if rest else None
         return containing, miner, bool(containing.stands_alone(self.thresholds, n))
 
     def _search(self) -> Search:
-        limits = self.thresholds.limits(len(self.data))
+        limits = limits_of(self.thresholds, len(self.data))
         fpgrowth = self.algorithm == "fpgrowth"
-        return Search(self.data, limits, self.crew, *self.scope, fpgrowth=fpgrowth)
+        return Search(self.data, limits, *self.scope, fpgrowth=fpgrowth)

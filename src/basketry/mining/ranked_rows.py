@@ -4,7 +4,7 @@ import numpy as np
 
 from basketry.errors import OptionError, TooLargeError
 from basketry.kernels.reading.baskets import lay_out
-from basketry.kernels.search.families import ALL
+from basketry.kernels.search.families import ALL, CLOSED, MAXIMAL
 from basketry.kernels.search.rows import (
     INFREQUENT,
     MAX_RANKS,
@@ -16,9 +16,17 @@ from basketry.kernels.search.rows import (
 from basketry.kernels.search.workspace import Limits
 from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
+from basketry.options.thresholds import UNLIMITED, Thresholds
 from basketry.runtime.arrays import Array, allocate
 from basketry.runtime.bits import WORD
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
+
+
+def limits_of(thresholds: Thresholds, n: int) -> Limits:
+    """As the kernels take them, for `n` baskets."""
+    kind = {None: ALL, "closed": CLOSED, "maximal": MAXIMAL}[thresholds.kind]
+    least = min(thresholds.min_size or 1, UNLIMITED)
+    return Limits(thresholds.minimum_count(n), least, thresholds.largest_size(), kind)
 
 
 def frequent_codes(data: Transactions, min_count: int) -> Array:
@@ -43,11 +51,11 @@ def with_exclusions(limits: Limits, data: Transactions, codes: Array) -> Limits:
     return limits._replace(exclusions=exclusions[codes]) if len(exclusions) else limits
 
 
-def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
+def ranked_rows(data: Transactions, codes: Array) -> Rows:
     lists = data.lists
     ranks = np.full(len(data.table), INFREQUENT, np.int32)
     ranks[codes] = np.arange(len(codes))
-    blocks = lists.blocks(crew.threads)
+    blocks = lists.blocks(pool().threads)
     threads = len(blocks)
 
     rows = Rows(
@@ -71,12 +79,12 @@ def ranked_rows(data: Transactions, codes: Array, crew: Crew) -> Rows:
     steps = len(lists.codes) * (
         1 + lists.longest // TAIL_LANES
     )  # Each item meets its whole basket.
-    crew.map("Preparing", rank, range(threads), steps=steps)
+    pool().map("Preparing", rank, range(threads), steps=steps)
     cursors, starts = held, np.empty(len(codes) + 1, np.int64)
     lay_out(cursors, starts)
     rows = rows._replace(holder_starts=starts, holders=allocate(starts[-1], CODE))
     if len(rows.holders):
-        crew.map(
+        pool().map(
             "Preparing",
             lambda signals, b: list_holders(signals, blocks[b], rows, cursors[b]),
             range(threads),

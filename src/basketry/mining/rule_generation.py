@@ -28,7 +28,8 @@ from basketry.options.thresholds import UNLIMITED, Thresholds
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array, allocate, allocate_columns
 from basketry.runtime.bits import WORD
-from basketry.runtime.threads import Crew, Stopped
+from basketry.runtime.context import pool
+from basketry.runtime.threads import Stopped
 
 RULE_BYTES = 32
 
@@ -46,7 +47,6 @@ class RuleGenerator:
         table: ItemTable,
         n: int,
         thresholds: Thresholds,
-        crew: Crew,
         given: int | None = None,
         *,
         data: Transactions | None = None,
@@ -57,10 +57,10 @@ class RuleGenerator:
 
         For a table with gaps, more counts are taken from `data`, within the `budget`.
         """
-        self._n, self._thresholds, self._crew = n, thresholds, crew
+        self._n, self._thresholds = n, thresholds
         given = len(sets.counts) if given is None else given
         self._lists = ItemLists(table, sets.offsets, sets.items)
-        self._pieces = crew.slices(given, 1 << 10, 1 << 16)
+        self._pieces = pool().slices(given, 1 << 10, 1 << 16)
         self._criteria = Criteria(
             n=float(n),
             min_confidence=thresholds.min_confidence or 0.0,
@@ -76,11 +76,11 @@ class RuleGenerator:
         self._sets, self._traits, items = sets, None, len(table)
         if table.has_intervals or table.has_gaps or (data and data.table.has_gaps):
             self._sets, markers = with_known_counts(
-                self._lists, sets.counts, self._criteria, data, budget, crew
+                self._lists, sets.counts, self._criteria, data, budget
             )
             self._traits = Traits(markers, wider_lists(self._lists, not keep_failed), given)
             items = max(items, int(markers.max(initial=0)) + 1)
-        self._index = build_index(self._sets, items, crew)
+        self._index = build_index(self._sets, items)
         self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
         self._noted: list[Array] = []
         one_for_each_item = thresholds.max_consequent == 1 and self._traits is None
@@ -123,7 +123,7 @@ class RuleGenerator:
             splits = self._split(signals, turn, np.empty(noted, SPLIT))
             return splits[: self._found[turn, 0]].copy()
 
-        self._noted = self._crew.map("Ranking rules", note, range(len(self._pieces)))
+        self._noted = pool().map("Ranking rules", note, range(len(self._pieces)))
         total = int(self._found.sum())
         if total > room:
             self._found[:] = np.ceil(self._found * (room / total))
@@ -142,7 +142,7 @@ class RuleGenerator:
                 splits = self._split(signals, turn, np.zeros(rules, SPLIT))
             fill_columns(splits[:rules], self._sets.counts, columns, starts[turn])
 
-        self._crew.map("Listing rules", fill, range(len(self._pieces)), steps=self._steps)
+        pool().map("Listing rules", fill, range(len(self._pieces)), steps=self._steps)
         antecedent, consequent, *found = columns
         counts = dict(zip(("count", "antecedent_count", "consequent_count"), found, strict=True))
         if self._traits and self._traits.markers.any():
@@ -173,7 +173,7 @@ class RuleGenerator:
             return self._split(signals, turn, notes[offsets[rows.start] : offsets[rows.stop]])
 
         turns = range(len(self._pieces))
-        self._noted = self._crew.map("Counting rules", count, turns, steps=self._steps, until=until)
+        self._noted = pool().map("Counting rules", count, turns, steps=self._steps, until=until)
 
     def _split(self, signals: Array, turn: int, out: Array) -> Array:
         rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._found[turn]

@@ -18,7 +18,8 @@ from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array, allocate
 from basketry.runtime.bits import WORD
-from basketry.runtime.threads import Crew, Stopped
+from basketry.runtime.context import pool
+from basketry.runtime.threads import Stopped
 
 ROW_BYTES = 20  # An offset, a count, and a row number in the result.
 CELL_BYTES = 4
@@ -32,13 +33,11 @@ class Search:
         self,
         data: Transactions,
         limits: Limits,
-        crew: Crew,
         allowed: Array | None = None,
         anchors: Array | None = None,
         *,
         fpgrowth: bool = False,
     ) -> None:
-        self._crew = crew
         self._longest = data.lists.longest
         self._limits = limits
         self._codes = frequent_codes(data, limits.min_count)
@@ -48,12 +47,12 @@ class Search:
             self._codes = self._codes[np.argsort(anchors[self._codes], kind="stable")]
             limits = limits._replace(first_rank=int(np.count_nonzero(~anchors[self._codes])))
         rows, limits = (
-            ranked_rows(data, self._codes, crew),
+            ranked_rows(data, self._codes),
             with_exclusions(limits, data, self._codes),
         )
         self._kernel: Kernel = lambda signals, work: search(signals, rows, limits, work)
         if fpgrowth:
-            self._kernel = fpgrowth_kernel(rows, limits, crew)
+            self._kernel = fpgrowth_kernel(rows, limits)
         self._workers: list[Worker] = []
 
     def count(self) -> int:
@@ -93,12 +92,12 @@ class Search:
     def _run(
         self, steps: float, too_many: Callable[[Size], bool] | None, row_bytes: int = ROW_BYTES
     ) -> Size:
-        threads = max(1, min(self._crew.threads, len(self._codes)))
+        threads = max(1, min(pool().threads, len(self._codes)))
         self._workers = [
             Worker(len(self._codes), self._longest, steps / threads) for _ in range(threads)
         ]
         try:
-            self._crew.map(
+            pool().map(
                 "Searching",
                 lambda signals, worker: worker.run(signals, self._kernel),
                 self._workers,
@@ -131,7 +130,7 @@ class Search:
 
         # A step of a journal puts an item in order among those of the trail.
         steps = cells + sum(map(len, journals)) * (1 + self._longest // WORD)
-        self._crew.map("Listing", work, journals, steps=steps)
+        pool().map("Listing", work, journals, steps=steps)
 
 
 @functools.lru_cache(maxsize=1 << 12)

@@ -17,7 +17,6 @@ from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 
 _WORK_BYTES = 120  # For each way to put one more marker into a set.
 
@@ -35,7 +34,6 @@ def with_known_counts(
     criteria: Criteria,
     data: Transactions | None,
     budget: float,
-    crew: Crew,
 ) -> tuple[Sets, Array]:
     """The itemsets, then those with markers in the place of a consequent; and the markers."""
     table, sets = lists.table, Sets(lists.offsets, lists.codes, counts)
@@ -53,7 +51,7 @@ def with_known_counts(
     if data is None or not data.table.has_gaps:
         return sets, markers
 
-    data, found = matched(data, table, crew)
+    data, found = matched(data, table)
     theirs, codes = len(data.table), found.fill_null(0).to_numpy()
     own = markers_of(data)[codes]
     movable = (own != NO_MARKER) & found.is_not_null().to_numpy()
@@ -63,20 +61,18 @@ def with_known_counts(
         return sets, markers
     markers[movable] = own[movable] - theirs + len(table)
 
-    layers = _marked_layers(lists, markers, criteria.max_consequent, budget, crew)
-    data = with_markers(data, crew).baskets
+    layers = _marked_layers(lists, markers, criteria.max_consequent, budget)
+    data = with_markers(data).baskets
     codes = np.append(codes, np.arange(theirs, len(data.table))).astype(CODE)
-    marked = ItemLists.joined(layers) if layers else lists.select(np.empty(0, CODE), crew).copy()
+    marked = ItemLists.joined(layers) if layers else lists.select(np.empty(0, CODE)).copy()
     found_counts = count_lists(
-        data, ItemLists(data.table, marked.offsets, codes[marked.codes]).as_column(), crew
+        data, ItemLists(data.table, marked.offsets, codes[marked.codes]).as_column()
     )
     both = ItemLists.joined([lists, marked])
     return Sets(both.offsets, both.codes, np.append(counts, found_counts)), markers
 
 
-def _marked_layers(
-    lists: ItemLists, markers: Array, most: int, budget: float, crew: Crew
-) -> list[ItemLists]:
+def _marked_layers(lists: ItemLists, markers: Array, most: int, budget: float) -> list[ItemLists]:
     """The distinct sets that have markers in the place of one item, of two, and so on."""
     size = int(markers.max()) + 1
     markers = np.append(markers, np.full(size - len(markers), NO_MARKER, CODE))
@@ -88,7 +84,7 @@ def _marked_layers(
         prints = prints_of(lists)[:, rows] ^ (hashes ^ hashes[:, markers])[:, items]
         _, firsts = numbered(prints)
         places = cells[firsts] - lists.offsets[rows[firsts]]
-        lists = lists.select(rows[firsts], crew).copy()
+        lists = lists.select(rows[firsts]).copy()
         lists.codes[lists.offsets[:-1] + places] = markers[items[firsts]]
         layers.append(lists)
     return layers

@@ -16,13 +16,13 @@ from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array, allocate
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current, pool
 
 _CELL_BYTES = 8  # An item of a basket, and its copy for the search.
 _HOLDS_NOTHING = "1..0"  # An interval, for an item that belongs to a column but is in no row.
 
 
-def with_intervals(data: Transactions, spans: pl.DataFrame, crew: Crew) -> Transactions:
+def with_intervals(data: Transactions, spans: pl.DataFrame) -> Transactions:
     """Add an item for each `subject` and `span`. A value counts in every interval that holds it."""
     values, table = data.measurements, data.table
     assert values is not None
@@ -46,10 +46,10 @@ def with_intervals(data: Transactions, spans: pl.DataFrame, crew: Crew) -> Trans
     runs = values.runs(
         *(c.to_numpy() for c in (values.places(new["subject"]), new["low"], new["high"]))
     )
-    return _extended(data, *table.joined(old, new), _by_runs(values, *runs, len(table)), crew)
+    return _extended(data, *table.joined(old, new), _by_runs(values, *runs, len(table)))
 
 
-def with_ancestors(data: Transactions, ancestors: pl.DataFrame, crew: Crew) -> Transactions:
+def with_ancestors(data: Transactions, ancestors: pl.DataFrame) -> Transactions:
     """Add to each basket every `ancestor` of each `item` in it."""
     old = data.table.rows()
     if old["key"].dtype != ancestors["item"].dtype:
@@ -69,7 +69,7 @@ def with_ancestors(data: Transactions, ancestors: pl.DataFrame, crew: Crew) -> T
         grouped(pairs["code"].to_numpy(), gained.to_numpy(), len(old)),
     )
     table, codes = replace(data.table, ancestors=ancestors).joined(old, new)
-    return _extended(data, table, codes, implied, crew)
+    return _extended(data, table, codes, implied)
 
 
 class Marked(NamedTuple):
@@ -100,7 +100,7 @@ def known_rows(data: Transactions, markers: Array) -> Array | None:
     return known
 
 
-def with_markers(data: Transactions, crew: Crew) -> Marked:
+def with_markers(data: Transactions) -> Marked:
     """Baskets that serve only for counting. Their items keep their codes."""
     markers, values = markers_of(data), data.measurements
     if values is None or not markers.any():
@@ -110,10 +110,10 @@ def with_markers(data: Transactions, crew: Crew) -> Marked:
     runs = values.starts[:-1], np.where(gapped, values.starts[1:], values.starts[:-1])
     table, codes = ItemTable.of_size(size), np.arange(size, dtype=CODE)
     implied = _by_runs(values, *runs, len(data.table))
-    return Marked(_extended(data, table, codes, implied, crew), markers)
+    return Marked(_extended(data, table, codes, implied), markers)
 
 
-def with_items_of(data: Transactions, other: ItemTable, crew: Crew) -> Transactions:
+def with_items_of(data: Transactions, other: ItemTable) -> Transactions:
     """Add the intervals and categories of another table, so that its rules can be counted here."""
     if timeline := data.timeline:
         if other.windows not in (None, timeline.windows):
@@ -123,18 +123,18 @@ def with_items_of(data: Transactions, other: ItemTable, crew: Crew) -> Transacti
             )
         keys = other.keys.cast(pl.String).str.strip_prefix(LATER).unique()
         plain = ItemTable(keys, ancestors=other.ancestors, unlisted=other.unlisted)
-        events = with_items_of(timeline.events, plain, crew)
+        events = with_items_of(timeline.events, plain)
         if other.has_intervals and events.measurements is None:
             raise DataError("These rules have intervals. Load the events with value=.")
         same = events is timeline.events
-        return data if same else replace(timeline, events=events).baskets(data.weights, crew)
+        return data if same else replace(timeline, events=events).baskets(data.weights)
     if other.ancestors is not None and data.table.ancestors is None:
         if other.unlisted.members:
             raise DataError(
                 "These rules have categories, and their file does not list the members. Load the "
                 "data with hierarchy=."
             )
-        data = with_ancestors(data, other.ancestors, crew)
+        data = with_ancestors(data, other.ancestors)
     if other.has_sides:
         raise DataError("These rules look ahead in time. Load the data with layout='events'.")
     if data.measurements is None:
@@ -152,7 +152,7 @@ def with_items_of(data: Transactions, other: ItemTable, crew: Crew) -> Transacti
         )
         empty = values.unique("key", keep="first").with_columns(span=pl.lit(_HOLDS_NOTHING))
         spans = pl.concat([spans, empty])
-    return with_intervals(data, spans, crew) if spans.height else data
+    return with_intervals(data, spans) if spans.height else data
 
 
 def _in_words(windows: Windows) -> str:
@@ -176,19 +176,17 @@ def _by_runs(values: Measurements, starts: Array, ends: Array, first: int) -> Im
     return Implied(values.baskets.lists.arrays, kinds, grouped(covered, items, len(edges)))
 
 
-def _extended(
-    data: Transactions, table: ItemTable, codes: Array, implied: Implied, crew: Crew
-) -> Transactions:
+def _extended(data: Transactions, table: ItemTable, codes: Array, implied: Implied) -> Transactions:
     """`codes` are those in `table` of the present items, and then of the gained ones."""
     own, sizes = data.lists.arrays, np.empty(len(data.lists), np.int64)
-    spans = [(piece.start, piece.stop) for piece in crew.slices(len(sizes), 1 << 13, 1 << 16)]
-    crew.map_brief("Loading", lambda span: measure_extended(own, implied, span, sizes), spans)
-    if (needed := _CELL_BYTES * int(sizes.sum())) > memory.budget(None):
+    spans = [(piece.start, piece.stop) for piece in pool().slices(len(sizes), 1 << 13, 1 << 16)]
+    pool().map_brief("Loading", lambda span: measure_extended(own, implied, span, sizes), spans)
+    if (needed := _CELL_BYTES * int(sizes.sum())) > max(current().budget, memory.LEAST_BUDGET):
         raise TooLargeError(
             f"With their categories and intervals, these baskets would take "
             f"{memory.describe(needed)}. Raise max_memory, or keep fewer levels or intervals."
         )
     out = Lists(offsets_of(sizes), allocate(sizes.sum(), CODE))
-    crew.map_brief("Loading", lambda span: extend(own, implied, span, out), spans)
-    extended = Transactions.from_codes(table, *out, codes, data.weights, crew)
+    pool().map_brief("Loading", lambda span: extend(own, implied, span, out), spans)
+    extended = Transactions.from_codes(table, *out, codes, data.weights)
     return replace(data, lists=extended.lists, item_counts=extended.item_counts)

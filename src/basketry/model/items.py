@@ -14,6 +14,7 @@ from basketry.errors import DataError, OptionError
 from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.kernels.search.exclusions import NO_EXCLUSIONS, find_clashes
 from basketry.model import exclusions
+from basketry.options.durations import spelled
 from basketry.runtime.arrays import Array
 
 Item = str | int
@@ -48,14 +49,7 @@ class Windows(NamedTuple):
 
     def options(self) -> dict[str, str]:
         """As `load` takes them, such as window="90s"."""
-        return {name: _spelled(length) for name, length in self._asdict().items() if length}
-
-
-def _spelled(microseconds: int) -> str:
-    for unit, size in ("d", 86_400), ("h", 3600), ("m", 60), ("s", 1):
-        if microseconds % (size * 10**6) == 0:
-            return f"{microseconds // (size * 10**6)}{unit}"
-    return f"{microseconds / 1000}".removesuffix(".0") + "ms"
+        return {name: spelled(length) for name, length in self._asdict().items() if length}
 
 
 class Unlisted(NamedTuple):

@@ -13,7 +13,7 @@ from basketry.kernels.reading.derived_items import Lists
 from basketry.model import arrow
 from basketry.model.items import ItemTable
 from basketry.runtime.arrays import Array, allocate
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 CODE = np.uint32
 """The type of an item's code, and of a list's row."""
@@ -86,13 +86,13 @@ class ItemLists:
         """A Polars list column of the items' codes."""
         return arrow.lists(self.offsets, pl.Series(self.codes))
 
-    def select(self, rows: Array, crew: Crew) -> "Selection":
+    def select(self, rows: Array) -> "Selection":
         rows = np.require(rows, CODE, ["C", "W"])
-        pieces = crew.slices(len(rows), 1 << 15, 1 << 20)
-        totals = crew.map_brief(
+        pieces = pool().slices(len(rows), 1 << 15, 1 << 20)
+        totals = pool().map_brief(
             "Measuring", lambda piece: count_cells(self.offsets, rows[piece]), pieces
         )
-        return Selection(self, rows, pieces, offsets_of(np.array(totals, np.int64)), crew)
+        return Selection(self, rows, pieces, offsets_of(np.array(totals, np.int64)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,6 @@ class Selection:
     rows: Array
     pieces: list[slice]
     starts: Array
-    crew: Crew
 
     @property
     def cells(self) -> int:
@@ -136,5 +135,5 @@ class Selection:
                 cells,
             )
 
-        self.crew.map_brief("Copying", copy, range(len(self.pieces)))
+        pool().map_brief("Copying", copy, range(len(self.pieces)))
         return offsets, cells

@@ -11,7 +11,6 @@ from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +36,6 @@ class Measurements:
         offsets: Array,
         cells: Array,
         weights: Array,
-        crew: Crew,
     ) -> Self:
         """Each cell is a row of `values`: a place in `subjects`, or null for none, and a number."""
         atoms = values.with_row_index("row").drop_nulls("subject")
@@ -50,7 +48,7 @@ class Measurements:
         codes[atoms["row"].to_numpy()] = first.to_numpy().cumsum() - 1
         table = ItemTable.of_size(distinct.height)
         return cls(
-            Transactions.from_codes(table, offsets.copy(), cells.copy(), codes, weights, crew),
+            Transactions.from_codes(table, offsets.copy(), cells.copy(), codes, weights),
             subjects,
             offsets_of(np.bincount(distinct["subject"].to_numpy(), minlength=len(subjects))),
             distinct["number"].to_numpy(),

@@ -10,7 +10,7 @@ import polars as pl
 from basketry.errors import OptionError
 from basketry.model.lists import CODE, ItemLists
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 if TYPE_CHECKING:
     from basketry.model.result import Result
@@ -45,7 +45,11 @@ def rank(
     frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
     directions = descending + [False] * len(ties)
     nulls = [True] * len(keys) + [False] * len(ties)  # With True for all, Polars is 4 times slower.
-    order = frame.select(pl.arg_sort_by(frame.columns, descending=directions, nulls_last=nulls))
+    order = frame.select(
+        pl.arg_sort_by(
+            frame.columns, descending=directions, nulls_last=nulls, multithreaded=pool().threads > 1
+        )
+    )
     ranked: Array = rows[order.to_series().to_numpy()[:limit]]
     return ranked
 
@@ -65,8 +69,7 @@ def _item_order(lists: ItemLists, sides: list[Array]) -> Array:
     for side in sides:
         used[side] = True
     rows = np.flatnonzero(used)
-    with Crew() as crew:
-        codes = lists.select(rows, crew).copy().as_column()
+    codes = lists.select(rows).copy().as_column()
     places = np.empty(len(lists), CODE)
     places[rows[codes.arg_sort().to_numpy()]] = np.arange(len(rows), dtype=CODE)
     return places

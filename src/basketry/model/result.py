@@ -17,10 +17,11 @@ from basketry.kernels.rules.measures import MEASURES
 from basketry.model import display
 from basketry.model.lists import ItemLists, Selection
 from basketry.model.ranking import rank
+from basketry.options.methods import Resources
 from basketry.options.values import whole_number
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array, allocate_columns
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -182,25 +183,26 @@ class Result(Generic[Row]):
         self.check_columns(names)
         names = list(dict.fromkeys(names))
         table = self.lists.table
-        with Crew() as crew:
-            lists = {
-                name: self.select_lists(name, crew)
-                for name in names
-                if self.LABELS.get(name, name) in self.sides
-            }
-            size = 8 * len(self) * len(names) + 16 * sum(side.cells for side in lists.values())
-            if size > (budget := memory.budget(max_memory)):
-                raise TooLargeError(
-                    f"As a frame, {plural(len(self), self.NOUN)} would take "
-                    f"{memory.describe(size)}, "
-                    f"and max_memory is {memory.describe(budget)}. Ask for fewer rows or columns, "
-                    "or use .write() or .batches(), which work piece by piece."
-                )
-            made = {
-                name: side.series(table.names if name in self.LABELS else table.keys)
-                for name, side in lists.items()
-            }
-            measures = self._measures([name for name in names if name in MEASURES], crew)
+        lists = {
+            name: self.select_lists(name)
+            for name in names
+            if self.LABELS.get(name, name) in self.sides
+        }
+        size = 8 * len(self) * len(names) + 16 * sum(side.cells for side in lists.values())
+        if size > (
+            budget := Resources.of({"max_memory": max_memory}).max_memory or memory.default_budget()
+        ):
+            raise TooLargeError(
+                f"As a frame, {plural(len(self), self.NOUN)} would take "
+                f"{memory.describe(size)}, "
+                f"and max_memory is {memory.describe(budget)}. Ask for fewer rows or columns, "
+                "or use .write() or .batches(), which work piece by piece."
+            )
+        made = {
+            name: side.series(table.names if name in self.LABELS else table.keys)
+            for name, side in lists.items()
+        }
+        measures = self._measures([name for name in names if name in MEASURES])
         frame = pl.DataFrame({**self.counts, **self.values, **self.annotations, **made, **measures})
         if "n" not in frame:
             frame = frame.with_columns(n=pl.lit(self.n, pl.Int64))
@@ -224,8 +226,8 @@ class Result(Generic[Row]):
 
         write(self, path)
 
-    def select_lists(self, column: str, crew: Crew) -> Selection:
-        return self.lists.select(self.sides[self.LABELS.get(column, column)], crew)
+    def select_lists(self, column: str) -> Selection:
+        return self.lists.select(self.sides[self.LABELS.get(column, column)])
 
     def check_columns(self, names: Sequence[str]) -> None:
         known = list(dict.fromkeys([*self.columns, *self.FURTHER_MEASURES]))
@@ -237,7 +239,7 @@ class Result(Generic[Row]):
                     f"There is no column {name!r}. The columns are {', '.join(known)}."
                 )
 
-    def _measures(self, names: list[str], crew: Crew) -> dict[str, Array]:
+    def _measures(self, names: list[str]) -> dict[str, Array]:
         values = dict(zip(names, allocate_columns(len(names), len(self), float), strict=True))
         counts = [
             self.counts.get(name, self.counts["count"])
@@ -250,8 +252,8 @@ class Result(Generic[Row]):
             for name in names:
                 MEASURES[name](both, left, right, n, values[name][rows])
 
-        crew.map_brief(
-            "Measuring", compute, crew.slices(len(self) if names else 0, 1 << 15, 1 << 18)
+        pool().map_brief(
+            "Measuring", compute, pool().slices(len(self) if names else 0, 1 << 15, 1 << 18)
         )
         return values
 

@@ -14,7 +14,7 @@ from basketry.model.items import LATER, ItemTable, Windows
 from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array, allocate
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +32,13 @@ class Timeline:
     def only(self, rows: Array) -> Self:
         return replace(self, edges=self.edges.take(rows, axis=1), trials=self.trials[rows])
 
-    def baskets(self, weights: Array, crew: Crew) -> Transactions:
+    def baskets(self, weights: Array) -> Transactions:
         table, codes = _both_sides(replace(self.events.table, windows=self.windows))
         events = self.events.lists.arrays
 
         def fill(cells: int) -> Lists:
             out = Lists(np.zeros(len(self.trials) + 1, np.int64), allocate(cells, CODE))
-            crew.run(
+            pool().run(
                 "Loading",
                 slide,
                 events,
@@ -54,7 +54,7 @@ class Timeline:
                 f"These windows would hold {cells:,} items in all, too many for max_memory. Raise "
                 "that, shorten window= or horizon=, or pass a long step=."
             )
-        baskets = Transactions.from_codes(table, *fill(cells), codes, weights, crew)
+        baskets = Transactions.from_codes(table, *fill(cells), codes, weights)
         return replace(baskets, timeline=self)
 
 

@@ -16,9 +16,10 @@ from basketry.kernels.reading.baskets import TALLY, tidy
 from basketry.model import arrow
 from basketry.model.items import Item, ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.options.methods import Resources
 from basketry.runtime.arrays import Array, allocate, allocate_zeros
+from basketry.runtime.context import pool, using
 from basketry.runtime.forks import require_threads
-from basketry.runtime.threads import Crew
 
 if TYPE_CHECKING:
     from basketry.model.measurements import Measurements
@@ -56,7 +57,6 @@ class Transactions:
         items: Array,
         codes: Array,
         weights: Array,
-        crew: Crew,
     ) -> Self:
         """Make sets of baskets whose items are `codes[items]`, where `len(table)` is no item.
 
@@ -64,13 +64,13 @@ class Transactions:
         """
         lists, sizes = ItemLists(table, offsets, items), allocate(len(offsets) - 1, np.int64)
         # A block has its own tally of every item, which must be worth its while.
-        blocks = lists.blocks(min(crew.threads, len(items) // (8 * len(table) + 1) + 1))
+        blocks = lists.blocks(min(pool().threads, len(items) // (8 * len(table) + 1) + 1))
         tallies = allocate_zeros(len(blocks) * (len(table) + 1), TALLY).reshape(len(blocks), -1)
 
         def tidy_block(signals: Array, at: int) -> int:
             return tidy(signals, blocks[at], lists.arrays, codes, weights, tallies[at], sizes)
 
-        ends = crew.map("Loading", tidy_block, range(len(blocks)), steps=len(items))
+        ends = pool().map("Loading", tidy_block, range(len(blocks)), steps=len(items))
         starts = [offsets[first] for first, _ in blocks]
         np.cumsum(sizes, out=offsets[1:])
         for (first, last), start, end in zip(blocks, starts, ends, strict=True):
@@ -114,8 +114,8 @@ class Transactions:
         wanted = arrow.lists(
             offsets_of(np.array(list(map(len, lists)), np.int64)), pl.Series(codes)
         )
-        with Crew(threads) as crew:
-            counts: list[int] = count_lists(self, wanted, crew).tolist()
+        with using(threads=Resources.of({"threads": threads}).threads):
+            counts: list[int] = count_lists(self, wanted).tolist()
         return counts
 
     def read_from(self, files: Iterable[Path]) -> Self:
@@ -124,14 +124,16 @@ class Transactions:
             return self
         return replace(self, lists=replace(self.lists, table=self.table.with_sources(sources)))
 
-    def subset(self, keep: Array, crew: Crew) -> Self:
+    def subset(self, keep: Array) -> Self:
         """The baskets where `keep` is true, over the same item table."""
+        if keep.all():
+            return self
         rows = np.flatnonzero(keep)
-        lists = self.lists.select(rows, crew).copy()
+        lists = self.lists.select(rows).copy()
         weights = self.weights[rows] if len(self.weights) else UNWEIGHTED
         ids = None if self.ids is None else self.ids.gather(rows)
         same = np.arange(len(self.table), dtype=CODE)
-        kept = self.from_codes(self.table, lists.offsets, lists.codes, same, weights, crew)
+        kept = self.from_codes(self.table, lists.offsets, lists.codes, same, weights)
         values = self.measurements
         return replace(
             self,
@@ -139,26 +141,26 @@ class Transactions:
             item_counts=kept.item_counts,
             weights=weights,
             ids=ids,
-            measurements=values and replace(values, baskets=values.baskets.subset(keep, crew)),
+            measurements=values and replace(values, baskets=values.baskets.subset(keep)),
             timeline=self.timeline and self.timeline.only(rows),
         )
 
-    def independent(self, crew: Crew) -> Self:
+    def independent(self) -> Self:
         """The baskets that a test may take for independent trials."""
         if self.timeline is None:
             return self
         trials = self.timeline.trials
-        return replace(self, weights=trials).subset(trials > 0, crew)
+        return replace(self, weights=trials).subset(trials > 0)
 
-    def without_unused(self, crew: Crew) -> Self:
-        return self if self.item_counts.all() else self.with_items(self.item_counts > 0, crew)
+    def without_unused(self) -> Self:
+        return self if self.item_counts.all() else self.with_items(self.item_counts > 0)
 
-    def with_items(self, keep: Array, crew: Crew) -> Self:
+    def with_items(self, keep: Array) -> Self:
         """The same baskets with only the items where `keep` is true, over a table of those."""
         table = self.table.only(keep)
         codes = np.where(keep, keep.cumsum() - 1, len(table)).astype(CODE)
         offsets, items = self.lists.offsets.copy(), self.lists.codes.copy()
-        kept = self.from_codes(table, offsets, items, codes, self.weights, crew)
+        kept = self.from_codes(table, offsets, items, codes, self.weights)
         return replace(self, lists=kept.lists, item_counts=kept.item_counts)
 
     def basket_names(self, rows: Array) -> pl.Series:

@@ -2,10 +2,10 @@
 
 import re
 from datetime import timedelta
-
-import numpy as np
+from typing import Any
 
 from basketry.errors import OptionError
+from basketry.options.declaration import Value
 from basketry.options.values import number
 
 _SECONDS = {
@@ -26,10 +26,12 @@ _PART = r"(\d+\.?\d*|\.\d+)\s*([a-z]*)"
 _LONGEST = 1 << 61
 
 
-def microseconds(name: str, length: object) -> int:
+def microseconds(name: str, length: Any) -> int:
     """From text such as "90s" or "1h 30m", a timedelta, or a number of seconds."""
-    if isinstance(length, timedelta | np.timedelta64):
-        seconds = float(np.timedelta64(length) / np.timedelta64(1, "s"))
+    if isinstance(length, timedelta):
+        seconds = length.total_seconds()
+    elif type(length).__name__ == "timedelta64":  # NumPy's, which is not imported here.
+        seconds = float(length / type(length)(1, "s"))
     elif isinstance(length, str):
         parts = re.findall(_PART, length.lower())
         rest = re.sub(_PART, "", length.lower()).strip()
@@ -41,3 +43,22 @@ def microseconds(name: str, length: object) -> int:
     if not 1 <= seconds * 1e6 <= _LONGEST:
         raise OptionError(f"{name} must be a length of time such as '90s' or '5m', not {length!r}.")
     return round(seconds * 1e6)
+
+
+def spelled(length: int) -> str:
+    """Microseconds as text that `microseconds` reads, in the largest unit that divides them."""
+    for unit in "dhms":
+        whole, rest = divmod(length, int(_UNITS[unit]) * 10**6)
+        if not rest:
+            return f"{whole}{unit}"
+    return f"{length / 1000}".removesuffix(".0") + "ms"
+
+
+def _with_unit(name: str, length: Any) -> int:
+    if not isinstance(length, timedelta) and not re.search("[a-z]", str(length), re.I):
+        raise OptionError(f"{name} needs a unit, as in '{length}m' or '{length}s'.")
+    return microseconds(name, length)
+
+
+DURATION = Value(microseconds, "TIME")
+DURATION_WITH_UNIT = Value(_with_unit, "TIME")

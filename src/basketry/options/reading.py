@@ -1,31 +1,269 @@
-"""How to read a source."""
+"""How to read a source. To add an option, declare it in `Reading` and type it in `LoadOptions`."""
 
 import codecs
-import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypedDict, get_args
 
 from basketry.errors import OptionError
-from basketry.options.values import choice, whole_number
-from basketry.runtime.memory_guard import MemoryGuard
-from basketry.runtime.notes import Notes
+from basketry.options.declaration import OPTIONS, Settings, Value, option
+from basketry.options.durations import DURATION, DURATION_WITH_UNIT
+from basketry.options.values import COLUMN, COUNT, FLAG, choice, count, fraction, several, text
 
 Layout = Literal["baskets", "long", "onehot", "table", "weblog", "events", "text", "links"]
+Format = Literal[
+    "delimited", "workbook", "parquet", "json", "arff", "frame",  # With named columns.
+    "arff items", "log", "documents", "matrix", "lists", "loaded",
+]  # fmt: skip
 
-_OTHER_NAMES = {
-    "max_len": " Use max_size.",
-    "min_len": " Use min_size.",
-    "min_threshold": " Use min_confidence or min_lift.",
-    "sep": " Use separator.",
-}
-_LAYOUTS_OF = {
-    **dict.fromkeys(["client", "idle", "keep"], ("weblog", "events")),
-    **dict.fromkeys(["time", "per", "window", "horizon", "step"], ("events",)),
-    **dict.fromkeys(["categorical", "missing"], ("table",)),
-    "stop_words": ("text",),
-}
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+BASKET_LAYOUTS = "baskets", "long", "onehot"
+"""These are told apart without `layout=`, and can be read a batch at a time."""
+CLEANING = "methods", "statuses", "assets", "robots", "queries"
+MOST_INTERVALS = 100
+
+_ROWS = *BASKET_LAYOUTS, "table"
+_TABLES = "delimited", "workbook", "parquet", "json", "arff", "frame"
+_TEXT = "delimited", "json", "arff", "arff items", "log", "documents"
+_UNLOADED = set(get_args(Format)) - {"loaded"}
+
+
+def _separator(name: str, value: Any) -> str:
+    mark = (
+        {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value) if isinstance(value, str) else ""
+    )
+    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
+        raise OptionError(f"{name} must be one ASCII character, 'tab' or 'space', not {value!r}.")
+    return mark
+
+
+def _item_separator(name: str, value: Any) -> Any:
+    if not text("TEXT").check(name, value):
+        raise OptionError(f"{name} cannot be empty.")
+    return value
+
+
+def _decimal(name: str, value: Any) -> Any:
+    if value not in (".", ","):
+        raise OptionError(f"{name} must be '.' or ',', not {value!r}.")
+    return value
+
+
+def _encoding(name: str, value: Any) -> Any:
+    try:
+        "".encode(codecs.lookup(text("NAME").check(name, value)).name)
+    except LookupError:
+        raise OptionError(f"There is no text encoding {value!r}.") from None
+    return value
+
+
+_of_columns = partial(option, layouts=(*_ROWS, "events"), formats=(*_TABLES, "log"))
+_of_cells = partial(_of_columns, formats=_TABLES)
+_of_numbers = partial(
+    option, topic="Tables, numbers and hierarchies", formats=_TABLES, in_pieces=False
+)
+_of_events = partial(
+    option, topic="Events, web logs and documents", layouts=["events"], formats=(*_TABLES, "log")
+)
+_of_logs = partial(_of_events, layouts=["weblog", "events"], formats=["log"])
+
+
+@dataclass(frozen=True)
+class Reading(Settings):
+    TOPIC = "Input"
+
+    layout: Layout | None = option(
+        choice(get_args(Layout)),
+        '"baskets" (a basket to a row), "long" (order lines) or "onehot" (a column to an item), '
+        'which are worked out where the data leaves no doubt. Or "table" (a column to an '
+        'attribute), "events", "weblog", "text" or "links".',
+        formats=_UNLOADED - {"arff items"},
+    )
+    basket: Sequence[str] = _of_cells(
+        several(COLUMN), "The columns that say which basket a row belongs to.", (), layouts=_ROWS
+    )
+    item: str | None = _of_columns(
+        COLUMN, "The column of items, or of lists of items.", layouts=["baskets", "long", "events"]
+    )
+    label: str | None = _of_columns(
+        COLUMN,
+        "A column of names for the items. Each item gets its commonest one.",
+        layouts=["long", "events"],
+    )
+    weight: Any = option(
+        COLUMN,
+        "A column that says how many copies of a basket there are. In Python, it may also be one "
+        "number for each basket.",
+        layouts=_ROWS,
+        formats=_UNLOADED,
+    )
+    columns: Sequence[str] = _of_cells(
+        several(COLUMN),
+        "Which columns hold items, where several do. The default is all the others.",
+        (),
+        layouts=["baskets", "onehot", "table"],
+    )
+    item_separator: str | None = _of_cells(
+        Value(_item_separator, "TEXT"),
+        "What separates items that share a cell.",
+        layouts=["baskets", "long"],
+    )
+    item_names: Any = option(
+        Value(parsed_as=None), "The names of a matrix's columns.", formats=["matrix"]
+    )
+    where: str | None = _of_columns(
+        text("SQL"), 'A SQL condition that lines must meet, such as "Quantity > 0".'
+    )
+    exclude: Sequence[str | int] = option(
+        several(Value(placeholder="ITEM")), "Items to leave out.", ()
+    )
+    max_basket_size: int | None = option(
+        COUNT,
+        "Drop baskets with more items than this.",
+        layouts=(*BASKET_LAYOUTS, "weblog", "text", "links"),
+    )
+    separator: str | None = _of_cells(
+        Value(_separator, "CHAR"),
+        'What separates cells: a character, "tab", or "space" for any spaces and tabs.',
+        formats=["delimited"],
+    )
+    header: bool | None = _of_cells(
+        FLAG, "Whether a file has a row of column names.", formats=["delimited", "workbook"]
+    )
+    encoding: str | None = option(
+        Value(_encoding, "NAME"),
+        'Of a text file, such as "cp1252". The default is UTF-8.',
+        formats=_TEXT,
+    )
+    decimal: str | None = _of_cells(
+        Value(_decimal, "CHAR"), '"." or ",", where a number such as 1,234 can be read both ways.'
+    )
+    date_format: str | None = _of_cells(
+        text("FORMAT"), 'Such as "%d/%m/%Y", where a date can be read both ways.'
+    )
+    sheet: str | None = _of_cells(
+        text("NAME"), "The sheet of a workbook. The default is the first.", formats=["workbook"]
+    )
+
+    categorical: Sequence[str] = _of_numbers(
+        several(COLUMN),
+        "Columns whose numbers are codes, and not to be cut.",
+        (),
+        layouts=["table"],
+    )
+    missing: Sequence[str | float] = _of_numbers(
+        several(Value(placeholder="TEXT")),
+        'What marks a gap in a table, in place of "?", "NA" and the like.',
+        (),
+        layouts=["table"],
+    )
+    value: str | None = _of_numbers(
+        COLUMN,
+        "A column of numbers, such as prices. Each item then also counts within ranges.",
+        layouts=["long", "events"],
+    )
+    intervals: int | None = _of_numbers(
+        count(most=MOST_INTERVALS),
+        "How many base intervals or bins numbers are cut into. The default is 10.",
+    )
+    max_support: float | None = _of_numbers(
+        fraction("(0, 1]"),
+        "The largest share of a column that merged intervals hold. The default is 0.4.",
+    )
+    bins: Any = _of_numbers(
+        Value(placeholder="WAY", parsed_as=list[str]),
+        'In place of merged intervals: "width", "depth", a number of equal widths, or edges such '
+        'as 18,30,65. For one column, "age=depth", or in Python a mapping from columns to those.',
+    )
+    hierarchy: Any = _of_numbers(
+        Value(placeholder="FILE"),
+        "Items with their categories, in a column for each level. In Python, it may also be a "
+        "frame or a mapping.",
+        formats=None,
+    )
+    level: int | str | None = _of_numbers(
+        Value(placeholder="LEVEL"),
+        "Keep only one level of the hierarchy: its name, or the number of steps up.",
+        formats=None,
+    )
+
+    time: str | None = _of_events(COLUMN, "The column that says when each event happened.")
+    per: Sequence[str] = _of_events(
+        several(COLUMN), "The columns, such as a host, whose events are kept apart.", ()
+    )
+    window: int | None = _of_events(
+        DURATION, 'How far back the events on a rule\'s left lie, such as "10m".'
+    )
+    horizon: int | None = _of_events(DURATION, "How far ahead the events on its right lie.")
+    step: int | None = _of_events(DURATION, "Make a basket at regular steps, not at each event.")
+    client: str | None = _of_logs(
+        choice(["address", "user"]), 'What makes a web log\'s visitor: "address" or "user".'
+    )
+    idle: int | None = _of_logs(
+        DURATION_WITH_UNIT, 'The pause that ends a web session. The default is "30m".'
+    )
+    keep: Sequence[str] = _of_logs(
+        several(choice(CLEANING)), "The kinds of request that a web log's cleaning is to keep.", ()
+    )
+    stop_words: Any = _of_events(
+        Value(placeholder="WORD", parsed_as=list[str]),
+        "Words to leave out of documents, in place of the usual English ones.",
+        layouts=["text"],
+        formats=["documents"],
+    )
+
+    def __post_init__(self) -> None:
+        self.check_layout(self.layout)
+        if self.value is None and self.layout != "table":
+            self._refuse_without("layout='table' or value=", "intervals", "max_support", "bins")
+        if self.hierarchy is None:
+            self._refuse_without("hierarchy=", "level")
+
+    def check_layout(self, layout: Layout | None) -> None:
+        """Refuse an option that does not apply to the layout. None is one yet to be worked out."""
+        for name in self.given():
+            if (layouts := OPTIONS[name].layouts) is None:
+                continue
+            if set(layouts).isdisjoint(BASKET_LAYOUTS) and layout not in layouts:
+                self._refuse_without(" or ".join(f"layout={own!r}" for own in layouts), name)
+            if layout not in (None, *layouts):
+                self.refuse(f"layout={layout!r}", name)
+
+    def check_format(self, format: Format, described: str) -> None:
+        """Refuse an option that does not apply to the source."""
+        for name in self.given():
+            if format not in (OPTIONS[name].formats or [format]):
+                self.refuse(described, name)
+
+    def obstacle_to_pieces(self) -> str | None:
+        """An option that needs all the baskets at once."""
+        if self.layout not in (None, *BASKET_LAYOUTS):
+            return f"layout={self.layout!r}"
+        if not isinstance(self.weight, str | None):
+            return "weight= as a list"
+        return next((f"{name}=" for name in self.given() if not OPTIONS[name].in_pieces), None)
+
+    @property
+    def single_columns(self) -> dict[str, str]:
+        """The options that name one column, with its name."""
+        named = {name: v for name, v in self.given().items() if OPTIONS[name].value is COLUMN}
+        return {
+            n: column for n, column in named.items() if n != "weight" or isinstance(column, str)
+        }
+
+    @property
+    def named_columns(self) -> list[str]:
+        names = [*self.basket, *self.single_columns.values(), *self.per, *self.columns]
+        return list(map(str, names))
+
+    @property
+    def header_names(self) -> list[str]:
+        """Names that the header must have."""
+        return [] if self.header is False else self.named_columns
+
+    def _refuse_without(self, needed: str, *names: str) -> None:
+        if unfit := sorted(self.given().keys() & names):
+            raise OptionError(f"{unfit[0]}= goes with {needed}.")
 
 
 class LoadOptions(TypedDict, total=False):
@@ -65,152 +303,3 @@ class LoadOptions(TypedDict, total=False):
     idle: str | float | None
     keep: str | Sequence[str] | None
     stop_words: Iterable[str] | None
-
-
-@dataclass(frozen=True)
-class Reading:
-    """Checked options, and the notes that readers take on the way."""
-
-    layout: Layout | None = None
-    basket: Sequence[str] = ()
-    item: str | None = None
-    label: str | None = None
-    weight: Any = None
-    columns: Sequence[str] = ()
-    item_separator: str | None = None
-    item_names: Any = None
-    where: str | None = None
-    exclude: Sequence[str | int] = ()
-    max_basket_size: int | None = None
-    separator: str | None = None
-    header: bool | None = None
-    encoding: str | None = None
-    decimal: str | None = None
-    date_format: str | None = None
-    sheet: str | None = None
-    categorical: Sequence[str] = ()
-    missing: Sequence[str | float] = ()
-    value: str | None = None
-    intervals: int | None = None
-    max_support: float | None = None
-    bins: Any = None
-    hierarchy: Any = None
-    level: int | str | None = None
-    time: str | None = None
-    per: Sequence[str] = ()
-    window: Any = None
-    horizon: Any = None
-    step: Any = None
-    client: str | None = None
-    idle: str | float | None = None
-    keep: Sequence[str] = ()
-    stop_words: Any = None
-    notes: Notes = field(default_factory=Notes)
-    room: MemoryGuard = field(default_factory=MemoryGuard)
-    threads: int = 1
-
-    @classmethod
-    def of(cls, options: LoadOptions, budget: float = math.inf, threads: int = 1) -> "Reading":
-        given: dict[str, Any] = {k: v for k, v in options.items() if v is not None}
-        for name in given.keys() - LoadOptions.__annotations__.keys():
-            raise OptionError(f"There is no option {name!r} here.{_OTHER_NAMES.get(name, '')}")
-        for name in given.keys() & {
-            "basket",
-            "columns",
-            "exclude",
-            "keep",
-            "categorical",
-            "missing",
-            "per",
-        }:
-            one = isinstance(given[name], str) or not isinstance(given[name], Iterable)
-            given[name] = [given[name]] if one else list(given[name])
-        if "max_basket_size" in given:
-            given["max_basket_size"] = whole_number("max_basket_size", given["max_basket_size"])
-        if "separator" in given:
-            given["separator"] = _SEPARATOR_NAMES.get(given["separator"], given["separator"])
-        return cls(**given, room=MemoryGuard(budget), threads=threads)
-
-    def __post_init__(self) -> None:
-        if self.layout is not None:
-            choice("layout", self.layout, get_args(Layout))
-        for name in sorted(self.given() & _LAYOUTS_OF.keys()):
-            if self.layout not in _LAYOUTS_OF[name]:
-                layouts = " or ".join(f"layout={layout!r}" for layout in _LAYOUTS_OF[name])
-                raise OptionError(f"{name}= goes with {layouts}.")
-        if self.value is None and self.layout != "table":
-            for name in sorted(self.given() & {"intervals", "max_support", "bins"}):
-                raise OptionError(f"{name}= goes with layout='table' or value=.")
-        if self.layout not in (None, "long", "events"):
-            self.refuse(f"layout={self.layout!r}", "value")
-        if self.level is not None and self.hierarchy is None:
-            raise OptionError("level= goes with hierarchy=.")
-        if self.separator is not None and not (
-            isinstance(self.separator, str)
-            and len(self.separator) == 1
-            and self.separator.isascii()
-            and self.separator not in '"\r\n'
-        ):
-            raise OptionError(
-                f"separator must be one ASCII character, 'tab' or 'space', not {self.separator!r}."
-            )
-        for name in self.given() & {"where", "item_separator", "encoding", "date_format", "sheet"}:
-            if not isinstance(getattr(self, name), str):
-                raise OptionError(
-                    f"{name} must be text, not a {type(getattr(self, name)).__name__}."
-                )
-        if self.item_separator == "":
-            raise OptionError("item_separator cannot be empty.")
-        if self.decimal not in (None, ".", ","):
-            raise OptionError(f"decimal must be '.' or ',', not {self.decimal!r}.")
-        try:
-            "".encode(codecs.lookup(self.encoding or "utf-8").name)
-        except LookupError:
-            raise OptionError(f"There is no text encoding {self.encoding!r}.") from None
-
-    @property
-    def named_columns(self) -> list[str]:
-        weight = self.weight if isinstance(self.weight, str) else None
-        names = [
-            *self.basket,
-            self.item,
-            self.label,
-            weight,
-            self.value,
-            self.time,
-            *self.per,
-            *self.columns,
-        ]
-        return [str(name) for name in names if name is not None]
-
-    @property
-    def header_names(self) -> list[str]:
-        """Names that the header must have."""
-        return [] if self.header is False else self.named_columns
-
-    def given(self) -> set[str]:
-        """The names of the options that are set."""
-        values = {name: getattr(self, name) for name in LoadOptions.__annotations__}
-        return {
-            n
-            for n, v in values.items()
-            if v is not None and not (isinstance(v, list | tuple) and not v)
-        }
-
-    def refuse(self, source: str, *names: str) -> None:
-        """An option that cannot act on this source is an error, never ignored."""
-        for name in sorted(self.given().intersection(names)):
-            raise OptionError(f"{name}= does not apply to {source}.")
-
-
-FILE_OPTIONS = ("separator", "header", "encoding", "sheet")
-COLUMN_OPTIONS = ("basket", "item", "label", "value", "columns", "where", "decimal", "date_format")
-TABLE_OPTIONS = (
-    *COLUMN_OPTIONS,
-    "separator",
-    "header",
-    "sheet",
-    "item_separator",
-    "item_names",
-    "weight",
-)

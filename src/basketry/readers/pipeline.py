@@ -1,37 +1,129 @@
-"""From any source to transactions."""
+"""From any source to `Transactions`. Each stage is a package beside this file:
 
-import math
-from typing import Any
+formats → detect → values → layouts → encode → transforms
+"""
 
-from basketry.errors import OptionError
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from basketry.errors import DataError, OptionError
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
-from basketry.options.reading import Reading
+from basketry.options.reading import Layout, Reading
+from basketry.readers.detect.layouts import choose_roles
+from basketry.readers.detect.roles import Roles
 from basketry.readers.encode.assemble import assemble
-from basketry.readers.encode.own_ids import assemble_with_ids, own_ids
-from basketry.readers.layouts.attribute_table import read_columns
-from basketry.readers.layouts.events import read_events
-from basketry.readers.sources import names_files, read, tables_of
+from basketry.readers.encode.batch import Batch
+from basketry.readers.encode.own_ids import own_ids
+from basketry.readers.formats.files import arff_batches, blaming, open_table, suffix_of
+from basketry.readers.formats.objects import read_objects
+from basketry.readers.layouts.attribute_table import attribute_table
+from basketry.readers.layouts.baskets import basket_rows
+from basketry.readers.layouts.documents import document_batches
+from basketry.readers.layouts.events import event_windows
+from basketry.readers.layouts.onehot import is_matrix, matrix_batches, onehot_rows
+from basketry.readers.layouts.order_lines import order_lines
+from basketry.readers.layouts.web_sessions import session_batches
+from basketry.readers.raw_table import RawTable
+from basketry.readers.sources import Source, maps_ids_to_baskets
+from basketry.readers.transforms.exclude import note_placeholders
 from basketry.readers.transforms.steps import transformed
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import loading, notes, pool
+from basketry.runtime.memory import LEAST_BUDGET
 
-_FOR_LOADED = {"exclude", "max_basket_size", "hierarchy", "level"}
+
+class Reader(NamedTuple):
+    """How a layout is read. One field is set."""
+
+    rows: Callable[[RawTable, Roles, Reading], Iterator[Batch]] | None = None
+    """Batches from a table, once the roles of its columns are known."""
+    batches: Callable[[Source, Reading], Iterator[Batch]] | None = None
+    """Batches from a source of its own kind."""
+    whole: Callable[[Source, Reading], Transactions] | None = None
+    """For where all the rows are needed before any basket is known."""
 
 
-def transactions(source: Any, reading: Reading, crew: Crew) -> Transactions:
-    if isinstance(source, Result):
-        raise OptionError(f"This takes baskets, not {source.NOUN}s.")
-    if not names_files(source):
-        reading.room.budget = math.inf  # It is in memory already.
-    if isinstance(source, Transactions):
-        reading.refuse("loaded baskets", *reading.given() - _FOR_LOADED)
-        return transformed(source, reading, crew) if reading.given() else source
-    if reading.layout == "table":
-        tables = tables_of(source, reading, "layout='table'")
-        return transformed(read_columns(tables, reading, crew), reading, crew)
-    if reading.layout == "events":
-        return read_events(source, reading, crew)
-    batches = read(source, reading)
-    if (ids := own_ids(source, reading)) is not None:
-        return assemble_with_ids(batches, ids, reading, crew)
-    return assemble(batches, reading, crew)
+LAYOUTS: dict[Layout | None, Reader] = {
+    None: Reader(),  # One of the next three, which is worked out for each table.
+    "baskets": Reader(rows=basket_rows),
+    "long": Reader(rows=order_lines),
+    "onehot": Reader(rows=onehot_rows),
+    "weblog": Reader(batches=session_batches),
+    "text": Reader(batches=document_batches),
+    "links": Reader(batches=document_batches),
+    "table": Reader(whole=attribute_table),
+    "events": Reader(whole=event_windows),
+}
+
+
+def transactions(
+    source: Source, reading: Reading, least_budget: int = LEAST_BUDGET
+) -> tuple[Transactions, list[str]]:
+    """The baskets, and the notes that this loading added to them."""
+    if isinstance(source.data, Result):
+        raise OptionError(f"This takes baskets, not {source.data.NOUN}s.")
+    if isinstance(source.data, Transactions) and not reading.given():
+        return source.data, []
+    with loading(not source.in_memory, least_budget):
+        data = _as_read(source, reading)
+        if data.timeline is None or data is source.data:  # Events are transformed before windows.
+            data = transformed(data, reading)
+        if not isinstance(source.data, Transactions) and reading.layout != "text":
+            note_placeholders(data.table)
+        added = list(notes())
+    data = replace(data, notes=(*data.notes, *added))
+    return data.read_from(source.input_files() + Source.of(reading.hierarchy).input_files()), added
+
+
+def batches(source: Source, reading: Reading) -> Iterable[Batch]:
+    """The baskets, or their parts, a batch at a time. Each call reads the source anew."""
+    if own := LAYOUTS[reading.layout].batches:
+        return own(source, reading)
+    if source.paths:
+        return pool().ahead(_from_files(source, reading))
+    if frame := source.frame(reading):
+        return _from_table(frame, reading)
+    return _from_objects(source.data, reading)
+
+
+def _as_read(source: Source, reading: Reading) -> Transactions:
+    if isinstance(source.data, Transactions):
+        reading.check_format("loaded", "loaded baskets")
+        return source.data
+    if whole := LAYOUTS[reading.layout].whole:
+        return whole(source, reading)
+    return assemble(batches(source, reading), reading, own_ids(source.data, reading))
+
+
+def _from_files(source: Source, reading: Reading) -> Iterator[Batch]:
+    for path in source.start_reading():
+        with blaming(path):
+            if suffix_of(path) == ".arff":
+                yield from arff_batches(path, reading)
+            else:
+                yield from _from_table(open_table(path, reading), reading)
+
+
+def _from_table(table: RawTable, reading: Reading) -> Iterator[Batch]:
+    roles = choose_roles(table, reading)
+    read = LAYOUTS[roles.layout].rows
+    assert read
+    return read(table, roles, reading)
+
+
+def _from_objects(data: Any, reading: Reading) -> Iterable[Batch]:
+    """Lists of items, or a matrix."""
+    if isinstance(reading.weight, str) or reading.layout == "long":
+        raise OptionError(
+            "This data has no columns, so it takes no column names and no layout='long'."
+        )
+    if maps_ids_to_baskets(data, reading):
+        data = data.values()
+    if is_matrix(data, reading):
+        reading.check_format("matrix", "a matrix")
+        return matrix_batches(data, reading)
+    reading.check_format("lists", "lists of items, which unlike a frame or a file have no columns")
+    if not isinstance(data, Iterable) or isinstance(data, bytes):
+        raise DataError(f"Cannot read baskets from a {type(data).__name__}.")
+    return read_objects(data)

@@ -1,90 +1,107 @@
-"""Chooses a reader by what kind of object the source is."""
+"""What the user gave to be read: some files, or an object."""
 
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-import numpy as np
 import polars as pl
 
 from basketry.errors import DataError, OptionError
-from basketry.options.reading import COLUMN_OPTIONS, FILE_OPTIONS, Reading
+from basketry.options.reading import Layout, Reading
 from basketry.readers.detect.heuristics import names_basket, names_item
-from basketry.readers.encode.batch import Batch
-from basketry.readers.formats.files import blaming, each_file, find_files, open_table, read_files
+from basketry.readers.formats.files import WORKBOOKS, blaming, find_files, open_table, suffix_of
+from basketry.readers.formats.folders import HTML, TEXT, files_below
 from basketry.readers.formats.frames import arrow_table, pandas_table, polars_table
-from basketry.readers.formats.objects import read_objects
-from basketry.readers.layouts.baskets import TableReader
-from basketry.readers.layouts.onehot import read_matrix
+from basketry.readers.formats.text_files import STDIN
 from basketry.readers.raw_table import RawTable
-from basketry.runtime.threads import ahead
+from basketry.runtime.context import guard, notes
+
+_ONLY_FILES = "weblog", "text", "links"
+_LOG_LINE = re.compile(r'\] "|\n| - \S+ \[')
+_STDIN_FILE = Path("/dev/stdin")  # It leads to the file in `basketry rules - < orders.csv`.
 
 
-def read(source: Any, reading: Reading) -> Iterable[Batch]:
-    if reading.layout == "weblog":
-        from basketry.readers.layouts.web_sessions import read_weblog
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Nothing is read until it is asked for, and if it is `repeatable` that may be many times."""
 
-        return read_weblog(source, reading)
-    if reading.layout in ("text", "links"):
-        from basketry.readers.layouts.documents import read_documents
+    data: Any
+    names: Sequence[str | os.PathLike[str]] = ()
+    """The files, folders and patterns that it gives, if it is not the data itself."""
+    paths: Sequence[Path] = ()
+    """What those match."""
 
-        return read_documents(source, reading)
-    if paths := paths_in(source):
-        return ahead(read_files(paths, reading), reading.threads)
-    table = _in_memory(source, reading)
-    if table is not None:
-        return TableReader(table, reading)
+    @classmethod
+    def of(cls, data: Any, layout: Layout | None = None) -> Self:
+        names = data if isinstance(data, list | tuple) else [data]
+        if layout in _ONLY_FILES:
+            # A log's lines, given in place of its name, must not be quoted as a missing file.
+            if not names or not all(map(_may_be_a_name, names)):
+                folder = "" if layout == "weblog" else "a folder, "
+                raise OptionError(
+                    f"layout={layout!r} takes {folder}a file, a pattern or a list of them."
+                )
+        elif not (isinstance(data, str) or (names and all(map(_is_path, names)))):
+            return cls(data)
+        return cls(data, names, find_files(names))
 
-    reading.refuse(
-        "baskets without named columns, unlike a frame or a file", *COLUMN_OPTIONS, "item_separator"
-    )
-    if isinstance(reading.weight, str) or reading.layout == "long":
-        raise OptionError(
-            "This data has no columns, so it takes no column names and no layout='long'."
-        )
-    if maps_ids_to_baskets(source, reading):
-        source = source.values()
-    if _is_matrix(source, reading):
-        return read_matrix(source if hasattr(source, "ndim") else _as_matrix(source), reading)
-    reading.refuse("baskets that are lists of items", "item_names")
-    if not isinstance(source, Iterable) or isinstance(source, bytes):
-        raise DataError(f"Cannot read baskets from a {type(source).__name__}.")
-    return read_objects(source)
+    @property
+    def in_memory(self) -> bool:
+        return not self.paths and not isinstance(self.data, pl.LazyFrame)
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether it can be read again from the start, which a pipe cannot."""
+        return not self.in_memory and all(path.is_file() for path in self.paths)
+
+    def input_files(self) -> list[Path]:
+        """All the files that are read, as paths that hold if the working folder changes."""
+        files = []
+        for match in self.paths:
+            if match.is_dir():
+                files += [path for path in files_below(match) if suffix_of(path) in HTML + TEXT]
+            else:
+                files.append(_STDIN_FILE if match == STDIN else match)
+        return [path.absolute() for path in files]
+
+    def start_reading(self) -> Sequence[Path]:
+        """The paths. Their size lets the guard judge the whole by its first part."""
+        if len(self.paths) > 1:
+            notes().say(f"Read {len(self.paths):,} files as one.")
+        if self.repeatable and not any(suffix_of(path) in WORKBOOKS for path in self.paths):
+            guard().size = sum(path.stat().st_size for path in self.paths)
+        return self.paths
+
+    def tables(self, reading: Reading, user: str) -> Iterator[RawTable]:
+        """Each file, or the frame. `user` is the option that needs named columns."""
+        for path in self.start_reading():
+            with blaming(path):
+                table = open_table(path, reading)
+            yield table
+        if not self.paths:
+            if (frame := self.frame(reading)) is None:
+                kind = type(self.data).__name__
+                raise OptionError(f"{user} takes a file or a frame, not a {kind}.")
+            yield frame
+
+    def frame(self, reading: Reading) -> RawTable | None:
+        """The object as a table, if it has named columns."""
+        try:
+            table = _as_table(self.data, reading)
+        except (TypeError, pl.exceptions.PolarsError) as error:
+            cause = str(error).splitlines()[0]
+            raise DataError(f"Cannot make a table of this data: {cause}") from None
+        if table:
+            reading.check_format("frame", "a frame")
+        return table
 
 
-def tables_of(source: Any, reading: Reading, what: str) -> Iterator[RawTable]:
-    """For `what` needs named columns."""
-    for path in each_file(paths := paths_in(source), reading):
-        with blaming(path):
-            table = open_table(path, reading)
-        yield table
-    if not paths:
-        if (found := _in_memory(source, reading)) is None:
-            raise OptionError(f"{what} takes a file or a frame, not a {type(source).__name__}.")
-        yield found
-
-
-def paths_in(source: Any) -> list[Path]:
-    """The files that a source names. None, if it is the data itself."""
-    if not names_files(source):
-        return []
-    return find_files(source if isinstance(source, list | tuple) else [source])
-
-
-def names_files(source: Any) -> bool:
-    several = isinstance(source, list | tuple) and bool(source) and all(map(_is_path, source))
-    return several or isinstance(source, str | os.PathLike)
-
-
-def _in_memory(source: Any, reading: Reading) -> RawTable | None:
-    reading.refuse("data that is not in a file", *FILE_OPTIONS)
-    try:
-        return _as_table(source, reading)
-    except (TypeError, pl.exceptions.PolarsError) as error:
-        raise DataError(f"Cannot make a table of this data: {str(error).splitlines()[0]}") from None
+def _may_be_a_name(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) and bool(value) and not _LOG_LINE.search(str(value))
 
 
 def _is_path(value: object) -> bool:
@@ -142,36 +159,3 @@ def _holds_columns(source: Mapping[Any, Any], reading: Reading) -> bool:
     return _wants_columns(reading) or (
         len(source) < 100 and any(map(names_basket, source)) and any(map(names_item, source))
     )
-
-
-def _is_matrix(source: Any, reading: Reading) -> bool:
-    if hasattr(source, "tocsr"):
-        if reading.layout == "baskets":
-            raise OptionError("A sparse matrix is always read as layout='onehot'.")
-        return True
-    if (
-        reading.layout is None
-        and isinstance(source, np.ndarray)
-        and source.ndim == 2
-        and source.dtype.kind in "biuf"
-    ):
-        if (
-            reading.item_names is None
-            and source.dtype != bool
-            and ((source > 1) | (source < 0)).any()
-        ):
-            raise DataError(
-                "The matrix holds more than 0 and 1. Pass layout='onehot' if they are quantities, "
-                "or layout='baskets' if they are item numbers."
-            )
-        return True
-    return reading.layout == "onehot"
-
-
-def _as_matrix(rows: Any) -> Any:
-    try:
-        return np.array(list(rows), float)
-    except (TypeError, ValueError):
-        raise DataError(
-            "With layout='onehot', all rows have one length and hold flags or numbers."
-        ) from None

@@ -7,12 +7,12 @@ from basketry.kernels.recommend.suggest import NONE
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 _MOST_COSINES = 1 << 24  # So many are kept. It decides only the speed.
 
 
-def by_cosine(data: Transactions, carts: ItemLists, k: int, crew: Crew) -> Array:
+def by_cosine(data: Transactions, carts: ItemLists, k: int) -> Array:
     """For each cart, the codes of the k items with the highest sum of cosines, padded with NONE."""
     codes = np.argsort(-data.item_counts, kind="stable")
     numbers = np.argsort(codes).astype(CODE)
@@ -24,10 +24,10 @@ def by_cosine(data: Transactions, carts: ItemLists, k: int, crew: Crew) -> Array
     rows = np.zeros((min(len(codes), _MOST_COSINES // max(1, len(codes))), len(codes)))
     items = numbers[carts.codes]
     needed = np.unique(items[items < len(rows)])
-    crew.map(
+    pool().map(
         "Comparing items",
         lambda signals, piece: fill_rows(signals, baskets, needed[piece], rows, scratch()),
-        crew.slices(len(needed), 1, 1 << 8),
+        pool().slices(len(needed), 1, 1 << 8),
     )
     out = np.full((len(carts), min(k, len(codes))), NONE, np.int32)
 
@@ -35,7 +35,7 @@ def by_cosine(data: Transactions, carts: ItemLists, k: int, crew: Crew) -> Array
         offsets, scores = carts.offsets[piece.start :], np.empty(len(codes))
         most_similar(signals, baskets, rows, offsets, items, scratch(), scores, out[piece])
 
-    crew.map("Comparing carts", fill, crew.slices(len(out), 1 << 6, 1 << 10))
+    pool().map("Comparing carts", fill, pool().slices(len(out), 1 << 6, 1 << 10))
     return np.append(codes, NONE)[out]
 
 

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import polars as pl
 
-from basketry.api.loading import load
+from basketry.api.loading import baskets_in
+from basketry.api.verb import verb
 from basketry.errors import DataError, OptionError
 from basketry.feedback import notice, percent, plural
 from basketry.kernels.recommend.suggest import NONE
@@ -18,14 +18,15 @@ from basketry.model.items import ItemTable
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.options.reading import LoadOptions, Reading
-from basketry.options.values import number, whole_number
+from basketry.options.methods import Trials
+from basketry.options.reading import Reading
+from basketry.options.thresholds import Thresholds
+from basketry.options.verbs import EvaluateOptions
+from basketry.readers.transforms.exclude import present
 from basketry.recommend.carts import UNKNOWN, Catalogue
 from basketry.recommend.cosine import by_cosine
 from basketry.recommend.recommender import Recommender, must_fit, require_plain
-from basketry.runtime import memory
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 
 _TEST_SHARE = 0.2
 _SUGGESTION_BYTES = 48  # The codes that the three methods give, and copies on the way.
@@ -44,105 +45,69 @@ class _Trials(NamedTuple):
         return _Trials(carts, codes[self.hidden])
 
 
+@verb
 def evaluate(
-    data: Any,
-    *,
-    test: Any = None,
-    rules: Rules | None = None,
-    k: int = 5,
-    test_share: float | None = None,
-    max_trials: int = 20_000,
-    seed: int = 0,
-    min_support: float | None = None,
-    min_count: int | None = None,
-    max_size: int | None = None,
-    max_memory: int | str | None = None,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
+    data: Any, *, test: Any = None, rules: Rules | None = None, **options: Unpack[EvaluateOptions]
 ) -> pl.DataFrame:
     """Hide one item of each held-out basket, and see whether the best k suggestions have it.
 
-    The frame has a row each for the rules, popularity and item-to-item cosine. The other options
+    The frame has a row each for the rules, popularity and item-to-item cosine. The thresholds
     are those of `Recommender`.
 
     Args:
         data: The baskets to learn from.
         test: The baskets to test on, which are read as `data` is.
         rules: Your own rules from `data`, to test in place of the default ones. It needs `test`.
-        k: How many items to suggest.
-        test_share: Without `test`, the share of `data` to hold out. The default is 0.2.
-        max_trials: Test no more than this many baskets, drawn at random.
-        seed: Decides which baskets are held out, and which items are hidden.
     """
-    k, most = whole_number("k", k), whole_number("max_trials", max_trials)
-    share, budget = _checked_share(test_share, test), memory.budget(max_memory)
-    if not isinstance(seed, Integral) or seed < 0:
-        raise OptionError(f"seed must be a whole number from 0 up, not {seed!r}.")
+    settings, reading = Trials.of(options), Reading.of(options)
+    k, most, share = settings.k, settings.max_trials, settings.test_share or _TEST_SHARE
+    if test is not None and settings.test_share:
+        raise OptionError("Give test= or test_share=, but not both.")
     if rules is not None and (test is None or not isinstance(rules, Rules)):
         raise OptionError("rules= takes rules, and needs baskets that they never saw as test=.")
-    dice, data = np.random.default_rng(seed), load(data, threads=threads, **options)
+    dice, data = np.random.default_rng(settings.seed), baskets_in(data, reading)
     require_plain(data.table)
-    with Crew(threads) as crew:
-        if rules is not None:
-            _require_learned_from(data, rules, crew)
-        if test is None:
-            test, which = data, "more"
-            rows, data = _hold_out(data, share, most, dice, crew)
-        else:
-            test = _load_test(test, data, threads, options, crew)
-            which = (
-                "of the same, so the scores are too high"
-                if _alike(test, data)
-                else "of the test set"
-            )
-            rows = _draw(_copies(test) * (test.lists.sizes() > 1), most, dice)
-        must_fit(len(rows) * min(k, len(data.table)), _SUGGESTION_BYTES, budget)
-        trials = _hide(test.lists.select(rows, crew).copy(), dice)
-        notice(
-            f"Learning from {plural(len(data), 'basket')}, and testing on {len(rows):,} {which}."
-            if len(rows)
-            else "There is nothing to test: no basket to test on has two items."
+    if rules is not None:
+        _require_learned_from(data, rules)
+    if test is None:
+        test, which = data, "more"
+        rows, data = _hold_out(data, share, most, dice)
+    else:
+        test = _load_test(test, reading)
+        which = (
+            "of the same, so the scores are too high" if _alike(test, data) else "of the test set"
         )
-        ours = Recommender(
-            data if rules is None else rules,
-            min_support=min_support,
-            min_count=min_count,
-            max_size=max_size,
-            max_memory=budget,
-            threads=threads,
-        )
-        popular = Recommender(data, max_size=1, threads=threads)
-        for_rules, for_data = trials.over(ours.rules.lists.table), trials.over(data.table)
-        if len(rows) and (new := np.mean(for_data.hidden == UNKNOWN)) >= 0.01:
-            notice(f"Of the hidden items, {percent(new)} were never seen, and count as misses.")
-        methods = {
-            "rules": (ours.best_codes(for_rules.carts, k, crew), for_rules.hidden),
-            "popularity": (popular.best_codes(for_data.carts, k, crew), for_data.hidden),
-            "cosine": (by_cosine(data, for_data.carts, k, crew), for_data.hidden),
-        }
+        rows = _draw(_copies(test) * (test.lists.sizes() > 1), most, dice)
+    must_fit(len(rows) * min(k, len(data.table)), _SUGGESTION_BYTES)
+    trials = _hide(test.lists.select(rows).copy(), dice)
+    notice(
+        f"Learning from {plural(len(data), 'basket')}, and testing on {len(rows):,} {which}."
+        if len(rows)
+        else "There is nothing to test: no basket to test on has two items."
+    )
+    ours = Recommender(data if rules is None else rules, **Thresholds.of(options).settings())
+    popular = Recommender(data, max_size=1)
+    for_rules, for_data = trials.over(ours.rules.lists.table), trials.over(data.table)
+    if len(rows) and (new := np.mean(for_data.hidden == UNKNOWN)) >= 0.01:
+        notice(f"Of the hidden items, {percent(new)} were never seen, and count as misses.")
+    methods = {
+        "rules": (ours.best_codes(for_rules.carts, k), for_rules.hidden),
+        "popularity": (popular.best_codes(for_data.carts, k), for_data.hidden),
+        "cosine": (by_cosine(data, for_data.carts, k), for_data.hidden),
+    }
     return pl.DataFrame(
         {"method": name, **_scores(*outcome, len(data.table))} for name, outcome in methods.items()
     )
 
 
-def _checked_share(test_share: float | None, test: Any) -> float:
-    if test_share is None:
-        return _TEST_SHARE
-    if test is not None:
-        raise OptionError("Give test= or test_share=, but not both.")
-    if not 0 < (share := number("test_share", test_share)) < 1:
-        raise OptionError(f"test_share is a fraction in (0, 1), not {share:g}.")
-    return share
-
-
-def _require_learned_from(data: Transactions, rules: Rules, crew: Crew) -> None:
+def _require_learned_from(data: Transactions, rules: Rules) -> None:
     """Rules from other baskets may have seen the test, which the baselines have not."""
     require_plain(rules.lists.table)
     if not len(rules):
         return
     if rules.n != len(data):
         why = f"were counted in {plural(rules.n, 'basket')}, not in the {len(data):,}"
-    elif (recounted(rules, data, crew).counts["count"] != rules.counts["count"]).any():
+    elif (recounted(rules, data).counts["count"] != rules.counts["count"]).any():
         why = "were counted in other baskets than those"
     else:
         return
@@ -161,20 +126,13 @@ def _alike(one: Transactions, other: Transactions) -> bool:
     )
 
 
-def _load_test(
-    source: Any, data: Transactions, threads: int | None, options: LoadOptions, crew: Crew
-) -> Transactions:
-    """As `data` was read, except that an item to exclude need not be there."""
-    reading = Reading.of(options)
-    shared: LoadOptions = {} if isinstance(source, Transactions) else {**options}
-    if not isinstance(reading.weight, str):  # Listed weights are those of the other baskets.
-        shared["weight"] = None
-    shared["exclude"] = shared["max_basket_size"] = None
-    test = load(source, threads=threads, **shared)
-    if reading.exclude:
-        excluded = Catalogue(test.table).codes(reading.exclude)
-        test = test.with_items(~np.isin(np.arange(len(test.table)), excluded), crew)
-    return load(test, threads=threads, max_basket_size=reading.max_basket_size)
+def _load_test(source: Any, reading: Reading) -> Transactions:
+    """As the other baskets were read, except that an item to exclude need not be there."""
+    weight = reading.weight if isinstance(reading.weight, str) else None  # A list is the others'.
+    shared = replace(reading, weight=weight, exclude=(), max_basket_size=None)
+    test = baskets_in(source, Reading() if isinstance(source, Transactions) else shared)
+    excluded = tuple(present(test.table, reading.exclude))
+    return baskets_in(test, Reading(exclude=excluded, max_basket_size=reading.max_basket_size))
 
 
 def _copies(data: Transactions) -> Array:
@@ -189,7 +147,7 @@ def _draw(copies: Array, most: int, dice: np.random.Generator) -> Array:
 
 
 def _hold_out(
-    data: Transactions, share: float, most: int, dice: np.random.Generator, crew: Crew
+    data: Transactions, share: float, most: int, dice: np.random.Generator
 ) -> tuple[Array, Transactions]:
     """The rows to test, and the baskets that are left to learn from."""
     copies, usable = _copies(data), data.lists.sizes() > 1
@@ -199,8 +157,8 @@ def _hold_out(
     # The same share of the smaller baskets goes, or they would weigh too much in the rest.
     gone = np.cumsum(copies * ~usable) * (len(rows) / max(1, total))
     left -= np.diff(gone.astype(np.int64), prepend=0)
-    rest = (replace(data, weights=left) if len(data.weights) else data).subset(left > 0, crew)
-    return rows, rest.with_items(rest.item_counts > 0, crew)
+    rest = (replace(data, weights=left) if len(data.weights) else data).subset(left > 0)
+    return rows, rest.with_items(rest.item_counts > 0)
 
 
 def _hide(baskets: ItemLists, dice: np.random.Generator) -> _Trials:

@@ -14,7 +14,7 @@ from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current
 from basketry.stats.basket_sizes import baskets_by_size, size_at
 
 _MIN_COUNT, _MAX_SIZE = 2, 3
@@ -24,19 +24,17 @@ _MOST_ITEMSETS = 1_000_000
 _RULE_BYTES = 400  # While the index is being built. An itemset gives a rule for each item.
 
 
-def learn(data: Transactions, given: Thresholds, budget: int, crew: Crew) -> Rules:
+def learn(data: Transactions, given: Thresholds) -> Rules:
     """Rules with one consequent. A minimum that is given holds as it is."""
 
     def mine(**thresholds: Any) -> Rules:
-        return verbs.rules(
-            data, max_consequent=1, max_memory=budget, threads=crew.threads, **thresholds
-        )
+        return verbs.rules(data, max_consequent=1, **thresholds)
 
     if given.has_minimum:
         return mine(**{"max_size": _MAX_SIZE, **given.settings()})
     if given.max_size == 1:
         return mine(min_count=_MIN_COUNT, max_size=1)
-    floors = _floors(data, given.max_size, budget, crew)
+    floors = _floors(data, given.max_size, current().budget)
     lowest, largest = floors[2], max(floors)
     limits = [
         f"rules of {size} items need {plural(floor, 'basket')}"
@@ -55,7 +53,7 @@ def learn(data: Transactions, given: Thresholds, budget: int, crew: Crew) -> Rul
     return replace(_joined(parts), settings={**settings, "min_count_by_size": by_size}, cut=True)
 
 
-def _floors(data: Transactions, max_size: int | None, budget: int, crew: Crew) -> dict[int, int]:
+def _floors(data: Transactions, max_size: int | None, budget: int) -> dict[int, int]:
     """The least count for each size of rule."""
     largest = min(max_size or _MAX_SIZE, max(_MAX_SIZE, data.lists.longest))
     most = min(_MOST_ITEMSETS, budget // (_RULE_BYTES * sum(range(2, largest + 1))))
@@ -63,11 +61,11 @@ def _floors(data: Transactions, max_size: int | None, budget: int, crew: Crew) -
     for size in range(2, largest + 1):
         # A flood of triples from giant baskets would crowd out the good suggestions.
         if size > 2 and max_size is None and _has_giants(data):
-            triples = Search(data, Limits(2 * floor + 1, size, size), crew)
+            triples = Search(data, Limits(2 * floor + 1, size, size))
             if triples.count_up_to(most) is None:
                 break
         floors[size] = floor = affordable_floor(
-            data, size, floor, most=most, fineness=16, budget=budget, crew=crew
+            data, size, floor, most=most, fineness=16, budget=budget
         )
     return floors
 

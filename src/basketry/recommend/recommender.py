@@ -1,13 +1,15 @@
 """The best items to add to a cart, each with the rule behind it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
 
-from basketry.api.loading import load
+from basketry.api.loading import baskets_in
+from basketry.api.verb import verb
 from basketry.errors import DataError, OptionError, TooLargeError
 from basketry.feedback import first_few, notice, plural
 from basketry.kernels.recommend.suggest import NONE
@@ -15,19 +17,21 @@ from basketry.model.items import Item, ItemTable
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
+from basketry.options.declaration import checked
+from basketry.options.methods import Resources
 from basketry.options.reading import LoadOptions, Reading
-from basketry.options.thresholds import Items, Thresholds
-from basketry.options.values import whole_number
+from basketry.options.thresholds import Thresholds
+from basketry.options.verbs import RecommenderOptions
 from basketry.readers.formats.files import blaming, open_table
 from basketry.readers.formats.objects import as_basket, python_items
-from basketry.readers.sources import paths_in
+from basketry.readers.sources import Source
 from basketry.recommend.carts import UNKNOWN, Catalogue
 from basketry.recommend.learning import learn
 from basketry.recommend.rule_index import RuleIndex, consequents_of
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array
+from basketry.runtime.context import current, loading, using
 from basketry.runtime.forks import require_threads
-from basketry.runtime.threads import Crew
 from basketry.storage.read import read_rules
 
 _ROW_BYTES = 250  # A suggestion in a frame, and on its way there.
@@ -38,63 +42,45 @@ class Recommender:
 
     An item's score is the best smoothed confidence among the rules that lead to it from the cart:
     (count + 20 · P(item)) / (antecedent count + 20). Popular items fill any places left.
-
-    Args:
-        source: Whatever `load` takes, with its options. Or `Rules` or a file of them, and then
-            only their consequents are suggested.
-        min_support: As for `rules`.
-        min_count: As for `rules`. With neither, it is 2, or more if the rules would be too many.
-        max_size: The most items in a rule. The default is 3, or 2 if giant baskets abound.
-        consequent: The only items to suggest, such as those in stock. Unknown ones are passed
-            over, unless all are.
-        max_memory: As for `rules`. It also limits the frame that `recommend_all` returns.
-        threads: How many to use. The default is one for each core.
     """
 
     rules: Rules
     """The rules that it uses."""
 
-    def __init__(
-        self,
-        source: Any,
-        /,
-        *,
-        min_support: float | None = None,
-        min_count: int | None = None,
-        max_size: int | None = None,
-        consequent: Items | None = None,
-        max_memory: int | str | None = None,
-        threads: int | None = None,
-        **options: Unpack[LoadOptions],
-    ) -> None:
-        require_threads()
-        given = Thresholds(min_support=min_support, min_count=min_count, max_size=max_size)
-        wanted = Thresholds(consequent=consequent).consequent
-        self._budget, self._threads = memory.budget(max_memory), threads
-        if all(value is None for value in options.values()):
+    @verb
+    def __init__(self, source: Any, /, **options: Unpack[RecommenderOptions]) -> None:
+        """Learn rules from baskets, or take those that are given.
+
+        Args:
+            source: Whatever `load` takes, with its options. Or `Rules` or a file of them, and then
+                only their consequents are suggested.
+            min_count: With no minimum, it is 2, or more if the rules would be too many.
+            max_size: The most items in a rule. The default is 3, or 2 if giant baskets abound.
+            consequent: The only items to suggest, such as those in stock. Unknown ones are passed
+                over, unless all are.
+            max_memory: As for `rules`. It also limits the frame that `recommend_all` returns.
+        """
+        asked, reading = Thresholds.of(options), Reading.of(options)
+        thresholds, self._resources = replace(asked, consequent=None), Resources.of(options)
+        if not reading.given():
             source = _rules_if_saved(source)
-        with Crew(threads) as crew:
-            if isinstance(source, Rules):
-                for name, value in {**given.settings(), **options}.items():
-                    if value is not None:
-                        raise OptionError(
-                            f"{name}= does not apply to rules that are already mined."
-                        )
-                require_plain(source.lists.table)
-                rules = _with_one_consequent(source)
-                popular = _popular_in_rules(rules)
-            else:
-                data = load(source, threads=threads, **options)
-                require_plain(data.table)
-                rules, popular = learn(data, given, self._budget, crew), _popular_in_baskets(data)
-                if not len(rules) and max_size != 1:
-                    notice("No items are together often enough, so suggestions go by popularity.")
-            self._catalogue = Catalogue(rules.lists.table)
-            allowed = self._may_be_suggested(wanted)
-            kept = allowed[consequents_of(rules)]
-            self.rules = rules if kept.all() else rules.take(np.flatnonzero(kept))
-            popular = popular.filter(allowed[popular["code"].to_numpy()])
-            self._index = RuleIndex(self.rules, popular, crew)
+        if isinstance(source, Rules):
+            for settings in thresholds, reading:
+                settings.refuse("rules that are already mined", *settings.given())
+            require_plain(source.lists.table)
+            rules = _with_one_consequent(source)
+            popular = _popular_in_rules(rules)
+        else:
+            data = baskets_in(source, reading)
+            require_plain(data.table)
+            rules, popular = learn(data, thresholds), _popular_in_baskets(data)
+            if not len(rules) and thresholds.max_size != 1:
+                notice("No items are together often enough, so suggestions go by popularity.")
+        self._catalogue = Catalogue(rules.lists.table)
+        allowed = self._may_be_suggested(asked.consequent)
+        kept = allowed[consequents_of(rules)]
+        self.rules = rules if kept.all() else rules.take(np.flatnonzero(kept))
+        self._index = RuleIndex(self.rules, popular.filter(allowed[popular["code"].to_numpy()]))
 
     def __repr__(self) -> str:
         rules, items = plural(len(self.rules), "rule"), plural(self._index.choices, "item")
@@ -107,7 +93,7 @@ class Recommender:
         item that is there by popularity has an empty antecedent.
         """
         require_threads()
-        k = whole_number("k", k)
+        k = checked("k", k)
         one = isinstance(cart, str) or not isinstance(cart, Iterable)
         items = python_items([cart] if one else as_basket(cart)).drop_nulls().to_list()
         carts = self._catalogue.carts(np.array([0, len(items)]), self._codes(items))
@@ -116,46 +102,49 @@ class Recommender:
         (ranks,) = self._index.best(carts, k)
         return self._index.frame(ranks[ranks != NONE])
 
+    @verb
     def recommend_all(self, carts: Any, k: int = 5, **options: Unpack[LoadOptions]) -> pl.DataFrame:
         """What `recommend` gives for each cart, after the columns `cart` and `rank`.
 
         The carts are whatever `load` takes, with its options. `cart` is the id that they give, such
         as a dict's key, or else the position from 1.
         """
-        k = whole_number("k", k)
-        Reading.of(options).refuse("carts", "weight", "max_basket_size")
-        given = load(carts, threads=self._threads, **options)
-        lists = given.lists
-        must_fit(len(lists) * min(k, self._index.choices), _ROW_BYTES, self._budget)
-        codes = self._codes(given.items.to_list())[lists.codes]
-        with Crew(self._threads) as crew:
-            ranks = self._index.best(self._catalogue.carts(lists.offsets, codes), k, crew)
+        k, reading = checked("k", k), Reading.of(options)
+        reading.refuse("carts", "weight", "max_basket_size")
+        with using(threads=self._resources.threads, budget=self._resources.max_memory):
+            given = baskets_in(carts, reading)
+            lists = given.lists
+            must_fit(len(lists) * min(k, self._index.choices), _ROW_BYTES)
+            codes = self._codes(given.items.to_list())[lists.codes]
+            ranks = self._index.best(self._catalogue.carts(lists.offsets, codes), k)
         cart, place = np.nonzero(ranks != NONE)
         names = pl.Series(cart + 1) if given.ids is None else _ids(given).gather(cart)
         whose = pl.DataFrame({"cart": names, "rank": place + 1})
         return whose.hstack(self._index.frame(ranks[cart, place]))
 
-    def best_codes(self, carts: ItemLists, k: int, crew: Crew) -> Array:
+    def best_codes(self, carts: ItemLists, k: int) -> Array:
         """For carts over the rules' item table, a row of codes each, padded with NONE."""
-        ranks = self._index.best(carts, k, crew)
+        ranks = self._index.best(carts, k)
         return np.where(ranks == NONE, NONE, self._index.codes[ranks].astype(np.int64))
 
-    def _may_be_suggested(self, wanted: list[Item] | None) -> Array:
+    def _may_be_suggested(self, wanted: Sequence[Item] | None) -> Array:
         table = self._catalogue.table
         if wanted is None:
             return np.ones(len(table), bool)
         # The table's own refusal names the nearest item, or those that share a label.
-        unknown = [wanted[at] for at in np.flatnonzero(self._catalogue.codes(wanted) == UNKNOWN)]
+        unknown = [
+            wanted[at] for at in np.flatnonzero(self._catalogue.codes(wanted) == UNKNOWN).tolist()
+        ]
         labels = set(() if table.labels is None else table.labels)
         table.codes(
             [i for i in unknown if i in labels or len(unknown) == len(wanted)], "consequent"
         )
         return np.isin(np.arange(len(table)), self._codes(wanted, " among those to suggest"))
 
-    def _codes(self, items: list[Item], where: str = "") -> Array:
+    def _codes(self, items: Sequence[Item], where: str = "") -> Array:
         codes = self._catalogue.codes(items)
         if len(unknown := np.flatnonzero(codes == UNKNOWN)):
-            some = first_few((f"{items[at]!r:.60}" for at in unknown), len(unknown))
+            some = first_few((f"{items[at]!r:.60}" for at in unknown.tolist()), len(unknown))
             notice(f"Passed over {plural(len(unknown), 'unknown item')}{where}: {some}.")
         return codes
 
@@ -169,8 +158,8 @@ def require_plain(table: ItemTable) -> None:
         )
 
 
-def must_fit(suggestions: int, each: int, budget: int) -> None:
-    if suggestions * each > budget:
+def must_fit(suggestions: int, each: int) -> None:
+    if suggestions * each > (budget := current().budget):
         raise TooLargeError(
             f"{plural(suggestions, 'suggestion')} are too many for the {memory.describe(budget)} "
             "of max_memory. Ask for fewer for each cart, or for fewer carts."
@@ -179,9 +168,9 @@ def must_fit(suggestions: int, each: int, budget: int) -> None:
 
 def _rules_if_saved(source: Any) -> Any:
     """A file of rules is known by its columns."""
-    paths, columns = paths_in(source), set[str | int]()
+    paths, columns = Source.of(source).paths, set[str | int]()
     if len(paths) == 1 and paths[0].is_file():  # A pipe can be read only once.
-        with suppress(DataError, OptionError), blaming(paths[0]):
+        with suppress(DataError, OptionError), loading(), blaming(paths[0]):
             columns = set(open_table(paths[0], Reading()).names)
     return read_rules(paths[0]) if {"antecedent", "antecedent_count"} <= columns else source
 

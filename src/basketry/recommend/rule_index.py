@@ -16,7 +16,7 @@ from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
 from basketry.runtime.arrays import Array
 from basketry.runtime.bits import WORD
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import pool
 
 SMOOTHING = 20
 """A rule's confidence is drawn towards its item's usual share, as if by so many more baskets."""
@@ -26,13 +26,13 @@ _NEVER_STOPPED = np.zeros(1, np.int64)
 
 
 class RuleIndex:
-    def __init__(self, rules: Rules, popular: pl.DataFrame, crew: Crew) -> None:
+    def __init__(self, rules: Rules, popular: pl.DataFrame) -> None:
         """`popular` has the `code`, `count` and `n` of every consequent, and of any other item."""
         lists, lefts = rules.lists, rules.sides["antecedent"]
         self._table, self.choices = lists.table, popular.height
         used = np.zeros(len(lists), bool)
         used[lefts] = True
-        antecedents = lists.select(np.flatnonzero(used), crew).copy()
+        antecedents = lists.select(np.flatnonzero(used)).copy()
         # List 0 is the empty one. Popular items are its rules, and rank below all others.
         antecedents = ItemLists(lists.table, np.append(0, antecedents.offsets), antecedents.codes)
         mined = rules.to_polars(_COUNTS).with_columns(
@@ -50,7 +50,7 @@ class RuleIndex:
         nodes = nodes.astype(CODE)[self._ranked["left"].to_numpy()]
         self._tree = self._filed(nodes, items, children)
         self._leads = self._leads_of(nodes, antecedents)
-        every = antecedents.select(np.arange(len(antecedents)), crew)
+        every = antecedents.select(np.arange(len(antecedents)))
         self._items = pl.DataFrame({"item": lists.table.keys})
         self._antecedents = pl.DataFrame({"antecedent": every.series(lists.table.keys)})
         if lists.table.labels is not None:
@@ -58,7 +58,7 @@ class RuleIndex:
             labels = every.series(lists.table.names).alias("antecedent_labels")
             self._antecedents.insert_column(1, labels)
 
-    def best(self, carts: ItemLists, k: int, crew: Crew | None = None) -> Array:
+    def best(self, carts: ItemLists, k: int) -> Array:
         """For each cart, the ranks of the rules behind its best k items, padded with NONE."""
         out = np.full((len(carts), min(k, self.choices)), NONE, np.int32)
 
@@ -69,10 +69,10 @@ class RuleIndex:
             offsets = carts.offsets[piece.start :]
             suggest(signals, self._tree, self._leads, offsets, carts.codes, work, out[piece])
 
-        if crew is None:  # Waking a thread would take longer than one cart does.
+        if len(carts) == 1:  # Waking a thread would take longer than one cart does.
             fill(_NEVER_STOPPED, slice(0, None))
         else:
-            crew.map("Recommending", fill, crew.slices(len(out), 1 << 6, 1 << 13))
+            pool().map("Recommending", fill, pool().slices(len(out), 1 << 6, 1 << 13))
         return out
 
     def frame(self, ranks: Array) -> pl.DataFrame:

@@ -1,40 +1,23 @@
 """How much memory a result may take."""
 
 import functools
-import math
-import re
 import sys
-from numbers import Integral
 from pathlib import Path
 
 import psutil
 
-from basketry.errors import OptionError
 from basketry.feedback import plural
 from basketry.runtime import container
 
+LEAST_BUDGET = 100_000_000
+"""Less than the process itself takes, so input of this size is read whatever `max_memory` is."""
+
 _UNITS = "kmgt"
-_SIZE = re.compile(rf"\s*(\d{{1,30}}(?:\.\d*)?)\s*+(?:([{_UNITS}])(i?))?b?\s*", re.IGNORECASE)
 
 
-def budget(max_memory: int | str | None) -> int:
-    """`max_memory` in bytes. The default leaves half of the memory for the data and the work."""
-    if max_memory is None:
-        return min(_machine_limit(), *_process_limits()) // 2
-    size = 0
-    if isinstance(max_memory, Integral) or (
-        isinstance(max_memory, float) and math.isfinite(max_memory)
-    ):
-        size = int(max_memory)
-    elif isinstance(max_memory, str) and (match := _SIZE.fullmatch(max_memory)):
-        number, unit, binary = match.groups()
-        power = _UNITS.index(unit.lower()) + 1 if unit else 0
-        size = int(float(number) * (1024 if binary else 1000) ** power)
-    if size <= 0:
-        raise OptionError(
-            f"max_memory must be a number of bytes or a size such as '2GB', not {max_memory!r}."
-        )
-    return size
+def default_budget() -> int:
+    """The default `max_memory`. It leaves half of the memory for the data and the work."""
+    return min(_machine_limit(), *_process_limits()) // 2
 
 
 def describe(size: int) -> str:

@@ -1,7 +1,6 @@
 """Stops reading as soon as it is clear that the baskets will not fit in memory."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from basketry.errors import TooLargeError
 from basketry.runtime import memory
@@ -21,7 +20,9 @@ class BasketsTooLargeError(TooLargeError):
 
 @dataclass
 class MemoryGuard:
-    budget: float = math.inf
+    budget: int = field(default_factory=memory.default_budget)
+    counts_baskets: bool = False
+    """Whether the budget bounds the baskets too. It does not if their source is in memory."""
     size: int = 0
     """The bytes of the files, unless one is a stream or a workbook."""
     done: int = 0
@@ -30,19 +31,14 @@ class MemoryGuard:
     """The memory of a file that is read whole."""
 
     @property
-    def limit(self) -> int:
-        """The budget, or the default one where the baskets themselves may be of any size."""
-        return int(self.budget) if math.isfinite(self.budget) else memory.budget(None)
-
-    @property
     def longest_row(self) -> int:
         """In bytes. A row is never split, and each of its cells may be as short as two."""
-        return min(max(self.limit // 128, _ROW_BYTES[0]), _ROW_BYTES[1])
+        return min(max(self.budget // 128, _ROW_BYTES[0]), _ROW_BYTES[1])
 
     @property
     def most_columns(self) -> int:
         """Each has objects of its own in each batch."""
-        return min(max(self.limit // 32_000, _COLUMNS[0]), _COLUMNS[1])
+        return min(max(self.budget // 32_000, _COLUMNS[0]), _COLUMNS[1])
 
     def check_row(self, place: str, size: int, hint: str = "") -> None:
         if size > self.longest_row:
@@ -61,13 +57,13 @@ class MemoryGuard:
     @property
     def batch_bytes(self) -> int:
         """How much text to take at once. Several batches are under way, each with its columns."""
-        return int(min(max(self.budget / 128, _SMALLEST_BATCH), _LARGEST_BATCH))
+        return min(max(self.budget // 128, _SMALLEST_BATCH), _LARGEST_BATCH)
 
     def check(self, steady: int, more: int = 0) -> None:
         """What is read so far takes both amounts. The first grows in step with the file."""
         scale = max(1, self.size / self.done) if self.done >= _ENOUGH_TO_JUDGE else 1
-        if steady * scale + more + self.held > self.budget:
+        if self.counts_baskets and steady * scale + more + self.held > self.budget:
             raise BasketsTooLargeError(
-                f"This data will not fit in {memory.describe(int(self.budget))}. Raise max_memory, "
+                f"This data will not fit in {memory.describe(self.budget)}. Raise max_memory, "
                 "or give the file itself to rules or itemsets, which mine it in pieces."
             )

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from importlib import resources
 from importlib.resources.abc import Traversable
 
-PARTS = "errors", "feedback", "kernels", "options", "runtime"
+PARTS = "errors", "feedback", "kernels", "runtime"
 """The kernels, and all that they import from the rest of Basketry."""
 
 

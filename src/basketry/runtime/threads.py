@@ -6,27 +6,30 @@ Python ones: Numba's `parallel=True` would kill a forked child.
 
 import math
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from basketry.feedback import progress
-from basketry.options.values import whole_number
 from basketry.runtime import container
 from basketry.runtime.arrays import Array, atomic_increment, atomic_load
 from basketry.runtime.compile import helper
-from basketry.runtime.forks import require_threads
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 Other = TypeVar("Other")
 
 _STOP, _CLAIMED = 0, 16  # On separate cache lines: one is read often, the other written often.
+_WORKERS = ThreadPoolExecutor(sys.maxsize, "basketry")
+"""It starts a thread only when none is idle. Each pool limits how many it gives work to."""
 _POLL_SECONDS = 0.02
 _BRIEF_STEPS = 1 << 23  # A few hundredths of a second.
 
@@ -46,20 +49,11 @@ class Stopped(Exception):  # noqa: N818 - an answer to `until`, not a fault
     """The work ended early, because `until` said so."""
 
 
-class Crew:
-    """The threads of one call."""
+@dataclass(frozen=True)
+class ThreadPool:
+    """Shares work among so many threads."""
 
-    def __init__(self, threads: int | None = None) -> None:
-        require_threads()
-        self.threads = usable_cores() if threads is None else whole_number("threads", threads)
-        self._pool = ThreadPoolExecutor(self.threads, "basketry")
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        # After Ctrl-C a thread may still be compiling, and nobody wants to wait for that.
-        self._pool.shutdown(wait=False, cancel_futures=True)
+    threads: int
 
     def slices(self, size: int, smallest: int, largest: int) -> list[slice]:
         """Cut `range(size)` into a few pieces for each thread."""
@@ -152,24 +146,26 @@ class Crew:
         return one(), other() if call.cancel() else call.result()
 
     def start(self, work: Callable[..., Result], *args: Any) -> Future[Result]:
-        """Let another thread do some brief work meanwhile."""
-        return self._pool.submit(work, *args)
+        """Let another thread do some work meanwhile, in this one's context."""
+        return _WORKERS.submit(copy_context().run, work, *args)
 
     def run(self, description: str, kernel: Callable[..., Result], *args: Any) -> Result:
         """Call `kernel(signals, *args)` once, in a way that Ctrl-C can stop."""
         return self.map(description, lambda signals, _: kernel(signals, *args), [None])[0]
 
-
-def ahead(pieces: Iterator[Piece], threads: int) -> Iterator[Piece]:
-    """Yield the pieces, while another thread makes the next few, if there may be another."""
-    if threads == 1:
-        yield from pieces
-        return
-    with Crew(1) as crew:
-        coming = deque(crew.start(next, pieces, None) for _ in range(2))
-        while (piece := coming.popleft().result()) is not None:
-            coming.append(crew.start(next, pieces, None))
-            yield piece
+    def ahead(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
+        """Yield the pieces, while another thread makes the next few, if there may be another."""
+        if self.threads == 1:
+            yield from pieces
+            return
+        maker, make = ThreadPoolExecutor(1, "basketry"), partial(copy_context().run, next, pieces)
+        try:
+            coming = deque(maker.submit(make, None) for _ in range(2))
+            while (piece := coming.popleft().result()) is not None:
+                coming.append(maker.submit(make, None))
+                yield piece
+        finally:  # After Ctrl-C it may still be compiling, and nobody wants to wait for that.
+            maker.shutdown(wait=False, cancel_futures=True)
 
 
 def usable_cores() -> int:

@@ -16,8 +16,7 @@ from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.grouping import Baskets, Runs, clean_ids, gathered, runs_of, weights_of
 from basketry.readers.encode.numbering import Numbering, fingerprints
 from basketry.runtime.arrays import Array, allocate
-from basketry.runtime.notes import Notes
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import notes
 from basketry.scale.scratch import Scratch, Stored
 
 BUCKETS = 1 << 10
@@ -34,8 +33,8 @@ class _Dealt(NamedTuple):
 
 
 class Buckets:
-    def __init__(self, scratch: Scratch, notes: Notes) -> None:
-        self._scratch, self._notes = scratch, notes
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
         self._batches: list[_Dealt] = []
         self._dice = np.random.default_rng(0)
         self._kinds = Numbering("basket id")  # It refuses a mix of text and integers.
@@ -59,7 +58,7 @@ class Buckets:
         cells = np.zeros(BUCKETS + 1, np.int64)
         count_runs(buckets, sizes, cells)
         if batch.keys is not None:
-            self._notes.count("Dropped", cells[-1], "line", f"with no {batch.keys.name}.")
+            notes().count("Dropped", cells[-1], "line", f"with no {batch.keys.name}.")
         runs, order = np.bincount(buckets, minlength=BUCKETS + 1), buckets.argsort(kind="stable")
         dealt = allocate(len(items), CODE)
         place_runs(buckets, sizes, items, offsets_of(cells), dealt)
@@ -68,13 +67,13 @@ class Buckets:
         self._batches.append(_Dealt(by_run, self._scratch.put(dealt), *starts))
         self._memory += (_RUN_BYTES * runs + _CELL_BYTES * cells)[:-1]
 
-    def baskets(self, memory: int, fewest: int, crew: Crew) -> Iterator[Baskets]:
+    def baskets(self, memory: int, fewest: int) -> Iterator[Baskets]:
         """All of them, in at least so many parts, of which each takes about that much memory."""
         parts = min(BUCKETS, max(fewest, -(-int(self._memory.sum()) // memory)))
         for part in range(parts):
-            yield self._between(part * BUCKETS // parts, (part + 1) * BUCKETS // parts, crew)
+            yield self._between(part * BUCKETS // parts, (part + 1) * BUCKETS // parts)
 
-    def _between(self, first: int, last: int, crew: Crew) -> Baskets:
+    def _between(self, first: int, last: int) -> Baskets:
         get, batches = self._scratch.get, self._batches
         if not batches:
             return Baskets(np.zeros(1, np.int64), np.empty(0, CODE), UNWEIGHTED, None)
@@ -90,5 +89,5 @@ class Buckets:
             )
         keys, firsts = numbered(np.stack([columns["hashes"], columns["checks"]]))
         runs = [Runs(keys, sizes, items, weights)]
-        offsets, items, _ = gathered(runs, len(firsts), crew)
+        offsets, items, _ = gathered(runs, len(firsts))
         return Baskets(offsets, items, weights_of(runs, len(firsts), None), None)

@@ -10,6 +10,7 @@ from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import holding_all
 from basketry.mining.job import Job
 from basketry.mining.miner import DoesNotFitError
+from basketry.mining.ranked_rows import limits_of
 from basketry.mining.result_size import Size
 from basketry.mining.search import CELL_BYTES, ROW_BYTES
 from basketry.mining.subsets import prints_of
@@ -51,6 +52,10 @@ class Findings:
 class PiecewiseJob(Job):
     findings: Findings = field(kw_only=True)
 
+    @property
+    def baskets(self) -> None:
+        return None
+
     def sets(self, row_bytes: int = ROW_BYTES) -> Sets:
         found, rows = self._frequent()
         sized = found.lists.sizes(rows) >= (self.thresholds.min_size or 1)
@@ -80,12 +85,12 @@ class PiecewiseJob(Job):
 
     def _frequent(self) -> tuple[Found, Array]:
         """Some sets, and the rows of those that are frequent and not too large."""
-        limits = self.thresholds.limits(len(self.data))
+        limits = limits_of(self.thresholds, len(self.data))
         frequent = self.data.item_counts >= limits.min_count
         if self.scope.allowed is not None:
             frequent &= self.scope.allowed
         pieces = self.findings.pieces
-        task = Task(pieces, limits.min_count, limits.max_size, frequent, self.budget, self.crew)
+        task = Task(pieces, limits.min_count, limits.max_size, frequent, self.budget)
         found = self.findings.of(task, self.algorithm)
         wanted = (found.counts >= limits.min_count) & (found.lists.sizes() <= limits.max_size)
         return found, np.flatnonzero(wanted)
@@ -94,5 +99,5 @@ class PiecewiseJob(Job):
         """The commonest first, in an order that does not depend on how the pieces were cut."""
         keys = prints_of(found.lists)[0][rows], -found.counts[rows], *first
         rows = rows[np.lexsort(keys)]
-        lists = found.lists.select(rows, self.crew).copy()
+        lists = found.lists.select(rows).copy()
         return Sets(lists.offsets, lists.codes, found.counts[rows])

@@ -23,9 +23,9 @@ def partition(task: Task) -> Found:
     hopeful = np.flatnonzero(union.counts + unsure >= task.min_count)
     counts, open_rows = union.counts, hopeful[unsure[hopeful] > 0]
     if len(open_rows):
-        counts[open_rows] = task.count(union.lists.select(open_rows, task.crew).copy(), spans)
+        counts[open_rows] = task.count(union.lists.select(open_rows).copy(), spans)
     frequent = hopeful[counts[hopeful] >= task.min_count]
-    lists = union.lists.select(frequent, task.crew).copy()
+    lists = union.lists.select(frequent).copy()
     return Found(lists, counts[frequent], len(union.lists), len(spans))
 
 
@@ -46,7 +46,7 @@ class _Union:
         prints = np.hstack([self.prints, prints_of(lists)])
         numbers, firsts = numbered(prints)
         task.check(len(firsts))
-        new = lists.select(firsts[before:] - before, task.crew).copy()
+        new = lists.select(firsts[before:] - before).copy()
         self.lists, self.prints = ItemLists.joined([self.lists, new]), prints[:, firsts]
         self.counts, self.heard = (np.pad(a, (0, len(new))) for a in (self.counts, self.heard))
         self.counts[numbers[before:]] += sets.counts

@@ -13,7 +13,6 @@ from basketry.model.lists import ItemLists
 from basketry.model.transactions import Transactions
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 from basketry.scale.pieces import Pieces
 from basketry.scale.shares import Proposal, propose
 
@@ -38,7 +37,6 @@ class Task:
     frequent: Array
     """By item: whether it is frequent in all the data, and wanted."""
     budget: int
-    crew: Crew
 
     @property
     def room(self) -> int:
@@ -47,10 +45,10 @@ class Task:
 
     def propose(self, piece: Transactions, min_count: int) -> Proposal:
         piece = replace(piece, item_counts=piece.item_counts * self.frequent)
-        return propose(piece, min_count, self.max_size, self.room // 4, self.crew)
+        return propose(piece, min_count, self.max_size, self.room // 4)
 
     def count(self, lists: ItemLists, spans: Sequence[range]) -> Array:
-        candidates = Candidates(lists.arrays, self.pieces.outline.item_counts, self.crew)
+        candidates = Candidates(lists.arrays, self.pieces.outline.item_counts)
         counts = np.zeros(len(lists), np.int64)
         self.pieces.visit(spans, lambda piece: np.add(counts, candidates.count(piece), out=counts))
         return counts

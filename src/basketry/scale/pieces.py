@@ -10,18 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from basketry.errors import DataError, TooLargeError
-from basketry.feedback import progress
+from basketry.feedback import notices, progress
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.options.reading import Reading
 from basketry.readers.encode.batch import check_total
 from basketry.readers.encode.item_encoder import ItemEncoder
-from basketry.readers.sources import read
-from basketry.readers.transforms.steps import drop_baskets
+from basketry.readers.pipeline import batches
+from basketry.readers.sources import Source
+from basketry.readers.transforms.exclude import narrowed, note_placeholders, wanted_items
 from basketry.runtime import memory
+from basketry.runtime.context import current, loading, notes
 from basketry.runtime.memory_guard import BASKET_BYTES, CELL_BYTES
-from basketry.runtime.threads import Crew
 from basketry.scale.buckets import Buckets
 from basketry.scale.scratch import Scratch, Stored
 
@@ -74,58 +75,45 @@ class Pieces:
                 work(self.load(span))
 
 
-def in_memory(data: Transactions, crew: Crew) -> Pieces:
+def in_memory(data: Transactions) -> Pieces:
     dealt = np.random.default_rng(0).integers(PARTS, size=len(data.lists))
     amounts = (data.weights if len(data.weights) else None, None, data.lists.sizes())
     parts = list(map(Part.of, *(np.bincount(dealt, amount, PARTS) for amount in amounts)))
     plain = replace(data, ids=None, measurements=None, timeline=None)
 
     def load(span: range) -> Transactions:
-        whole = len(span) == PARTS
-        return plain if whole else plain.subset((dealt >= span.start) & (dealt < span.stop), crew)
+        return plain.subset((dealt >= span.start) & (dealt < span.stop))
 
     return Pieces(data, parts, load)
 
 
-def obstacle(reading: Reading) -> str | None:
-    """An option that needs all the baskets at once."""
-    if reading.layout not in (None, "baskets", "long", "onehot"):
-        return f"layout={reading.layout!r}"
-    if not isinstance(reading.weight, str | None):
-        return "weight= as a list"
-    return next((f"{name}=" for name in ("value", "hierarchy") if name in reading.given()), None)
-
-
 @contextmanager
-def on_disk(paths: list[Path], reading: Reading, budget: int, crew: Crew) -> Iterator[Pieces]:
-    """Read the files once, and keep their baskets as codes in a temporary file."""
-    unchanged, encoder = _watching(paths), ItemEncoder(reading)
+def on_disk(source: Source, reading: Reading) -> Iterator[Pieces]:
+    """Read the source once, and keep its baskets as codes in a temporary file."""
+    unchanged, encoder = _watching(source.paths), ItemEncoder(reading)
+    part_bytes = min(_PART_BYTES, max(current().budget // 4, _LEAST_BYTES))
     with closing(Scratch()) as scratch:
-        shelf = _Shelf(scratch, crew, unchanged)
-        with closing(Scratch()) as first:
-            buckets = Buckets(first, reading.notes)
-            for batch in read(paths, reading):
+        shelf = _Shelf(scratch, unchanged)
+        with loading(), closing(Scratch()) as first:
+            buckets = Buckets(first)
+            for batch in batches(source, reading):
                 buckets.add(batch, encoder.add(batch))
             unchanged()
             encoder.close()
-            wanted = np.ones(len(encoder.table), bool)
-            wanted[encoder.table.codes(reading.exclude, "exclude")] = False
-            reading.notes.count("Excluded", np.count_nonzero(~wanted), "item", "from all baskets.")
-            part_bytes = min(_PART_BYTES, max(budget // 4, _LEAST_BYTES))
-            for baskets in buckets.baskets(part_bytes, PARTS, crew):
-                as_read = encoder.coded(baskets, crew)
-                data = as_read if wanted.all() else as_read.with_items(wanted, crew)
-                shelf.put(drop_baskets(data, as_read, reading, crew, encoder.skip_empty))
-        pieces = shelf.pieces()
-        encoder.note_placeholders(pieces.outline.table)
-        yield pieces
+            wanted = wanted_items(encoder.table, reading.exclude)
+            for baskets in buckets.baskets(part_bytes, PARTS):
+                shelf.put(narrowed(encoder.coded(baskets), wanted, reading.max_basket_size))
+            pieces = shelf.pieces()
+            note_placeholders(pieces.outline.table)
+            notices(notes())
+        yield replace(pieces, outline=pieces.outline.read_from(source.input_files()))
 
 
 class _Shelf:
     """Finished parts on disk."""
 
-    def __init__(self, scratch: Scratch, crew: Crew, check: Callable[[], None]) -> None:
-        self._scratch, self._crew, self._check = scratch, crew, check
+    def __init__(self, scratch: Scratch, check: Callable[[], None]) -> None:
+        self._scratch, self._check = scratch, check
         self._parts: list[Part] = []
         self._arrays: list[list[Stored]] = []
         self._table, self._counts = ItemTable.of_size(0), np.zeros((), np.int64)
@@ -149,14 +137,12 @@ class _Shelf:
                 self._scratch.get, zip(*self._arrays[span.start : span.stop], strict=True)
             )
             weights = weights if len(weights) else UNWEIGHTED
-            return Transactions.from_codes(
-                table, offsets_of(sizes), items, codes, weights, self._crew
-            )
+            return Transactions.from_codes(table, offsets_of(sizes), items, codes, weights)
 
         return Pieces(Transactions(nothing, self._counts[used], np.array([n])), self._parts, load)
 
 
-def _watching(paths: list[Path]) -> Callable[[], None]:
+def _watching(paths: Sequence[Path]) -> Callable[[], None]:
     """A check that the files are as they are now."""
 
     def state(path: Path) -> Any:

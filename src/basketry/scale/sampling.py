@@ -18,6 +18,7 @@ from basketry.mining.subsets import numbered, prints_of
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
+from basketry.runtime.context import pool
 from basketry.scale.passes import Found, Task
 
 _SAMPLE_COUNT = 200  # A set that is just frequent is to be about this often in the sample.
@@ -42,7 +43,7 @@ def sampling(task: Task, parts: int | None = None, deviations: float = _DEVIATIO
         return Found(guessed, sets.counts, len(guessed), 1)
 
     codes = by_rank(pieces.outline.item_counts, np.flatnonzero(task.frequent))
-    pairs = pairs_in(ranked_rows(sample, codes, task.crew)) / (share or 1)
+    pairs = pairs_in(ranked_rows(sample, codes)) / (share or 1)
     del sample
     border = _Border(task, codes, guessed, pairs, spans)
     while len(unknown := border.uncounted()):
@@ -68,12 +69,12 @@ class _Border:
         self._counts = outline.item_counts[self._codes]
         self._levels: list[_Level] = []
         filtered = len(self._codes) > _FEW_ITEMS and task.max_size > 1
-        most = task.room // (16 * task.crew.threads)
+        most = task.room // (16 * pool().threads)
         self._filter = PairFilter(len(self._codes), pairs, task.min_count * filtered, most)
         if filtered:
             task.pieces.visit(spans, self._hash_pairs)
         limits = with_exclusions(Limits(task.min_count, 1, task.max_size), outline, self._codes)
-        self._joins = Joins(self._filter, limits.exclusions, task.crew)
+        self._joins = Joins(self._filter, limits.exclusions)
 
     def uncounted(self) -> ItemLists:
         self._levels = list(self._walk())
@@ -109,14 +110,12 @@ class _Border:
 
     def _chosen(self, masks: list[Array]) -> ItemLists:
         pairs = zip(self._levels, masks, strict=True)
-        crew = self._task.crew
         return ItemLists.joined(
-            [level.lists.select(np.flatnonzero(mask), crew).copy() for level, mask in pairs]
+            [level.lists.select(np.flatnonzero(mask)).copy() for level, mask in pairs]
         )
 
     def _hash_pairs(self, piece: Transactions) -> None:
-        crew = self._task.crew
-        self._filter.add(ranked_rows(piece, self._codes, crew), piece.lists, crew)
+        self._filter.add(ranked_rows(piece, self._codes), piece.lists)
 
 
 def _places(prints: Array, among: Array) -> Array:

@@ -18,10 +18,10 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from basketry.kernels.search.listing import Sets
+from basketry.mining.ranked_rows import limits_of
 from basketry.mining.search import ROW_BYTES, Search
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
-from basketry.runtime.threads import Crew
 
 _LEAST_SHARE = 20  # At lower counts, chance alone makes far more candidates than there are results.
 _EVEN = Fraction(1, 16)
@@ -70,15 +70,12 @@ def shares(
     return [counts[at] for at in range(len(sizes))]
 
 
-def propose(
-    piece: Transactions, min_count: int, max_size: int | None, budget: int, crew: Crew
-) -> Proposal:
+def propose(piece: Transactions, min_count: int, max_size: int | None, budget: int) -> Proposal:
     """The piece's sets at `min_count`, or else at the lowest count at which they fit the budget."""
 
     def fitting(count: int, listing: bool) -> Search | None:
-        search = Search(
-            piece, Thresholds(min_count=count, max_size=max_size).limits(len(piece)), crew
-        )
+        thresholds = Thresholds(min_count=count, max_size=max_size)
+        search = Search(piece, limits_of(thresholds, len(piece)))
         return search if search.size(budget, ROW_BYTES, listing).fits(budget) else None
 
     while (search := fitting(min_count, listing=True)) is None:

@@ -8,7 +8,8 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from basketry.api.loading import load
+from basketry.api.loading import baskets_in
+from basketry.api.verb import verb
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import plural
 from basketry.kernels.rules.criteria import LEFT, RIGHT
@@ -25,14 +26,16 @@ from basketry.model.derived_items import known_rows, markers_of
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.options.reading import LoadOptions
+from basketry.options.methods import Testing
+from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
+from basketry.options.verbs import DiscoverOptions
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current, pool
 from basketry.stats.basket_sizes import fit_sizes
 from basketry.stats.overlapping_intervals import apart
-from basketry.stats.significance import error_rate, step_up
+from basketry.stats.significance import step_up
 
 _ROW_BYTES = 140  # An itemset, its place in the index, and its verdicts.
 _DEFAULTS: dict[str, Any] = {"min_count": 5, "max_size": 4, "min_confidence": 0.1}
@@ -40,55 +43,40 @@ _MOST_LONGER = 1_500_000
 """Of each size above two, only so many of the commonest itemsets are tested."""
 
 
-def discover(
-    data: Any,
-    *,
-    alpha: float = 0.05,
-    min_count: int | None = None,
-    min_confidence: float | None = None,
-    max_size: int | None = None,
-    max_memory: int | str | None = None,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
-) -> Rules:
+@verb
+def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
     """The associations that neither chance, basket size nor a shorter rule explains.
 
     Each comes once, in its more confident direction, and those with the most baskets beyond
-    expectation come first. `alpha` is the share of false ones to expect. By default,
-    `min_count` is 5, `min_confidence` 0.1 and `max_size` 4.
+    expectation come first. By default, `min_count` is 5, `min_confidence` 0.1 and `max_size` 4.
     """
-    given = Thresholds(min_count=min_count, min_confidence=min_confidence, max_size=max_size)
-    settings = {"alpha": error_rate(alpha), **_DEFAULTS, **given.settings()}
+    alpha, budget = Testing.of(options).alpha, current().budget
+    settings = {"alpha": alpha, **_DEFAULTS, **Thresholds.of(options).settings()}
     max_size, confidence = settings["max_size"], settings["min_confidence"]
-    alpha, budget = settings["alpha"], memory.budget(max_memory)
     if max_size < 2:
         raise OptionError("A rule has at least two items, but max_size=1.")
-    data = load(data, threads=threads, **options)
+    data = baskets_in(data, Reading.of(options))
     largest, floors, found = min(max_size, max(2, data.lists.longest)), dict[str, int](), []
-    with Crew(threads) as crew:
-        data = data.independent(crew)
-        for baskets, sides in _strata(data, crew):
-            model, floor = fit_sizes(baskets), min(settings["min_count"], len(data) + 1)
-            for size in range(2, largest + 1):
-                if size > 2:
-                    floor = affordable_floor(
-                        baskets,
-                        size,
-                        floor,
-                        most=_MOST_LONGER,
-                        fineness=3,
-                        budget=budget,
-                        crew=crew,
-                    )
-                floors[str(size)] = max(floor, floors.get(str(size), 0))
-                sets = _fitting_sets(baskets, Limits(floor, 1, size), budget, crew)
-                # A pair's two directions are one test. A longer itemset has one for each item.
-                tests = size if size > 2 else 1 + data.table.has_gaps
-                cost = float(min((largest - 1) * math.comb(len(data.table), size) * tests, 1e300))
-                found.append(
-                    _test(baskets, sets, size, model, sides, confidence, cost, alpha, crew)
+    data = data.independent()
+    for baskets, sides in _strata(data):
+        model, floor = fit_sizes(baskets), min(settings["min_count"], len(data) + 1)
+        for size in range(2, largest + 1):
+            if size > 2:
+                floor = affordable_floor(
+                    baskets,
+                    size,
+                    floor,
+                    most=_MOST_LONGER,
+                    fineness=3,
+                    budget=budget,
                 )
-        rules = _as_rules(data, _survivors(pl.concat(found), alpha)).sort("excess_low")
+            floors[str(size)] = max(floor, floors.get(str(size), 0))
+            sets = _fitting_sets(baskets, Limits(floor, 1, size), budget)
+            # A pair's two directions are one test. A longer itemset has one for each item.
+            tests = size if size > 2 else 1 + data.table.has_gaps
+            cost = float(min((largest - 1) * math.comb(len(data.table), size) * tests, 1e300))
+            found.append(_test(baskets, sets, size, model, sides, confidence, cost, alpha))
+    rules = _as_rules(data, _survivors(pl.concat(found), alpha)).sort("excess_low")
 
     if len(set(floors.values())) > 1:
         settings["min_count_by_size"] = floors
@@ -105,20 +93,20 @@ def discover(
     )
 
 
-def _strata(data: Transactions, crew: Crew) -> Iterator[tuple[Transactions, Array]]:
+def _strata(data: Transactions) -> Iterator[tuple[Transactions, Array]]:
     """Each set of baskets that rules are counted over, with the sides that items may take there."""
     sides, markers = sides_of(data.table, Thresholds()), markers_of(data)
     sides = sides if len(sides) else np.full(len(data.table), LEFT | RIGHT)
     for marker in np.unique(markers) if len(markers) else [NO_MARKER]:
         known = known_rows(data, np.array([marker]))
         yield (
-            data if known is None else data.subset(known, crew),
+            data if known is None else data.subset(known),
             np.where(markers == marker, sides, sides & LEFT),
         )
 
 
-def _fitting_sets(data: Transactions, limits: Limits, budget: int, crew: Crew) -> Sets:
-    search = Search(data, limits, crew)
+def _fitting_sets(data: Transactions, limits: Limits, budget: int) -> Sets:
+    search = Search(data, limits)
     if not (needed := search.size(budget, _ROW_BYTES, listing=True)).fits(budget):
         raise TooLargeError(
             f"There are {needed} to test, too many for the {memory.describe(budget)} of "
@@ -136,11 +124,10 @@ def _test(
     min_confidence: float,
     cost: float,
     alpha: float,
-    crew: Crew,
 ) -> pl.DataFrame:
     """The rules of one size that have any hope of passing."""
     lists = ItemLists(data.table, sets.offsets, sets.items)
-    index = build_index(sets, len(data.table), crew)
+    index = build_index(sets, len(data.table))
     rows = np.flatnonzero(lists.sizes() == size)
     most = min(alpha, alpha * max(len(rows), _MOST_LONGER) / max(1, cost))
     places = len(sets.items)
@@ -151,7 +138,7 @@ def _test(
     def judge(piece: slice) -> None:
         judge_sets(sets, index, model, rows[piece], float(min_confidence), most, out)
 
-    crew.map_brief("Testing", judge, crew.slices(len(rows), 1 << 10, 1 << 14))
+    pool().map_brief("Testing", judge, pool().slices(len(rows), 1 << 10, 1 << 14))
     cells = np.flatnonzero(out.p_values <= most)
     wholes = np.searchsorted(sets.offsets, cells, "right") - 1
     items = sets.items[sets.offsets[wholes, None] + np.arange(size)]

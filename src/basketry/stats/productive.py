@@ -6,21 +6,20 @@ from typing import Any, Unpack
 import numpy as np
 
 from basketry.api.loading import load_if_given
+from basketry.api.verb import verb
 from basketry.errors import DataError, OptionError
 from basketry.mining.counting import count_rules_in, require_same
 from basketry.mining.subsets import Layer, layers, prints_of
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.options.reading import LoadOptions
-from basketry.runtime import memory
+from basketry.options.verbs import DataOptions
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current
 
 
-def productive(
-    rules: Rules, *, data: Any = None, threads: int | None = None, **options: Unpack[LoadOptions]
-) -> Rules:
+@verb
+def productive(rules: Rules, *, data: Any = None, **options: Unpack[DataOptions]) -> Rules:
     """The rules that are more confident than every rule with a part of their antecedent.
 
     The empty antecedent counts, and a tie is no gain. Rules that were cut, as by `top` or
@@ -28,33 +27,30 @@ def productive(
     """
     if not isinstance(rules, Rules):
         raise OptionError("productive takes rules.")
-    baskets = load_if_given(rules, data, threads, options)
+    baskets = load_if_given(rules, data, options)
     confidence, base_rate = (
         c.to_numpy() for c in rules.to_polars(["confidence", "consequent_support"])
     )
     rival = base_rate.copy()
-    with Crew(threads) as crew:
-        lefts, rights = (rules.select_lists(side, crew).copy() for side in rules.sides)
-        tags = prints_of(rights, first_seed=3)
-        below = np.zeros(0)  # For each antecedent of the size in hand, the best with a part of it.
-        links = None
-        for layer in reversed(list(layers(lefts, memory.budget(None), tags))):
-            below = (
-                np.zeros(len(layer.items))
-                if links is None
-                else np.fmax.reduce(below[links], axis=1)
-            )
-            rival[layer.rows] = np.fmax(rival[layer.rows], below[layer.places])
-            own = confidence[layer.origins]
-            own[layer.given :] = _lacking(rules, layer, rights, baskets, crew)
-            below, links = np.fmax(below, own), layer.links
+    lefts, rights = (rules.select_lists(side).copy() for side in rules.sides)
+    tags = prints_of(rights, first_seed=3)
+    below = np.zeros(0)  # For each antecedent of the size in hand, the best with a part of it.
+    links = None
+    for layer in reversed(list(layers(lefts, current().budget, tags))):
+        below = (
+            np.zeros(len(layer.items)) if links is None else np.fmax.reduce(below[links], axis=1)
+        )
+        rival[layer.rows] = np.fmax(rival[layer.rows], below[layer.places])
+        own = confidence[layer.origins]
+        own[layer.given :] = _lacking(rules, layer, rights, baskets)
+        below, links = np.fmax(below, own), layer.links
     kept = rules.also_from(baskets).take(np.flatnonzero(confidence > rival))
     why = "No rule is more confident than all the more general ones."
     return kept if len(kept) or not len(rules) else replace(kept, why_empty=why)
 
 
 def _lacking(
-    rules: Rules, layer: Layer, rights: ItemLists, baskets: Transactions | None, crew: Crew
+    rules: Rules, layer: Layer, rights: ItemLists, baskets: Transactions | None
 ) -> Array | float:
     """The confidences of the more general rules that are not among the rules."""
     if baskets is None:
@@ -71,9 +67,7 @@ def _lacking(
             "Some more general rules are not among these rules. Pass the baskets as data=."
         )
     lefts = ItemLists.of_matrix(rights.table, layer.items).as_column()
-    counts = count_rules_in(
-        baskets, rights.table, lefts, rights.as_column().gather(layer.origins), crew
-    )
+    counts = count_rules_in(baskets, rights.table, lefts, rights.as_column().gather(layer.origins))
     both, left = counts["count"], counts["antecedent_count"]
     given = rules.counts["count"][layer.origins[: layer.given]]
     require_same(baskets, rules, given, both[: layer.given])

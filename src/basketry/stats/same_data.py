@@ -4,20 +4,16 @@ from basketry.api.verbs import recount
 from basketry.mining.counting import require_same
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.runtime.threads import Crew
 
 _CHECKED_RULES = 1000
 
 
-def confirmed_origin(
-    rules: Rules, data: Transactions, threads: int | None, advice: str
-) -> Transactions:
+def confirmed_origin(rules: Rules, data: Transactions, advice: str) -> Transactions:
     """The baskets that the rules were counted in. If some count differs there, they are refused."""
     if rules.n != len(data):  # Of events, `discover` counts only the windows that do not overlap.
-        with Crew(threads) as crew:
-            data = data.independent(crew)
+        data = data.independent()
     some = rules.head(_CHECKED_RULES)
-    again = recount(some, data, threads=threads)
+    again = recount(some, data)
     for name in some.counts.keys() & again.counts.keys():
         require_same(data, rules, some.counts[name], again.counts[name], advice)
     return data

@@ -6,40 +6,31 @@ A correction over the mined rules alone is not enough, since they were picked fo
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal, Unpack, get_args
+from typing import Any, Unpack
 
 import numpy as np
 
 from basketry.api.loading import load_if_given, load_like
+from basketry.api.verb import verb
 from basketry.errors import DataError, OptionError
 from basketry.mining.counting import recounted
 from basketry.model.disclosure import items_by_side
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.options.reading import LoadOptions
-from basketry.options.values import choice, number
+from basketry.options.methods import Testing
+from basketry.options.verbs import SignificantOptions
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 from basketry.stats.same_data import confirmed_origin
 
-Method = Literal["bonferroni", "bh"]
 
-
+@verb
 def significant(
-    rules: Rules,
-    *,
-    alpha: float = 0.05,
-    method: Method = "bonferroni",
-    holdout: Any = None,
-    data: Any = None,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
+    rules: Rules, *, holdout: Any = None, data: Any = None, **options: Unpack[SignificantOptions]
 ) -> Rules:
     """The rules that pass Fisher's exact test, with its uncorrected `p_value`.
 
     Args:
         alpha: The chance of any false rule, or with "bh" the expected share of false ones.
-        method: "bonferroni", or "bh" for Benjamini and Hochberg's.
         holdout: Baskets that the rules were not mined from. The test is then made on those, and
             corrected only for the number of rules.
         data: The baskets that were mined, for rules that no longer know how many items they had,
@@ -47,13 +38,13 @@ def significant(
     """
     if not isinstance(rules, Rules):
         raise OptionError("significant takes rules.")
-    choice("method", method, get_args(Method))
-    alpha = error_rate(alpha)
+    testing = Testing.of(options)
+    alpha, method = testing.alpha, testing.method
     if holdout is not None:
         if data is not None:
             raise OptionError("Give holdout= or data=, but not both.")
-        baskets: Transactions | None = load_like(rules, holdout, threads, options)
-        p_values = _fisher(rules, baskets, threads)
+        baskets: Transactions | None = load_like(rules, holdout, options)
+        p_values = _fisher(rules, baskets)
         scaled = p_values * len(rules)
     else:
         if method == "bh" and rules.cut:
@@ -61,13 +52,13 @@ def significant(
                 "method='bh' weighs each rule against all the others, so it needs a result that "
                 "was not cut."
             )
-        baskets = load_if_given(rules, data, threads, options)
-        items = _items_searched(rules, baskets, threads)
+        baskets = load_if_given(rules, data, options)
+        items = _items_searched(rules, baskets)
         table = rules.lists.table
         constrained = table.has_sides or rules.settings.keys() & {"antecedent", "consequent"}
         sides = items_by_side(table, rules.settings) if constrained else None
         overlapping = baskets is not None and baskets.timeline is not None
-        p_values = _fisher(rules, baskets if overlapping else None, threads)
+        p_values = _fisher(rules, baskets if overlapping else None)
         sizes = sum(map(rules.lists.sizes, rules.sides.values()), np.zeros(len(rules), np.int64))
         costs = [
             _cost(size, max(items, size), sides, rules.settings)
@@ -93,15 +84,14 @@ def significant(
     return kept.take(np.flatnonzero(passed))
 
 
-def _fisher(rules: Rules, baskets: Transactions | None, threads: int | None) -> Array:
+def _fisher(rules: Rules, baskets: Transactions | None) -> Array:
     """From the rules' own counts, or from those in some baskets that are independent trials."""
     if baskets is not None:
-        with Crew(threads) as crew:
-            rules = recounted(rules, baskets.independent(crew), crew)
+        rules = recounted(rules, baskets.independent())
     return rules.to_polars("fisher").to_series().to_numpy()
 
 
-def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | None) -> int:
+def _items_searched(rules: Rules, baskets: Transactions | None) -> int:
     known = len(rules.lists.table) + rules.lists.table.unlisted.items
     if baskets is None:
         if not rules.settings.keys() & {"min_support", "min_count", "top"}:
@@ -115,14 +105,8 @@ def _items_searched(rules: Rules, baskets: Transactions | None, threads: int | N
                 "again in those that do not. Pass the events as data=."
             )
         return known
-    confirmed_origin(rules, baskets, threads, "pass it as holdout=")
+    confirmed_origin(rules, baskets, "pass it as holdout=")
     return max(len(baskets.table), known)
-
-
-def error_rate(alpha: object) -> float:
-    if not 0 < (rate := number("alpha", alpha)) < 1:
-        raise OptionError(f"alpha is a fraction in (0, 1), not {rate:g}.")
-    return rate
 
 
 def step_up(scaled: Array, alpha: float) -> float:

@@ -18,8 +18,8 @@ from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.model.result import Result
-from basketry.runtime import memory
 from basketry.runtime.arrays import Array
+from basketry.runtime.context import current
 from basketry.runtime.forks import require_threads
 from basketry.storage.formats import Format, as_path, format_of, is_zipped
 from basketry.storage.metadata import CONSTANTS, described_table, read_metadata, with_constants
@@ -75,7 +75,7 @@ def _opened(path: Path) -> IO[bytes]:
     """
     if is_zipped(path):
         with gzip.open(path) as file:
-            return io.BytesIO(read_whole(file, str(path), memory.budget(None)))
+            return io.BytesIO(read_whole(file, str(path), current().budget))
     return path.open("rb", buffering=0) if path.is_file() else io.BytesIO(path.read_bytes())
 
 
@@ -103,7 +103,7 @@ def _scan(kind: type[Mined], form: Format, file: IO[bytes], name: str) -> pl.Laz
 
 def _sheet(file: IO[bytes], name: str) -> pl.DataFrame:
     """As text, like CSV. Asked for text, the parser would round a p-value of 1e-12 to 0."""
-    cells = read_sheet(file, name, memory.budget(None), header=True)
+    cells = read_sheet(file, name, current().budget, header=True)
     return cells.with_columns(cs.float().cast(pl.String).str.strip_suffix(".0")).cast(pl.String)
 
 

@@ -24,8 +24,9 @@ import psutil
 from basketry.errors import TooLargeError
 from basketry.extras import require
 from basketry.runtime import memory
+from basketry.runtime.memory import LEAST_BUDGET
 from basketry.storage import sheet_process
-from basketry.storage.unzipping import LEAST_BUDGET, read_whole, too_large
+from basketry.storage.unzipping import read_whole, too_large
 
 _POLL_SECONDS = 0.005
 

@@ -5,9 +5,8 @@ from typing import IO
 
 from basketry.errors import TooLargeError
 from basketry.runtime import memory
+from basketry.runtime.memory import LEAST_BUDGET
 
-LEAST_BUDGET = 100_000_000
-"""Less than the process itself takes, so it is allowed whatever the budget."""
 _BLOCK = 1 << 20
 
 

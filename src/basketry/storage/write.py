@@ -14,8 +14,8 @@ from polars.io.plugins import register_io_source
 
 from basketry.feedback import progress
 from basketry.model.result import Result
+from basketry.runtime.context import pool, using
 from basketry.runtime.forks import require_threads
-from basketry.runtime.threads import Crew
 from basketry.storage.destination import check_destination, refuse_overwriting, writing
 from basketry.storage.encoding import as_cells, as_json, write_sheet, write_text
 from basketry.storage.formats import as_path, format_of
@@ -57,8 +57,8 @@ def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
 
     frames = register_io_source(until_stopped, schema=result.head(0).to_polars().schema)
     # On this thread, one Ctrl-C would be raised twice: by Polars, and then again by Python.
-    with Crew(1) as crew:
-        sink = crew.start(partial(frames.sink_parquet, file, metadata=parquet_metadata(result)))
+    with using(threads=1):
+        sink = pool().start(partial(frames.sink_parquet, file, metadata=parquet_metadata(result)))
         try:
             sink.result()
         finally:
@@ -107,17 +107,16 @@ def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFr
         quote = pl.when(pl.first().str.contains('[",]')).then(pl.lit('"')).otherwise(quote)
     array = pl.concat_str(quote, pl.lit("["), pl.first(), pl.lit("]"), quote)
     constants = constant_columns(result)
-    with Crew() as crew:
-        for batch in _batches(result):
-            frame = batch.to_polars([name for name in result.columns if name not in items])
-            for name, texts in items.items():
-                side = batch.sides[result.LABELS.get(name, name)]
-                rows, places = np.unique(side, return_inverse=True)
-                joined = result.lists.select(rows, crew).series(texts).list.join(",")
-                frame = frame.hstack(joined.to_frame().select(array.alias(name))[places])
-            frame = frame[result.columns].with_columns(**constants)
-            if result.annotations:
-                frame = pl.DataFrame(
-                    [as_cells(c, quoted) if c.name in result.annotations else c for c in frame]
-                )
-            yield frame
+    for batch in _batches(result):
+        frame = batch.to_polars([name for name in result.columns if name not in items])
+        for name, texts in items.items():
+            side = batch.sides[result.LABELS.get(name, name)]
+            rows, places = np.unique(side, return_inverse=True)
+            joined = result.lists.select(rows).series(texts).list.join(",")
+            frame = frame.hstack(joined.to_frame().select(array.alias(name))[places])
+        frame = frame[result.columns].with_columns(**constants)
+        if result.annotations:
+            frame = pl.DataFrame(
+                [as_cells(c, quoted) if c.name in result.annotations else c for c in frame]
+            )
+        yield frame

@@ -9,7 +9,8 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from basketry.api.loading import load
+from basketry.api.loading import baskets_in
+from basketry.api.verb import verb
 from basketry.feedback import first_few, percent, plural
 from basketry.mining.counting import recounted
 from basketry.model import exclusions, intervals
@@ -18,9 +19,9 @@ from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rule, Rules
 from basketry.model.transactions import Transactions
-from basketry.options.reading import LoadOptions
+from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
-from basketry.runtime.threads import Crew
+from basketry.options.verbs import ExplainOptions
 from basketry.teaching.notation import braces, parse_rule, rule_names
 from basketry.teaching.text_page import Page, aligned
 
@@ -76,44 +77,21 @@ class Explanation(Page):
             yield from ["It meets every threshold."] * (not self.excluded_by)
 
 
-def explain(
-    data: Any,
-    rule: str | Sequence[Any],
-    *,
-    min_support: float | None = None,
-    min_count: int | None = None,
-    min_confidence: float | None = None,
-    min_lift: float | None = None,
-    min_size: int | None = None,
-    max_size: int | None = None,
-    max_antecedent: int | None = None,
-    max_consequent: int | None = None,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
-) -> Explanation:
+@verb
+def explain(data: Any, rule: str | Sequence[Any], **options: Unpack[ExplainOptions]) -> Explanation:
     """The counts and baskets behind a rule, and which of the given thresholds exclude it.
 
     `rule` is text such as "milk, diapers => beer", a pair of lists, or a row of `Rules`.
     """
-    thresholds = Thresholds(
-        min_support,
-        min_count,
-        min_size,
-        max_size,
-        min_confidence,
-        min_lift,
-        max_antecedent,
-        max_consequent,
-    )
-    data = load(data, threads=threads, **options)
-    with Crew(threads) as crew:
-        names = rule_names(rule, data.table)
-        if data.table.has_intervals:  # The user may name others.
-            keys = intervals.parsed(pl.Series([*map(str, chain(*names))], dtype=pl.String))["key"]
-            data = replace(with_items_of(data, ItemTable(keys.unique()), crew), ids=data.ids)
-        left, right = parse_rule(names, data.table)
-        counted = recounted(_uncounted(data.table, [(left, right)]), data, crew)[0]
-        wider = _wider(data, left, right, counted.lift, crew)
+    thresholds = Thresholds.of(options)
+    data = baskets_in(data, Reading.of(options))
+    names = rule_names(rule, data.table)
+    if data.table.has_intervals:  # The user may name others.
+        keys = intervals.parsed(pl.Series([*map(str, chain(*names))], dtype=pl.String))["key"]
+        data = replace(with_items_of(data, ItemTable(keys.unique())), ids=data.ids)
+    left, right = parse_rule(names, data.table)
+    counted = recounted(_uncounted(data.table, [(left, right)]), data)[0]
+    wider = _wider(data, left, right, counted.lift)
     if data.table.labels is not None:
         antecedent, consequent = (data.table.names.gather(side).to_list() for side in (left, right))
         counted = counted._replace(antecedent=antecedent, consequent=consequent)
@@ -143,16 +121,14 @@ def _uncounted(table: ItemTable, rules: Sequence[tuple[Sequence[int], Sequence[i
     )
 
 
-def _wider(
-    data: Transactions, left: list[int], right: list[int], lift: float, crew: Crew
-) -> Rule | None:
+def _wider(data: Transactions, left: list[int], right: list[int], lift: float) -> Rule | None:
     """The commonest of the wider rules that have at least this lift."""
     if not data.table.has_intervals:
         return None
     pairs = exclusions.containments(data.table, np.arange(len(data.table)))
     ways = [[code, *pairs.filter(code=code)["wider"]] for code in left + right]
     rules = [(way[: len(left)], way[len(left) :]) for way in islice(product(*ways), 1, None)]
-    counted = recounted(_uncounted(data.table, rules), data, crew)
+    counted = recounted(_uncounted(data.table, rules), data)
     return next(iter(counted.filter(pl.col("lift") >= lift).sort("count", limit=1)), None)
 
 

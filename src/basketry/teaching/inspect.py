@@ -7,15 +7,17 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from basketry.api.loading import load_quietly
+from basketry.api.verb import verb
 from basketry.feedback import first_few, percent, plural
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.search import Search
 from basketry.model.transactions import Transactions
-from basketry.options.reading import LoadOptions
+from basketry.options.reading import Reading
 from basketry.options.thresholds import UNLIMITED, Thresholds
+from basketry.options.verbs import DataOptions
 from basketry.readers.detect.heuristics import MISSING_WORDS
-from basketry.runtime.threads import Crew
+from basketry.readers.pipeline import transactions
+from basketry.readers.sources import Source
 from basketry.stats.basket_sizes import baskets_by_size, size_at
 from basketry.teaching.text_page import Page, aligned
 
@@ -86,9 +88,11 @@ class Inspection(Page):
         return warnings
 
 
-def inspect(data: Any, *, threads: int | None = None, **options: Unpack[LoadOptions]) -> Inspection:
+@verb
+def inspect(data: Any, **options: Unpack[DataOptions]) -> Inspection:
     """What the data holds, what may be wrong with it, and what thresholds would give."""
-    data = load_quietly(data, threads, options)[0]
+    reading = Reading.of(options)
+    data, _ = transactions(Source.of(data, reading.layout), reading)  # The page has the notes.
     sizes = _sizes(data)
     items = pl.DataFrame(
         {
@@ -107,8 +111,7 @@ def inspect(data: Any, *, threads: int | None = None, **options: Unpack[LoadOpti
         .group_by("lower", maintain_order=True)
         .agg("key")
     )
-    with Crew(threads) as crew:
-        itemsets = _itemsets_by_support(data, crew)
+    itemsets = _itemsets_by_support(data)
     return Inspection(
         baskets=len(data),
         items=len(data.table),
@@ -142,13 +145,13 @@ def _giants(data: Transactions, median: float) -> pl.DataFrame:
     return giants.sort("size", descending=True, maintain_order=True)
 
 
-def _itemsets_by_support(data: Transactions, crew: Crew) -> pl.DataFrame:
+def _itemsets_by_support(data: Transactions) -> pl.DataFrame:
     rows: list[tuple[float, int, int | None]] = []
     for support in _SUPPORTS if len(data) else ():
         count = Thresholds(min_support=support).minimum_count(len(data))
         if rows and (count == rows[-1][1] or rows[-1][2] is None):
             continue
-        search = Search(data, Limits(count, 1, UNLIMITED), crew)
+        search = Search(data, Limits(count, 1, UNLIMITED))
         rows.append((support, count, search.count_up_to(_MOST_ITEMSETS)))
     return pl.DataFrame(
         rows, {"min_support": pl.Float64, "min_count": pl.Int64, "itemsets": pl.Int64}, orient="row"

@@ -8,7 +8,8 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from basketry.api.loading import load
+from basketry.api.loading import baskets_in
+from basketry.api.verb import verb
 from basketry.errors import OptionError
 from basketry.feedback import plural
 from basketry.kernels.search.listing import Sets
@@ -18,10 +19,10 @@ from basketry.mining.subsets import with_subsets
 from basketry.model.items import Item
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
-from basketry.options.reading import LoadOptions
+from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
-from basketry.runtime import memory
-from basketry.runtime.threads import Crew
+from basketry.options.verbs import LatticeOptions
+from basketry.runtime.context import current
 from basketry.teaching.notation import braces, parse_items
 from basketry.teaching.text_page import Page, aligned
 
@@ -58,43 +59,31 @@ class Lattice(Page):
             yield from ("", f"{plural(size, 'item')} on the right", *(line for _, line in lines))
 
 
-def lattice(
-    data: Any,
-    itemset: str | Iterable[Item],
-    *,
-    min_confidence: float | None = None,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
-) -> Lattice:
+@verb
+def lattice(data: Any, itemset: str | Iterable[Item], **options: Unpack[LatticeOptions]) -> Lattice:
     """The 2^k − 2 rules of an itemset of k items, such as "milk, diapers, beer"."""
-    thresholds = Thresholds(min_confidence=min_confidence)
-    data = load(data, threads=threads, **options)
+    thresholds = Thresholds.of(options)
+    data = baskets_in(data, Reading.of(options))
     codes = parse_items(itemset, data.table, "itemset")
     if not 2 <= len(codes) <= _MOST_ITEMS:
         raise OptionError(f"A lattice takes from 2 to {_MOST_ITEMS} items, not {len(codes)}.")
     whole = ItemLists(data.table, np.array([0, len(codes)]), np.array(codes, CODE))
-    sets = with_subsets(whole, np.zeros(1, np.int64), memory.budget(None)).sets
-    with Crew(threads) as crew:
-        sets.counts[:] = count_lists(
-            data, ItemLists(data.table, sets.offsets, sets.items).as_column(), crew
+    sets = with_subsets(whole, np.zeros(1, np.int64), current().budget).sets
+    sets.counts[:] = count_lists(data, ItemLists(data.table, sets.offsets, sets.items).as_column())
+    if not sets.counts[0]:
+        raise OptionError(
+            f"No basket holds all of {braces(data.table.names.gather(codes))}, so it has no rules."
         )
-        if not sets.counts[0]:
-            raise OptionError(
-                f"No basket holds all of {braces(data.table.names.gather(codes))}, so it has no "
-                "rules."
-            )
-        rules = judge(sets, 1, data, thresholds, crew)
+    rules = judge(sets, 1, data, thresholds)
     return Lattice(data.table.names.gather(codes).to_list(), thresholds.min_confidence or 0, rules)
 
 
-def judge(
-    sets: Sets, given: int, data: Transactions, thresholds: Thresholds, crew: Crew
-) -> pl.DataFrame:
+def judge(sets: Sets, given: int, data: Transactions, thresholds: Thresholds) -> pl.DataFrame:
     """Run rule generation on the first sets. The rules that it never tested are the pruned ones."""
     generator = RuleGenerator(
-        sets, data.table, len(data), thresholds, crew, given, data=data, keep_failed=True
+        sets, data.table, len(data), thresholds, given, data=data, keep_failed=True
     )
-    rules = generator.fitting_rules(memory.budget(None))
+    rules = generator.fitting_rules(current().budget)
     lists = [tuple(sets.items[start:stop].tolist()) for start, stop in pairwise(sets.offsets)]
     numbers = rules.to_polars(["count", "antecedent_count", "confidence"]).rows()
     tested = {

@@ -7,15 +7,17 @@ from typing import Any, Unpack
 import numpy as np
 import polars as pl
 
-from basketry.api.loading import load
+from basketry.api.loading import baskets_in
+from basketry.api.verb import verb
 from basketry.errors import TooLargeError
 from basketry.feedback import plural
 from basketry.kernels.classical.levels import HASHED_OUT, KEPT
 from basketry.mining.apriori import Level, Levels
-from basketry.options.reading import LoadOptions
+from basketry.mining.ranked_rows import limits_of
+from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
+from basketry.options.verbs import TraceOptions
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 from basketry.teaching.lattice import judge, rule_lines, tally
 from basketry.teaching.notation import braces
 from basketry.teaching.text_page import Page, aligned
@@ -84,48 +86,37 @@ def _cells(candidate: dict[str, Any]) -> list[str]:
     return [braces(candidate["items"]), *joined, candidate["status"], reason]
 
 
-def trace(
-    data: Any,
-    *,
-    min_support: float | None = None,
-    min_count: int | None = None,
-    min_confidence: float | None = None,
-    max_size: int | None = None,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
-) -> Trace:
+@verb
+def trace(data: Any, **options: Unpack[TraceOptions]) -> Trace:
     """Every candidate that Apriori joins, prunes and counts, and then every rule."""
-    thresholds = Thresholds(
-        min_support, min_count, max_size=max_size, min_confidence=min_confidence
-    )
+    thresholds = Thresholds.of(options)
     thresholds.require_minimum()
-    data = load(data, threads=threads, **options)
-    limits = thresholds.limits(len(data))
-    with Crew(threads) as crew:
-        apriori = Levels(data, limits, crew)
-        names = data.table.names.to_list()
-        # Loading counted the single items, and Apriori starts from the frequent ones.
-        rows = [
-            (1, [name], None, _status(count, limits.min_count), None, count)
-            for name, count in zip(names, data.item_counts.tolist(), strict=True)
-        ]
-        rules = 0
+    data = baskets_in(data, Reading.of(options))
+    limits = limits_of(thresholds, len(data))
+    apriori = Levels(data, limits)
+    names = data.table.names.to_list()
+    # Loading counted the single items, and Apriori starts from the frequent ones.
+    rows = [
+        (1, [name], None, _status(count, limits.min_count), None, count)
+        for name, count in zip(names, data.item_counts.tolist(), strict=True)
+    ]
+    rules = 0
 
-        def check(size: int, candidates: int) -> None:
-            if len(rows) + rules + candidates > _MOST_ROWS:
-                raise TooLargeError(
-                    f"The trace would have over {_MOST_ROWS:,} lines. Raise the threshold"
-                    + (f", or pass max_size={size - 1}." if size > 2 else ".")
-                )
+    def check(size: int, candidates: int) -> None:
+        if len(rows) + rules + candidates > _MOST_ROWS:
+            raise TooLargeError(
+                f"The trace would have over {_MOST_ROWS:,} lines. Raise the threshold"
+                + (f", or pass max_size={size - 1}." if size > 2 else ".")
+            )
 
-        levels = []
-        for size, level in enumerate(apriori.levels(check, trace=True), 1):
-            levels.append(level)
-            rows += _rows(level, apriori.codes, names, limits.min_count) if size > 1 else []
-            rules += int(np.count_nonzero(level.counts >= limits.min_count)) * (2**size - 2)
-            check(size, 0)
-        sets = apriori.sets(levels)
-        judged = judge(sets, len(sets.counts), data, thresholds, crew)
+    levels = []
+    for size, level in enumerate(apriori.levels(check, trace=True), 1):
+        levels.append(level)
+        rows += _rows(level, apriori.codes, names, limits.min_count) if size > 1 else []
+        rules += int(np.count_nonzero(level.counts >= limits.min_count)) * (2**size - 2)
+        check(size, 0)
+    sets = apriori.sets(levels)
+    judged = judge(sets, len(sets.counts), data, thresholds)
     candidates = pl.DataFrame(rows, _SCHEMA, orient="row")
     return Trace(len(data), limits.min_count, thresholds.min_confidence or 0, candidates, judged)
 

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from basketry.api.loading import load_if_given
+from basketry.api.verb import verb
 from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.feedback import plural
@@ -20,7 +21,7 @@ from basketry.model.disclosure import disclosed, is_common, items_in_rows
 from basketry.model.items import LATER
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.options.reading import LoadOptions
+from basketry.options.verbs import DataOptions
 from basketry.stats.same_data import confirmed_origin
 from basketry.storage.destination import check_writable, refuse_overwriting, writing
 from basketry.storage.formats import as_path
@@ -68,6 +69,7 @@ _COLUMNS = {
 }
 
 
+@verb
 def report(
     rules: Rules,
     path: str | os.PathLike[str],
@@ -75,8 +77,7 @@ def report(
     title: str | None = None,
     by: str | None = None,
     data: Any = None,
-    threads: int | None = None,
-    **options: Unpack[LoadOptions],
+    **options: Unpack[DataOptions],
 ) -> None:
     """Write a page that works offline: findings, groups, plots, and a table to search.
 
@@ -89,10 +90,10 @@ def report(
     path = as_path(path)
     check_report_destination(path)
     shortlist = Shortlist(rules, by)
-    baskets = load_if_given(rules, data, threads, options)
+    baskets = load_if_given(rules, data, options)
     refuse_overwriting(path, rules.also_from(baskets).lists.table.sources)
     if baskets is not None:
-        baskets = confirmed_origin(rules, baskets, threads, "use recount")
+        baskets = confirmed_origin(rules, baskets, "use recount")
     page = _render(rules, shortlist, baskets, title or "Association rules")
     with writing(path) as file:
         file.write(page.encode(errors="replace"))

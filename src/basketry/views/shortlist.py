@@ -12,7 +12,6 @@ from basketry.errors import OptionError
 from basketry.feedback import item_list, percent, plural
 from basketry.model.items import LATER
 from basketry.model.patterns import Rules
-from basketry.runtime.threads import Crew
 from basketry.views.grouping import groups_of
 from basketry.views.lettering import tooltip
 
@@ -164,5 +163,4 @@ def ratio(value: float) -> str:
 
 
 def _codes(rules: Rules, side: str) -> pl.Series:
-    with Crew() as crew:
-        return rules.select_lists(side, crew).copy().as_column()
+    return rules.select_lists(side).copy().as_column()

@@ -222,7 +222,7 @@ def test_a_parquet_row_group_that_does_not_fit(tmp_path):
 )
 def test_parquet_is_read_in_runs_of_row_groups(tmp_path, monkeypatch, write):
     monkeypatch.setattr(parquet, "_LEAST_BUDGET", 0)
-    monkeypatch.setattr("basketry.runtime.memory_guard.MemoryGuard.limit", 400_000)
+    monkeypatch.setattr(parquet, "guard", lambda: MemoryGuard(400_000))
     columns = {
         "more": [{"a": [1], "b": {"c": "x", "d": 0.5}}] * 1000,
         "Order": [at // 4 for at in range(1000)],
@@ -264,7 +264,7 @@ def test_a_damaged_parquet_footer_is_refused_or_harmless(file):
         damaged[-9 - dice.randrange(size)] = dice.randrange(256)
         try:
             fields = parquet._footer(file(bytes(damaged), "a.parquet"), 10**9)
-            parquet._row_groups("a", fields, MemoryGuard())
+            parquet._row_groups("a", fields)
         except bk.DataError:
             refused += 1
     assert 0 < refused < 300

@@ -262,7 +262,7 @@ def test_only_links_are_links(site):
         ("text", {"stop_words": "words.txt"}, "the words themselves"),
         ("text", {"stop_words": Path("words")}, "the words themselves"),
         ("text", {"stop_words": "german"}, "no list 'german'"),
-        ("text", {"item": "Text"}, "item= does not apply to documents"),
+        ("text", {"item": "Text"}, "item= does not apply to layout='text'"),
     ],
 )
 def test_refusals(site, layout, options, message):

@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.runtime.threads import Crew
 from tests import naive, naive_tables
 from tests.support import baskets_of, found_rules, public, python
 
@@ -112,8 +111,7 @@ def test_the_baskets_that_are_tested_do_not_overlap(rows, spans):
                 assert t >= due
                 apart.append(basket)
                 due = t + gap
-    with Crew() as crew:
-        tested = data.independent(crew)
+    tested = data.independent()
     assert tally(baskets_of(tested)) == tally(apart)
 
 

@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.options.reading import Reading
+from basketry.options.reading import CLEANING, Reading
 from basketry.readers.formats import weblog
 from basketry.readers.formats.weblog import is_weblog
-from basketry.readers.layouts.web_sessions import CLEANING, cleaned_requests
+from basketry.readers.layouts.web_sessions import cleaned_requests
+from basketry.readers.sources import Source
+from basketry.runtime.context import using
 from tests.support import baskets_of, public, python
 
 START = datetime(2026, 3, 1, 23, tzinfo=UTC)
@@ -35,7 +37,8 @@ def load(path, **options):
 
 
 def requests(path, threads=1, **options):
-    return cleaned_requests([path], Reading.of({"layout": "weblog", **options}, threads=threads))
+    with using(threads=threads):
+        return cleaned_requests(Source.of(path), Reading.of({"layout": "weblog", **options}))
 
 
 def naive_requests(text, is_asset, is_robot, client="address", idle=1800, keep=()):
@@ -278,7 +281,7 @@ def test_no_output_names_a_client(file, tmp_path, caplog, client):
         (line(), {"keep": "images"}, "keep must be one of methods"),
         (line(), {"idle": "soon"}, "idle must be a length of time"),
         (line(), {"idle": "0m"}, "idle must be a length of time"),
-        (line(), {"where": "status = 200"}, "where= does not apply to a web log"),
+        (line(), {"where": "status = 200"}, "where= does not apply to layout='weblog'"),
         (line(), {"separator": " "}, "separator= does not apply"),
         (line(), {"weight": [2]}, "weight= does not apply"),
     ],

@@ -1,7 +1,7 @@
 """Which items may not be in one itemset.
 
-Items fall into groups, such as the intervals of one column. An item's row of the *exclusions* has its
-own group, and then those of its ancestors. Two items *clash* if one's group is in the other's row.
+Items fall into groups, such as the intervals of one column. An item's row of the *exclusions* has
+its own group, and then its ancestors'. Two items *clash* if one's group is in the other's row.
 """
 
 import numpy as np

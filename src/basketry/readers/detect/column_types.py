@@ -16,6 +16,7 @@ from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import RawTable
 from basketry.readers.values.spellings import Numbers, as_floats, either_number
 from basketry.runtime.arrays import Array
+from basketry.runtime.context import notes
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid))|.*[a-z](Id|ID)")
 _MAY_BE_VALUES = {"none", "-"}  # Such as a garage of "None". Among numbers they are gaps.
@@ -112,7 +113,7 @@ class Column:
         given = [str(word).strip().lower() for word in self._reading.missing]
         gaps = text.str.to_lowercase().is_in(given or list(words)).fill_null(False)
         for word, cells in zip(text.filter(gaps), counts.filter(gaps), strict=True):
-            self._reading.notes.count("Read", cells, "cell", f"of {word!r} as missing.")
+            notes().count("Read", cells, "cell", f"of {word!r} as missing.")
         return text.set(gaps, None)
 
     def _without_gaps(self, numbers: pl.Series) -> pl.Series:
@@ -137,7 +138,7 @@ class Column:
         return distinct >= max(20, 0.9 * rows)
 
     def _say(self, what: str) -> None:
-        self._reading.notes.say(f"Column {self.name!r} {what}")
+        notes().say(f"Column {self.name!r} {what}")
 
 
 def _values(**columns: pl.Series) -> pl.DataFrame:

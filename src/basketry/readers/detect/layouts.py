@@ -11,6 +11,7 @@ from basketry.readers.detect.heuristics import Rows
 from basketry.readers.detect.id_columns import with_ids
 from basketry.readers.detect.roles import Roles
 from basketry.readers.raw_table import RawTable
+from basketry.runtime.context import notes
 
 BRACKETED = r"(?s)^(\[.*\]|\{.*\})$"
 """A list as Python, JSON or R prints it."""
@@ -22,17 +23,12 @@ def choose_roles(table: RawTable, reading: Reading) -> Roles:
         roles = _infer(table, roles, reading)
     if roles.item is not None:
         roles = _with_item_column(table, roles, reading)
-    if roles.layout != "long":
-        reading.refuse(f"layout={roles.layout!r}", "label", "value")
-    if roles.layout == "onehot":
-        reading.refuse("layout='onehot'", "item_separator")
+    reading.check_layout(roles.layout)
     return roles
 
 
 def _with_item_column(table: RawTable, roles: Roles, reading: Reading) -> Roles:
     reading.refuse("a table with one column of items", "columns")
-    if roles.layout == "onehot":
-        raise OptionError("item= does not apply to layout='onehot'. Choose columns with columns=.")
     if roles.item in roles.basket:
         raise OptionError("basket= and item= name the same column.")
     if roles.item in table.list_columns or roles.item_separator:
@@ -51,7 +47,7 @@ def _infer(table: RawTable, named: Roles, reading: Reading) -> Roles:
     lists = [at for at in named.free(table) if at in table.list_columns]
     if len(lists) == 1 and named.layout != "onehot":
         if len(table.names) > 1:
-            reading.notes.say(f"Each list in {table.names[lists[0]]!r} is a basket.")
+            notes().say(f"Each list in {table.names[lists[0]]!r} is a basket.")
         return replace(named, item=lists[0], columns=())
 
     rows = [row for row in table.sample() if not (row and heuristics.names_total(row[0]))]
@@ -79,15 +75,13 @@ def _cells(rows: Rows, columns: Sequence[int]) -> Rows:
 
 def _say_what_was_chosen(table: RawTable, roles: Roles, reading: Reading) -> None:
     for at in roles.ignored:
-        reading.notes.say(
-            f"Column {table.names[at] or at + 1!r} is no item: it holds ids or totals."
-        )
+        notes().say(f"Column {table.names[at] or at + 1!r} is no item: it holds ids or totals.")
     if roles.basket and not reading.basket:
-        reading.notes.say(f"Rows with the same {table.names[roles.basket[0]]!r} are one basket.")
+        notes().say(f"Rows with the same {table.names[roles.basket[0]]!r} are one basket.")
     if roles.layout == "onehot" and not reading.layout:
-        reading.notes.say("Read as one-hot: each row is a basket, and each column an item.")
+        notes().say("Read as one-hot: each row is a basket, and each column an item.")
     if roles.layout == "baskets" and table.named and table.is_text:
-        reading.notes.say("The first row is a header, and each other row is a basket.")
+        notes().say("The first row is a header, and each other row is a basket.")
 
 
 def _evident_layout(table: RawTable, cells: Rows, roles: Roles) -> Layout | None:
@@ -158,7 +152,7 @@ def _order_lines(table: RawTable, rows: Rows, roles: Roles, reading: Reading) ->
             _refuse_joined_items(table, _cells(rows, items), table.names[items[0]])
     if len(items) == 1 and sure:
         chosen = "" if roles.basket else f"basket={table.names[keys[0]]!r} and "
-        reading.notes.say(f"Read as order lines, with {chosen}item={table.names[items[0]]!r}.")
+        notes().say(f"Read as order lines, with {chosen}item={table.names[items[0]]!r}.")
         return replace(roles, basket=keys, item=items[0])
 
     likely = [

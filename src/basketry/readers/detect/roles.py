@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from basketry.options.reading import Layout, Reading
 from basketry.readers.raw_table import RawTable
@@ -13,35 +14,29 @@ class Roles:
 
     layout: Layout | None
     basket: Sequence[int]
-    item: int | None
-    label: int | None
-    weight: int | None
-    value: int | None
     columns: Sequence[int]
     """Where several columns hold the items. For baskets, none stands for all the others."""
     item_separator: str | None
+    item: int | None = None
+    label: int | None = None
+    weight: int | None = None
+    value: int | None = None
+    time: int | None = None
     ignored: Sequence[int] = ()
     """Columns that only number the rows, or add them up."""
 
     @classmethod
     def named_in(cls, table: RawTable, reading: Reading) -> "Roles":
-        def find(option: str, name: object) -> int | None:
-            return None if name is None else table.find(name, option)
-
-        return cls(
-            layout=reading.layout,
-            basket=[table.find(name, "basket") for name in reading.basket],
-            item=find("item", reading.item),
-            label=find("label", reading.label),
-            weight=find("weight", reading.weight if isinstance(reading.weight, str) else None),
-            value=find("value", reading.value),
-            columns=[table.find(name, "columns") for name in reading.columns],
-            item_separator=reading.item_separator,
-        )
+        """Among events, those of one `per` are read like the lines of one basket."""
+        by, keys = ("per", reading.per) if reading.per else ("basket", reading.basket)
+        basket = [table.find(name, by) for name in keys]
+        single: Any = {n: table.find(name, n) for n, name in reading.single_columns.items()}
+        columns = [table.find(name, "columns") for name in reading.columns]
+        return cls(reading.layout, basket, columns, reading.item_separator, **single)
 
     @property
     def taken(self) -> list[int]:
-        single = [at for at in (self.item, self.label, self.weight, self.value) if at is not None]
+        single = (at for at in vars(self).values() if isinstance(at, int))
         return list(dict.fromkeys([*self.basket, *single, *self.ignored]))
 
     def free(self, table: RawTable) -> list[int]:

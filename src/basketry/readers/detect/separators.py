@@ -13,6 +13,7 @@ from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.heuristics import Rows
 from basketry.readers.formats.text_files import cut_block
+from basketry.runtime.context import guard
 
 _MARKS = "\t;|,"  # On a tie the first wins: the later ones are the more likely inside a cell.
 _SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 1 << 20
@@ -32,8 +33,8 @@ class Sample(NamedTuple):
 
 
 def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sample:
-    reading.room.check_row(name, _last_line(block))
-    cut = partial(_cut, block, reading.room.most_columns + 1)
+    guard().check_row(name, _last_line(block))
+    cut = partial(_cut, block, guard().most_columns + 1)
     if reading.separator:
         return cut(reading.separator)
     samples = [cut(mark) for mark in _MARKS + " " if mark.encode() in block]

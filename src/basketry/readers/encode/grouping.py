@@ -14,8 +14,7 @@ from basketry.readers.detect.heuristics import NO_ID
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.numbering import Numbering
 from basketry.runtime.arrays import Array, allocate, allocate_zeros
-from basketry.runtime.notes import Notes
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import notes, pool
 
 _SAMPLE = 1 << 12  # Lines that tell whether a batch has runs.
 _MOST_PARTS = 4  # Each part keeps a count for every basket.
@@ -61,9 +60,9 @@ def _changes(keys: pl.Series) -> Array:
     return np.append(True, keys[1:].ne_missing(keys[:-1]).to_numpy())
 
 
-def gathered(all_runs: list[Runs], baskets: int, crew: Crew) -> tuple[Array, Array, int]:
+def gathered(all_runs: list[Runs], baskets: int) -> tuple[Array, Array, int]:
     """The baskets' offsets and items, and how many items had the key `baskets`, which is none."""
-    parts = min(crew.threads, len(all_runs), _MOST_PARTS)
+    parts = min(pool().threads, len(all_runs), _MOST_PARTS)
     shares = np.array_split(np.arange(len(all_runs)), parts)
     cursors = allocate_zeros(parts * (baskets + 1), np.int64).reshape(parts, -1)
 
@@ -77,11 +76,11 @@ def gathered(all_runs: list[Runs], baskets: int, crew: Crew) -> tuple[Array, Arr
                 all_runs[at].keys, all_runs[at].sizes, all_runs[at].items, cursors[part], items
             )
 
-    crew.map_brief("Grouping", count, range(parts))
+    pool().map_brief("Grouping", count, range(parts))
     offsets = allocate(baskets + 2, np.int64)
     lay_out(cursors, offsets)
     items = allocate(offsets[-1], CODE)
-    crew.map_brief("Grouping", place, range(parts))
+    pool().map_brief("Grouping", place, range(parts))
     return offsets[:-1], items[: offsets[-2]], int(offsets[-1] - offsets[-2])
 
 
@@ -114,11 +113,11 @@ class Grouping:
         keys, sizes = runs_of(batch, keys)
         return self._numbering.number(keys), sizes
 
-    def baskets(self, notes: Notes, crew: Crew) -> Baskets:
+    def baskets(self) -> Baskets:
         """In the order of their first lines."""
         ids = self._clean_ids()
-        offsets, items, without_id = gathered(self.runs, len(ids), crew)
-        notes.count("Dropped", without_id, "line", f"with no {self._name}.")
+        offsets, items, without_id = gathered(self.runs, len(ids))
+        notes().count("Dropped", without_id, "line", f"with no {self._name}.")
         return Baskets(offsets, items, weights_of(self.runs, len(ids), ids), ids)
 
     def _clean_ids(self) -> pl.Series:

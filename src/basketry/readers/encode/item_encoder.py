@@ -12,20 +12,19 @@ from basketry.model.lists import CODE
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
-from basketry.readers.detect.heuristics import DOUBTFUL_ITEMS
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.grouping import Baskets
 from basketry.readers.encode.numbering import Numbering
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import notes
 
 
 class ItemEncoder:
     """Items get numbers as they come, and codes once all of them are known."""
 
     def __init__(self, reading: Reading) -> None:
-        self.skip_empty = False
-        self._reading, self._notes = reading, reading.notes
+        self._skip_empty = False
+        self._reading = reading
         self._items = Numbering("item")
         self._atoms = Numbering("value")
         """With `value=`, baskets hold these pairs of an item's number and a value."""
@@ -49,7 +48,7 @@ class ItemEncoder:
             numbers, items = items, batch.picks.astype(CODE, copy=False)
             pick(numbers, items)
         self._line_item = batch.items.name if batch.sizes is None else ""
-        self.skip_empty |= batch.skip_empty
+        self._skip_empty |= batch.skip_empty
         self._keyed.add(batch.keys is not None)
         if len(self._keyed) > 1:
             raise DataError("Some of the files have a basket column, and some have none.")
@@ -68,11 +67,11 @@ class ItemEncoder:
         self.table = ItemTable(keys, self._commonest_labels(len(keys)))
         self._spellings = len(order) - len(keys)
 
-    def coded(self, baskets: Baskets, crew: Crew) -> Transactions:
+    def coded(self, baskets: Baskets) -> Transactions:
         """This takes over the arrays of baskets of numbers."""
         (offsets, items, weights, ids), table, codes = baskets, self.table, self._codes
         spellings, self._spellings = self._spellings, 0
-        self._notes.count(
+        notes().count(
             "Merged", spellings, "item spelling", "that differed only in spaces or Unicode form."
         )
         measurements = None
@@ -80,35 +79,25 @@ class ItemEncoder:
             numbers, values = self._atoms.values().struct.unnest()
             codes, names = codes[numbers.to_numpy()], table.keys.cast(pl.String)
             atoms = {"subject": pl.Series(codes).replace(len(table), None), "number": values}
-            measurements = Measurements.of(
-                names, pl.DataFrame(atoms), offsets, items, weights, crew
-            )
+            measurements = Measurements.of(names, pl.DataFrame(atoms), offsets, items, weights)
 
         given = len(items)
         if (blanks := codes == len(table)).any():
             given -= int(np.count_nonzero(blanks[items]))
             if self._line_item:
-                self._notes.count(
-                    "Dropped", len(items) - given, "line", f"with no {self._line_item}."
-                )
-        data = Transactions.from_codes(table, offsets, items, codes, weights, crew)
+                notes().count("Dropped", len(items) - given, "line", f"with no {self._line_item}.")
+        data = Transactions.from_codes(table, offsets, items, codes, weights)
         kept = len(data.lists.codes)
-        self._notes.count("Merged", given - kept, "repeat", "of an item within its basket.")
+        notes().count("Merged", given - kept, "repeat", "of an item within its basket.")
         flags = table.keys.dtype == pl.Int64 and table.keys[:3].to_list() == [0, 1]
         if flags and not self._reading.layout and given > 1.2 * kept:
             raise DataError(
                 "The baskets hold only 0 and 1, and repeat them. If they are rows of flags, pass "
                 "layout='onehot'."
             )
-        returns = self._notes.negative_quantities
-        return replace(data, ids=ids, measurements=measurements, negative_quantities=returns)
-
-    def note_placeholders(self, table: ItemTable) -> None:
-        suspects = [] if self._reading.layout == "text" else DOUBTFUL_ITEMS
-        for word in table.keys.filter(table.keys.cast(pl.String).is_in(suspects)):
-            self._notes.say(
-                f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}."
-            )
+        returns = notes().negative_quantities
+        data = replace(data, ids=ids, measurements=measurements, negative_quantities=returns)
+        return data.subset(data.lists.sizes() > 0) if self._skip_empty else data
 
     def _count_labels(self, pairs: pl.DataFrame) -> None:
         counts = pairs.group_by("number", "label").len()

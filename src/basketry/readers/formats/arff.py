@@ -14,14 +14,13 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError, TooLargeError
-from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.numbering import Numbering
 from basketry.readers.formats.text_files import larger
 from basketry.readers.raw_table import batch_rows
-from basketry.runtime.memory_guard import MemoryGuard
-from basketry.storage.unzipping import LEAST_BUDGET
+from basketry.runtime.context import guard, notes
+from basketry.runtime.memory import LEAST_BUDGET
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _CELL = rf"(?:{_QUOTED}|\\[^,]|[^,])+"  # An escaped quote starts no search for a closing one.
@@ -39,14 +38,12 @@ class _Attribute(NamedTuple):
     """For each nominal value, in the order of their declaration."""
 
 
-def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[Batch]:
-    attributes, rows = _parts(name, blocks, reading.room)
+def read_arff(name: str, blocks: Iterator[bytes]) -> Iterator[Batch]:
+    attributes, rows = _parts(name, blocks)
     if left_out := [a.name for a in attributes if a.kind == "other"]:
-        reading.notes.say(
-            f"Left out the attributes that are ids, text or dates: {', '.join(left_out)}."
-        )
+        notes().say(f"Left out the attributes that are ids, text or dates: {', '.join(left_out)}.")
     if any(attribute.kind == "number" for attribute in attributes):
-        reading.notes.say(
+        notes().say(
             "Numeric attributes are read as quantities: above 0 is a purchase. For intervals, pass "
             "layout='table'."
         )
@@ -60,14 +57,14 @@ def read_arff(name: str, blocks: Iterator[bytes], reading: Reading) -> Iterator[
     )
 
 
-def arff_frame(name: str, blocks: Iterator[bytes], room: MemoryGuard) -> pl.DataFrame:
+def arff_frame(name: str, blocks: Iterator[bytes]) -> pl.DataFrame:
     """The file as a table of text. A sparse row leaves out zeros and first values."""
-    attributes, rows = _parts(name, blocks, room)
+    attributes, rows = _parts(name, blocks)
     kept, size = [], 0
     for lines in rows:
         kept.append(lines)
         size += int(lines.estimated_size()) + _CELL_BYTES * len(lines) * (1 + len(attributes))
-        if 2 * size > max(room.limit, LEAST_BUDGET):
+        if 2 * size > max(guard().budget, LEAST_BUDGET):
             raise TooLargeError(
                 f"As a table, {name} is read whole, and it is too large for max_memory. Raise "
                 "that, or save it as CSV."
@@ -91,28 +88,26 @@ def _frame(name: str, lines: pl.Series, attributes: list[_Attribute]) -> pl.Data
     )
 
 
-def _parts(
-    name: str, blocks: Iterator[bytes], room: MemoryGuard
-) -> tuple[list[_Attribute], Iterator[pl.Series]]:
+def _parts(name: str, blocks: Iterator[bytes]) -> tuple[list[_Attribute], Iterator[pl.Series]]:
     """The attributes, and the lines of data, block by block."""
     declared: list[re.Match[str]] = []
     size = 0
     for block in blocks:
         header, *data = _DATA.split(block, 1)
-        room.check_row(f"The header of {name}", size := size + len(header), " It counts as one.")
+        guard().check_row(f"The header of {name}", size := size + len(header), " It counts as one.")
         declared += filter(
             None, map(_ATTRIBUTE.match, map(str.strip, header.decode().splitlines()))
         )
-        room.check_columns(name, len(declared), "attributes")
+        guard().check_columns(name, len(declared), "attributes")
         if data:
             attributes = [_attribute(match[1], match[2].strip()) for match in declared]
-            return attributes, (_lines(name, b, room) for b in larger(chain(data, blocks), _BLOCK))
+            return attributes, (_lines(name, b) for b in larger(chain(data, blocks), _BLOCK))
     raise DataError(f"{name} has no @data line, so it is not an ARFF file.")
 
 
-def _lines(name: str, block: bytes, room: MemoryGuard) -> pl.Series:
+def _lines(name: str, block: bytes) -> pl.Series:
     lines = pl.Series(block.decode().replace("\r", "\n").split("\n"))
-    room.check_row(name, int(lines.str.len_bytes().to_numpy().max()))
+    guard().check_row(name, int(lines.str.len_bytes().to_numpy().max()))
     lines = lines.str.strip_chars()
     return lines.filter((lines != "") & ~lines.str.starts_with("%"))
 

@@ -15,22 +15,22 @@ from basketry.readers.detect.separators import take_sample
 from basketry.readers.formats.text_cells import Grid
 from basketry.readers.formats.text_files import grids
 from basketry.readers.raw_table import LINE, REST, RawTable, batch_rows
-from basketry.runtime.threads import ahead
+from basketry.runtime.context import guard, notes, pool
 
 
 def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Reading) -> RawTable:
-    first, room = next(blocks, b""), reading.room
+    first = next(blocks, b"")
     sample = take_sample(name, suffix, first, reading)
     title_rows, header, skip = find_top(sample, reading)
-    room.check_columns(name, len(header))
-    reading.notes.count("Skipped", title_rows, "title line", "at the top.")
+    guard().check_columns(name, len(header))
+    notes().count("Skipped", title_rows, "title line", "at the top.")
     if (
         sample.split
         and sample.separator not in (",", reading.separator)
         and suffix not in (".dat", ".tsv")
     ):
         spoken = {" ": "spaces", "\t": "tabs"}.get(sample.separator, repr(sample.separator))
-        reading.notes.say(f"Cells are separated by {spoken}.")
+        notes().say(f"Cells are separated by {spoken}.")
     body = [row for row in sample.rows[skip:] if row != header]
     widths = [max((at + 1 for at, cell in enumerate(row) if cell), default=0) for row in body]
     while header and not header[-1] and len(header) > max(widths, default=0):
@@ -39,16 +39,16 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
 
     def parts(rows: int) -> Iterator[Grid]:
         to_skip = skip
-        cut = grids(name, chain([first], blocks), sample.separator, room.batch_bytes, room)
-        for grid in ahead(cut, reading.threads):
+        cut = grids(name, chain([first], blocks), sample.separator, guard().batch_bytes)
+        for grid in pool().ahead(cut):
             skipped = min(to_skip, len(grid))
             to_skip -= skipped
             yield from grid.rows(skipped, len(grid)).slices(rows)
 
     def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
-        room.check_columns(name, len(columns))
+        guard().check_columns(name, len(columns))
         # Short rows get padded, but not to more cells than the text could hold.
-        rows = min(batch_rows(len(columns)), 1 + room.batch_bytes // max(1, len(columns)))
+        rows = min(batch_rows(len(columns)), 1 + guard().batch_bytes // max(1, len(columns)))
         for grid in parts(rows):
             if not rest:
                 _refuse_long_rows(name, grid, len(names))
@@ -110,6 +110,6 @@ def _without_headers(
             suspects = suspects.filter(
                 grid.column(at).gather(suspects).str.strip_chars("\ufeff \t") == name
             )
-        reading.notes.count("Skipped", len(suspects), "repeat", "of the header.")
+        notes().count("Skipped", len(suspects), "repeat", "of the header.")
         return frame.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(suspects.implode()))
     return frame

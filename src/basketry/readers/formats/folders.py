@@ -7,22 +7,18 @@ from itertools import takewhile
 from pathlib import Path
 
 from basketry.errors import DataError
-from basketry.readers.formats.files import find_files
+from basketry.readers.formats.files import find_files, suffix_of
 from basketry.readers.formats.sites import Sites
 from basketry.readers.formats.text_files import STDIN
-from basketry.runtime.notes import Notes
+from basketry.runtime.context import notes
 from basketry.storage.formats import as_path
 
 HTML = ".html", ".htm", ".xhtml"
 TEXT = ".txt", ".text", ".md", ".rst"
 
 
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def find_documents(
-    sources: Sequence[str | os.PathLike[str]], suffixes: Collection[str], notes: Notes
+    sources: Sequence[str | os.PathLike[str]], suffixes: Collection[str]
 ) -> tuple[dict[str, Path], Sites]:
     """Each document once, in order, by its name; and the sites that they are in.
 
@@ -46,12 +42,12 @@ def find_documents(
                     real not in found or found[real].is_symlink()
                 ):
                     found[real] = path
-    notes.count("Skipped", len(others - found.keys()), "file", "of another kind.")
-    notes.count("Skipped", len(strays), "symbolic link", "to outside the folder.")
+    notes().count("Skipped", len(others - found.keys()), "file", "of another kind.")
+    notes().count("Skipped", len(strays), "symbolic link", "to outside the folder.")
     if not found:
         raise DataError(
             f"There is no document in {', '.join(map(str, sources)):.200}. In a folder, a "
-            f"document's name ends in one of {', '.join(suffixes)}. {' '.join(notes)}".rstrip()
+            f"document's name ends in one of {', '.join(suffixes)}. {' '.join(notes())}".rstrip()
         )
     sites = Sites(tops, [path for path in map(as_path, sources) if path.is_dir()])
     return dict(sorted((sites.name(*sites.place(path)), path) for path in found.values())), sites

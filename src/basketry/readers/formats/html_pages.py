@@ -16,6 +16,7 @@ from basketry.readers.formats.html_text import links
 from basketry.readers.formats.text_files import name_of, open_file, text_blocks
 from basketry.readers.values.urls import LOGIN, readable
 from basketry.runtime import memory
+from basketry.runtime.context import guard, notes
 
 _PAGE_SHARE = 32  # A page of nothing but distinct links takes so many times its size.
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
@@ -40,7 +41,7 @@ _USUAL_PORTS = {"http": ":80", "https": ":443", "ftp": ":21"}
 def read_page(path: Path, reading: Reading) -> str:
     """Without `encoding`, a page is in the encoding that it declares, or else in UTF-8."""
     if reading.encoding:
-        blocks = text_blocks(path, reading.encoding, reading.notes, reading.room)
+        blocks = text_blocks(path, reading.encoding)
         return whole_page(path, blocks, reading).decode()
     with open_file(path) as file:
         content = whole_page(path, iter(partial(file.read, 1 << 20), b""), reading)
@@ -56,7 +57,7 @@ def read_page(path: Path, reading: Reading) -> str:
 
 
 def whole_page(path: Path, blocks: Iterable[bytes], reading: Reading) -> bytearray:
-    content, largest = bytearray(), reading.room.budget / _PAGE_SHARE
+    content, largest = bytearray(), guard().budget / _PAGE_SHARE
     for block in blocks:
         if len(content) + len(block) > largest:
             raise TooLargeError(
@@ -88,7 +89,6 @@ def link_targets(
 
     `named` gives any such path its name, and `names` has those of the pages that are read.
     """
-    notes, room = reading.notes, reading.room
     declared, addresses, targets = None, Counter[str](), Counter[str | None]()
     for tag, address in links(page):
         if tag == "base":
@@ -98,14 +98,14 @@ def link_targets(
         else:
             addresses[address.partition("#")[0]] += 1
     base = (declared and _resolved(quote(path), declared)) or quote(path)
-    if len(base) * len(addresses) > room.budget / 8:  # Each target repeats it.
+    if len(base) * len(addresses) > guard().budget / 8:  # Each target repeats it.
         raise TooLargeError(f"The links of {named(path)} are too long. Raise max_memory.")
     for address, uses in addresses.items():
         url = _resolved(base, address)
         target = url and (_page_name(url, named, names) if url.startswith("./") else readable(url))
         targets[target] += uses
-    notes.count("Dropped", targets.pop(named(path), 0), "link", "from a page to itself.")
-    notes.count("Dropped", targets[None], "link", "to no page, such as mailto: ones.")
+    notes().count("Dropped", targets.pop(named(path), 0), "link", "from a page to itself.")
+    notes().count("Dropped", targets[None], "link", "to no page, such as mailto: ones.")
     return sorted(filter(None, targets))
 
 

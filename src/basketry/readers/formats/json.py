@@ -15,8 +15,9 @@ from basketry.feedback import plural
 from basketry.kernels.reading.json_rows import DEEPEST, LEVEL, NESTED, TALLY, prune
 from basketry.options.reading import Reading
 from basketry.readers.formats.text_files import larger
-from basketry.runtime.threads import Crew
-from basketry.storage.unzipping import LEAST_BUDGET, too_large
+from basketry.runtime.context import guard, pool, using
+from basketry.runtime.memory import LEAST_BUDGET
+from basketry.storage.unzipping import too_large
 
 _CELL_BYTES, _ELEMENT_BYTES = 16, 32
 _PARSED_ROW = 128  # How many times its size a row may take while it is parsed.
@@ -50,12 +51,12 @@ def json_frame(name: str, blocks: Iterator[bytes], reading: Reading) -> pl.DataF
     are_objects = next(
         (row[0] == "{" for part in parts for row in _lines(part) if row != "null"), False
     )
-    at_once = reading.room.limit // (_PARSED_ROW * (1 + pruner.longest))
-    threads = max(1, min(reading.threads, at_once))
+    at_once = guard().budget // (_PARSED_ROW * (1 + pruner.longest))
+    threads = max(1, min(pool().threads, at_once))
     try:
-        with Crew(threads) as crew:  # Polars finds the columns and types on one thread.
+        with using(threads=threads):  # Polars finds the columns and types on one thread.
             read = partial(_from_lines, name, are_objects, bool(array))
-            frame = _joined(crew.map_brief("Reading", read, parts))
+            frame = _joined(pool().map_brief("Reading", read, parts))
     except pl.exceptions.ComputeError as error:
         cause = str(error).splitlines()[0][:200]
         raise DataError(
@@ -67,7 +68,7 @@ def json_frame(name: str, blocks: Iterator[bytes], reading: Reading) -> pl.DataF
         raise DataError(
             f"{name} is one JSON object. Save it as an array of rows, as orient='records' does."
         )
-    reading.room.held = max(pruner.cell_bytes, int(frame.estimated_size()))
+    guard().held = max(pruner.cell_bytes, int(frame.estimated_size()))
     return frame
 
 
@@ -75,11 +76,11 @@ class _Pruner:
     """Makes lines of blocks that end anywhere, and refuses what would not fit once parsed."""
 
     def __init__(self, name: str, reading: Reading, by_commas: bool) -> None:
-        self._name, self._room, self._by_commas = name, reading.room, by_commas
+        self._name, self._by_commas = name, by_commas
         # Only a condition can reach into a nested value.
         self._wanted = np.frombuffer((reading.where or "").encode(errors="replace"), np.uint8)
         self._levels, self._tallies = np.zeros(DEEPEST + 1, LEVEL), np.zeros(1, TALLY)
-        self._slots = np.zeros(2 << self._room.most_columns.bit_length(), np.int64)
+        self._slots = np.zeros(2 << guard().most_columns.bit_length(), np.int64)
         self._rest, self._size = b"", 0
 
     @property
@@ -117,12 +118,12 @@ class _Pruner:
         return lines
 
     def _check(self) -> None:
-        name, room, budget = self._name, self._room, max(self._room.limit, LEAST_BUDGET)
+        name, budget = self._name, max(guard().budget, LEAST_BUDGET)
         keys, records, _, longest, depth, _ = self._tallies[0].item()
         if depth > DEEPEST:
             raise DataError(f"{name}: a value that where= uses is nested over {DEEPEST} deep.")
-        room.check_columns(name, keys, "different keys")
-        room.check_row(name, max(longest, len(self._rest)), " Is a bracket left open?")
+        guard().check_columns(name, keys, "different keys")
+        guard().check_row(name, max(longest, len(self._rest)), " Is a bracket left open?")
         if 4 * self._size > budget:
             raise too_large(name, budget)
         if 2 * self.cell_bytes > budget:

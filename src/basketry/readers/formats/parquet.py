@@ -23,7 +23,7 @@ from basketry.readers.formats.text_files import open_file
 from basketry.readers.raw_table import LINE, RawTable
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array
-from basketry.runtime.memory_guard import MemoryGuard
+from basketry.runtime.context import guard
 
 _DEEPEST = 100
 _LEAST_BUDGET = 400_000_000  # The usual row groups are read whatever max_memory is.
@@ -41,9 +41,9 @@ class _Groups(NamedTuple):
     unzipped_bytes: Array
 
 
-def parquet_table(path: Path, room: MemoryGuard) -> RawTable:
-    name, budget = str(path), max(room.limit, _LEAST_BUDGET)
-    groups = _row_groups(name, _footer(path, budget), room)
+def parquet_table(path: Path) -> RawTable:
+    name, budget = str(path), max(guard().budget, _LEAST_BUDGET)
+    groups = _row_groups(name, _footer(path, budget))
     scan = pl.scan_parquet(path.resolve(), glob=False)
     table = polars_table(name, scan)
     if groups.values.shape[1] != len(table.names):
@@ -71,7 +71,7 @@ def parquet_table(path: Path, room: MemoryGuard) -> RawTable:
     def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
         for before, part in parts(range(len(table.names)) if rest else columns):
             for frame in part.read(columns, rest):
-                room.done += int(frame.height * row_bytes)
+                guard().done += int(frame.height * row_bytes)
                 yield frame.with_columns(frame[LINE] + before)
 
     return replace(table, sample=sample, read=read)
@@ -98,10 +98,10 @@ def _footer(path: Path, budget: int) -> Array:
     return fields[:found]
 
 
-def _row_groups(name: str, fields: Array, room: MemoryGuard) -> _Groups:
+def _row_groups(name: str, fields: Array) -> _Groups:
     paths, values = fields["path"], fields["value"]
     is_name, is_parent = paths == _NAME, paths == _CHILDREN
-    room.check_columns(name, int(is_name.sum()) - 1)
+    guard().check_columns(name, int(is_name.sum()) - 1)
     children = np.zeros(1 + np.count_nonzero(is_name), np.int64)
     children[np.cumsum(is_name)[is_parent]] = values[is_parent]
     columns = _column_of_each_leaf(name, children[2:].tolist())  # Those after the root.

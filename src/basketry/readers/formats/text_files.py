@@ -19,8 +19,7 @@ from basketry.kernels.reading.cells import PADDING, cut
 from basketry.readers.formats.buffer_pool import BufferPool
 from basketry.readers.formats.text_cells import Empty, Grid, empty_cells
 from basketry.runtime.arrays import Array
-from basketry.runtime.memory_guard import MemoryGuard
-from basketry.runtime.notes import Notes
+from basketry.runtime.context import guard, notes
 
 STDIN = Path("-")
 _FIRST_BLOCK = 1 << 17
@@ -48,9 +47,7 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
         raise DataError(f"Cannot read {name_of(path)}: {error.strerror or error}.") from None
 
 
-def text_blocks(
-    path: Path, encoding: str | None, notes: Notes, room: MemoryGuard | None = None
-) -> Generator[bytes]:
+def text_blocks(path: Path, encoding: str | None) -> Generator[bytes]:
     """The file as UTF-8, in blocks of whole lines. The first is one to look at.
 
     Only a line that is longer than a row may be is split between blocks.
@@ -58,20 +55,19 @@ def text_blocks(
     name = name_of(path)
     with open_file(path) as file, progress("Reading") as show:
         text = io.TextIOWrapper(file, encoding or "utf-8", newline="")
-        room = room or MemoryGuard()
-        longest = room.longest_row
-        before, size = room.done, path.stat().st_size if path.is_file() else 0
+        longest = guard().longest_row
+        before, size = guard().done, path.stat().st_size if path.is_file() else 0
         try:
             block, seen = text.read(_FIRST_BLOCK).removeprefix("\ufeff"), 0
             while block:
                 block += text.readline(longest + 1)
                 seen = min(seen, _LARGER) + len(block)
                 if "\0" in block:
-                    block = _without_nul(name, block, seen, notes)
+                    block = _without_nul(name, block, seen)
                 if size:
                     position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
                     show(position / size)
-                    room.done = before + position
+                    guard().done = before + position
                 yield block.encode()
                 block = text.read(_BLOCK)
         except UnicodeError:
@@ -97,14 +93,14 @@ def _take(blocks: Iterator[bytes], size: int) -> list[bytes]:
     return taken
 
 
-def _without_nul(name: str, block: str, among: int, notes: Notes) -> str:
+def _without_nul(name: str, block: str, among: int) -> str:
     """Some tills leave a stray NUL in their exports. Many of them mean that this is no text."""
     nuls = block.count("\0")
     if nuls > 1 + among / 1000:
         raise DataError(
             f"{name} is full of NUL bytes. It is binary, or else needs encoding='utf-16-le'."
         )
-    notes.count("Ignored", nuls, "stray NUL byte", "in the text.")
+    notes().count("Ignored", nuls, "stray NUL byte", "in the text.")
     return block.replace("\0", "")
 
 
@@ -123,16 +119,13 @@ def cut_block(block: bytes, separator: str) -> Grid:
     return _cut(text, separator, 1, np.empty).grid
 
 
-def grids(
-    name: str, blocks: Iterator[bytes], separator: str, size: int, room: MemoryGuard | None = None
-) -> Iterator[Grid]:
+def grids(name: str, blocks: Iterator[bytes], separator: str, size: int) -> Iterator[Grid]:
     """The rows of about `size` bytes at a time. The blocks may end anywhere."""
     blocks, buffers = chain(blocks, [b"\n"]), BufferPool()
-    room = room or MemoryGuard()
     rest, beyond, line, more = b"", b"", 1, True
     while more:
         # Cutting a long row again and again would be slow.
-        most = max(size, min(2 * len(rest), room.longest_row + 2))
+        most = max(size, min(2 * len(rest), guard().longest_row + 2))
         text = buffers.empty(most + PADDING, np.uint8)
         filled, beyond = _fill(text[:most], chain([rest, beyond], blocks))
         text[filled : filled + PADDING], more = ord("\n"), filled == most
@@ -141,7 +134,7 @@ def grids(
             fault = "is never closed, or text follows it" if malformed else "is never closed"
             raise DataError(f"{name}, line {line}: a cell opens with a quote that {fault}.")
         # The rest may be a whole row, with the CR before its LF.
-        room.check_row(f"{name}, line {line}", len(rest) - 1, " Is a quote left open?")
+        guard().check_row(f"{name}, line {line}", len(rest) - 1, " Is a quote left open?")
         yield grid
 
 

@@ -17,8 +17,7 @@ from basketry.readers.encode.numbering import Numbering
 from basketry.readers.encode.vocabulary import Vocabulary
 from basketry.readers.formats.text_cells import Grid, empty_cells
 from basketry.readers.formats.text_files import larger, name_of, open_file, text_blocks
-from basketry.runtime.memory_guard import MemoryGuard
-from basketry.runtime.threads import ahead
+from basketry.runtime.context import guard, notes, pool
 
 _BLOCK = 1 << 22
 _LINE_BYTES = 170  # About the most that a line takes on the way to baskets.
@@ -44,15 +43,14 @@ def read_log(paths: Sequence[Path], reading: Reading) -> Log:
     texts = {"address": field.ADDRESS, "user": field.USER, "agent": field.AGENT, "page": page}
     numberings = {name: Vocabulary(name) for name in texts}
     frames, any_malformed, lines = [], False, 0
-    reading.room.size = sum(path.stat().st_size for path in paths if path.is_file())
     for path in paths:
         malformed, firsts = 0, []
-        for cut in ahead(_cuts(path, reading), reading.threads):
+        for cut in pool().ahead(_cuts(path, reading)):
             numbers = {
                 name: numberings[name].number(cut.grid.column(texts[name])) for name in texts
             }
             lines += len(cut.grid)
-            reading.room.check(_LINE_BYTES * lines, sum(own.memory for own in numberings.values()))
+            guard().check(_LINE_BYTES * lines, sum(own.memory for own in numberings.values()))
             frame = _facts(cut.grid).with_columns(**numbers)
             frames.append(frame.drop_nulls())
             gaps = frame["time"].is_null() | frame["status"].is_null()
@@ -64,7 +62,7 @@ def read_log(paths: Sequence[Path], reading: Reading) -> Log:
         if malformed:
             any_malformed = True
             place = f"in {name_of(path)}, first at line {min(firsts):,}."
-            reading.notes.count("Skipped", malformed, "malformed line", place)
+            notes().count("Skipped", malformed, "malformed line", place)
     if not any(map(len, frames)):
         name = name_of(paths[0]) if len(paths) == 1 else f"any of the {len(paths):,} files"
         if not any_malformed:
@@ -112,11 +110,8 @@ def _facts(grid: Grid) -> pl.DataFrame:
 
 def _cuts(path: Path, reading: Reading) -> Iterator[_Cut]:
     line = 1
-    if reading.encoding:
-        blocks = larger(text_blocks(path, reading.encoding, reading.notes, reading.room))
-    else:
-        blocks = _blocks(path, reading.room)
-    for block in blocks:
+    encoding = reading.encoding
+    for block in larger(text_blocks(path, encoding)) if encoding else _blocks(path):
         yield (cut := _cut(block, line))
         line = cut.next_line
 
@@ -129,9 +124,9 @@ def _cut(block: bytes, line: int) -> _Cut:
     return _Cut(Grid(text, cells).rows(0, rows), *rest)
 
 
-def _blocks(path: Path, room: MemoryGuard) -> Iterator[bytes]:
+def _blocks(path: Path) -> Iterator[bytes]:
     """Unlike other text, a log holds what strangers sent, so no byte may stop the reading."""
-    before = room.done
+    before = guard().done
     with open_file(path) as file, progress("Reading") as show:
         while block := file.read(_BLOCK) + file.readline(_BLOCK):
             if not block.isascii():
@@ -139,5 +134,5 @@ def _blocks(path: Path, room: MemoryGuard) -> Iterator[bytes]:
             if path.is_file():
                 position = os.lseek(file.fileno(), 0, os.SEEK_CUR)
                 show(position / max(1, path.stat().st_size))
-                room.done = before + position
+                guard().done = before + position
             yield block

@@ -1,7 +1,6 @@
 """`layout="table"`: each row is a basket of `column=value` items."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -16,29 +15,23 @@ from basketry.options.reading import Reading
 from basketry.readers.detect.column_types import Column
 from basketry.readers.detect.heuristics import folded
 from basketry.readers.detect.roles import Roles
-from basketry.readers.encode.batch import as_weights, listed_weights
-from basketry.readers.formats.files import blaming
-from basketry.readers.layouts.baskets import basket_keys, without_totals
+from basketry.readers.encode.batch import listed_weights
 from basketry.readers.raw_table import RawTable
-from basketry.readers.values.spellings import Numbers
-from basketry.readers.values.where import Condition
+from basketry.readers.rows import rows_of, without_totals
+from basketry.readers.sources import Source
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
-from basketry.storage.unzipping import LEAST_BUDGET
+from basketry.runtime.context import guard, notes, pool
+from basketry.runtime.memory import LEAST_BUDGET
 
 _CELL_BYTES = 40  # With its intervals.
 _COLUMN_BYTES = 150_000  # Mostly the hash table of its values.
 
 
-def read_columns(tables: Iterable[RawTable], reading: Reading, crew: Crew) -> Transactions:
+def attribute_table(source: Source, reading: Reading) -> Transactions:
     """The rows with their plain values as items. Numbers wait in the measurements, to be cut."""
-    reading.refuse(
-        "layout='table'", "item", "label", "item_separator", "item_names", "max_basket_size"
-    )
     rows = _Rows(reading)
-    for table in tables:
-        with blaming(table.source):
-            rows.add(table, crew)
+    for table in source.tables(reading, "layout='table'"):
+        rows.add(table)
     # Not in threads, so that the notes come in order.
     kept = [
         (c, values) for c in rows.columns.values() if (values := c.values(rows.size)) is not None
@@ -54,14 +47,14 @@ def read_columns(tables: Iterable[RawTable], reading: Reading, crew: Crew) -> Tr
 
     known = pl.col("text").is_not_null() | pl.col("number").is_not_null()
     atoms = values.select(pl.when(known).then("subject").alias("subject"), "number")
-    measurements = Measurements.of(names, atoms, offsets, cells.ravel(), weights, crew)
+    measurements = Measurements.of(names, atoms, offsets, cells.ravel(), weights)
     items, codes = _item_table(values.with_columns(subject=names.gather(values["subject"])))
     gaps = (measurements.totals < len(measurements.baskets)).tolist()
     items = replace(
         items, columns=dict(zip(names, gaps, strict=True)), missing=tuple(map(str, reading.missing))
     )
     return replace(
-        Transactions.from_codes(items, offsets, cells.ravel(), codes, weights, crew),
+        Transactions.from_codes(items, offsets, cells.ravel(), codes, weights),
         measurements=measurements,
         ids=pl.concat(rows.ids) if rows.ids else None,
     )
@@ -77,37 +70,29 @@ class _Rows:
         self._reading = reading
         self._weights: list[Array] = []
 
-    def add(self, table: RawTable, crew: Crew) -> None:
+    def add(self, table: RawTable) -> None:
         reading = self._reading
         roles = Roles.named_in(table, reading)
-        if len(roles.free(table)) * _COLUMN_BYTES > max(reading.room.budget, LEAST_BUDGET):
+        if len(roles.free(table)) * _COLUMN_BYTES > max(guard().budget, LEAST_BUDGET):
             raise TooLargeError(
                 f"{table.source} has too many columns for layout='table' in this max_memory. "
                 "Raise that, or choose some with columns=."
             )
         columns = self._columns_of(table, roles)
-        condition = Condition(table, roles, reading) if reading.where else None
-        weights = None if roles.weight is None else Numbers(table, roles.weight, reading)
-        needed = [
-            *[0] * table.is_text,
-            *roles.taken,
-            *columns,
-            *(condition.columns if condition else ()),
-        ]
-        for frame in table.read(list(dict.fromkeys(needed)), False):
-            frame = without_totals(frame, reading.notes) if table.is_text else frame
-            frame = condition.apply(frame) if condition else frame
-            self.size += frame.height
-            reading.room.check(self.size * len(columns) * _CELL_BYTES)
-            crew.map_brief(
+        first = [0] if table.is_text else []  # It may say "Total".
+        trim = without_totals if table.is_text else lambda cells: cells
+        for rows in rows_of(table, roles, reading, [*first, *columns], trim=trim):
+            self.size += rows.cells.height
+            guard().check(self.size * len(columns) * _CELL_BYTES)
+            pool().map_brief(
                 "Loading",
                 lambda pair: pair[0].add(pair[1]),
-                [(column, frame[str(at)]) for at, column in columns.items()],
+                [(column, rows.cells[str(at)]) for at, column in columns.items()],
             )
-            if roles.basket:
-                self.ids.append(basket_keys(frame, table, roles.basket))
-            if weights:
-                self._weights.append(as_weights(weights.read(frame), f"Column {reading.weight!r}"))
+            if rows.keys is not None:
+                self.ids.append(rows.keys)
+            if rows.weights is not None:
+                self._weights.append(rows.weights)
 
     def weights(self) -> Array:
         if self._weights:
@@ -116,7 +101,7 @@ class _Rows:
 
     def _columns_of(self, table: RawTable, roles: Roles) -> dict[int, Column]:
         if not table.named and not self._reading.named_columns and self._reading.header is None:
-            self._reading.notes.say("No header was found. If there is one, pass header=True.")
+            notes().say("No header was found. If there is one, pass header=True.")
         categorical = {table.find(name, "categorical") for name in self._reading.categorical}
         columns = {
             at: Column(table, at, at in categorical, self._reading) for at in roles.free(table)

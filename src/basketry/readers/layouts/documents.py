@@ -1,6 +1,5 @@
 """Text and HTML documents, each as a basket of its terms or of its links' targets."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -12,19 +11,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.errors import OptionError, TooLargeError
+from basketry.errors import TooLargeError
 from basketry.feedback import progress
-from basketry.options.reading import TABLE_OPTIONS, Reading
+from basketry.options.reading import Reading
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.vocabulary import Vocabulary
-from basketry.readers.formats.folders import HTML, TEXT, find_documents, suffix_of
+from basketry.readers.formats.files import suffix_of
+from basketry.readers.formats.folders import HTML, TEXT, find_documents
 from basketry.readers.formats.html_pages import link_targets, read_page, whole_page
 from basketry.readers.formats.html_text import visible_text
 from basketry.readers.formats.text_files import name_of, text_blocks
-from basketry.readers.layouts.list_cells import listed_batch
+from basketry.readers.layouts.baskets import listed_batch
+from basketry.readers.sources import Source
 from basketry.readers.values.terms import stop_list, terms
 from basketry.runtime import memory
-from basketry.runtime.threads import ahead
+from basketry.runtime.context import guard, notes, pool
 
 _BATCH_LETTERS = 1 << 20
 _USUAL_ITEM = 24  # Bytes. Joining batches allows for items of about this size.
@@ -32,26 +33,21 @@ _RUN_SHARE = 128  # Cutting text into terms can take so many times its size.
 _HTML_START = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
 
 
-def read_documents(source: Any, reading: Reading) -> Iterator[Batch]:
-    reading.refuse("documents", *TABLE_OPTIONS)
-    sources = source if isinstance(source, list | tuple) else [source]
-    if not sources or not all(isinstance(name, str | os.PathLike) and name for name in sources):
-        raise OptionError(
-            f"layout={reading.layout!r} takes a folder, a file, a pattern or a list of them."
-        )
+def document_batches(source: Source, reading: Reading) -> Iterator[Batch]:
+    reading.check_format("documents", "documents")
     read = _link_batches if reading.layout == "links" else _term_batches
     long_items = Vocabulary("item")
-    for batch in read(sources, reading):
+    for batch in read(source.names, reading):
         long_items.number(batch.items.filter(batch.items.str.len_bytes() > _USUAL_ITEM))
-        reading.room.check(0, long_items.memory)
+        guard().check(0, long_items.memory)
         yield batch
 
 
 def _term_batches(sources: Sequence[Any], reading: Reading) -> Iterator[Batch]:
     stop_words = stop_list(reading.stop_words)
-    documents, _ = find_documents(sources, HTML + TEXT, reading.notes)
+    documents, _ = find_documents(sources, HTML + TEXT)
     # Only the pieces of a long document come under the same names.
-    for names, group in groupby(ahead(_texts(documents, reading), reading.threads), list):
+    for names, group in groupby(pool().ahead(_texts(documents, reading)), list):
         baskets = (terms(pl.Series(list(texts.values())), stop_words) for texts in group)
         if len(names) == 1:
             yield from _each_term_once(names[0], baskets, reading)
@@ -60,12 +56,12 @@ def _term_batches(sources: Sequence[Any], reading: Reading) -> Iterator[Batch]:
 
 
 def _link_batches(sources: Sequence[Any], reading: Reading) -> Iterator[Batch]:
-    pages, sites = find_documents(sources, HTML, reading.notes)
+    pages, sites = find_documents(sources, HTML)
     # A server that has only page.html.gz gives it for page.html.
-    names, notes = {name.removesuffix(".gz") for name in pages}, reading.notes
-    notes.count("Read", len(pages), "page", "of HTML.")
+    names = {name.removesuffix(".gz") for name in pages}
+    notes().count("Read", len(pages), "page", "of HTML.")
     if len(sites) > 1:
-        notes.say(
+        notes().say(
             f"Took {len(sites):,} folders for separate sites. If they are one, give its folder."
         )
     targets, letters = dict[str, list[str]](), 0
@@ -100,7 +96,7 @@ def _texts(documents: dict[str, Path], reading: Reading) -> Iterator[dict[str, s
 
 def _pieces(path: Path, reading: Reading) -> Iterator[str]:
     """A document's text, cut only at white space. There is at least one piece."""
-    parts, letters, run, longest = list[str](), 0, 0, reading.room.budget / _RUN_SHARE
+    parts, letters, run, longest = list[str](), 0, 0, guard().budget / _RUN_SHARE
     for text in _text(path, reading):
         for start in range(0, len(text), _BATCH_LETTERS):
             part = text[start : start + _BATCH_LETTERS]
@@ -119,29 +115,27 @@ def _pieces(path: Path, reading: Reading) -> Iterator[str]:
 
 
 def _text(path: Path, reading: Reading) -> Iterator[str]:
-    notes = reading.notes
     if suffix_of(path) in HTML:
         page = read_page(path, reading)
     else:
-        blocks = text_blocks(path, reading.encoding, notes, reading.room)
+        blocks = text_blocks(path, reading.encoding)
         first = next(blocks, b"")
         if not _HTML_START.match(first):
-            notes.count("Read", 1, "file", "of plain text.")
+            notes().count("Read", 1, "file", "of plain text.")
             return map(bytes.decode, chain([first], blocks))
         page = whole_page(path, chain([first], blocks), reading).decode()
-    notes.count("Read", 1, "page", "of HTML.")
+    notes().count("Read", 1, "page", "of HTML.")
     return visible_text(page)
 
 
 def _with_progress(documents: dict[str, Path], reading: Reading) -> Iterator[tuple[str, Path]]:
     sizes = [path.stat().st_size if path.is_file() else 0 for path in documents.values()]
-    room = reading.room
-    room.size = sum(sizes)
+    guard().size = sum(sizes)
     with progress("Reading") as show:
         for document, size in zip(documents.items(), sizes, strict=True):
-            show((before := room.done) / max(1, room.size))
+            show((before := guard().done) / max(1, guard().size))
             yield document
-            room.done = before + size
+            guard().done = before + size
 
 
 def _each_term_once(name: str, pieces: Iterable[pl.Series], reading: Reading) -> Iterator[Batch]:
@@ -150,7 +144,7 @@ def _each_term_once(name: str, pieces: Iterable[pl.Series], reading: Reading) ->
     for piece in pieces:
         words, known = piece.explode(empty_as_null=False), seen.size
         new = words.filter(seen.number(words) >= known)
-        reading.room.check(0, seen.memory)
+        guard().check(0, seen.memory)
         yield Batch(new, np.array([len(new)]), keys=pl.Series("document", [name]))
     _note_empty(seen.size == 0, reading)
 
@@ -162,4 +156,4 @@ def _batch(names: list[str], baskets: pl.Series, reading: Reading) -> Batch:
 
 def _note_empty(documents: int, reading: Reading) -> None:
     missing = "link" if reading.layout == "links" else "term"
-    reading.notes.count("Kept", documents, "document", f"with no {missing}.")
+    notes().count("Kept", documents, "document", f"with no {missing}.")

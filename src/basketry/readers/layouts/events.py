@@ -1,8 +1,6 @@
 """`layout="events"`: a basket for each moment, with what came before it and what comes after."""
 
-import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,59 +11,45 @@ from basketry.kernels.reading.windows import Moments, count_up_to, mark_apart
 from basketry.model.items import Windows
 from basketry.model.timeline import Timeline
 from basketry.model.transactions import UNWEIGHTED, Transactions
-from basketry.options.durations import microseconds
+from basketry.options.durations import spelled
 from basketry.options.reading import Reading
 from basketry.readers.encode.assemble import assemble
 from basketry.readers.encode.batch import Batch, check_total
 from basketry.readers.encode.numbering import Numbering
 from basketry.readers.layouts.event_log import event_records
 from basketry.readers.layouts.event_silences import stretches_of
-from basketry.runtime import memory
+from basketry.readers.sources import Source
+from basketry.readers.transforms.steps import transformed
 from basketry.runtime.arrays import Array
+from basketry.runtime.context import guard, notes
 from basketry.runtime.memory_guard import BASKET_BYTES, CELL_BYTES
-from basketry.runtime.threads import Crew
 
 _RUN_BYTES = 140  # For a run of steps, and for an event meanwhile.
 
 
-def read_events(source: Any, reading: Reading, crew: Crew) -> Transactions:
+def event_windows(source: Source, reading: Reading) -> Transactions:
     if reading.window is None or reading.horizon is None:
         raise OptionError(
             "layout='events' needs to know how far to look back and ahead, as with window='10m' "
             "and horizon='5m'."
         )
-    reading.refuse(
-        "layout='events'",
-        "basket",
-        "columns",
-        "weight",
-        "item_separator",
-        "item_names",
-        "max_basket_size",
-    )
-    spans = Windows(
-        microseconds("window", reading.window),
-        microseconds("horizon", reading.horizon),
-        None if reading.step is None else microseconds("step", reading.step),
-    )
+    spans = Windows(reading.window, reading.horizon, reading.step)
     records, hosts = _by_host(event_records(source, reading))
     events = Moments(*(records[name].to_numpy(writable=True) for name in ("per", "time")))
-    moments, weights, trials = _moments(events, spans, reading)
+    moments, weights, trials = _moments(events, spans)
     edges = np.empty((3, len(trials)), np.int64)
     for shift, row in zip((-spans.window, 0, spans.horizon), edges, strict=True):
         count_up_to(events, moments, shift, row)
 
     optional = {f"{name}s": records.get_column(name, default=None) for name in ("label", "value")}
-    listed = assemble([Batch(records["item"], **optional)], reading, crew)
-    budget = reading.room.budget if reading.room.budget < math.inf else memory.budget(None)
+    listed = transformed(assemble([Batch(records["item"], **optional)], reading), reading)
     held = records.estimated_size() + BASKET_BYTES * (len(records) + 2 * len(trials))
-    most_cells = int(budget - held) // CELL_BYTES
-    data = Timeline(listed, spans, edges, trials, most_cells).baskets(weights, crew)
+    most_cells = int(guard().budget - held) // CELL_BYTES
+    data = Timeline(listed, spans, edges, trials, most_cells).baskets(weights)
     ids = [hosts.gather(moments.hosts), pl.Series("time", moments.times).cast(pl.Datetime("us"))]
     return replace(
-        data.without_unused(crew),
+        data.without_unused(),
         ids=pl.DataFrame(ids[not hosts.count() :]).to_struct(),
-        notes=listed.notes,
     )
 
 
@@ -79,26 +63,26 @@ def _by_host(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     return numbered.sort("time", maintain_order=True).sort("per", maintain_order=True), hosts
 
 
-def _moments(events: Moments, spans: Windows, reading: Reading) -> tuple[Moments, Array, Array]:
+def _moments(events: Moments, spans: Windows) -> tuple[Moments, Array, Array]:
     """When the baskets are, with their weights and trials."""
     if not len(events.times):
-        raise DataError(" ".join(["There is no event.", *reading.notes]))
+        raise DataError(" ".join(["There is no event.", *notes()]))
     start, last = int(events.times.min()), int(events.times.max()) - spans.horizon
     if last < start:
         raise DataError(
             f"The log covers {(last + spans.horizon - start) / 1e6:,g} seconds, which is less than "
-            f"horizon={reading.horizon!r}."
+            f"horizon={spelled(spans.horizon)!r}."
         )
     if spans.step:
-        moments, weights, trials = _on_a_grid(events, spans, spans.step, start, last, reading)
+        moments, weights, trials = _on_a_grid(events, spans, spans.step, start, last)
     else:
         distinct = _distinct(events)
         moments, weights = _only(distinct, distinct.times <= last), UNWEIGHTED
         late = len(distinct.times) - len(moments.times)
-        reading.notes.count("Dropped", late, "basket", "whose horizon runs past the log's end.")
+        notes().count("Dropped", late, "basket", "whose horizon runs past the log's end.")
         trials = _thinned(moments, spans.window + spans.horizon)
     baskets = plural(int(weights.sum()) or len(trials), "basket")
-    reading.notes.say(
+    notes().say(
         f"Made {baskets} from {plural(len(events.times), 'event')}. Tests use the "
         f"{trials.sum():,} that do not overlap."
     )
@@ -119,7 +103,7 @@ def _thinned(moments: Moments, gap: int) -> Array:
 
 
 def _on_a_grid(
-    events: Moments, spans: Windows, step: int, start: int, last: int, reading: Reading
+    events: Moments, spans: Windows, step: int, start: int, last: int
 ) -> tuple[Moments, Array, Array]:
     """A run of steps in which no event comes into view or leaves it is one basket with a weight."""
     steps, span = (last - start) // step + 1, spans.window + spans.horizon
@@ -133,7 +117,7 @@ def _on_a_grid(
     opens, closes = step_from(active.firsts), step_from(active.lasts + spans.window)
     check_total((closes - opens).sum(dtype=float))
     inactive = steps * (int(events.hosts[-1]) + 1) - int((closes - opens).sum())
-    reading.notes.count("Left out", inactive, "step", "at which nothing was being logged.")
+    notes().count("Left out", inactive, "step", "at which nothing was being logged.")
 
     # Steps are numbered from one stretch on into the next, so that one sort orders them all.
     offsets, changes = (closes - opens).cumsum() - closes, []
@@ -142,7 +126,7 @@ def _on_a_grid(
         changes.append((offsets[own] + at)[(opens[own] <= at) & (at < closes[own])])
     numbers = np.sort(np.concatenate(changes), kind="stable")
     numbers = numbers[np.diff(numbers, prepend=-1) != 0]
-    reading.room.check(0, _RUN_BYTES * (len(numbers) + len(events.times)))
+    guard().check(0, _RUN_BYTES * (len(numbers) + len(events.times)))
     stretches = np.searchsorted(offsets + closes, numbers, "right")
     begins = numbers - offsets[stretches]
     ends = np.where(np.diff(stretches, append=-1) == 0, np.roll(begins, -1), closes[stretches])

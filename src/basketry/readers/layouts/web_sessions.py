@@ -3,27 +3,21 @@
 Addresses and user names end here: what leaves this module has serial numbers in their place.
 """
 
-import os
 import re
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator
 
 import polars as pl
 
-from basketry.errors import DataError, OptionError
+from basketry.errors import DataError
 from basketry.feedback import plural
-from basketry.options.durations import microseconds
-from basketry.options.reading import TABLE_OPTIONS, Reading
-from basketry.options.values import choice
+from basketry.options.reading import Reading
 from basketry.readers.encode.batch import Batch
-from basketry.readers.formats.files import find_files
 from basketry.readers.formats.weblog import Log, read_log
+from basketry.readers.sources import Source
 from basketry.readers.values.urls import LOGIN, readable
-from basketry.runtime.notes import Notes
+from basketry.runtime.context import notes
 
-CLEANING = "methods", "statuses", "assets", "robots", "queries"
+_USUAL_IDLE = 30 * 60 * 10**6  # Microseconds.
 
 _CROWD = 3  # Browsers to an address, on average.
 _LETTERS_AT_ONCE = 1 << 22
@@ -45,50 +39,31 @@ _SEGMENT, _STEM = r"[^/?&=;,~\[\]]+", r"[^/?&=;,~.@:]+"
 _ESCAPED = "%2F|%3[ABDF]|%26|%40"  # Separators, as they stand in a query's value.
 
 
-def read_weblog(source: Any, reading: Reading) -> Iterator[Batch]:
-    reading.refuse("a web log", *TABLE_OPTIONS)
-    sources = source if isinstance(source, list | tuple) else [source]
-    # Lines given in place of names must not be quoted as files that are missing.
-    if not sources or not all(
-        isinstance(name, str | os.PathLike) and not re.search(r'\] "|\n| - \S+ \[', str(name))
-        for name in sources
-    ):
-        raise OptionError("layout='weblog' takes a file, a pattern or a list of them.")
-    requests = cleaned_requests(find_files(sources), reading)
+def session_batches(source: Source, reading: Reading) -> Iterator[Batch]:
+    requests = cleaned_requests(source, reading)
     yield Batch(requests["page"], keys=requests["session"])
 
 
-def cleaned_requests(paths: Sequence[Path], reading: Reading) -> pl.DataFrame:
+def cleaned_requests(source: Source, reading: Reading) -> pl.DataFrame:
     """The requests that cleaning leaves: session, time (in UTC) and page, by session and time.
 
     Sessions are numbered from 1, in the order in which they start.
     """
-    client = "address" if reading.client is None else reading.client
-    choice("client", client, ("address", "user"))
-    for kind in reading.keep:
-        choice("keep", kind, CLEANING)
-    if not isinstance(reading.idle, timedelta | None) and not re.search(
-        "[a-z]", str(reading.idle), re.I
-    ):
-        raise OptionError(f"idle needs a unit, as in '{reading.idle}m' or '{reading.idle}s'.")
-    idle = microseconds("idle", "30m" if reading.idle is None else reading.idle)
-    notes = reading.notes
-    if len(paths) > 1:
-        notes.say(f"Read {len(paths):,} files as one.")
-
-    log = read_log(paths, reading)
+    reading.check_format("log", "a web log")
+    client, idle = reading.client or "address", reading.idle or _USUAL_IDLE
+    log = read_log(source.start_reading(), reading)
     pages = _spelled(log.values["page"])
     kept = _clean(log, pages, client, reading)
     if "queries" not in reading.keep:
-        notes.count("Stripped", kept["has_query"].sum(), "query string", "(keep='queries').")
+        notes().count("Stripped", kept["has_query"].sum(), "query string", "(keep='queries').")
         pages = pages.str.replace(r"(?i);jsessionid=.*", "")
     if client == "address" and kept["agent"].n_unique() > _CROWD * kept["address"].n_unique():
-        notes.say("Each address has many browsers. If it is a proxy's, its visitors are merged.")
+        notes().say("Each address has many browsers. If it is a proxy's, its visitors are merged.")
     used = kept["page"].unique()
-    pages.scatter(used, _without_clients(pages.gather(used), log, notes))
+    pages.scatter(used, _without_clients(pages.gather(used), log))
     requests = _in_sessions(kept.select("time", "page", client=client), idle)
     sessions = plural(requests["session"][-1], "session")
-    notes.say(f"Kept {len(kept):,} of {plural(len(log.lines), 'request')}, in {sessions}.")
+    notes().say(f"Kept {len(kept):,} of {plural(len(log.lines), 'request')}, in {sessions}.")
     return requests.with_columns(page=pages.gather(requests["page"]))
 
 
@@ -115,10 +90,10 @@ def _clean(log: Log, pages: pl.Series, client: str, reading: Reading) -> pl.Data
     for kind, reason, fits in reasons:
         if kind not in reading.keep:
             remedy = f" (keep={kind!r})" if kind else ""
-            reading.notes.count("Dropped", (wanted & fits).sum(), "request", f"{reason}{remedy}.")
+            notes().count("Dropped", (wanted & fits).sum(), "request", f"{reason}{remedy}.")
             wanted &= ~fits
     if not wanted.any():
-        raise DataError(" ".join(["No request is left after cleaning.", *reading.notes]))
+        raise DataError(" ".join(["No request is left after cleaning.", *notes()]))
     return lines.filter(wanted)
 
 
@@ -131,7 +106,7 @@ def _from_robots(log: Log, pages: pl.Series) -> pl.Series:
     return agents.str.contains(_ROBOT)[lines["agent"]] | visitors.is_in(polite.implode())
 
 
-def _without_clients(pages: pl.Series, log: Log, notes: Notes) -> pl.Series:
+def _without_clients(pages: pl.Series, log: Log) -> pl.Series:
     """A page such as /users/ann would give away what the serial numbers hide."""
     # Anybody can try any name, so one that was only ever refused is nobody's.
     users = log.values["user"][log.lines["user"].filter(log.lines["status"] != 401).unique()]
@@ -139,7 +114,9 @@ def _without_clients(pages: pl.Series, log: Log, notes: Notes) -> pl.Series:
     hidden = _hide(hidden, _SEGMENT, log.values["address"], "{address}")
     for pattern in _SEGMENT, _STEM:
         hidden = _hide(hidden, pattern, _spelled(users), "{user}")
-    notes.count("Hid a client's address or name in", (hidden != pages).sum(), "page", "of the log.")
+    notes().count(
+        "Hid a client's address or name in", (hidden != pages).sum(), "page", "of the log."
+    )
     return hidden
 
 

@@ -13,12 +13,12 @@ import polars as pl
 from basketry.errors import OptionError
 from basketry.model.intervals import digits
 from basketry.model.measurements import Measurements
-from basketry.options.reading import Reading
-from basketry.options.values import number, whole_number
+from basketry.options.reading import MOST_INTERVALS, Reading
+from basketry.options.values import whole_number
 from basketry.readers.detect.heuristics import folded, is_count
 from basketry.runtime.arrays import Array
 
-_INTERVALS, _MOST_INTERVALS, _MAX_SUPPORT = 10, 100, 0.4
+_INTERVALS, _MAX_SUPPORT = 10, 0.4
 _READABLE_DIGITS = 6
 
 
@@ -128,14 +128,7 @@ def _bins(edges: Iterable[float]) -> list[str]:
 
 def _cuts(reading: Reading) -> tuple[Cut, dict[str, Cut]]:
     """The cut for all subjects, and by name those that have their own."""
-    intervals = _how_many(
-        "intervals", _INTERVALS if reading.intervals is None else reading.intervals
-    )
-    share = (
-        _MAX_SUPPORT if reading.max_support is None else number("max_support", reading.max_support)
-    )
-    if not 0 < share <= 1:
-        raise OptionError(f"max_support is a fraction in (0, 1], not {share:g}.")
+    intervals, share = reading.intervals or _INTERVALS, reading.max_support or _MAX_SUPPORT
     bins = reading.bins
     bins = [bins] if isinstance(bins, str) else bins
     if isinstance(bins, list | tuple) and bins and all(isinstance(text, str) for text in bins):
@@ -150,7 +143,8 @@ def _cuts(reading: Reading) -> tuple[Cut, dict[str, Cut]]:
 
 def _binning(way: Any, intervals: int) -> Cut:
     if isinstance(way, Integral) or (isinstance(way, str) and is_count(way.strip())):
-        return Cut("width", _how_many("bins", int(way.strip()) if isinstance(way, str) else way))
+        bins = int(way.strip()) if isinstance(way, str) else way
+        return Cut("width", whole_number("bins", bins, most=MOST_INTERVALS))
     if isinstance(way, str) and way.strip() in ("width", "depth"):
         return Cut(way.strip(), intervals)
     try:
@@ -165,9 +159,3 @@ def _binning(way: Any, intervals: int) -> Cut:
             f"bins must be 'width', 'depth', a number of bins, or rising edges, not {way!r:.60}."
         )
     return Cut("edges", intervals, edges=finite)
-
-
-def _how_many(option: str, intervals: object) -> int:
-    if (count := whole_number(option, intervals)) > _MOST_INTERVALS:
-        raise OptionError(f"{option} can be at most {_MOST_INTERVALS}, not {count:,}.")
-    return count

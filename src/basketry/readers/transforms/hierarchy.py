@@ -1,6 +1,5 @@
 """Reads a hierarchy of items: a mapping, pairs of child and parent, or a column for each level."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,9 +17,9 @@ from basketry.options.values import whole_number
 from basketry.readers.detect.heuristics import MISSING_WORDS, folded, is_count
 from basketry.readers.formats.files import blaming
 from basketry.readers.formats.frames import as_text
-from basketry.readers.sources import tables_of
+from basketry.readers.sources import Source
 from basketry.runtime import memory
-from basketry.runtime.memory_guard import MemoryGuard
+from basketry.runtime.context import guard, loading, notes
 
 _GAPS = list(MISSING_WORDS - {"none"})
 _DEEPEST = 100
@@ -35,7 +34,6 @@ class Hierarchy:
 
     parents: pl.DataFrame
     """Each `item` or category with each `parent`."""
-    budget: float
     levels: Sequence[str] = ()
     """The names of the levels above the items, from the finest."""
     heights: Mapping[str, int] = field(default_factory=dict)
@@ -43,19 +41,20 @@ class Hierarchy:
 
     @classmethod
     def read(cls, source: Any, items: ItemTable, reading: Reading) -> "Hierarchy":
-        keys, budget = items.keys.cast(pl.String), reading.room.budget
-        budget = budget if budget < math.inf else memory.budget(None)
+        keys = items.keys.cast(pl.String)
         known = dict(zip(pl.concat([items.names, keys]), pl.concat([keys, keys]), strict=True))
         if isinstance(source, Mapping):
             pairs = pl.DataFrame(
                 list(_pairs(source)), {"item": pl.String, "parent": pl.String}, orient="row"
             )
-            return cls(_parents(pl.DataFrame(map(clean, pairs)), known), budget)
-        frame, levels = _in_order(*_frame(source, known, budget, reading), known, reading)
+            return cls(_parents(pl.DataFrame(map(clean, pairs)), known))
+        with loading():  # How its file was read is no note on the baskets.
+            frame, names = _frame(source, known, reading)
+        frame, levels = _in_order(frame, names, known)
         if frame.width == 2 and not (frame[:, 0] == frame[:, 1]).any():
-            return cls(_parents(frame, known), budget, levels)
+            return cls(_parents(frame, known), levels)
         parents, heights = _of_levels(frame, known, levels)
-        return cls(parents, budget, levels, heights)
+        return cls(parents, levels, heights)
 
     def ancestors(self) -> pl.DataFrame:
         """Each `item` or category with each `ancestor`."""
@@ -71,7 +70,7 @@ class Hierarchy:
                 if depths[node] > _DEEPEST:
                     raise DataError(_TOO_DEEP)
                 size += _CELL_BYTES + _PAIR_BYTES * len(upward[node])
-                _check_size(size, self.budget)
+                _check_size(size)
         except CycleError as error:
             cycle = " → ".join(map(repr, reversed(error.args[1])))
             raise DataError(f"The hierarchy has a cycle: {cycle:.500}.") from None
@@ -83,7 +82,7 @@ class Hierarchy:
             {"parent": pl.String, "ancestor": pl.String},
         )
         pairs = self.parents.join(above.group_by("parent").len(), "parent")["len"].cast(pl.Int64)
-        _check_size(size + _CELL_BYTES * len(pairs) + _PAIR_BYTES * int(pairs.sum()), self.budget)
+        _check_size(size + _CELL_BYTES * len(pairs) + _PAIR_BYTES * int(pairs.sum()))
         joined = self.parents.join(above, "parent")
         return joined.drop("parent").unique().sort("item", "ancestor")
 
@@ -108,10 +107,10 @@ class Hierarchy:
         return set(nodes["item"])
 
 
-def _check_size(size: int, budget: float) -> None:
-    if size > budget:
+def _check_size(size: int) -> None:
+    if size > (budget := guard().budget):
         raise TooLargeError(
-            f"The hierarchy will not fit in {memory.describe(int(budget))}. Raise max_memory, or "
+            f"The hierarchy will not fit in {memory.describe(budget)}. Raise max_memory, or "
             "leave out the items that the data lacks."
         )
 
@@ -131,15 +130,14 @@ def _pairs(mapping: Mapping[Any, Any], depth: int = 1) -> Iterator[tuple[str, st
 
 
 def _frame(
-    source: Any, known: Mapping[str, str], budget: float, reading: Reading
+    source: Any, known: Mapping[str, str], reading: Reading
 ) -> tuple[pl.DataFrame, list[str]]:
     """The names of the columns are kept apart, as Polars takes one such as "*" for a pattern."""
     encoding = (
         reading.encoding if str(source).lower().endswith((".csv", ".tsv", ".txt", ".gz")) else None
     )
     parts, names, size = [], list[str](), 0
-    own = Reading(layout="table", encoding=encoding, room=MemoryGuard(budget))
-    for table in tables_of(source, own, "hierarchy="):
+    for table in Source.of(source).tables(Reading(layout="table", encoding=encoding), "hierarchy="):
         names, columns = [str(name) for name in table.names], list(range(len(table.names)))
         if table.is_text and table.named and any(name in known for name in names):
             parts.append(pl.DataFrame({str(at): [name] for at, name in enumerate(names)}))
@@ -149,7 +147,7 @@ def _frame(
                 parts.append(part := pl.DataFrame([as_text(frame[str(at)]) for at in columns]))
                 size += _CELL_BYTES * part.height * part.width
                 size += _LETTER_BYTES * int(part.estimated_size())
-                _check_size(size, budget)
+                _check_size(size)
     if len(names) < 2 or not parts or len({part.width for part in parts}) > 1:
         raise DataError("A hierarchy has a column of items, and one for each level above them.")
     cells = [clean(column) for column in pl.concat(parts)]
@@ -160,7 +158,7 @@ def _frame(
 
 
 def _in_order(
-    frame: pl.DataFrame, names: list[str], known: Mapping[str, str], reading: Reading
+    frame: pl.DataFrame, names: list[str], known: Mapping[str, str]
 ) -> tuple[pl.DataFrame, list[str]]:
     """The column of items, and then the levels from the finest. Also the names of the levels."""
     items = max(
@@ -188,7 +186,7 @@ def _in_order(
         raise DataError("No column of the hierarchy puts its items into categories.")
     level_names = [names[int(level.name)] for level in levels]
     if len(others) > 1:
-        reading.notes.say(f"The hierarchy's levels are {level_names}, from the finest.")
+        notes().say(f"The hierarchy's levels are {level_names}, from the finest.")
     return frame.select(items.name, *(level.name for level in levels)), level_names
 
 

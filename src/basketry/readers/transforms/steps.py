@@ -1,71 +1,35 @@
 """What happens to baskets once they are read: dropping, cutting intervals, adding categories."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.feedback import first_few, plural
 from basketry.model.derived_items import with_ancestors, with_intervals
-from basketry.model.items import Item
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
-from basketry.readers.encode.batch import check_total
 from basketry.readers.transforms.discretize import spans_of
+from basketry.readers.transforms.exclude import narrowed, present, wanted_items
 from basketry.readers.transforms.hierarchy import Hierarchy
-from basketry.runtime.notes import Notes
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import notes
 
 
-def transformed(
-    data: Transactions, reading: Reading, crew: Crew, skip_empty: bool = False
-) -> Transactions:
+def transformed(data: Transactions, reading: Reading) -> Transactions:
     cutting = data.measurements is not None and (reading.layout == "table" or bool(reading.value))
     # An excluded item adds to no category. But a category can be named only once it is there.
-    late = []
-    if reading.exclude and (cutting or reading.hierarchy is not None):
-        names = {*data.table.keys.cast(pl.String), *data.table.names}
-        late = [item for item in reading.exclude if str(item) not in names]
-    early = [item for item in reading.exclude if item not in late]
-    data = drop_baskets(_without(data, early, reading.notes, crew), data, reading, crew, skip_empty)
-    data = data.without_unused(crew)
+    adds_items = cutting or reading.hierarchy is not None
+    early = present(data.table, reading.exclude) if adds_items else reading.exclude
+    data = narrowed(data, wanted_items(data.table, early), reading.max_basket_size).without_unused()
     if cutting:
-        data = _with_intervals(data, reading, crew).without_unused(crew)
+        data = _with_intervals(data, reading).without_unused()
     if reading.hierarchy is not None:
-        data = _with_hierarchy(data, reading, crew)
-    return replace(_without(data, late, reading.notes, crew), notes=(*data.notes, *reading.notes))
+        data = _with_hierarchy(data, reading)
+    if late := [item for item in reading.exclude if item not in early]:
+        data = narrowed(data, wanted_items(data.table, late))
+    return data
 
 
-def _without(data: Transactions, items: Sequence[Item], notes: Notes, crew: Crew) -> Transactions:
-    if not items:
-        return data
-    wanted = np.ones(len(data.table), bool)
-    wanted[data.table.family(items, "exclude")] = False
-    notes.count("Excluded", np.count_nonzero(~wanted), "item", "from all baskets.")
-    return data.with_items(wanted, crew)
-
-
-def drop_baskets(
-    data: Transactions, as_read: Transactions, reading: Reading, crew: Crew, skip_empty: bool
-) -> Transactions:
-    """Drop the baskets that do not count."""
-    notes = reading.notes
-    keep = as_read.lists.sizes() > 0 if skip_empty else np.ones(len(data.lists), bool)
-    check_total(data.weights.sum(dtype=float))
-    if len(data.weights):
-        notes.count("Dropped", np.count_nonzero(data.weights == 0), "basket", "of weight 0.")
-        keep &= data.weights > 0
-    if (limit := reading.max_basket_size) is not None:
-        giants = keep & (data.lists.sizes() > limit)
-        dropped = data.weights[giants].sum() if len(data.weights) else np.count_nonzero(giants)
-        notes.count("Dropped", dropped, "basket", f"of more than {plural(limit, 'item')}.")
-        keep &= ~giants
-    return data if keep.all() else data.subset(keep, crew)
-
-
-def _with_intervals(data: Transactions, reading: Reading, crew: Crew) -> Transactions:
+def _with_intervals(data: Transactions, reading: Reading) -> Transactions:
     values, of_items = data.measurements, not data.table.columns
     assert values is not None
     subjects = np.arange(len(values.subjects))
@@ -78,11 +42,11 @@ def _with_intervals(data: Transactions, reading: Reading, crew: Crew) -> Transac
             if of_items
             else first_few(cut, len(cut))
         )
-        reading.notes.say(f"Cut {what} into {plural(spans.height, 'interval')}.")
-    return with_intervals(data, spans, crew) if spans.height or of_items else data
+        notes().say(f"Cut {what} into {plural(spans.height, 'interval')}.")
+    return with_intervals(data, spans) if spans.height or of_items else data
 
 
-def _with_hierarchy(data: Transactions, reading: Reading, crew: Crew) -> Transactions:
+def _with_hierarchy(data: Transactions, reading: Reading) -> Transactions:
     table = data.table
     if table.ancestors is not None or table.has_sides:
         raise OptionError("Events, and baskets with a hierarchy, take none once they are loaded.")
@@ -104,7 +68,7 @@ def _with_hierarchy(data: Transactions, reading: Reading, crew: Crew) -> Transac
         )
     is_range = (table.rows()["subject"] != keys).fill_null(False)
     if strays := table.names.filter(~placed & ~is_range).to_list():
-        reading.notes.say(
+        notes().say(
             f"Kept {plural(len(strays), 'item')} that the hierarchy lacks: "
             f"{first_few(map(repr, strays), len(strays))}."
         )
@@ -113,11 +77,11 @@ def _with_hierarchy(data: Transactions, reading: Reading, crew: Crew) -> Transac
         if numbered.cast(pl.String).equals(ancestors):
             ancestors = numbered
         else:
-            reading.notes.say("The items are text now, as their categories are.")
-    data = with_ancestors(data, ancestors, crew)
+            notes().say("The items are text now, as their categories are.")
+    data = with_ancestors(data, ancestors)
     if reading.level is None:
         return data
     rolled = list(hierarchy.rolled_up(keys, reading.level))
-    data = data.with_items(data.table.keys.cast(pl.String).is_in(rolled).to_numpy(), crew)
-    reading.notes.say(f"Rolled {plural(len(keys), 'item')} up into {len(data.table):,}.")
+    data = data.with_items(data.table.keys.cast(pl.String).is_in(rolled).to_numpy())
+    notes().say(f"Rolled {plural(len(keys), 'item')} up into {len(data.table):,}.")
     return data

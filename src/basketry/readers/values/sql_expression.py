@@ -23,6 +23,7 @@ from basketry.readers.values.spellings import (
 )
 from basketry.readers.values.sql_rewriting import Rewriter
 from basketry.readers.values.sql_tokens import SqlError, names, parse, quoted, text_of
+from basketry.runtime.context import notes
 
 Readers = dict[str, Values | None]
 """By the name in the expression. None leaves a column as it is."""
@@ -81,6 +82,18 @@ class Expression:
         }
         lines = pl.DataFrame({_LINES: pl.repeat(None, frame.height, eager=True), **values})
         return self._run_with(lines, integers)
+
+    def filter(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The lines for which it is true."""
+        if not frame.height:
+            return frame
+        passed = self.evaluate(frame)
+        if passed.dtype != pl.Boolean:
+            raise self.fault("is no condition. Compare it with something, as in 'Quantity > 0'.")
+        kept = frame.filter(passed)
+        dropped = frame.height - kept.height
+        notes().count("Dropped", dropped, "line", f"that {self._option}= rules out.")
+        return kept
 
     def _run_with(self, lines: pl.DataFrame, integers: dict[str, pl.Series]) -> pl.Series:
         """Lines with integers too long for floats, such as ids, are worked out apart."""

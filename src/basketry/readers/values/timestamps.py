@@ -9,6 +9,7 @@ from basketry.options.reading import Reading
 from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import RawTable
 from basketry.readers.values.spellings import Dates, Numbers
+from basketry.runtime.context import notes
 
 _OFFSET = r"\d:\d\d.*?([+-])([0-9]{2}):?([0-9]{2})?\s*$"
 _FIXED_WIDTH = re.compile(r"\d{4}-\d\d-\d\d([ T])\d\d:\d\d:\d\d(?:\.(\d{3}|\d{6}|\d{9}))?(Z?)")
@@ -67,7 +68,7 @@ def _from_numbers(numbers: pl.Series, name: object, reading: Reading) -> pl.Seri
         raise DataError(f"Column {name!r} has a number that is too large for a time.")
     middle = sizes.quantile(0.5, "higher") or 0
     place, unit = next((at, u) for at, (u, least) in enumerate(_UNITS.items()) if middle >= least)
-    reading.notes.say(f"The numbers in {name!r} are read as {unit}.")
+    notes().say(f"The numbers in {name!r} are read as {unit}.")
     if numbers.dtype.is_float():
         return (numbers * 1000.0 ** (place - 1)).round()
     if not place:

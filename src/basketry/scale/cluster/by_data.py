@@ -17,10 +17,10 @@ from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import holding_all
 from basketry.mining.counting import Candidates
 from basketry.model.lists import CODE, ItemLists, offsets_of
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current
 from basketry.scale.cluster.plan import Plan, chosen
 from basketry.scale.cluster.source import PIECE_BYTES
-from basketry.scale.cluster.tasks import Batches, cluster_cores, task_crew, task_number
+from basketry.scale.cluster.tasks import Batches, cluster_cores, in_task, task_number
 from basketry.scale.shares import cover, most_pieces, propose, share, shares
 
 MOST_CANDIDATES = 1_000_000
@@ -93,12 +93,12 @@ def _candidates(baskets: DataFrame, plan: Plan, pieces: int) -> ItemLists | None
 def _propose(plan: Plan, pieces: int, due: Mapping[Place, int], batches: Batches) -> Batches:
     totals, partition = plan.totals, task_number()
     schema = pa.schema({"codes": pa.list_(pa.int32()), "report": pa.list_(pa.int64())})
-    with task_crew() as crew:
-        budget = min(plan.budget(crew), _PROPOSAL_BYTES)
-        for turn, piece in enumerate(plan.loader.pieces(batches, crew)):
-            data = totals.recoded(piece.baskets, crew)
+    with in_task(plan.max_memory):
+        budget = min(current().budget, _PROPOSAL_BYTES)
+        for turn, piece in enumerate(plan.loader.pieces(batches)):
+            data = totals.recoded(piece.baskets)
             asked = due.get((partition, turn), share(totals.min_count, len(data), totals.n, pieces))
-            sets, count = propose(data, asked, plan.thresholds.largest_size(), budget, crew)
+            sets, count = propose(data, asked, plan.thresholds.largest_size(), budget)
             codes = pa.ListArray.from_arrays(sets.offsets, sets.items)
             yield pa.record_batch([codes, pa.nulls(len(codes))], schema=schema)
             report = [partition, turn, len(data), asked, count]
@@ -120,16 +120,15 @@ def _frequent(baskets: DataFrame, plan: Plan, candidates: ItemLists) -> Sets:
     item_counts[candidates.codes[candidates.offsets[singles]]] = counts[singles]
     totals.confirm(counts[_ALL_BASKETS])
     totals.confirm_items(item_counts, totals.counts > 0)
-    with Crew() as crew:
-        return chosen(candidates, counts, np.flatnonzero(counts[:_ALL_BASKETS]), crew)
+    return chosen(candidates, counts, np.flatnonzero(counts[:_ALL_BASKETS]))
 
 
 def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Batches:
     counts = np.zeros(len(candidates) + 1, np.int64)
-    with task_crew() as crew:
-        ready = Candidates(candidates.arrays, plan.totals.counts, crew)
-        for piece in plan.loader.pieces(batches, crew):
-            data = plan.totals.recoded(piece.baskets, crew)
+    with in_task(plan.max_memory):
+        ready = Candidates(candidates.arrays, plan.totals.counts)
+        for piece in plan.loader.pieces(batches):
+            data = plan.totals.recoded(piece.baskets)
             counts += np.append(ready.count(data), len(data))
     rows = np.flatnonzero(counts)
     yield pa.record_batch({"candidate": rows, "count": counts[rows]})
@@ -139,8 +138,8 @@ def _list(plan: Plan, sets: Sets, tasks: int, batches: Batches) -> Batches:
     """Every task has all the itemsets, and lists the rows that come of some of them."""
     lists, thresholds = plan.lists(sets), plan.thresholds
     wanted = (lists.sizes() >= (thresholds.min_size or 1)) & holding_all(lists, thresholds)
-    with task_crew() as crew:
+    with in_task(plan.max_memory):
         for turn in (turn for batch in batches for turn in batch["id"].to_pylist()):
             own = wanted & (np.arange(len(lists)) % tasks == turn)
-            own_first = chosen(lists, sets.counts, np.argsort(~own, kind="stable"), crew)
-            yield from plan.rows(own_first, int(own.sum()), crew)
+            own_first = chosen(lists, sets.counts, np.argsort(~own, kind="stable"))
+            yield from plan.rows(own_first, int(own.sum()))

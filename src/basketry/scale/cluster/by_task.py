@@ -27,11 +27,11 @@ from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current
 from basketry.scale.cluster.item_counts import ItemCounts
 from basketry.scale.cluster.plan import Plan, chosen
 from basketry.scale.cluster.shuffle import MAIL, delivered, opened, posted
-from basketry.scale.cluster.tasks import Batches, cluster_cores, task_crew
+from basketry.scale.cluster.tasks import Batches, cluster_cores, in_task
 
 _GROUP_CELLS = 1 << 26
 
@@ -112,34 +112,34 @@ class _Groups:
     def project(self, batches: Batches) -> Letters:
         rank_of = np.zeros(len(self.group_of), CODE)
         rank_of[self.codes] = np.arange(len(self.codes))
-        with task_crew() as crew:
-            for piece in self.plan.loader.pieces(batches, crew):
-                ranked = self.plan.totals.recoded(piece.baskets, crew, rank_of)
-                yield from enumerate(self._projections(ranked, crew))
+        with in_task(self.plan.max_memory):
+            for piece in self.plan.loader.pieces(batches):
+                ranked = self.plan.totals.recoded(piece.baskets, rank_of)
+                yield from enumerate(self._projections(ranked))
 
     def list_itemsets(self, batches: Batches) -> Batches:
-        with task_crew() as crew:
-            sets = self._mine(*self._baskets(batches, crew), crew)
-            yield from self.plan.rows(sets, len(sets.counts), crew)
+        with in_task(self.plan.max_memory):
+            sets = self._mine(*self._baskets(batches))
+            yield from self.plan.rows(sets, len(sets.counts))
 
     def ask(self, batches: Batches) -> Letters:
-        with task_crew() as crew:
-            group, baskets = self._baskets(batches, crew)
-            own = self._mine(group, baskets, crew)
+        with in_task(self.plan.max_memory):
+            group, baskets = self._baskets(batches)
+            own = self._mine(group, baskets)
             yield group, _Parcel(group, own, subsets=False)
-            sets, given = with_subsets(self.plan.lists(own), own.counts, self.plan.budget(crew))
+            sets, given = with_subsets(self.plan.lists(own), own.counts, current().budget)
             lists = self.plan.lists(sets)
             for owner, rows in _rows_by_value(self._owners(lists)[given:]):
-                wanted = chosen(lists, sets.counts, given + rows, crew)
+                wanted = chosen(lists, sets.counts, given + rows)
                 yield owner, _Parcel(group, wanted, subsets=True)
 
     def answer(self, projected: pa.Table, asked: pa.Table) -> pa.Table:
         parcels = list(opened(asked.to_batches()))
         if questions := [parcel.sets for parcel in parcels if parcel.subsets]:
-            with task_crew() as crew:
-                _, baskets = self._baskets(projected.to_batches(), crew)
+            with in_task(self.plan.max_memory):
+                _, baskets = self._baskets(projected.to_batches())
                 offsets, items, _ = self._joined(questions)
-                counts = Candidates(Lists(offsets, items), baskets.item_counts, crew).count(baskets)
+                counts = Candidates(Lists(offsets, items), baskets.item_counts).count(baskets)
             for sets in questions:
                 sets.counts[:], counts = np.split(counts, [len(sets.counts)])
         answers = pa.Table.from_batches(posted((parcel.group, parcel) for parcel in parcels))
@@ -148,10 +148,10 @@ class _Groups:
 
     def list_rules(self, batches: Batches) -> Batches:
         parts = [parcel.sets for parcel in sorted(opened(batches), key=lambda p: p.subsets)]
-        with task_crew() as crew:
-            yield from self.plan.rows(self._joined(parts), len(parts[0].counts), crew)
+        with in_task(self.plan.max_memory):
+            yield from self.plan.rows(self._joined(parts), len(parts[0].counts))
 
-    def _projections(self, ranked: Transactions, crew: Crew) -> Iterator[_Projection]:
+    def _projections(self, ranked: Transactions) -> Iterator[_Projection]:
         offsets, narrow = ranked.lists.offsets, np.min_scalar_type(len(self.codes))
         baskets = np.repeat(np.arange(len(ranked.lists)), ranked.lists.sizes())
         ranks = np.sort(baskets << 32 | ranked.lists.codes).astype(CODE)
@@ -168,12 +168,12 @@ class _Groups:
         rows_of = dict(_rows_by_value(groups[lasts]))
         for group in range(self.groups):
             rows = rows_of.get(group, lasts[:0])
-            lists = parts.select(2 * rows, crew).copy()
+            lists = parts.select(2 * rows).copy()
             weights = ranked.weights[baskets[rows]] if len(ranked.weights) else ranked.weights
             sizes, items = lists.sizes().astype(narrow), lists.codes.astype(narrow)
             yield _Projection(group, len(ranked), sizes, items, weights)
 
-    def _baskets(self, batches: Batches, crew: Crew) -> tuple[int, Transactions]:
+    def _baskets(self, batches: Batches) -> tuple[int, Transactions]:
         totals, projections = self.plan.totals, list(opened(batches))
         totals.confirm(sum(projection.n for projection in projections))
         (group, *_), _, sizes, ranks, weights = zip(*projections, strict=True)
@@ -183,12 +183,11 @@ class _Groups:
             np.concatenate(ranks, dtype=CODE),
             self.codes,
             np.concatenate(weights),
-            crew,
         )
         totals.confirm_items(baskets.item_counts, self.group_of == group)
         return group, baskets
 
-    def _mine(self, group: int, baskets: Transactions, crew: Crew) -> Sets:
+    def _mine(self, group: int, baskets: Transactions) -> Sets:
         plan, asked, own = self.plan, self.plan.thresholds, self.group_of == group
         thresholds = Thresholds(
             min_count=plan.totals.min_count,
@@ -200,13 +199,13 @@ class _Groups:
         # With one of the group's items among those to contain, a set needs no other of them.
         held = own[plan.totals.table.codes(asked.containing or (), "containing")].any()
         scope = Scope(anchors=None if held else own)
-        job = Job(baskets, thresholds, plan.budget(crew), crew, scope=scope)
+        job = Job(baskets, thresholds, current().budget, scope=scope)
         try:
             found = job.itemsets()
         except TooLargeError:  # Its advice would be about this group alone.
-            raise plan.too_large("itemsets", crew) from None
+            raise plan.too_large("itemsets") from None
         rows = np.flatnonzero(self._owners(found.lists) == group)
-        return chosen(found.lists, found.counts["count"], rows, crew)
+        return chosen(found.lists, found.counts["count"], rows)
 
     def _joined(self, parts: Sequence[Sets]) -> Sets:
         lists = ItemLists.joined([self.plan.lists(part) for part in parts])

@@ -17,9 +17,8 @@ from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
 from basketry.scale.cluster.source import Loader, Source, as_names
-from basketry.scale.cluster.tasks import Batches, task_crew
+from basketry.scale.cluster.tasks import Batches, in_task
 
 _FAULT = "fault: "
 _CHANGED = (
@@ -41,7 +40,7 @@ class ItemCounts:
     partitions: int
     arrow_bytes: int
 
-    def recoded(self, piece: Transactions, crew: Crew, codes: Array | None = None) -> Transactions:
+    def recoded(self, piece: Transactions, codes: Array | None = None) -> Transactions:
         """Take over a piece. Each item that counts gets its code here, or else `codes[code]`."""
         kept = np.flatnonzero(self.counts)
         new = piece.items.cast(self.table.keys.dtype).replace_strict(
@@ -52,7 +51,7 @@ class ItemCounts:
         )
         lists = piece.lists
         return Transactions.from_codes(
-            self.table, lists.offsets, lists.codes, np.array(new, CODE), piece.weights, crew
+            self.table, lists.offsets, lists.codes, np.array(new, CODE), piece.weights
         )
 
     def confirm(self, n: int) -> None:
@@ -118,9 +117,9 @@ def _count(loader: Loader, batches: Batches) -> Batches:
     kind = pa.int64() if loader.integers else pa.string()
     schema = pa.schema({"item": kind, "total": pa.string(), "count": pa.int64()})
     totals = Counter[str]()
-    with task_crew() as crew:
+    with in_task():
         try:
-            for data, excluded, size in loader.pieces(batches, crew):
+            for data, excluded, size in loader.pieces(batches):
                 totals.update(baskets=len(data), cells=len(data.lists.codes), bytes=size)
                 totals["partitions"] = 1
                 items = pl.concat([data.items, excluded]).to_arrow()

@@ -1,7 +1,7 @@
 """What every task is told, and how it turns the itemsets that it holds into rows of the result."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 import pyarrow as pa
@@ -19,10 +19,10 @@ from basketry.model.result import Result
 from basketry.options.thresholds import Thresholds
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array
-from basketry.runtime.threads import Crew
+from basketry.runtime.context import current
 from basketry.scale.cluster.item_counts import ItemCounts
 from basketry.scale.cluster.source import Loader
-from basketry.scale.cluster.tasks import Batches, task_budget
+from basketry.scale.cluster.tasks import Batches
 
 _BATCH_ROWS = 1 << 16
 _MOST_TOP = (1 << 31) - 1  # Spark's limits are 32-bit.
@@ -40,15 +40,12 @@ class Plan:
     def schema(self) -> StructType:
         return from_arrow_schema(self._arrow_schema())
 
-    def budget(self, crew: Crew) -> int:
-        return task_budget(self.max_memory, crew)
-
     def lists(self, sets: Sets) -> ItemLists:
         return ItemLists(self.totals.table, sets.offsets, sets.items)
 
-    def rows(self, sets: Sets, given: int, crew: Crew) -> Batches:
+    def rows(self, sets: Sets, given: int) -> Batches:
         """What the first `given` sets add to the result. For rules, their subsets follow them."""
-        result, schema = self._result(sets, given, crew), self._arrow_schema()
+        result, schema = self._result(sets, given), self._arrow_schema()
         if self.thresholds.top:
             result = result.sort(self._ranking, limit=self.thresholds.top)
         for batch in result.batches(_BATCH_ROWS):
@@ -62,9 +59,9 @@ class Plan:
         order = sql.desc(self._ranking), sql.desc("count"), sql.size(sql.concat(*sides)), *sides
         return rows.orderBy(*order).limit(min(self.thresholds.top, _MOST_TOP))
 
-    def too_large(self, what: str, crew: Crew) -> TooLargeError:
+    def too_large(self, what: str) -> TooLargeError:
         return TooLargeError(
-            f"One task's {what} are too many for the {memory.describe(self.budget(crew))} of "
+            f"One task's {what} are too many for the {memory.describe(current().budget)} of "
             "max_memory. Raise partitions= or the thresholds, or lower max_size."
         )
 
@@ -72,27 +69,24 @@ class Plan:
     def _ranking(self) -> str:
         return self.thresholds.by or "count"
 
-    def _result(self, sets: Sets, given: int, crew: Crew) -> Result[Any]:
+    def _result(self, sets: Sets, given: int) -> Result[Any]:
         table, n = self.totals.table, self.totals.n
         if not self.for_rules:
             sides, counts = {"items": np.arange(given, dtype=CODE)}, {"count": sets.counts[:given]}
             return Itemsets(lists=self.lists(sets), sides=sides, counts=counts, n=n, settings={})
-        generator, budget = (
-            RuleGenerator(sets, table, n, self.thresholds, crew, given),
-            self.budget(crew),
-        )
+        generator, budget = RuleGenerator(sets, table, n, self.thresholds, given), current().budget
         if not generator.size(budget).fits(budget):
-            raise self.too_large("rules", crew)
+            raise self.too_large("rules")
         return generator.rules()
 
     def _arrow_schema(self) -> pa.Schema:
         items = pa.list_(pa.int64() if self.loader.integers else pa.string())
-        columns = (Rule if self.for_rules else Itemset).__annotations__
+        columns = get_type_hints(Rule if self.for_rules else Itemset)
         numbers = {int: pa.int64(), float: pa.float64()}
         return pa.schema({name: numbers.get(kind, items) for name, kind in columns.items()})
 
 
-def chosen(lists: ItemLists, counts: Array, rows: Array, crew: Crew) -> Sets:
+def chosen(lists: ItemLists, counts: Array, rows: Array) -> Sets:
     """Some of the lists, with their counts."""
-    copy = lists.select(rows, crew).copy()
+    copy = lists.select(rows).copy()
     return Sets(copy.offsets, copy.codes, counts[rows])

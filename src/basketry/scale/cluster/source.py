@@ -15,13 +15,13 @@ from basketry.errors import DataError, OptionError
 from basketry.model.items import Item, clean
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
+from basketry.readers import pipeline, sources
 from basketry.readers.detect.layouts import choose_roles
 from basketry.readers.encode.assemble import assemble
 from basketry.readers.encode.grouping import clean_ids
-from basketry.readers.pipeline import transactions
 from basketry.readers.raw_table import RawTable
-from basketry.readers.sources import read
-from basketry.runtime.threads import Crew
+from basketry.readers.transforms.exclude import narrowed, present, wanted_items
+from basketry.runtime.context import loading
 from basketry.scale.cluster.tasks import Batches
 
 PIECE_BYTES = 1 << 26
@@ -44,18 +44,18 @@ class Loader:
     """Order lines that hold no item make no basket, but an empty list is one."""
     integers: bool
 
-    def pieces(self, batches: Batches, crew: Crew) -> Iterator[Piece]:
+    def pieces(self, batches: Batches) -> Iterator[Piece]:
         held, size = [], 0
         for batch in batches:
             held.append(batch)
             size += batch.nbytes
             if size >= PIECE_BYTES:
-                yield self._piece(held, size, crew)
+                yield self._piece(held, size)
                 held, size = [], 0
         if held:
-            yield self._piece(held, size, crew)
+            yield self._piece(held, size)
 
-    def _piece(self, batches: list[pa.RecordBatch], size: int, crew: Crew) -> Piece:
+    def _piece(self, batches: list[pa.RecordBatch], size: int) -> Piece:
         rows, given = pl.DataFrame(pa.Table.from_batches(batches)), self.reading
         if "highest" in rows:
             for low, high in rows.filter(pl.col("weight") != pl.col("highest"))[:1, 1:].rows():
@@ -69,12 +69,13 @@ class Loader:
             weight="weight" if "weight" in rows else None,
             item_separator=given.item_separator,
         )
-        loaded = read(rows, reading)
-        data = assemble((replace(b, skip_empty=self.from_lines) for b in loaded), reading, crew)
-        # An item that the whole has may be missing from a piece.
-        excluded = data.items.filter(data.items.cast(pl.String).is_in(as_names(given.exclude)))
-        narrowing = Reading(exclude=excluded.to_list(), max_basket_size=given.max_basket_size)
-        return Piece(transactions(data, narrowing, crew), excluded, size)
+        with loading():
+            loaded = pipeline.batches(sources.Source(rows), reading)
+            data = assemble((replace(b, skip_empty=self.from_lines) for b in loaded), reading)
+            # An item that the whole has may be missing from a piece.
+            wanted = wanted_items(data.table, present(data.table, given.exclude))
+            kept = narrowed(data, wanted, given.max_basket_size).without_unused()
+        return Piece(kept, data.items.filter(~wanted), size)
 
 
 class Source(NamedTuple):

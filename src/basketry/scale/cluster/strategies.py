@@ -1,11 +1,10 @@
 """Takes the census, and chooses how to go on."""
 
-from typing import Literal
-
 from pyspark.sql import DataFrame
 
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import notice
+from basketry.options.methods import Strategy
 from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
 from basketry.scale.cluster.by_data import MOST_CANDIDATES, fewest_pieces, mine_by_data
@@ -14,8 +13,6 @@ from basketry.scale.cluster.item_counts import count_items
 from basketry.scale.cluster.plan import Plan
 from basketry.scale.cluster.source import source_of
 from basketry.scale.shares import most_pieces
-
-Strategy = Literal["auto", "data", "task"]
 
 _CHEAP_CELLS = 1 << 25  # Shuffling so few costs little, and saves a pass.
 

@@ -1,14 +1,16 @@
 """The cores of a cluster, and what one task may use."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 
 import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
 
-from basketry.runtime import memory
-from basketry.runtime.threads import Crew, usable_cores
+from basketry.runtime.context import Context, using
+from basketry.runtime.memory import default_budget
+from basketry.runtime.threads import usable_cores
 
 Batches = Iterable[pa.RecordBatch]
 """What a task takes, and what it gives."""
@@ -25,10 +27,8 @@ def task_number() -> int:
     return int(TaskContext.get().partitionId())
 
 
-def task_crew() -> Crew:
-    return Crew(TaskContext.get().cpus())
-
-
-def task_budget(max_memory: int | None, crew: Crew) -> int:
-    """By default, the task's share of what one process could use on its machine."""
-    return max_memory or memory.budget(None) * crew.threads // max(crew.threads, usable_cores())
+def in_task(max_memory: int | None = None) -> AbstractContextManager[Context]:
+    """A task's context. By default, its memory is its share of what one process could use."""
+    cores = TaskContext.get().cpus()
+    share = default_budget() * cores // max(cores, usable_cores())
+    return using(threads=cores, budget=max_memory or share)

@@ -1,0 +1,80 @@
+"""How the work is done: with what resources, by which algorithm, and with which tests."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from basketry.options.declaration import Settings, option
+from basketry.options.values import BYTES, COUNT, choice, count, fraction
+
+Algorithm = Literal["auto", "apriori", "fpgrowth", "brute", "partition", "sampling"]
+Strategy = Literal["auto", "data", "task"]
+Correction = Literal["bonferroni", "bh"]
+
+
+@dataclass(frozen=True)
+class Resources(Settings):
+    TOPIC = "Resources"
+
+    max_memory: int | None = option(
+        BYTES,
+        'The most for a result, and for the baskets of a file: bytes, or text such as "2GB". The '
+        "default is half of what this process may use.",
+    )
+    threads: int | None = option(COUNT, "How many to use. The default is one for each core.")
+
+
+@dataclass(frozen=True)
+class Method(Settings):
+    TOPIC = "How to find it"
+
+    algorithm: Algorithm = option(
+        choice(get_args(Algorithm)),
+        '"auto", which is the fastest, and mines a file in pieces if it does not fit; "apriori", '
+        '"fpgrowth" or "brute"; or in pieces, "partition" or "sampling".',
+        "auto",
+    )
+
+
+@dataclass(frozen=True)
+class Cluster(Settings):
+    TOPIC = "How to find it"
+
+    strategy: Strategy = option(
+        choice(get_args(Strategy)),
+        '"data" leaves the baskets in place, and suits many baskets with few itemsets. "task" '
+        'shuffles them, and has no limit on the result. "auto" chooses.',
+        "auto",
+    )
+    partitions: int | None = option(
+        COUNT, 'Into how many groups to deal the items ("task") or the baskets ("data").'
+    )
+
+
+@dataclass(frozen=True)
+class Testing(Settings):
+    TOPIC = "What to find"
+
+    alpha: float = option(fraction("(0, 1)"), "The share of false discoveries to expect.", 0.05)
+    method: Correction = option(
+        choice(get_args(Correction)),
+        '"bonferroni", or "bh" for Benjamini and Hochberg\'s.',
+        "bonferroni",
+    )
+
+
+@dataclass(frozen=True)
+class Trials(Settings):
+    TOPIC = "What to test on"
+
+    k: int = option(
+        COUNT,
+        "How many items to suggest for each cart.",
+        5,
+        topic="What to suggest",
+        short_flag="-k",
+    )
+    test_share: float | None = option(
+        fraction("(0, 1)"), "Without `test`, the share of baskets to hold out. The default is 0.2."
+    )
+    max_trials: int = option(COUNT, "Test no more baskets than this, drawn at random.", 20_000)
+    seed: int = option(count(0), "Decides which baskets are held out, and what is hidden.", 0)

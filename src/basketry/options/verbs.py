@@ -1,0 +1,110 @@
+"""Which options each verb takes, for type checkers, `help()` and the command.
+
+Any of them may be None, which stands for one that is not given.
+"""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+from basketry.options.methods import Algorithm, Correction, Strategy
+from basketry.options.reading import LoadOptions
+from basketry.options.thresholds import Items, Kind, Ranking
+
+
+class ResourceOptions(TypedDict, total=False):
+    max_memory: int | str | None
+    threads: int | None
+
+
+class DataOptions(LoadOptions, ResourceOptions):
+    """Those of every verb that takes baskets."""
+
+
+class _Minimum(TypedDict, total=False):
+    min_support: float | None
+    min_count: int | None
+
+
+class _MaxSize(TypedDict, total=False):
+    max_size: int | None
+
+
+class _Confidence(TypedDict, total=False):
+    min_confidence: float | None
+
+
+class _SetLimits(_Minimum, _MaxSize, total=False):
+    min_size: int | None
+
+
+class _RuleLimits(_Confidence, total=False):
+    min_lift: float | None
+    max_antecedent: int | None
+    max_consequent: int | None
+
+
+class _SetChoice(_SetLimits, total=False):
+    containing: Items | None
+    top: int | None
+    kind: Kind | None
+
+
+class _RuleChoice(_RuleLimits, total=False):
+    antecedent: Items | None
+    consequent: Items | None
+    by: Ranking | None
+
+
+class ItemsetOptions(_SetChoice, DataOptions, total=False):
+    algorithm: Algorithm | None
+
+
+class RuleOptions(ItemsetOptions, _RuleChoice): ...
+
+
+class DiscoverOptions(_Confidence, _MaxSize, DataOptions, total=False):
+    alpha: float | None
+    min_count: int | None
+
+
+class SignificantOptions(DataOptions, total=False):
+    alpha: float | None
+    method: Correction | None
+
+
+class ExplainOptions(_SetLimits, _RuleLimits, DataOptions): ...
+
+
+class TraceOptions(_Minimum, _MaxSize, _Confidence, DataOptions): ...
+
+
+class LatticeOptions(_Confidence, DataOptions): ...
+
+
+class ItemsetLatticeOptions(_Minimum, DataOptions): ...
+
+
+class RecommenderOptions(_Minimum, _MaxSize, DataOptions, total=False):
+    consequent: Items | None
+
+
+class EvaluateOptions(_Minimum, _MaxSize, DataOptions, total=False):
+    k: int | None
+    test_share: float | None
+    max_trials: int | None
+    seed: int | None
+
+
+class SparkItemsetOptions(_SetChoice, total=False):
+    item: str | None
+    basket: str | Sequence[str] | None
+    weight: str | None
+    item_separator: str | None
+    exclude: Items | None
+    max_basket_size: int | None
+    strategy: Strategy | None
+    partitions: int | None
+    max_memory: int | str | None
+
+
+class SparkRuleOptions(SparkItemsetOptions, _RuleChoice): ...

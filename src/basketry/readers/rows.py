@@ -1,0 +1,104 @@
+"""The one loop over a table's rows. It applies `where=`, and reads what all layouts share."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.model.transactions import ID_JOINER
+from basketry.options.reading import Reading
+from basketry.readers.detect import heuristics
+from basketry.readers.detect.roles import Roles
+from basketry.readers.encode.batch import Batch, as_items, as_weights
+from basketry.readers.encode.grouping import clean_ids
+from basketry.readers.formats.files import blaming
+from basketry.readers.formats.frames import as_text
+from basketry.readers.raw_table import LINE, RawTable
+from basketry.readers.values.spellings import Numbers
+from basketry.readers.values.sql_expression import Expression
+from basketry.runtime.arrays import Array
+from basketry.runtime.context import notes
+
+
+class Rows(NamedTuple):
+    """Some rows of a table. A field is None if no option asks for it, and else as in `Batch`."""
+
+    cells: pl.DataFrame
+    keys: pl.Series | None
+    weights: Array | None
+    labels: pl.Series | None
+    values: pl.Series | None
+
+    def holding(self, items: Batch) -> Batch:
+        """The items that a layout found in these rows, with all else that is known of them."""
+        known = self._asdict()
+        return replace(items, lines=known.pop("cells")[LINE], **known)
+
+
+def rows_of(
+    table: RawTable,
+    roles: Roles,
+    reading: Reading,
+    columns: Iterable[int] = (),
+    *,
+    rest: bool = False,
+    trim: Callable[[pl.DataFrame], pl.DataFrame] = lambda cells: cells,
+) -> Iterator[Rows]:
+    """The rows that meet `where=`, a batch at a time.
+
+    Their cells are those of the columns that have a role, of the other `columns`, and if so asked
+    the `rest`. `trim` first drops the rows that are no data, such as a footer.
+    """
+    ids = {*roles.basket, roles.item}
+    where = Expression("where", reading.where, table, reading, ids) if reading.where else None
+    weights = None if roles.weight is None else Numbers(table, roles.weight, reading)
+    values = None if roles.value is None else Numbers(table, roles.value, reading)
+    needed = [*roles.taken, *columns, *(where.columns if where else ())]
+    with blaming(table.source):
+        for cells in map(trim, table.read(list(dict.fromkeys(needed)), rest)):
+            cells = where.filter(cells) if where else cells
+            yield Rows(
+                cells,
+                keys=_basket_keys(cells, table, roles.basket) if roles.basket else None,
+                weights=as_weights(weights.read(cells), f"Column {reading.weight!r}")
+                if weights
+                else None,
+                labels=None if roles.label is None else as_text(cells[str(roles.label)]),
+                values=values.floats(cells) if values else None,
+            )
+
+
+def without_totals(frame: pl.DataFrame) -> pl.DataFrame:
+    """A last row that alone starts with "Total" is no basket."""
+    if "0" not in frame or not frame.height or not heuristics.names_total(last := frame["0"][-1]):
+        return frame
+    is_total = (as_text(frame["0"]) == last).sum() == 1
+    notes().count("Skipped", is_total, "row", "of totals.")
+    return frame[:-1] if is_total else frame
+
+
+def _basket_keys(frame: pl.DataFrame, table: RawTable, columns: Sequence[int]) -> pl.Series:
+    parts = [_key_part(frame[str(at)]) for at in columns]
+    name = " or ".join(str(table.names[at]) for at in columns)
+    if len(parts) == 1:
+        return called(parts[0], name)
+    joined = pl.concat_str(map(clean_ids, parts), separator=ID_JOINER)
+    return called(pl.select(joined).to_series(), name)
+
+
+def called(values: pl.Series, name: object) -> pl.Series:
+    """For messages. Polars would take a name such as "^x$" for a pattern."""
+    return values.alias(str(name).removeprefix("^"))
+
+
+def _key_part(values: pl.Series) -> pl.Series:
+    if values.dtype.is_nested():
+        raise DataError(f"A basket id cannot be a {values.dtype}. Choose another column.")
+    if values.dtype.is_numeric():
+        with suppress(DataError):
+            return as_items(values, "")
+        values = values.fill_nan(None) if values.dtype.is_float() else values
+    return as_text(values)
