@@ -14,6 +14,7 @@ from basketry.model.items import LATER, ItemTable, Windows
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
+from basketry.model.windowing import windowed_baskets
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array, allocate
 from basketry.runtime.context import current, pool
@@ -93,7 +94,7 @@ def known_rows(data: Transactions, markers: Array) -> Array | None:
     values, known = data.measurements, None
     for column in np.unique(markers[markers != NO_MARKER]) - len(data.table):
         assert values is not None
-        atoms = values.baskets.lists
+        atoms = values.lists
         own = (atoms.codes >= values.starts[column]) & (atoms.codes < values.starts[column + 1])
         has = np.diff(offsets_of(own)[atoms.offsets]) > 0
         known = has if known is None else known & has
@@ -127,7 +128,7 @@ def with_items_of(data: Transactions, other: ItemTable) -> Transactions:
         if other.has_intervals and events.measurements is None:
             raise DataError("These rules have intervals. Load the events with value=.")
         same = events is timeline.events
-        return data if same else replace(timeline, events=events).baskets(data.weights)
+        return data if same else windowed_baskets(replace(timeline, events=events), data.weights)
     if other.ancestors is not None and data.table.ancestors is None:
         if other.unlisted.members:
             raise DataError(
@@ -173,7 +174,7 @@ def _by_runs(values: Measurements, starts: Array, ends: Array, first: int) -> Im
     widths = np.maximum(0, np.searchsorted(edges, ends) - lowest)
     covered = np.arange(widths.sum()) + np.repeat(lowest - offsets_of(widths)[:-1], widths)
     items = first + np.repeat(np.arange(len(starts)), widths)
-    return Implied(values.baskets.lists.arrays, kinds, grouped(covered, items, len(edges)))
+    return Implied(values.lists.arrays, kinds, grouped(covered, items, len(edges)))
 
 
 def _extended(data: Transactions, table: ItemTable, codes: Array, implied: Implied) -> Transactions:

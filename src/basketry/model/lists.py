@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.lists import count_cells, gather
+from basketry.kernels.reading.baskets import TALLY, tidy
 from basketry.kernels.reading.derived_items import Lists
 from basketry.model import arrow
 from basketry.model.items import ItemTable
-from basketry.runtime.arrays import Array, allocate
+from basketry.runtime.arrays import Array, allocate, allocate_zeros
 from basketry.runtime.context import pool
 
 CODE = np.uint32
@@ -82,6 +83,11 @@ class ItemLists:
         held: Array = np.bincount(rows, minlength=len(self)) == len(codes)
         return held
 
+    def subset(self, rows: Array, weights: Array) -> tuple["ItemLists", Array]:
+        """These lists, and each item's count among them, given their `weights`."""
+        kept, same = self.select(rows).copy(), np.arange(len(self.table), dtype=CODE)
+        return as_sets(self.table, kept.offsets, kept.codes, same, weights)
+
     def as_column(self) -> pl.Series:
         """A Polars list column of the items' codes."""
         return arrow.lists(self.offsets, pl.Series(self.codes))
@@ -137,3 +143,27 @@ class Selection:
 
         pool().map_brief("Copying", copy, range(len(self.pieces)))
         return offsets, cells
+
+
+def as_sets(
+    table: ItemTable, offsets: Array, items: Array, codes: Array, weights: Array
+) -> tuple[ItemLists, Array]:
+    """Lists of `codes[items]` without repeats, and each item's count. This overwrites the input.
+
+    The code `len(table)` drops an item.
+    """
+    lists, sizes = ItemLists(table, offsets, items), allocate(len(offsets) - 1, np.int64)
+    # Each block needs its own count of every item, so many items allow only a few blocks.
+    blocks = lists.blocks(min(pool().threads, len(items) // (8 * len(table) + 1) + 1))
+    tallies = allocate_zeros(len(blocks) * (len(table) + 1), TALLY).reshape(len(blocks), -1)
+
+    def tidy_block(signals: Array, at: int) -> int:
+        return tidy(signals, blocks[at], lists.arrays, codes, weights, tallies[at], sizes)
+
+    ends = pool().map("Loading", tidy_block, range(len(blocks)), steps=len(items))
+    starts = [offsets[first] for first, _ in blocks]
+    np.cumsum(sizes, out=offsets[1:])
+    for (first, last), start, end in zip(blocks, starts, ends, strict=True):
+        items.data[offsets[first] : offsets[last]] = items.data[start:end]
+    counts = tallies["count"].sum(axis=0)[:-1]
+    return ItemLists(table, offsets, items[: offsets[-1]]), counts

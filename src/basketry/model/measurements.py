@@ -1,6 +1,6 @@
 """The numbers behind the intervals, and which cells of a table are known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from basketry.model.items import ItemTable
-from basketry.model.lists import CODE, offsets_of
-from basketry.model.transactions import Transactions
+from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.runtime.arrays import Array
 
 
@@ -20,8 +19,10 @@ class Measurements:
     Atoms are sorted by subject and then by number, so an interval is a run of them.
     """
 
-    baskets: Transactions
-    """The same baskets again, with atoms for items."""
+    lists: ItemLists
+    """The atoms of each basket."""
+    counts: Array
+    """By atom: how many baskets have it."""
     subjects: pl.Series
     starts: Array
     """Where each subject's atoms start, and at last where they all end."""
@@ -48,16 +49,21 @@ class Measurements:
         codes[atoms["row"].to_numpy()] = first.to_numpy().cumsum() - 1
         table = ItemTable.of_size(distinct.height)
         return cls(
-            Transactions.from_codes(table, offsets.copy(), cells.copy(), codes, weights),
+            *as_sets(table, offsets.copy(), cells.copy(), codes, weights),
             subjects,
             offsets_of(np.bincount(distinct["subject"].to_numpy(), minlength=len(subjects))),
             distinct["number"].to_numpy(),
         )
 
+    def only(self, rows: Array, weights: Array) -> Self:
+        """For these baskets, which have these weights."""
+        lists, counts = self.lists.subset(rows, weights)
+        return replace(self, lists=lists, counts=counts)
+
     @cached_property
     def totals(self) -> Array:
         """By subject: how many values it has. For a column, the rows where it is known."""
-        return np.diff(offsets_of(self.baskets.item_counts)[self.starts])
+        return np.diff(offsets_of(self.counts)[self.starts])
 
     def places(self, subjects: pl.Series) -> pl.Series:
         """Null for a name that is no subject."""
@@ -67,7 +73,7 @@ class Measurements:
     def distribution(self, subject: int) -> tuple[Array, Array]:
         """The subject's distinct numbers, rising, and the baskets that have each."""
         atoms = slice(self.starts[subject], self.starts[subject + 1])
-        numbers, counts = self.numbers[atoms], self.baskets.item_counts[atoms]
+        numbers, counts = self.numbers[atoms], self.counts[atoms]
         present = (counts > 0) & ~np.isnan(numbers)
         return numbers[present], counts[present]
 

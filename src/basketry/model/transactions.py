@@ -5,25 +5,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from basketry.errors import OptionError
 from basketry.feedback import plural
-from basketry.kernels.reading.baskets import TALLY, tidy
 from basketry.model import arrow
 from basketry.model.items import Item, ItemTable
-from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
+from basketry.model.measurements import Measurements
+from basketry.model.timeline import Timeline
 from basketry.options.methods import Resources
-from basketry.runtime.arrays import Array, allocate, allocate_zeros
-from basketry.runtime.context import pool, using
+from basketry.runtime.arrays import Array
+from basketry.runtime.context import using
 from basketry.runtime.forks import require_threads
-
-if TYPE_CHECKING:
-    from basketry.model.measurements import Measurements
-    from basketry.model.timeline import Timeline
 
 ID_JOINER = "\x1f"
 """Stands between the parts of an id that comes from several columns."""
@@ -44,9 +41,9 @@ class Transactions:
     """What loading chose, dropped or merged."""
     negative_quantities: int = 0
     """How many lines or cells of the source had one."""
-    measurements: "Measurements | None" = None
+    measurements: Measurements | None = None
     """For a table, or with `value=`."""
-    timeline: "Timeline | None" = None
+    timeline: "Timeline[Transactions] | None" = None
     """For events."""
 
     @classmethod
@@ -58,25 +55,8 @@ class Transactions:
         codes: Array,
         weights: Array,
     ) -> Self:
-        """Make sets of baskets whose items are `codes[items]`, where `len(table)` is no item.
-
-        This takes over `offsets` and `items`.
-        """
-        lists, sizes = ItemLists(table, offsets, items), allocate(len(offsets) - 1, np.int64)
-        # A block has its own tally of every item, which must be worth its while.
-        blocks = lists.blocks(min(pool().threads, len(items) // (8 * len(table) + 1) + 1))
-        tallies = allocate_zeros(len(blocks) * (len(table) + 1), TALLY).reshape(len(blocks), -1)
-
-        def tidy_block(signals: Array, at: int) -> int:
-            return tidy(signals, blocks[at], lists.arrays, codes, weights, tallies[at], sizes)
-
-        ends = pool().map("Loading", tidy_block, range(len(blocks)), steps=len(items))
-        starts = [offsets[first] for first, _ in blocks]
-        np.cumsum(sizes, out=offsets[1:])
-        for (first, last), start, end in zip(blocks, starts, ends, strict=True):
-            items.data[offsets[first] : offsets[last]] = items.data[start:end]
-        counts = tallies["count"].sum(axis=0)[:-1]
-        return cls(ItemLists(table, offsets, items[: offsets[-1]]), counts, weights)
+        """Baskets from the arguments of `as_sets`, which takes over `offsets` and `items`."""
+        return cls(*as_sets(table, offsets, items, codes, weights), weights)
 
     def __len__(self) -> int:
         return self._n
@@ -129,19 +109,16 @@ class Transactions:
         if keep.all():
             return self
         rows = np.flatnonzero(keep)
-        lists = self.lists.select(rows).copy()
         weights = self.weights[rows] if len(self.weights) else UNWEIGHTED
         ids = None if self.ids is None else self.ids.gather(rows)
-        same = np.arange(len(self.table), dtype=CODE)
-        kept = self.from_codes(self.table, lists.offsets, lists.codes, same, weights)
-        values = self.measurements
+        lists, counts = self.lists.subset(rows, weights)
         return replace(
             self,
-            lists=kept.lists,
-            item_counts=kept.item_counts,
+            lists=lists,
+            item_counts=counts,
             weights=weights,
             ids=ids,
-            measurements=values and replace(values, baskets=values.baskets.subset(keep)),
+            measurements=self.measurements and self.measurements.only(rows, weights),
             timeline=self.timeline and self.timeline.only(rows),
         )
 

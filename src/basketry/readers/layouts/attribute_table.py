@@ -49,7 +49,7 @@ def attribute_table(source: Source, reading: Reading) -> Transactions:
     atoms = values.select(pl.when(known).then("subject").alias("subject"), "number")
     measurements = Measurements.of(names, atoms, offsets, cells.ravel(), weights)
     items, codes = _item_table(values.with_columns(subject=names.gather(values["subject"])))
-    gaps = (measurements.totals < len(measurements.baskets)).tolist()
+    gaps = (measurements.totals < (weights.sum() if len(weights) else rows.size)).tolist()
     items = replace(
         items, columns=dict(zip(names, gaps, strict=True)), missing=tuple(map(str, reading.missing))
     )

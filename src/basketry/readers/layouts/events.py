@@ -11,6 +11,7 @@ from basketry.kernels.reading.windows import Moments, count_up_to, mark_apart
 from basketry.model.items import Windows
 from basketry.model.timeline import Timeline
 from basketry.model.transactions import UNWEIGHTED, Transactions
+from basketry.model.windowing import windowed_baskets
 from basketry.options.durations import spelled
 from basketry.options.reading import Reading
 from basketry.readers.encode.assemble import assemble
@@ -45,7 +46,7 @@ def event_windows(source: Source, reading: Reading) -> Transactions:
     listed = transformed(assemble([Batch(records["item"], **optional)], reading), reading)
     held = records.estimated_size() + BASKET_BYTES * (len(records) + 2 * len(trials))
     most_cells = int(guard().budget - held) // CELL_BYTES
-    data = Timeline(listed, spans, edges, trials, most_cells).baskets(weights)
+    data = windowed_baskets(Timeline(listed, spans, edges, trials, most_cells), weights)
     ids = [hosts.gather(moments.hosts), pl.Series("time", moments.times).cast(pl.Datetime("us"))]
     return replace(
         data.without_unused(),
