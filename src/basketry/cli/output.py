@@ -6,6 +6,7 @@ from typing import Any
 
 from basketry.feedback import notice, plural
 from basketry.model import display
+from basketry.model.columns import usual_ranking
 from basketry.model.patterns import Rules
 from basketry.model.result import Result
 from basketry.readers.sources import Source
@@ -43,7 +44,7 @@ def show(result: Result[Any], output: Path | None, sort: str | None, head: int |
     if sort:
         rows = result.with_measures(sort).sort(sort, limit=head)
     else:
-        rows = display.shown_rows(result, head or 0) if on_screen else result[:head]
+        rows = result.preview(head or 0) if on_screen else result[:head]
     sort = sort or result.settings.get("by")
     if output:
         rows.write(output)
@@ -74,7 +75,7 @@ def _order(result: Result[Any], sort: str | None, head: int | None) -> str | Non
     """The column to sort by. The first rows of an unranked result would be arbitrary."""
     ranked = result.folds or "top" in result.settings  # Then it comes in its own order.
     if sort is None and head is not None and not ranked:
-        return "lift" if "lift" in result.columns else "count"
+        return usual_ranking(result.columns, "count")
     return sort
 
 
@@ -82,13 +83,10 @@ def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> No
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False)
-    console.print(
-        f"{plural(len(result), result.NOUN)} from {plural(result.n, 'basket')}"
-        + f", by {sort}" * bool(len(rows) and sort),
-        style="bold",
-    )
+    heading = f"{plural(len(result), result.NOUN)} from {plural(result.n, 'basket')}"
+    console.print(f"{heading}, by {sort}" if len(rows) and sort else heading, style="bold")
     if len(rows):
-        console.print(display.as_table(rows, console.width, also=sort))
+        console.print(display.as_table(rows.for_screen(console.width, also=sort)))
     if left_out := len(result) - len(rows):
         console.print(
             f"{left_out:,} more not shown. Use --head for more rows, or -o FILE for all.",

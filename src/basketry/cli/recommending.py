@@ -131,7 +131,7 @@ def _print_suggestions(found: "pl.DataFrame") -> None:
     if found.is_empty():
         notice("There is nothing to suggest.")
         return
-    carts = ["cart"] * ("cart" in found)
+    carts = ["cart"] if "cart" in found else []
     shown = found.head(_SCREEN_ROWS) if carts else found
     rows = [
         [

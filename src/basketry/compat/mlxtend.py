@@ -18,7 +18,6 @@ from basketry.errors import DataError, OptionError
 from basketry.extras import require
 from basketry.mining.rule_generation import RuleGenerator
 from basketry.mining.subsets import with_subsets
-from basketry.model import display
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Rules
@@ -165,7 +164,7 @@ def _itemsets(
         threads=threads,
     )
     if verbose:
-        print(display.summary(sets))
+        print(sets.summary())
     frame = sets.to_polars(["support", "items"]).sort(pl.col("items").list.len(), "items")
     columns = frame["items"].explode(empty_as_null=False).to_numpy().astype(np.int64)
     items = _objects(df.columns.tolist())[columns] if use_colnames else columns

@@ -10,7 +10,7 @@ from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import sides_of
 from basketry.mining.counting import count_lists, matched
 from basketry.mining.subsets import check_room, item_hashes, numbered, prints_of
-from basketry.model import exclusions
+from basketry.model import intervals
 from basketry.model.derived_items import grouped, markers_of, with_markers
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists
@@ -24,7 +24,7 @@ _WORK_BYTES = 120  # For each way to put one more marker into a set.
 def wider_lists(lists: ItemLists, wanted: bool) -> Lists:
     """As `Traits.wider`, among the items that are itemsets by themselves."""
     singles = lists.codes[lists.offsets[:-1][(lists.sizes() == 1) & wanted]]
-    codes, wider = exclusions.containments(lists.table, singles)
+    codes, wider = intervals.containments(lists.table, singles)
     return grouped(codes.to_numpy(), wider.to_numpy(), len(lists.table))
 
 

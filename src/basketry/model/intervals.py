@@ -6,6 +6,9 @@ A *span* is `39`, `30..45`, `<=25`, `>=60`, or for a bin `[18..30)` and `<18`.
 import numpy as np
 import polars as pl
 
+from basketry.model.items import ItemTable
+from basketry.runtime.arrays import Array
+
 _NUMBER = r"-?(?:[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?|inf)"
 _BETWEEN = rf"{_NUMBER}|{_NUMBER}\.\.{_NUMBER}|\[{_NUMBER}\.\.{_NUMBER}\)"
 _KEY = rf"(?s)^(?<subject>.*?)(?:(?:=| @ )(?<between>{_BETWEEN})|(?: @ )?(?<open>[<>]=?{_NUMBER}))$"
@@ -42,3 +45,19 @@ def bounds(spans: pl.Series) -> dict[str, pl.Series]:
         "low": pl.Series(np.where(where("^<"), -np.inf, low)),
         "high": pl.Series(np.where(where("^>"), np.inf, high)),
     }
+
+
+def containments(table: ItemTable, codes: Array) -> pl.DataFrame:
+    """Each `code` among these with each `wider` interval among them, the narrowest first."""
+    intervals = table.rows().with_row_index("code")[codes].drop_nulls("low")
+    intervals = intervals.select("code", "subject", "low", "high")
+    return (
+        intervals.join(intervals, "subject", suffix="_wider")
+        .filter(
+            pl.col("code_wider") != pl.col("code"),
+            pl.col("low_wider") <= pl.col("low"),
+            pl.col("high_wider") >= pl.col("high"),
+        )
+        .sort("code", "high_wider", "low_wider", descending=[False, False, True])
+        .select("code", wider="code_wider")
+    )

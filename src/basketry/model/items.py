@@ -31,7 +31,7 @@ TRAITS: dict[str, Any] = {
 
 
 def clean(text: pl.Series) -> pl.Series:
-    """Trim and normalise text. What is left empty becomes null. Most text is handed back."""
+    """Trim and normalise text. What is left empty becomes null. Clean text is not copied."""
     trimmed, sizes = text.str.strip_chars(), text.str.len_bytes().to_numpy()
     if sizes.all() and np.array_equal(sizes, trimmed.str.len_chars().to_numpy()):
         return text
@@ -79,16 +79,16 @@ class ItemTable:
     columns: Mapping[str, bool] = field(default_factory=dict)
     """If the items come from a table, its columns, and whether each has gaps."""
     missing: tuple[str, ...] = ()
-    """What marked those gaps, if that was not the usual."""
+    """The `missing=` values that marked those gaps."""
     windows: Windows | None = None
     """If the items are events, how far before and after a moment they lie."""
     unlisted: Unlisted = field(default_factory=Unlisted)
     sources: Mapping[Path, str] = field(default_factory=dict)
-    """The files that it came from, which no output may replace, each with what it holds."""
+    """The files that no output may replace, each with what it holds: "basket", "rule", …"""
 
     @classmethod
     def of_size(cls, size: int) -> Self:
-        """For codes that nobody will see."""
+        """A table of the integers below `size`, for lists that are never shown."""
         return cls(pl.int_range(size, eager=True))
 
     def __len__(self) -> int:
@@ -112,8 +112,9 @@ class ItemTable:
     @cached_property
     def exclusions(self) -> Array:
         """Which items may not go together, as in `kernels.search.exclusions`."""
-        plain = self.traits is None and self.ancestors is None
-        return NO_EXCLUSIONS if plain else exclusions.groups_by_item(self)
+        if self.traits is None and self.ancestors is None:
+            return NO_EXCLUSIONS
+        return exclusions.groups_by_item(self.rows(), self.ancestry(), bool(self.columns))
 
     def clashing(self, code: int) -> Array:
         """Whether each item may not go with this one."""
@@ -151,8 +152,8 @@ class ItemTable:
         """A table like this one with these `rows` for its items, and the code of each row."""
         rows = pl.concat([parts[0].clear(), *parts], how="diagonal_relaxed")
         rows = rows.with_row_index("row").sort("key")
-        for twin in rows["key"].filter(rows["key"] == rows["key"].shift())[:1]:
-            raise DataError(f"Two different items would both be called {twin!r}. Rename one.")
+        if len(twins := rows["key"].filter(rows["key"] == rows["key"].shift())):
+            raise DataError(f"Two different items would both be called {twins[0]!r}. Rename one.")
         codes = np.empty(rows.height, np.uint32)
         codes[rows["row"].to_numpy()] = np.arange(rows.height)
         traits = rows.select(*TRAITS)
@@ -199,12 +200,10 @@ class ItemTable:
         return replace(self, sources={**self.sources, **sources})
 
     def later(self, items: Iterable[Item]) -> list[Item]:
-        """Among events, what is named for the right side of a rule lies ahead."""
-        return (
-            [LATER + str(item).removeprefix(LATER) for item in items]
-            if self.has_sides
-            else [*items]
-        )
+        """The keys of items named as consequents. For events, these start with `LATER`."""
+        if not self.has_sides:
+            return list(items)
+        return [LATER + str(item).removeprefix(LATER) for item in items]
 
     def codes(self, items: Iterable[Item], option: str) -> Array:
         """The codes of the items that an option names, each by its key or its label."""
@@ -217,8 +216,8 @@ class ItemTable:
         found = wanted.join(
             known.unique("name", keep="first"), "name", "left", maintain_order="left"
         )
-        for unknown in found.filter(pl.col("code").is_null())["name"][:1]:
-            self._refuse(unknown or "", option)
+        if len(unknown := found.filter(pl.col("code").is_null())["name"]):
+            self._refuse(unknown[0] or "", option)
         return found["code"].to_numpy()
 
     def _refuse(self, item: str, option: str) -> None:

@@ -1,6 +1,6 @@
-"""The two kinds of result."""
+"""The kinds of result. The fields of a row are columns that `model.columns` declares."""
 
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from basketry.kernels.rules.measures import MEASURES
 from basketry.model.items import Item
@@ -28,8 +28,8 @@ class _Rule(NamedTuple):
     conviction: float
 
 
-class _FurtherColumns:
-    """The columns that only some results have are attributes, so every row unpacks alike."""
+class FurtherColumns:
+    """Makes attributes of the columns that only some results have, so all rows unpack alike."""
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(
@@ -44,11 +44,11 @@ class _FurtherColumns:
         return {**super()._asdict(), **vars(self)}  # type: ignore[misc]
 
 
-class Itemset(_FurtherColumns, _Itemset):
+class Itemset(FurtherColumns, _Itemset):
     """One row of `Itemsets`. Any further column is an attribute too."""
 
 
-class Rule(_FurtherColumns, _Rule):
+class Rule(FurtherColumns, _Rule):
     """One row of `Rules`. `count` of the `n` baskets hold both sides.
 
     Any further column, such as `p_value`, is an attribute too.
@@ -60,7 +60,6 @@ class Itemsets(Result[Itemset]):
 
     NOUN = "itemset"
     ROW = Itemset
-    LABELS: ClassVar = {"item_labels": "items"}
 
 
 class Rules(Result[Rule]):
@@ -69,7 +68,7 @@ class Rules(Result[Rule]):
     NOUN = "rule"
     ROW = Rule
     FURTHER_MEASURES = tuple(MEASURES)
-    LABELS: ClassVar = {"antecedent_labels": "antecedent", "consequent_labels": "consequent"}
+    N_MAY_VARY = True
 
 
 Mined = TypeVar("Mined", Itemsets, Rules)

@@ -1,8 +1,7 @@
 """The order of a sorted result."""
 
-from collections.abc import Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,34 +11,32 @@ from basketry.model.lists import CODE, ItemLists
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import pool
 
-if TYPE_CHECKING:
-    from basketry.model.result import Result
+
+class TieBreakers(NamedTuple):
+    counts: Array
+    n: int
+    """No count is higher."""
+    lists: ItemLists
+    sides: list[Array]
 
 
 def rank(
-    result: "Result[Any]", by: Sequence[str], descending: list[bool], limit: int | None
+    keys: list[pl.Series], descending: list[bool], limit: int | None, by: TieBreakers
 ) -> Array:
-    """The result's rows in order: by these columns, then count, size and items."""
-    result.check_columns(by)
-    if not set(by).isdisjoint([*result.sides, *result.LABELS]):
-        raise OptionError("sort takes counts and measures. Ties are put in item order.")
+    """The first rows in order: by the keys, then by count, size and items."""
     if not isinstance(limit, Integral | None):
         raise OptionError(f"limit takes a whole number, not {limit!r}.")
     if limit is not None and limit < 0:
         raise OptionError(f"The number of rows to keep cannot be negative, but is {limit}.")
-    frame = result.to_polars(by).fill_nan(None)
-    keys = [frame[name] for name in by]
     rows = _contenders(keys[0], descending[0], limit)
-    sides = [side[rows] for side in result.sides.values()]
-    places = _item_order(result.lists, sides)
-    # Sorting takes as long as it has columns, so each tie-breaker shares one where it can.
-    counts, sizes = result.counts["count"][rows], sum(map(result.lists.sizes, sides))
-    room = 2 * result.lists.longest + 1
+    sides = [side[rows] for side in by.sides]
+    places = _item_order(by.lists, sides)
+    # Each column slows the sort, so count and size are packed into one integer if they fit.
+    counts, sizes = by.counts[rows], sum(map(by.lists.sizes, sides))
+    base = 2 * by.lists.longest + 1
     in_order = sum(places[side].astype(np.uint64) << 32 * at for at, side in enumerate(sides[::-1]))
     ties = (
-        [sizes - counts * room, in_order]
-        if result.n * room < 1 << 63
-        else [-counts, sizes, in_order]
+        [sizes - counts * base, in_order] if by.n * base < 1 << 63 else [-counts, sizes, in_order]
     )
     columns = [*(key.gather(rows) for key in keys), *ties]
     frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})

@@ -1,6 +1,7 @@
-"""What itemsets and rules have in common: a table whose columns are made when asked for."""
+"""What every kind of result has in common: a table whose columns are made when asked for."""
 
 import os
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,8 +16,10 @@ from basketry.extras import require
 from basketry.feedback import plural
 from basketry.kernels.rules.measures import MEASURES
 from basketry.model import display
+from basketry.model.columns import COLUMNS, declared, with_role
 from basketry.model.lists import ItemLists, Selection
-from basketry.model.ranking import rank
+from basketry.model.ranking import TieBreakers, rank
+from basketry.model.transactions import Transactions
 from basketry.options.methods import Resources
 from basketry.options.values import whole_number
 from basketry.runtime import memory
@@ -25,8 +28,6 @@ from basketry.runtime.context import pool
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from basketry.model.transactions import Transactions
 
 Row = TypeVar("Row")
 
@@ -37,11 +38,13 @@ _BATCH_ROWS = 1 << 18
 class Result(Generic[Row]):
     NOUN: ClassVar[str]
     ROW: ClassVar[Any]
-    LABELS: ClassVar[Mapping[str, str]]
-    """For each column of labels, the column of items that it names."""
-
+    """A named tuple, whose fields are the columns that every result of this kind has."""
     FURTHER_MEASURES: ClassVar[Sequence[str]] = ()
     """Columns that are computed only when asked for by name."""
+    N_MAY_VARY: ClassVar[bool] = False
+    """Whether each row may be counted over its own number of baskets."""
+    LABELS: ClassVar[Mapping[str, str]]
+    """For each column of labels, the column of items that it names. It follows from `ROW`."""
 
     lists: ItemLists
     sides: Mapping[str, Array]
@@ -56,8 +59,8 @@ class Result(Generic[Row]):
     """Whether rows have been left out since it was mined."""
     why_empty: str | None = None
     """For a result that was mined with no rows, the reason."""
-    values: Mapping[str, Array] = field(default_factory=dict)
-    """Columns that do not follow from the counts, such as `expected_count`."""
+    values: Mapping[str, Array | pl.Series] = field(default_factory=dict)
+    """Its statistics: columns that do not follow from the counts, such as `expected_count`."""
     measures: tuple[str, ...] = ()
     """Further measures that frames, files and tables are to have."""
     annotations: Mapping[str, pl.Series] = field(default_factory=dict)
@@ -65,10 +68,14 @@ class Result(Generic[Row]):
     folds: bool = False
     """Whether a table for people shows the `varied` rows rather than the first."""
 
+    def __init_subclass__(cls) -> None:
+        cls.LABELS = {COLUMNS[name].labels: name for name in with_role("items", cls.ROW._fields)}
+
     @property
     def columns(self) -> list[str]:
         labels = () if self.lists.table.labels is None else self.LABELS
-        return [*self.ROW._fields, *self.values, *self.measures, *labels, *self.annotations]
+        further = [*self.values, *self.measures, *labels, *self.annotations]
+        return list(dict.fromkeys([*self.ROW._fields, *further]))
 
     def __len__(self) -> int:
         return len(self.counts["count"])
@@ -96,10 +103,12 @@ class Result(Generic[Row]):
         return next(iter(self.take(np.array([index]))))
 
     def __repr__(self) -> str:
-        return display.as_text(self)
+        shown, width = self.preview(), shutil.get_terminal_size((100, 24)).columns
+        return display.as_text(self.summary(), shown.for_screen(width), self._footer(shown), width)
 
     def _repr_html_(self) -> str:
-        return display.as_html(self)
+        shown = self.preview()
+        return display.as_html(self.summary(), shown.for_screen(), self._footer(shown))
 
     def head(self, rows: int = 10) -> Self:
         """The first rows."""
@@ -139,26 +148,23 @@ class Result(Generic[Row]):
         )
         if not names or len(directions) != len(names):
             raise OptionError("sort takes some columns, and one direction for all or for each.")
-        return self.take(rank(self, names, directions, limit))
+        self.check_columns(names)
+        if not set(names).isdisjoint([*self.sides, *self.LABELS]):
+            raise OptionError("sort takes counts and measures. Ties are put in item order.")
+        keys = self.to_polars(names).fill_nan(None)
+        ties = TieBreakers(self.counts["count"], self.n, self.lists, list(self.sides.values()))
+        return self.take(rank([keys[name] for name in names], directions, limit, ties))
 
     def with_measures(self, *names: str) -> Self:
         """The same rows, with more measures among the columns of every frame, file and table."""
         self.check_columns(names)
-        return replace(
-            self,
-            measures=tuple(
-                dict.fromkeys([*self.measures, *(n for n in names if n not in self.columns)])
-            ),
-        )
+        new = dict.fromkeys(name for name in names if name not in self.columns)
+        return replace(self, measures=(*self.measures, *new))
 
     def varied(self, rows: int = 10) -> Self:
         """The first rows, passing over any with an item that two of them already have."""
-        offsets, codes, seen, chosen = (
-            self.lists.offsets,
-            self.lists.codes,
-            Counter[int](),
-            list[int](),
-        )
+        offsets, codes = self.lists.offsets, self.lists.codes
+        seen, chosen = Counter[int](), list[int]()
         for row, sides in enumerate(zip(*self.sides.values(), strict=True)):
             if len(chosen) >= rows:
                 break
@@ -189,12 +195,10 @@ class Result(Generic[Row]):
             if self.LABELS.get(name, name) in self.sides
         }
         size = 8 * len(self) * len(names) + 16 * sum(side.cells for side in lists.values())
-        if size > (
-            budget := Resources.of({"max_memory": max_memory}).max_memory or memory.default_budget()
-        ):
+        budget = Resources.of({"max_memory": max_memory}).max_memory or memory.default_budget()
+        if size > budget:
             raise TooLargeError(
-                f"As a frame, {plural(len(self), self.NOUN)} would take "
-                f"{memory.describe(size)}, "
+                f"As a frame, {plural(len(self), self.NOUN)} would take {memory.describe(size)}, "
                 f"and max_memory is {memory.describe(budget)}. Ask for fewer rows or columns, "
                 "or use .write() or .batches(), which work piece by piece."
             )
@@ -225,6 +229,34 @@ class Result(Generic[Row]):
         from basketry.storage.write import write
 
         write(self, path)
+
+    def summary(self) -> str:
+        settings = ", ".join(f"{name}={value}" for name, value in self.settings.items())
+        cut = "some rows left out" if self.cut and not self.folds else ""
+        remarks = "; ".join(filter(None, [settings, cut]))
+        text = f"{plural(len(self), self.NOUN)} from {plural(self.n, 'basket')}"
+        return f"{text} ({remarks})" if remarks else text
+
+    def preview(self, rows: int = 10) -> Self:
+        return self.varied(rows) if self.folds else self.head(rows)
+
+    def for_screen(self, width: int = 100, also: str | None = None) -> pl.DataFrame:
+        """The items, by their labels if they have any; the usual columns; and the column `also`."""
+        hidden = {name for column in self.values for name in declared(column).hides}
+        if "n" not in self.counts:  # It is the same in every row.
+            hidden.add("n")
+        if width < 80 and len(self.sides) > 1:  # The items need the room more.
+            hidden.add("support")
+        present = set(self.columns) - hidden
+        usual = [name for name, column in COLUMNS.items() if column.screen and name in present]
+        sides = [name for name in self.LABELS if name in present] or list(self.sides)
+        frame = self.to_polars([*sides, *usual, *self.measures, *filter(None, [also])])
+        return frame.rename(self.LABELS, strict=False)
+
+    def _footer(self, shown: Self) -> str:
+        more = len(self) - len(shown)
+        folded = ", with those whose items are already shown twice" if self.folds else ""
+        return f"… and {more:,} more{folded}" if more else self.why_empty or ""
 
     def select_lists(self, column: str) -> Selection:
         return self.lists.select(self.sides[self.LABELS.get(column, column)])
@@ -268,7 +300,7 @@ class Result(Generic[Row]):
             self, sides=sides, counts=counts, values=values, annotations=notes, cut=cut, folds=False
         )
 
-    def also_from(self, data: "Transactions | None") -> Self:
-        """The same rows, which will not be written over the files of these baskets either."""
+    def also_from(self, data: Transactions | None) -> Self:
+        """The same rows, whose `write` also refuses to replace the files of these baskets."""
         table = self.lists.table.with_sources({} if data is None else data.table.sources)
         return replace(self, lists=replace(self.lists, table=table))

@@ -21,7 +21,7 @@ def as_json(values: pl.Series) -> pl.Series:
 
 
 def as_cells(values: pl.Series, for_csv: bool) -> pl.Series:
-    """A column of somebody's own, with its name, in a form that a spreadsheet will not run."""
+    """A column of users' data, and its name, in a form that a spreadsheet will not run."""
     if values.dtype.is_nested():
         values = as_json(values).alias(values.name)
     if not (values.dtype.is_numeric() or values.dtype == pl.Boolean):
@@ -32,6 +32,11 @@ def as_cells(values: pl.Series, for_csv: bool) -> pl.Series:
     return (_csv_texts(values) if values.dtype == pl.String else values).alias(name)
 
 
+def from_cells(texts: pl.Series) -> pl.Series:
+    """Without the apostrophe that `as_cells` puts before what looks like a formula."""
+    return texts.str.replace(r"^'(\s*[=+@-])", "${1}")
+
+
 def _csv_texts(texts: pl.Series) -> pl.Series:
     inert = texts.str.replace(r"^\s*[=+@-]", "'${0}").str.replace_all('"', '""')
     return inert.str.replace(r'(?s)^.*[",\r\n].*$', '"${0}"')
@@ -39,8 +44,8 @@ def _csv_texts(texts: pl.Series) -> pl.Series:
 
 def write_text(kind: str, frames: Iterable[pl.DataFrame], file: IO[bytes], **options: Any) -> None:
     """As CSV, with these options of Polars, or as JSON Lines."""
-    # Polars would go round a gzip stream, and hide a closed pipe. One buffer serves all the
-    # frames, because fresh memory is slow to touch.
+    # Given the file, Polars would bypass gzip, and hide a closed pipe. One buffer serves all the
+    # frames, because new memory is slow on first use.
     text = io.BytesIO()
     for at, frame in enumerate(frames):
         text.seek(0)

@@ -13,7 +13,6 @@ import polars as pl
 from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.model.disclosure import disclosed
 from basketry.model.items import LATER, TRAITS, ItemTable, Unlisted, Windows
-from basketry.model.patterns import Itemsets
 from basketry.model.result import Result
 
 VERSION = 3
@@ -56,7 +55,7 @@ def read_metadata(file: IO[bytes]) -> dict[str, Any]:
 
 
 def described_table(about: dict[str, Any], integers: bool) -> ItemTable:
-    """The keys that earlier formats lack have defaults."""
+    """The item table in a Parquet file's metadata. What earlier versions lack has defaults."""
     labels, traits, ancestors = about["labels"], about.get("traits"), about.get("ancestors")
     key, windows = pl.Int64 if integers else pl.String, about.get("windows")
     return ItemTable(
@@ -75,8 +74,8 @@ def constant_columns(result: Result[Any]) -> dict[str, pl.Expr]:
     table = result.lists.table
     lengths = zip(_WINDOWS, table.windows or (), strict=False)
     columns = {name: pl.lit(length / 1e6) for name, length in lengths if length}
-    # A rule has its own `n`. An itemset does not show that its rules would need one.
-    if isinstance(result, Itemsets) and table.has_gaps and disclosed(result)[0].has_gaps:
+    # Rules reveal gaps by their differing `n`. Itemsets cannot, so they need this flag.
+    if not result.N_MAY_VARY and table.has_gaps and disclosed(result)[0].has_gaps:
         columns[_GAPS] = pl.lit(True)
     return columns
 

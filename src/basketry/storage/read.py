@@ -6,7 +6,7 @@ import os
 import zlib
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,41 +14,35 @@ import polars.selectors as cs
 
 from basketry.errors import DataError
 from basketry.model import arrow
+from basketry.model.columns import COLUMNS, with_role
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
-from basketry.model.patterns import Itemsets, Mined, Rules
+from basketry.model.patterns import Itemsets, Rules
 from basketry.model.result import Result
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import current
 from basketry.runtime.forks import require_threads
+from basketry.storage.encoding import from_cells
 from basketry.storage.formats import Format, as_path, format_of, is_zipped
 from basketry.storage.metadata import CONSTANTS, described_table, read_metadata, with_constants
 from basketry.storage.sheets import read_sheet
 from basketry.storage.unzipping import read_whole
 
-_VALUES = "expected_count", "adjusted_lift", "excess_low", "p_value"
-_UNREADABLE = (
-    OSError,
-    EOFError,
-    zlib.error,
-    pl.exceptions.PolarsError,
-    ValueError,
-    KeyError,
-    TypeError,
-)
+_BROKEN = OSError, EOFError, zlib.error, pl.exceptions.PolarsError, ValueError, KeyError, TypeError
+Kind = TypeVar("Kind", bound=Result[Any])
 
 
 def read_itemsets(path: str | os.PathLike[str]) -> Itemsets:
     """Itemsets that `write` saved, in any of its formats, or Spark in a folder of Parquet parts."""
-    return _read(Itemsets, as_path(path))
+    return read(Itemsets, as_path(path))
 
 
 def read_rules(path: str | os.PathLike[str]) -> Rules:
     """Rules that `write` saved, in any of its formats, or Spark in a folder of Parquet parts."""
-    return _read(Rules, as_path(path))
+    return read(Rules, as_path(path))
 
 
-def _read(kind: type[Mined], path: Path) -> Mined:
+def read(kind: type[Kind], path: Path) -> Kind:
     require_threads()
     form = None if path.is_dir() else format_of(path)
     try:
@@ -57,7 +51,7 @@ def _read(kind: type[Mined], path: Path) -> Mined:
         with _opened(path) as file:
             about = read_metadata(file) if form == "parquet" else {}
             return _result(kind, _scan(kind, form, file, str(path)), about, path)
-    except _UNREADABLE as error:
+    except _BROKEN as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
 
@@ -69,17 +63,14 @@ def _scan_parts(folder: Path) -> pl.LazyFrame:
 
 
 def _opened(path: Path) -> IO[bytes]:
-    """Polars maps an ordinary file into memory, which is quicker than a copy.
-
-    It goes by the system's position in the file, which a buffer would hide.
-    """
+    """Unbuffered, since Polars maps a file into memory from the operating system's position."""
     if is_zipped(path):
         with gzip.open(path) as file:
             return io.BytesIO(read_whole(file, str(path), current().budget))
     return path.open("rb", buffering=0) if path.is_file() else io.BytesIO(path.read_bytes())
 
 
-def _scan(kind: type[Mined], form: Format, file: IO[bytes], name: str) -> pl.LazyFrame:
+def _scan(kind: type[Kind], form: Format, file: IO[bytes], name: str) -> pl.LazyFrame:
     file.seek(0)
     start = file.read(1000)
     blank = not (start.strip() or file.read().strip())
@@ -108,14 +99,14 @@ def _sheet(file: IO[bytes], name: str) -> pl.DataFrame:
 
 
 def _collect(kind: type[Result[Any]], frame: pl.LazyFrame, about: dict[str, Any]) -> pl.DataFrame:
-    """The columns that count. Texts become numbers on the way, which all the cores can share."""
+    """Read the stored columns. Casting within the query lets Polars use every core."""
     ours = _known_columns(kind)
     frame = frame.rename(lambda name: own if (own := name.strip().lower()) in ours else name)
     present = frame.collect_schema()
     if missing := [name for name in _needed(kind) if name not in present]:
         raise ValueError(f"it lacks the columns {', '.join(missing)}")
-    derived = {*kind.ROW._fields, *kind.FURTHER_MEASURES, *(kind.LABELS if about else ())}
-    derived -= {*_needed(kind)}
+    measures = with_role("measure", [*kind.ROW._fields, *kind.FURTHER_MEASURES])
+    derived = {*measures, *(kind.LABELS if about else ())}
     names: list[str] = list(kind.LABELS.values())
     sides, types = pl.col(names), {present[name] for name in names}
     if types == {pl.String()}:
@@ -125,28 +116,30 @@ def _collect(kind: type[Result[Any]], frame: pl.LazyFrame, about: dict[str, Any]
     return (
         frame.drop(derived & present.keys())
         .filter(pl.any_horizontal(pl.col(_needed(kind)).is_not_null()))
-        .with_columns(sides, pl.col(*_count_columns(kind)).cast(pl.Int64))
+        .with_columns(sides, pl.col(*with_role("count", kind.ROW._fields)).cast(pl.Int64))
         .collect()
     )
 
 
 def _known_columns(kind: type[Result[Any]]) -> set[str]:
-    return {*kind.ROW._fields, *kind.FURTHER_MEASURES, *kind.LABELS, *_VALUES, *CONSTANTS}
+    statistics = with_role("statistic")
+    return {*kind.ROW._fields, *kind.FURTHER_MEASURES, *kind.LABELS, *statistics, *CONSTANTS}
 
 
-def _annotations(kind: type[Result[Any]], frame: pl.DataFrame, typed: bool) -> dict[str, pl.Series]:
-    """The columns that somebody added. A spreadsheet's empty ones are none."""
-    added = (column for column in frame if column.name not in _known_columns(kind))
-    return {c.name: c if typed else _typed(c) for c in added if typed or c.count()}
+def _needed(kind: type[Result[Any]]) -> list[str]:
+    """The columns without which a file holds no result of this kind."""
+    return [name for name in kind.ROW._fields if COLUMNS[name].role != "measure"]
 
 
-def _further_measures(kind: type[Result[Any]], scan: pl.LazyFrame) -> tuple[str, ...]:
-    saved = (name.strip().lower() for name in scan.collect_schema())
-    return tuple(n for n in saved if n in kind.FURTHER_MEASURES and n not in kind.ROW._fields)
+def _statistic(cells: pl.Series, typed: bool) -> Array | pl.Series:
+    values = cells.cast(COLUMNS[cells.name].dtype)
+    if values.dtype == pl.String and not typed:
+        return from_cells(values)
+    return values.to_numpy() if values.dtype.is_float() else values
 
 
 def _typed(column: pl.Series) -> pl.Series:
-    """Text as numbers, if that loses nothing, as it would of "007"."""
+    """Text as numbers, unless that would lose something, such as the zeros of "007"."""
     if column.dtype == pl.String and not column.str.contains(r"^[+-]?0\d|\d{19}").any():
         for kind in pl.Int64, pl.Float64:
             if (numbers := column.cast(kind, strict=False)).count() == column.count():
@@ -154,15 +147,7 @@ def _typed(column: pl.Series) -> pl.Series:
     return column
 
 
-def _needed(kind: type[Result[Any]]) -> list[str]:
-    return [*kind.LABELS.values(), *_count_columns(kind)]
-
-
-def _count_columns(kind: type[Result[Any]]) -> list[str]:
-    return [name for name in kind.ROW._fields if name.endswith("count") or name == "n"]
-
-
-def _lists(kind: type[Mined], frame: pl.DataFrame) -> tuple[Array, pl.Series, pl.Series | None]:
+def _lists(kind: type[Kind], frame: pl.DataFrame) -> tuple[Array, pl.Series, pl.Series | None]:
     """Each side's row among some lists of items; those lists; and any labels of theirs."""
     lists = pl.concat(frame.select(*kind.LABELS.values()).iter_columns())
     labelled = set(kind.LABELS) <= set(frame.columns)
@@ -190,14 +175,14 @@ def _decoded(cells: pl.Series, item: type[pl.DataType]) -> pl.Series:
         raise ValueError('a cell of items is no JSON array such as ["jam","tea"]') from None
 
 
-def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any], path: Path) -> Mined:
+def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: Path) -> Kind:
     frame, sides = _collect(kind, scan, about), list(kind.LABELS.values())
-    counts = {name: frame[name] for name in _count_columns(kind)}
+    counts = {name: frame[name] for name in with_role("count", kind.ROW._fields)}
     n = counts["n"]
     total = about.get("n", n.max() or 0)
     if (n == total).all():
         del counts["n"]
-    elif kind is Itemsets:
+    elif not kind.N_MAY_VARY:
         raise ValueError("its rows were counted over different numbers of baskets")
     rows, lists, labels = _lists(kind, frame)
     sizes = lists.list.len()
@@ -227,6 +212,9 @@ def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any], path: 
             offsets_of(lists.list.len().to_numpy()),
         )
     rows = rows.reshape(len(sides), frame.height)
+    schema = scan.collect_schema()
+    saved, typed = [name.strip().lower() for name in schema], {*schema.dtypes()} != {pl.String()}
+    added = frame.drop(_known_columns(kind), strict=False)
     return kind(
         lists=ItemLists(table, offsets, codes),
         sides=dict(zip(sides, rows, strict=True)),
@@ -235,12 +223,13 @@ def _result(kind: type[Mined], scan: pl.LazyFrame, about: dict[str, Any], path: 
         settings=about.get("settings", {}),
         cut=about.get("cut", False),
         folds=about.get("folds", False),
-        values={name: frame[name].cast(pl.Float64).to_numpy() for name in _VALUES if name in frame},
+        values={n: _statistic(frame[n], typed) for n in with_role("statistic") if n in frame},
         why_empty=about.get("why_empty"),
-        measures=_further_measures(kind, scan),
-        annotations=_annotations(
-            kind, frame, typed={*scan.collect_schema().dtypes()} != {pl.String()}
+        measures=tuple(
+            n for n in saved if n in kind.FURTHER_MEASURES and n not in kind.ROW._fields
         ),
+        # The empty columns of a spreadsheet are no annotations.
+        annotations={c.name: c if typed else _typed(c) for c in added if typed or c.count()},
     )
 
 

@@ -13,6 +13,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from basketry.feedback import progress
+from basketry.model.columns import declared
 from basketry.model.result import Result
 from basketry.runtime.context import pool, using
 from basketry.runtime.forks import require_threads
@@ -107,6 +108,8 @@ def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFr
         quote = pl.when(pl.first().str.contains('[",]')).then(pl.lit('"')).otherwise(quote)
     array = pl.concat_str(quote, pl.lit("["), pl.first(), pl.lit("]"), quote)
     constants = constant_columns(result)
+    text = [name for name in result.values if declared(name).dtype == pl.String]
+    foreign = {*result.annotations, *text}  # These may hold anything.
     for batch in _batches(result):
         frame = batch.to_polars([name for name in result.columns if name not in items])
         for name, texts in items.items():
@@ -115,8 +118,6 @@ def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFr
             joined = result.lists.select(rows).series(texts).list.join(",")
             frame = frame.hstack(joined.to_frame().select(array.alias(name))[places])
         frame = frame[result.columns].with_columns(**constants)
-        if result.annotations:
-            frame = pl.DataFrame(
-                [as_cells(c, quoted) if c.name in result.annotations else c for c in frame]
-            )
+        if foreign:
+            frame = pl.DataFrame([as_cells(c, quoted) if c.name in foreign else c for c in frame])
         yield frame

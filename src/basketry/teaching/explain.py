@@ -13,7 +13,7 @@ from basketry.api.loading import baskets_in
 from basketry.api.verb import verb
 from basketry.feedback import first_few, percent, plural
 from basketry.mining.counting import recounted
-from basketry.model import exclusions, intervals
+from basketry.model import intervals
 from basketry.model.derived_items import known_rows, markers_of, with_items_of
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
@@ -125,7 +125,7 @@ def _wider(data: Transactions, left: list[int], right: list[int], lift: float) -
     """The commonest of the wider rules that have at least this lift."""
     if not data.table.has_intervals:
         return None
-    pairs = exclusions.containments(data.table, np.arange(len(data.table)))
+    pairs = intervals.containments(data.table, np.arange(len(data.table)))
     ways = [[code, *pairs.filter(code=code)["wider"]] for code in left + right]
     rules = [(way[: len(left)], way[len(left) :]) for way in islice(product(*ways), 1, None)]
     counted = recounted(_uncounted(data.table, rules), data)

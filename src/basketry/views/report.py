@@ -17,6 +17,7 @@ from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.feedback import plural
 from basketry.kernels.rules.measures import MEASURES
+from basketry.model.columns import declared
 from basketry.model.disclosure import disclosed, is_common, items_in_rows
 from basketry.model.items import LATER
 from basketry.model.patterns import Rules
@@ -37,36 +38,6 @@ _FINDINGS, _GROUPS, _ITEMS, _DOTS = 8, 12, 15, 2000
 _LAYOUTS = {NARROWEST: 14, 560: 20, 780: 26, 1020: 32}
 """The widths that figures are laid out for, each with the number of rules in its network."""
 _TABLE_BYTES, _SCATTER_BYTES = 3_000_000, 1_000_000  # Plotly itself takes 5 MB.
-_COLUMNS = {
-    "count": ("Baskets", "How many baskets hold all of the rule’s items."),
-    "support": ("Support", "Their share of all baskets that the rule is counted over."),
-    "confidence": (
-        "Confidence",
-        "Of the baskets with the left side, the share that have the right side too.",
-    ),
-    "lift": (
-        "Lift",
-        "Confidence divided by the right side’s share of all baskets. At 1, the two sides "
-        "are unrelated.",
-    ),
-    "leverage": (
-        "Leverage",
-        "Support, less what it would be if the two sides were unrelated. It favours rules that "
-        "are both common and strong.",
-    ),
-    "conviction": (
-        "Conviction",
-        "How many times as often the rule would fail if the two sides were unrelated. ∞ means "
-        "that it never fails.",
-    ),
-    "expected_count": ("Expected", "The baskets that basket sizes and shorter rules would give."),
-    "adjusted_lift": ("Adjusted lift", "Baskets divided by expected baskets."),
-    "excess_low": ("Excess", "A 95% lower bound on the baskets beyond those expected."),
-    "p_value": (
-        "p-value",
-        "How likely so many baskets are by chance, before correction for the search.",
-    ),
-}
 
 
 @verb
@@ -147,7 +118,7 @@ def _render(rules: Rules, shortlist: Shortlist, baskets: Transactions | None, ti
 
 
 def _shrunk(make: Callable[[int], Any], most: int, budget: int) -> Any:
-    """Long names leave room for fewer rules."""
+    """`make(most)`, or with fewer rules if its JSON would take more than `budget` bytes."""
     while (
         size := len(json.dumps(made := make(most), ensure_ascii=False).encode())
     ) > budget and most > 1:
@@ -157,8 +128,8 @@ def _shrunk(make: Callable[[int], Any], most: int, budget: int) -> Any:
 
 def _table(shortlist: Shortlist, most: int) -> dict[str, Any]:
     rules, frame = shortlist.rules, shortlist.best(most)
-    usual = ["count", "support", "confidence", "lift"]
-    usual += [] if "expected_count" in rules.values else ["leverage", "conviction"]
+    hidden = {name for column in rules.values for name in declared(column).hides_in_report}
+    usual = [name for name in rules.ROW._fields if declared(name).meaning and name not in hidden]
     names = dict.fromkeys([*usual, *rules.values, *rules.measures, shortlist.by])
     codes = pl.concat(frame[side] for side in SIDES).explode(empty_as_null=False).unique().sort()
     table = rules.lists.table
@@ -184,24 +155,22 @@ def _table(shortlist: Shortlist, most: int) -> dict[str, Any]:
 
 
 def _column(values: pl.Series, unit: str) -> dict[str, Any]:
-    name = values.name
+    name, column = values.name, declared(values.name)
     formula = f"{MEASURES[name].__doc__}." if name in MEASURES else ""
-    title, meaning = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), formula))
-    # JSON has no infinity and no NaN, but JavaScript reads them from text.
-    numbers = (
-        values.to_list()
-        if values.dtype.is_integer()
-        else [
-            float(f"{value:.7g}") if math.isfinite(value) else json.dumps(value)
-            for value in values.fill_null(math.nan)
-        ]
-    )
+    cells = values.to_list()
+    if values.dtype == pl.String:
+        cells = [visible(text or "") for text in cells]
+    elif not values.dtype.is_integer():
+        # JSON has no infinity and no NaN, but JavaScript reads them from text.
+        numbers = values.cast(pl.Float64).fill_null(math.nan)
+        cells = [float(f"{x:.7g}") if math.isfinite(x) else json.dumps(x) for x in numbers]
     return {
         "name": name,
-        "title": findings.reworded(title, unit),
-        "meaning": findings.reworded(meaning, unit),
-        "formula": name not in _COLUMNS,
-        "values": numbers,
+        "title": findings.reworded(column.title or name.replace("_", " ").capitalize(), unit),
+        "meaning": findings.reworded(column.meaning or formula, unit),
+        "formula": not column.meaning,
+        "text": values.dtype == pl.String,
+        "values": cells,
     }
 
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from basketry.errors import OptionError
 from basketry.feedback import item_list, percent, plural
+from basketry.model.columns import declared, usual_ranking
 from basketry.model.items import LATER
 from basketry.model.patterns import Rules
 from basketry.views.grouping import groups_of
@@ -30,20 +31,19 @@ class Shortlist:
     def __init__(self, rules: Rules, by: str | None = None) -> None:
         if not isinstance(rules, Rules):
             raise OptionError(f"This takes rules, not {type(rules).__name__}.")
-        usual = "excess_low" if "excess_low" in rules.values else "leverage"
-        self.by: str = by or rules.settings.get("by", usual)
-        # Of a mirrored pair, the more confident direction is the one to tell.
+        self.by: str = by or rules.settings.get("by", usual_ranking(rules.values, "leverage"))
+        # Of a ⇒ b and b ⇒ a, the more confident comes first.
         self.rules = rules.with_measures(self.by).sort(self.by, "confidence")
         self.names: list[str] = rules.lists.table.names.to_list()
 
     @property
     def measure(self) -> str:
         """What the rules are ranked by, in words."""
-        return {"excess_low": "excess over expectation"}.get(self.by, self.by.replace("_", " "))
+        return declared(self.by).ranks_as or self.by.replace("_", " ")
 
     @cached_property
     def of_events(self) -> bool:
-        """Rules from a file other than Parquet show it only by their items' names."""
+        """Whether the items are events. Outside Parquet, only their names reveal that."""
         left, right = (
             {self.names[item].startswith(LATER) for item in self.by_item[side]["item"]}
             for side in SIDES
@@ -65,7 +65,7 @@ class Shortlist:
 
     def best(self, most: int = MOST_RULES) -> pl.DataFrame:
         """The strongest overall and for each item, and the highest by the usual measures."""
-        return self.frame(np.sort(self._by_claim[:most]))
+        return self.frame(np.sort(self._by_priority[:most]))
 
     def varied(self, most: int, per_item: int) -> list[Row]:
         """The strongest, with one rule for each itemset and only so many for each item."""
@@ -114,11 +114,11 @@ class Shortlist:
         total = len(self.rules)
         if shown < total:
             return f"Showing {shown:,} of {total:,} rules: {how}."
-        return f"Showing {'all ' * (total > 1)}{plural(total, 'rule')}."
+        return f"Showing {'all ' if total > 1 else ''}{plural(total, 'rule')}."
 
     @cached_property
     def _subjects(self) -> set[int]:
-        """What the rules are about, such as a chosen consequent. These cannot come too often."""
+        """The items that the rules are about, such as a chosen consequent. No limit holds them."""
         few, many = sorted(self.by_item.values(), key=len)
         totals = pl.concat([few, many]).group_by("item").agg(pl.col("rules").sum())
         everywhere = totals.filter(pl.col("rules") == len(self.rules))["item"]
@@ -126,22 +126,27 @@ class Shortlist:
         return {*everywhere, *targets}
 
     @cached_property
-    def _by_claim(self) -> Any:
-        """Places in the ranking, from the best claim to be shown to the worst."""
+    def _by_priority(self) -> Any:
+        """Positions in the ranking, with those most worth showing first."""
         if len(self.rules) <= _PER_MEASURE:
             return np.arange(len(self.rules))
         place = pl.int_range(1, pl.len() + 1)
         overall = pl.select(row=pl.int_range(min(len(self.rules), MOST_RULES), dtype=pl.UInt32))
-        claims = [overall.with_columns(claim=place / (MOST_RULES / 2))]
+        priorities = [overall.with_columns(priority=place / (MOST_RULES / 2))]
         for name in ("support", "confidence", "lift"):
             values = self.rules.to_polars(name).fill_nan(None).with_row_index("row")
             highest = values.top_k(_PER_MEASURE, by=[name, "row"], reverse=[False, True])
             highest = highest.sort(name, "row", descending=[True, False], nulls_last=True)
-            claims.append(highest.select("row", claim=place / _PER_MEASURE))
+            priorities.append(highest.select("row", priority=place / _PER_MEASURE))
         for items in self.by_item.values():
             rows = items.explode("row", empty_as_null=False)
-            claims.append(rows.select("row", claim=place.over("item") / _PER_ITEM))
-        return pl.concat(claims).sort("claim", "row")["row"].unique(maintain_order=True).to_numpy()
+            priorities.append(rows.select("row", priority=place.over("item") / _PER_ITEM))
+        return (
+            pl.concat(priorities)
+            .sort("priority", "row")["row"]
+            .unique(maintain_order=True)
+            .to_numpy()
+        )
 
     def _tallies(self, side: str) -> Iterator[pl.DataFrame]:
         start = 0

@@ -1,9 +1,10 @@
 """What every task is told, and how it turns the itemsets that it holds into rows of the result."""
 
 from dataclasses import dataclass
-from typing import Any, get_type_hints
+from typing import Any
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
@@ -13,6 +14,7 @@ from pyspark.sql.types import StructType
 from basketry.errors import TooLargeError
 from basketry.kernels.search.listing import Sets
 from basketry.mining.rule_generation import RuleGenerator
+from basketry.model.columns import COLUMNS
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Itemset, Itemsets, Rule
 from basketry.model.result import Result
@@ -81,9 +83,9 @@ class Plan:
 
     def _arrow_schema(self) -> pa.Schema:
         items = pa.list_(pa.int64() if self.loader.integers else pa.string())
-        columns = get_type_hints(Rule if self.for_rules else Itemset)
-        numbers = {int: pa.int64(), float: pa.float64()}
-        return pa.schema({name: numbers.get(kind, items) for name, kind in columns.items()})
+        types = {pl.List: items, pl.Int64: pa.int64(), pl.Float64: pa.float64()}
+        names = Rule._fields if self.for_rules else Itemset._fields
+        return pa.schema({name: types[COLUMNS[name].dtype] for name in names})
 
 
 def chosen(lists: ItemLists, counts: Array, rows: Array) -> Sets:

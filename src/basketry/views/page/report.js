@@ -19,7 +19,7 @@ function element(tag, properties, ...children) {
 
 const table = JSON.parse(find("#table-data").textContent);
 const allRules = [...table.antecedent.keys()];
-const values = Object.fromEntries(table.columns.map((c) => [c.name, c.values.map(Number)]));
+const values = Object.fromEntries(table.columns.map((c) => [c.name, c.text ? c.values : c.values.map(Number)]));
 const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
 const items = new Map(
   Object.entries(table.items).map(([code, [name, key, count, antecedent, consequent]]) => [
@@ -36,6 +36,7 @@ const [whole, onePlace, twoPlaces, threeDigits] = [places(0), places(1), places(
 const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 function format(name, value) {
+  if (typeof value === "string") return value;
   if (Number.isNaN(value)) return "n/a";
   if (name.endsWith("count") && Number.isInteger(value)) return whole(value);
   if (PERCENTAGES.includes(name)) {
@@ -86,9 +87,10 @@ function selectRules() {
   const tests = filters();
   const order = find("#order").value;
   const [key, sign] = [values[order], view.descending ? -1 : 1];
+  const rising = (a, b) => (key[a] > key[b]) - (key[a] < key[b]); // Numbers or text.
   view.rules = allRules
     .filter((rule) => tests.every((test) => test(rule)))
-    .sort((a, b) => Number.isNaN(key[a]) - Number.isNaN(key[b]) || sign * (key[a] - key[b]) || a - b);
+    .sort((a, b) => Number.isNaN(key[a]) - Number.isNaN(key[b]) || sign * rising(a, b) || a - b);
   for (const heading of findAll("th[data-column]")) {
     const direction = view.descending ? "descending" : "ascending";
     heading.ariaSort = heading.dataset.column === order ? direction : null;

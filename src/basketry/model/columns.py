@@ -1,0 +1,110 @@
+"""Every column of a result. Storage, display, ranking and reports follow these declarations.
+
+A kind of result lists its own as the fields of its row, and may carry any statistic besides.
+"""
+
+from collections.abc import Collection
+from typing import Any, Literal, NamedTuple
+
+import polars as pl
+
+from basketry.kernels.rules.measures import MEASURES
+
+Role = Literal["items", "count", "measure", "statistic"]
+"""A measure follows from the counts, so it is computed when asked for. The others are stored."""
+
+
+class Column(NamedTuple):
+    role: Role
+    dtype: Any = pl.Float64
+    screen: str = ""
+    """Its format on a screen. Without one, it is shown only on request."""
+    title: str = ""
+    """Its heading in a report, if that is not its name."""
+    meaning: str = ""
+    """Its entry in a report's glossary. Without one, a report shows a row's field on request."""
+    hides: Collection[str] = ()
+    """The columns that it makes needless on a screen."""
+    hides_in_report: Collection[str] = ()
+    ranks_as: str = ""
+    """If rows are ranked by it unless the user chooses, what to call that."""
+    labels: str = ""
+    """For items, the column of their labels."""
+
+
+# A screen has them in this order. Of those that rank, the last that a result has wins.
+COLUMNS = {
+    "items": Column("items", pl.List, labels="item_labels"),
+    "antecedent": Column("items", pl.List, labels="antecedent_labels"),
+    "consequent": Column("items", pl.List, labels="consequent_labels"),
+    "count": Column(
+        "count", pl.Int64, "{:,}", "Baskets", "How many baskets hold all of the rule’s items."
+    ),
+    "antecedent_count": Column("count", pl.Int64),
+    "consequent_count": Column("count", pl.Int64),
+    "n": Column("count", pl.Int64, "{:,}"),
+    "support": Column(
+        "measure",
+        screen="{:.3g}",
+        meaning="Their share of all baskets that the rule is counted over.",
+    ),
+    "confidence": Column(
+        "measure",
+        screen="{:.3f}",
+        meaning="Of the baskets with the left side, the share that have the right side too.",
+    ),
+    "lift": Column(
+        "measure",
+        screen="{:,.2f}",
+        meaning="Confidence divided by the right side’s share of all baskets. At 1, the two sides "
+        "are unrelated.",
+        ranks_as="lift",
+    ),
+    "leverage": Column(
+        "measure",
+        meaning="Support, less what it would be if the two sides were unrelated. It favours rules "
+        "that are both common and strong.",
+    ),
+    "conviction": Column(
+        "measure",
+        meaning="How many times as often the rule would fail if the two sides were unrelated. "
+        "∞ means that it never fails.",
+    ),
+    "expected_count": Column(
+        "statistic",
+        screen="{:,.1f}",
+        title="Expected",
+        meaning="The baskets that basket sizes and shorter rules would give.",
+        hides=("support", "lift", "p_value"),
+        hides_in_report=("leverage", "conviction"),
+    ),
+    "adjusted_lift": Column(
+        "statistic", screen="{:,.2f}", meaning="Baskets divided by expected baskets."
+    ),
+    "excess_low": Column(
+        "statistic",
+        title="Excess",
+        meaning="A 95% lower bound on the baskets beyond those expected.",
+        ranks_as="excess over expectation",
+    ),
+    "p_value": Column(
+        "statistic",
+        screen="{:.2g}",
+        title="p-value",
+        meaning="How likely so many baskets are by chance, before correction for the search.",
+    ),
+}
+COLUMNS |= {name: Column("measure") for name in MEASURES if name not in COLUMNS}
+
+
+def declared(name: str) -> Column:
+    """A column that somebody added to a file has the defaults."""
+    return COLUMNS.get(name, Column("statistic"))
+
+
+def with_role(role: Role, names: Collection[str] = COLUMNS) -> list[str]:
+    return [name for name in names if COLUMNS[name].role == role]
+
+
+def usual_ranking(names: Collection[str], default: str) -> str:
+    return next((n for n in reversed(COLUMNS) if n in names and COLUMNS[n].ranks_as), default)
