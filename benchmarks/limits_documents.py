@@ -95,6 +95,7 @@ def _hierarchy_case(name, write, size, expect="linear", file="x.csv"):
 _AWKWARD_HTML = {
     "unclosed <div>s": partial(_numbered, "<div>w{}"),
     "unclosed <b>s before paragraphs": partial(_numbered, "<p><b id={}>", end="<p>x"),
+    "stray end tags": partial(_numbered, "<div>w{}", end="</p>"),
     "attributes of one tag": partial(_numbered, "<a b{}=c "),
     "unclosed comments": partial(_numbered, "<!-- {}"),
 }

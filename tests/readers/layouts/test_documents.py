@@ -128,7 +128,10 @@ def test_encodings(site):
     ("page", "terms"),
     [
         ("<meta charset=latin1>œuf".encode("cp1252"), "œuf"),
-        ('<meta content="text/html; charset=KOI8-R">чай'.encode("koi8-r"), "чай"),
+        ('<meta http-equiv=content-type content="charset=KOI8-R">чай'.encode("koi8-r"), "чай"),
+        ("<meta charset=iso-2022-kr>tea", "tea"),
+        ('<title/><script src="a.js" />tea<svg><style>no</style><title>jam</title>', "tea jam"),
+        ("<template><div>no</template>tea</p>jam</html>milk", "tea jam milk"),
         *[(f"<meta charset={label}>thé", "thé") for label in ("utf-16", "rot13", "idna", "nope")],
         ("<!-- <meta charset=koi8-r> -->thé", "thé"),
         ("tea<!-->jam <!-- a > no --!> milk<!-- no", "teajam milk"),
@@ -143,6 +146,22 @@ def test_encodings(site):
 )
 def test_odd_markup(site, page, terms):
     assert read(site({"a.html": page}))["a.html"] == set(terms.split())
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<meta charset=utf-8>café au lait".encode("cp1252"),
+        "<p>чай и кофе".encode("cp1251") * 50,
+        "<p>これは日本語のページです。".encode("shift_jis") * 50,
+        "<p>这是一个中文网页。".encode("gbk") * 50,
+        bytes(range(1, 256)) * 50,
+    ],
+    ids=range(5),
+)
+def test_an_encoding_is_not_guessed(site, page):
+    with pytest.raises(bk.DataError, match="declares no other encoding"):
+        read(site({"a.html": page}))
 
 
 def test_odd_links(site):

@@ -100,6 +100,8 @@ def test_tags_that_are_left_open(file):
     bodies = [tag * size for tag in ("<div>", "<ul><li>", "<table><td>", "<svg>", "<a ", "<", "&")]
     bodies.append("".join(f"<p><b id={at}>" for at in range(size // 10)) + "<p>x" * size)
     bodies.append("<p " + " ".join(f"a{at}" for at in range(size)))
+    bodies += [tag * size + "</i>" * size for tag in ("<div>", "<svg>", "<svg><desc><b>")]
+    bodies += [tag * size for tag in ("<script/>", "<title ><br></title>")]
     pages = [f"{body}><a href=jam>tea" for body in bodies]
     pages += [
         "<a href=jam>tea" + tag * size for tag in ("<!--", "<script>", "<template>", "<a b='")
@@ -108,7 +110,7 @@ def test_tags_that_are_left_open(file):
     script = f"""import basketry as bk
 for layout, item in ("text", "tea"), ("links", "jam"):
     print(bk.load({str(folder)!r}, layout=layout).count([[item]]))"""
-    assert python("-c", script).stdout.split() == ["[13]", "[13]"]
+    assert python("-c", script).stdout.split() == ["[18]", "[18]"]
 
 
 def test_a_long_base_is_not_repeated_past_the_budget(file):

@@ -1,6 +1,5 @@
 """Reads an HTML page, and finds where its links lead. Nothing here opens a link's target."""
 
-import codecs
 import posixpath
 import re
 from collections import Counter
@@ -11,6 +10,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from basketry.errors import DataError, TooLargeError
+from basketry.extras import require
 from basketry.options.reading import Reading
 from basketry.readers.formats.html_text import links
 from basketry.readers.formats.text_files import name_of, open_file, text_blocks
@@ -19,21 +19,6 @@ from basketry.runtime import memory
 from basketry.runtime.context import guard, notes
 
 _PAGE_SHARE = 32  # A page of nothing but distinct links takes so many times its size.
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-_CHARSET = re.compile(
-    rb"""<!--.*?-->|<meta\s[^>]*?charset\s*=\s*["']?\s*(?:x-)?([\w:.-]+)""",
-    re.DOTALL | re.IGNORECASE,
-)
-_MEANT = {
-    "ascii": "cp1252",
-    "iso8859-1": "cp1252",
-    "iso8859-9": "cp1254",
-    "gb2312": "gb18030",
-    "gbk": "gb18030",
-    "shift_jis": "cp932",
-    "euc_kr": "cp949",
-}
-"""Browsers take these encodings for the larger ones that pages so labelled are really in."""
 _INDEXES = "index.html", "index.htm"
 _USUAL_PORTS = {"http": ":80", "https": ":443", "ftp": ":21"}
 
@@ -42,21 +27,23 @@ def read_page(path: Path, reading: Reading) -> str:
     """Without `encoding`, a page is in the encoding that it declares, or else in UTF-8."""
     if reading.encoding:
         blocks = text_blocks(path, reading.encoding)
-        return whole_page(path, blocks, reading).decode()
+        return whole_page(path, blocks).decode()
     with open_file(path) as file:
-        content = whole_page(path, iter(partial(file.read, 1 << 20), b""), reading)
-    if declared := _declared_encoding(content[:1024]):
-        return content.decode(declared, "replace").removeprefix("\ufeff")
+        content = whole_page(path, iter(partial(file.read, 1 << 20), b""))
+    found = require("turbohtml.detect", "html").detect(content)
+    # Less than full confidence is a guess. "replacement" would turn the page into one character.
+    is_declared = found.confidence == 1 and found.encoding not in ("UTF-8", "replacement")
     with suppress(UnicodeError):
-        if b"\0" not in content[:2]:  # UTF-16 with no mark is valid UTF-8.
-            return content.decode()
+        page = content.decode(found.codec if is_declared else "utf-8")
+        if "\0" not in page[:2]:  # UTF-16 with no byte order mark is valid UTF-8.
+            return page.removeprefix("\ufeff")
     raise DataError(
         f"{name_of(path)} is not UTF-8 text, and declares no other encoding. It is binary, or else "
         "needs one such as encoding='cp1252'."
     )
 
 
-def whole_page(path: Path, blocks: Iterable[bytes], reading: Reading) -> bytearray:
+def whole_page(path: Path, blocks: Iterable[bytes]) -> bytearray:
     content, largest = bytearray(), guard().budget / _PAGE_SHARE
     for block in blocks:
         if len(content) + len(block) > largest:
@@ -68,22 +55,8 @@ def whole_page(path: Path, blocks: Iterable[bytes], reading: Reading) -> bytearr
     return content
 
 
-def _declared_encoding(start: bytearray) -> str | None:
-    """By a byte order mark, or by a <meta> element that names an encoding other than UTF-8."""
-    for mark, encoding in _MARKS.items():
-        if start.startswith(mark):
-            return encoding
-    for label in filter(None, _CHARSET.findall(start)):
-        with suppress(LookupError, UnicodeError):
-            name = codecs.lookup(label.decode()).name
-            # The label was found as ASCII, so an encoding that reads it otherwise is not the one.
-            if name != "utf-8" and b"<meta +-\\n>".decode(name, "replace") == "<meta +-\\n>":
-                return _MEANT.get(name, name)
-    return None
-
-
 def link_targets(
-    page: str, path: str, named: Callable[[str], str], names: Container[str], reading: Reading
+    page: str, path: str, named: Callable[[str], str], names: Container[str]
 ) -> list[str]:
     """The distinct targets of the page at a path in its site.
 

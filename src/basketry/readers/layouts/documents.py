@@ -65,10 +65,10 @@ def _link_batches(sources: Sequence[Any], reading: Reading) -> Iterator[Batch]:
             f"Took {len(sites):,} folders for separate sites. If they are one, give its folder."
         )
     targets, letters = dict[str, list[str]](), 0
-    for done, (name, path) in enumerate(_with_progress(pages, reading), 1):
+    for done, (name, path) in enumerate(_with_progress(pages), 1):
         page, (home, own) = read_page(path, reading), sites.place(path)
         named = partial(sites.name, home)
-        targets[name] = link_targets(page, own.removesuffix(".gz"), named, names, reading)
+        targets[name] = link_targets(page, own.removesuffix(".gz"), named, names)
         letters += sum(map(len, targets[name]))
         if letters > _BATCH_LETTERS or done == len(pages):
             baskets = pl.Series(list(targets.values()), dtype=pl.List(pl.String))
@@ -79,7 +79,7 @@ def _link_batches(sources: Sequence[Any], reading: Reading) -> Iterator[Batch]:
 def _texts(documents: dict[str, Path], reading: Reading) -> Iterator[dict[str, str]]:
     """A few short documents at a time, or one piece of a long one, by name."""
     texts, letters = dict[str, str](), 0
-    for name, path in _with_progress(documents, reading):
+    for name, path in _with_progress(documents):
         pieces = _pieces(path, reading)
         first, second = next(pieces), next(pieces, None)
         if texts and (second is not None or letters + len(first) > _BATCH_LETTERS):
@@ -123,12 +123,12 @@ def _text(path: Path, reading: Reading) -> Iterator[str]:
         if not _HTML_START.match(first):
             notes().count("Read", 1, "file", "of plain text.")
             return map(bytes.decode, chain([first], blocks))
-        page = whole_page(path, chain([first], blocks), reading).decode()
+        page = whole_page(path, chain([first], blocks)).decode()
     notes().count("Read", 1, "page", "of HTML.")
     return visible_text(page)
 
 
-def _with_progress(documents: dict[str, Path], reading: Reading) -> Iterator[tuple[str, Path]]:
+def _with_progress(documents: dict[str, Path]) -> Iterator[tuple[str, Path]]:
     sizes = [path.stat().st_size if path.is_file() else 0 for path in documents.values()]
     guard().size = sum(sizes)
     with progress("Reading") as show:
