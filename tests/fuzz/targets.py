@@ -17,7 +17,7 @@ from basketry.model import intervals
 from basketry.model.items import ItemTable
 from basketry.options.durations import microseconds
 from basketry.options.values import BYTES
-from basketry.readers.formats.text_files import grids
+from basketry.readers.formats.text_files import cell_blocks
 from basketry.readers.values.urls import readable
 from basketry.teaching.notation import parse_items, parse_rule
 from tests.fuzz import seeds
@@ -190,9 +190,9 @@ def cut(text, separator, step):
 def _rows(blocks, separator):
     rows = []
     try:
-        for grid in grids("text", iter(blocks), separator, max([1, *map(len, blocks)])):
-            cells = grid.flat().to_list()
-            rows += [cells[start:stop] for start, stop in pairwise(grid.cells.row_offsets)]
+        for cells in cell_blocks("text", iter(blocks), separator, max([1, *map(len, blocks)])):
+            texts = cells.flat().to_list()
+            rows += [texts[start:stop] for start, stop in pairwise(cells.bounds.row_offsets)]
     except bk.DataError:
         return None
     return rows

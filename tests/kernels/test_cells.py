@@ -8,17 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.readers.formats.text_files import grids
+from basketry.readers.formats.text_files import cell_blocks
 
 cells = st.text('ab é,;"\n\r\t茶', max_size=20).map(lambda text: text.lstrip(" \t"))
 
 
 def cut(blocks, separator, size=99):
     rows = []
-    for grid in grids("text", iter(blocks), separator, size):
-        flat = grid.flat().to_list()
-        own = [flat[start:stop] for start, stop in pairwise(grid.cells.row_offsets)]
-        assert grid.column(1).to_list() == [[*row, ""][1] for row in own]
+    for cells in cell_blocks("text", iter(blocks), separator, size):
+        flat = cells.flat().to_list()
+        own = [flat[start:stop] for start, stop in pairwise(cells.bounds.row_offsets)]
+        assert cells.column(1).to_list() == [[*row, ""][1] for row in own]
         rows += own
     return rows
 

@@ -64,7 +64,7 @@ class RawTable:
         raise OptionError(f"{option}: {self.source} has no column {name!r}.{hint} {self.listing()}")
 
     def with_short_batches(self) -> Self:
-        """The items of lists count as cells too, which is known only once they are read."""
+        """Splits batches whose lists hold too many items, which shows only once they are read."""
 
         def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
             for frame in self.read(columns, rest):

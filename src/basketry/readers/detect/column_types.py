@@ -20,7 +20,7 @@ from basketry.runtime.context import notes
 
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid))|.*[a-z](Id|ID)")
 _MAY_BE_VALUES = {"none", "-"}  # Such as a garage of "None". Among numbers they are gaps.
-_PADDED = 0.02  # A lower share of numbers with a leading zero are slips, not postal codes.
+_PADDED = 0.02  # Numbers are codes, such as postal ones, if over this share have a leading zero.
 _EXACT = 1 << 53
 
 
@@ -45,7 +45,7 @@ class Column:
         )
 
     def take_cells(self) -> Array:
-        """Each row's place among the `values`."""
+        """Each row's index into `values()`."""
         cells, self._cells = np.concatenate(self._cells), []
         return cells
 
@@ -96,7 +96,7 @@ class Column:
         return _values(text=others, number=self._without_gaps(numbers))
 
     def _are_codes(self, integers: pl.Series, padded: bool = False) -> bool:
-        """Whether the numbers are names. Those too long for a float are."""
+        """Whether the numbers are codes and not quantities. If so, records the reason."""
         if self._categorical:
             return True
         reasons = {
@@ -132,7 +132,7 @@ class Column:
         distinct, numbers = values.height, values["number"].drop_nulls().to_numpy()
         if self._named_id or heuristics.names_id(self.name):
             return 2 * distinct > rows > 1
-        if len(numbers):  # Only a count of the rows is surely no measurement.
+        if len(numbers):  # Numbers are ids only if they go up by 1 from row to row.
             counting = len(numbers) == rows and (numbers[1:] == numbers[:-1] + 1).all()
             return bool(counting and (rows >= 1000 or (rows >= 20 and numbers[0] in (0, 1))))
         return distinct >= max(20, 0.9 * rows)

@@ -21,6 +21,7 @@ class Top(NamedTuple):
     title_rows: int
     header: list[str]
     rows: int
+    """All rows to skip: the title, the header and its underline."""
 
 
 def find_top(sample: Sample, reading: Reading) -> Top:
@@ -34,7 +35,9 @@ def find_top(sample: Sample, reading: Reading) -> Top:
             return Top(at, [], at)
     header, body = list(rows[at]), rows[at + 1 :]
     underlined = bool(body) and len(body[0][0]) > 2 and bool(_RULE.fullmatch("".join(body[0])))
-    return Top(at, [""] * _lacks_row_names(header, body) + header, at + 1 + underlined)
+    if _lacks_row_names(header, body):
+        header.insert(0, "")
+    return Top(at, header, at + 2 if underlined else at + 1)
 
 
 def _lacks_row_names(header: Sequence[str], body: Rows) -> bool:
@@ -53,7 +56,7 @@ def _header_row(rows: Rows, reading: Reading) -> int | None:
     width = sorted(map(heuristics.filled, rows))[len(rows) * 9 // 10]
     for at, row in enumerate(rows[:TITLE_ROWS]):
         recurring = [seen[cell] > 1 for cell in row if not heuristics.is_number(cell)]
-        # What recurs is data. But in a table, a column "smoker" may hold that word.
+        # A row whose cells recur is data. But in a table, a column "smoker" may hold "smoker".
         if sum(recurring) > (len(recurring) // 2 if reading.layout == "table" else 0):
             return None
         body = [other for other in rows[at + 1 :] if other != row]
@@ -80,7 +83,7 @@ def _has_usual_names(row: Sequence[str], body: Rows) -> bool:
 
 
 def _differs_from(row: Sequence[str], body: Rows, reading: Reading) -> bool:
-    """Whether a row as wide as the others is of another kind."""
+    """Whether a row that is as wide as those below it looks like their header."""
     names = [cell for cell in row if cell]
     if reading.header or (reading.layout == "table" and not any(map(heuristics.is_number, names))):
         return True
@@ -130,4 +133,4 @@ def _title_rows(sample: Sample) -> int:
         alone = heuristics.filled(row) == 1 or sample.separator == " "
         return alone and seen[row[0]] == 1 and not heuristics.is_number(row[0])
 
-    return max(comments, gaps[0] * all(map(is_prose, rows[comments : gaps[0]])))
+    return max(comments, gaps[0]) if all(map(is_prose, rows[comments : gaps[0]])) else comments

@@ -18,9 +18,9 @@ FALSE_WORDS = frozenset(
     ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "nein", "non"]
 )
 MISSING_WORDS = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
-"""Gaps among flags and numbers, in any case. Ids and items are doubted less, as they are names."""
+"""Missing values among flags and numbers, in any letter case. Ids and items have shorter lists."""
 NO_ID = ["NULL", "null", "\\N", "NaN", "nan", "#N/A"]
-"""As databases and spreadsheets write it."""
+"""A missing id, as databases and spreadsheets write it."""
 DOUBTFUL_ITEMS = [*NO_ID, "NA", "N/A", "NONE", "None"]
 """These stay items, with a note."""
 
@@ -41,7 +41,7 @@ _NUMBER = re.compile(r"[+-]?\d[\d.,]*(e[+-]?\d+)?", re.IGNORECASE)
 
 
 def folded(name: object) -> str:
-    """A column's name, apart from case and spaces."""
+    """A column's name in a form that ignores letter case and extra spaces."""
     return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
 
 

@@ -1,4 +1,4 @@
-"""Finds the columns that stand beside a row's items and hold none: ids and totals."""
+"""Finds the columns that hold no items: ids and totals."""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -58,7 +58,7 @@ def _holds_ids(table: RawTable, rows: Rows, at: int, roles: Roles) -> bool:
 
 
 def _total_column(table: RawTable, rows: Rows, columns: set[int]) -> list[int]:
-    """The last column of a pivot table. An item of that name is missing from some baskets."""
+    """The last column of a pivot table. An item called "Total" would be absent from some rows."""
     last = len(table.names) - 1
     if last not in columns or not heuristics.names_total(table.names[last]):
         return []

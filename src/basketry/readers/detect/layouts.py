@@ -58,7 +58,7 @@ def _infer(table: RawTable, named: Roles, reading: Reading) -> Roles:
         return replace(roles, layout="baskets", item_separator=",")
     layout = None if lists else roles.layout or _evident_layout(table, cells, roles)
     if layout in (None, "long"):
-        return _order_lines(table, rows, named, reading)
+        return _order_lines(table, rows, named)
     if not free and table.named:
         raise DataError(f"{table.source} has no column left for the items. {table.listing()}")
     if layout == "baskets" and not roles.item_separator and not named.layout:
@@ -108,7 +108,7 @@ def _evident_layout(table: RawTable, cells: Rows, roles: Roles) -> Layout | None
 
 
 def _holds_purchases(column: set[str]) -> bool:
-    """Flags, or quantities of which some are zero. Numbers that never are may be ids or codes."""
+    """Flags, or quantities of which some are zero. Numbers with no zero may be ids or codes."""
     quantities = all(map(heuristics.is_amount, column)) and any(map(heuristics.is_absent, column))
     return quantities or all(map(heuristics.is_flag, column))
 
@@ -137,7 +137,7 @@ def _printed_lists(rows: Rows) -> bool:
     )
 
 
-def _order_lines(table: RawTable, rows: Rows, roles: Roles, reading: Reading) -> Roles:
+def _order_lines(table: RawTable, rows: Rows, roles: Roles) -> Roles:
     free = roles.free(table)
     keys = list(roles.basket) or [at for at in free if heuristics.names_basket(table.names[at])]
     items = [at for at in free if heuristics.names_item(table.names[at])]
@@ -168,9 +168,8 @@ def _order_lines(table: RawTable, rows: Rows, roles: Roles, reading: Reading) ->
         )
     raise DataError(
         f"It is not clear how to read {table.source}. {columns} For order lines, name the columns, "
-        "as with "
-        f"{' and '.join(likely)}. If each row is a basket, pass layout='baskets'; if each column "
-        "is an item, layout='onehot'; if each is an attribute, layout='table'. With those, "
+        f"as with {' and '.join(likely)}. If each row is a basket, pass layout='baskets'; if each "
+        "column is an item, layout='onehot'; if each is an attribute, layout='table'. With those, "
         "columns= chooses the ones that hold items."
     )
 
@@ -181,9 +180,9 @@ def _refuse_joined_items(table: RawTable, rows: Rows, column: object = None) -> 
     texts = [cell for row in rows for cell in row if cell]
     mark = max(",;|\t", key=lambda mark: sum(mark in text for text in texts))
     if len(joined := [text for text in texts if mark in text]) > len(texts) / 4:
+        cell = "quoted cell" if mark == table.separator else "cell"
+        item = "" if column is None else f"item={column!r} and "
         raise DataError(
-            f"In {table.source}, each basket is one {'quoted ' * (mark == table.separator)}cell, "
-            f"such as {joined[0][:60]!r}. "
-            f"Pass {f'item={column!r} and ' * (column is not None)}item_separator={mark!r} to "
-            "split it into items."
+            f"In {table.source}, each basket is one {cell}, such as {joined[0][:60]!r}. "
+            f"Pass {item}item_separator={mark!r} to split it into items."
         )

@@ -15,7 +15,7 @@ from basketry.readers.detect.heuristics import Rows
 from basketry.readers.formats.text_files import cut_block
 from basketry.runtime.context import guard
 
-_MARKS = "\t;|,"  # On a tie the first wins: the later ones are the more likely inside a cell.
+_MARKS = "\t;|,"  # On a tie the first wins, as the later ones occur more often inside cells.
 _SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 1 << 20
 
 
@@ -33,7 +33,7 @@ class Sample(NamedTuple):
 
 
 def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sample:
-    guard().check_row(name, _last_line(block))
+    guard().check_row(name, _last_line_length(block))
     cut = partial(_cut, block, guard().most_columns + 1)
     if reading.separator:
         return cut(reading.separator)
@@ -51,37 +51,36 @@ def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sampl
             return spaces
         joined = any(mark in row[0] for row in best.rows for mark in _MARKS)
         if best.split < spaces.split / 10 and not joined and suffix != ".tsv":
-            raise _doubt(name, best, spaces)
-    for rival in rivals[:1]:
-        if 2 * rival.split >= best.split and best.separator != "\t":
-            regular = [sample for sample in (best, rival) if _is_regular(sample)]
-            if not regular:
-                raise _doubt(name, best, rival)
-            return regular[0]
+            raise _unclear(name, best, spaces)
+    if rivals and 2 * rivals[0].split >= best.split and best.separator != "\t":
+        regular = [sample for sample in (best, rivals[0]) if _is_regular(sample)]
+        if not regular:
+            raise _unclear(name, best, rivals[0])
+        return regular[0]
     return best
 
 
-def _last_line(block: bytes) -> int:
-    """Its length. No other line of a first block can be long."""
+def _last_line_length(block: bytes) -> int:
+    """A first block is small, so only its last line can be too long."""
     block = block.rstrip(b"\r\n")
     return len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
 
 
 def _cut(block: bytes, widest: int, separator: str) -> Sample:
-    """Rows end after `widest` cells. Wide rows are fewer, since all get padded to one width."""
-    grid = cut_block(block, separator)
-    widths = np.minimum(grid.widths[:_SAMPLE_ROWS], widest)
+    """Keeps `widest` cells a row, and fewer rows if they are wide, as all get padded later."""
+    cells = cut_block(block, separator)
+    widths = np.minimum(cells.widths[:_SAMPLE_ROWS], widest)
     padded = np.maximum.accumulate(widths) * np.arange(len(widths))
-    grid = grid.rows(0, int(np.count_nonzero(padded < _SAMPLE_CELLS)))
-    widths = widths[: len(grid)]
-    kept = np.arange(len(grid.cells.starts)) < np.repeat(
-        grid.cells.row_offsets[:-1] + widths, grid.widths
+    cells = cells.rows(0, int(np.count_nonzero(padded < _SAMPLE_CELLS)))
+    widths = widths[: len(cells)]
+    kept = np.arange(len(cells.bounds.starts)) < np.repeat(
+        cells.bounds.row_offsets[:-1] + widths, cells.widths
     )
-    cells = grid.flat().filter(kept).str.strip_chars().to_list()
-    rows = [cells[start:stop] for start, stop in pairwise(offsets_of(widths).tolist())]
+    texts = cells.flat().filter(kept).str.strip_chars().to_list()
+    rows = [texts[start:stop] for start, stop in pairwise(offsets_of(widths).tolist())]
     if separator == " ":  # Blanks at the end of a line separate nothing.
         rows = [row if row[-1] or len(row) == 1 else row[:-1] for row in rows]
-    return Sample(separator, rows, grid.lines.tolist())
+    return Sample(separator, rows, cells.lines.tolist())
 
 
 def _by_header(
@@ -94,7 +93,9 @@ def _by_header(
         if (row := heuristics.row_with(reading.header_names, sample.rows)) is not None
     }
     if max(widths.values(), default=0) > 1:
-        return samples[max(widths, key=lambda at: widths[at] * (samples[at].separator != " "))]
+        return samples[
+            max(widths, key=lambda at: 0 if samples[at].separator == " " else widths[at])
+        ]
     return cut("\t") if widths and reading.item_separator else None  # A single column.
 
 
@@ -114,7 +115,7 @@ def _is_regular(sample: Sample) -> bool:
     return heuristics.rectangular(sample.rows) and not decimal
 
 
-def _doubt(name: str, one: Sample, other: Sample) -> DataError:
+def _unclear(name: str, one: Sample, other: Sample) -> DataError:
     first, second = ("space" if s.separator == " " else s.separator for s in (one, other))
     return DataError(
         f"{name}: it is not clear what separates the cells. "

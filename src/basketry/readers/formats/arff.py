@@ -23,7 +23,7 @@ from basketry.runtime.context import guard, notes
 from basketry.runtime.memory import LEAST_BUDGET
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_CELL = rf"(?:{_QUOTED}|\\[^,]|[^,])+"  # An escaped quote starts no search for a closing one.
+_CELL = rf"(?:{_QUOTED}|\\[^,]|[^,])+"  # An escaped quote does not open a quoted value.
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _DATA = re.compile(rb"(?:^|[\r\n])[^\S\r\n]*@data\b", re.IGNORECASE)
 _IN_QUOTES, _ESCAPED = r"""^['"](.*)['"]$""", r"\\(.)"
@@ -35,7 +35,7 @@ class _Attribute(NamedTuple):
     name: str
     kind: str  # "nominal", "number" or "other".
     items: dict[str, str | None]
-    """For each nominal value, in the order of their declaration."""
+    """The item, if any, that each nominal value gives, in the order of their declaration."""
 
 
 def read_arff(name: str, blocks: Iterator[bytes]) -> Iterator[Batch]:
@@ -47,7 +47,7 @@ def read_arff(name: str, blocks: Iterator[bytes]) -> Iterator[Batch]:
             "Numeric attributes are read as quantities: above 0 is a purchase. For intervals, pass "
             "layout='table'."
         )
-    # A sparse row may stand for an item of each attribute, in the two bytes of "{}".
+    # Even the sparse row "{}" has each attribute's default item, so those set the batch size.
     defaults = sum(_default(attribute) is not None for attribute in attributes)
     step = batch_rows(defaults)
     return (
@@ -129,7 +129,7 @@ def _items(name: str, values: list[str]) -> dict[str, str | None]:
 
 
 def _default(attribute: _Attribute) -> str | None:
-    """The item of a sparse row that leaves the attribute out. A lone value is only a mark."""
+    """The item of a sparse row that omits the attribute. With only one value, there is none."""
     return next(iter(attribute.items.values())) if len(attribute.items) > 1 else None
 
 
@@ -155,11 +155,11 @@ def _batch(name: str, lines: pl.Series, attributes: list[_Attribute]) -> Batch:
     bought = np.array([item is not None for item in items], bool)[picks]
     found = [pl.DataFrame({"row": cells["row"], "pick": picks}).filter(bought)]
 
-    # A sparse row leaves out what has the attribute's first value.
+    # An attribute that a sparse row omits has its first value.
     defaults = {at: item for at, a in enumerate(attributes) if (item := _default(a)) is not None}
     sparse = lines.str.starts_with("{").to_numpy()
     if defaults and sparse.any():
-        places = np.full(len(attributes), len(defaults))  # The last column takes the others.
+        places = np.full(len(attributes), len(defaults))  # A spare column for those with none.
         places[list(defaults)] = np.arange(len(defaults))
         lacking = np.repeat(sparse[:, None], len(defaults) + 1, axis=1)
         lacking[cells["row"].to_numpy(), places[cells["attribute"].to_numpy()]] = False
@@ -185,9 +185,10 @@ def _cells(name: str, lines: pl.Series, width: int) -> pl.DataFrame:
         )
     )
     dense = rows.filter(~pl.col("sparse"))
-    for odd in dense.filter(cell.list.len() != width)["line"][:1]:
+    if len(odd := dense.filter(cell.list.len() != width)["line"]):
+        row = odd[0][:60]
         raise DataError(
-            f"{name} declares {width} attributes, but this row has another number: {odd[:60]!r}."
+            f"{name} declares {width} attributes, but this row has another number: {row!r}."
         )
     dense = (
         dense.select("row", "text")
@@ -198,8 +199,10 @@ def _cells(name: str, lines: pl.Series, width: int) -> pl.DataFrame:
     sparse = sparse.with_columns(
         attribute=cell.str.extract(r"^\s*(\d+)\s").cast(pl.Int64, strict=False)
     )
-    for odd in sparse.filter(~(pl.col("attribute") < width).fill_null(False))["text"][:1]:
-        raise DataError(f"{name}: {odd[:60]!r} is not an attribute's number followed by a value.")
+    if len(odd := sparse.filter(~(pl.col("attribute") < width).fill_null(False))["text"]):
+        raise DataError(
+            f"{name}: {odd[0][:60]!r} is not an attribute's number followed by a value."
+        )
     return pl.concat([dense, sparse.with_columns(cell.str.replace(r"^\s*\d+\s+", ""))])
 
 

@@ -1,4 +1,4 @@
-"""Memory that serves one block of a file after another.
+"""Reuses the buffers of one block of a file for the next.
 
 The system takes longer to clear a fresh page than a reader takes to fill it.
 """
@@ -23,7 +23,7 @@ class BufferPool:
         size = length * np.dtype(dtype).itemsize
         if size < _WORTH_KEEPING:
             return np.empty(length, dtype)
-        size += -size % (1 << size.bit_length() - 3)  # So that like sizes share.
+        size += -size % (1 << size.bit_length() - 3)  # Round up, so that similar sizes share.
         free = self._by_size[size]
         memory = free.pop() if free else allocate(size, np.uint8)
         lent = np.frombuffer(memory.data, dtype, length)  # Views keep this alive, not `memory`.

@@ -12,8 +12,8 @@ from basketry.model import arrow
 from basketry.options.reading import Reading
 from basketry.readers.detect.headers import find_top
 from basketry.readers.detect.separators import take_sample
-from basketry.readers.formats.text_cells import Grid
-from basketry.readers.formats.text_files import grids
+from basketry.readers.formats.text_cells import TextCells
+from basketry.readers.formats.text_files import cell_blocks
 from basketry.readers.raw_table import LINE, REST, RawTable, batch_rows
 from basketry.runtime.context import guard, notes, pool
 
@@ -37,26 +37,26 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
         header.pop()
     names = header or [f"column_{at + 1}" for at in range(max(widths, default=0))]
 
-    def parts(rows: int) -> Iterator[Grid]:
+    def parts(rows: int) -> Iterator[TextCells]:
         to_skip = skip
-        cut = grids(name, chain([first], blocks), sample.separator, guard().batch_bytes)
-        for grid in pool().ahead(cut):
-            skipped = min(to_skip, len(grid))
+        cut = cell_blocks(name, chain([first], blocks), sample.separator, guard().batch_bytes)
+        for cells in pool().ahead(cut):
+            skipped = min(to_skip, len(cells))
             to_skip -= skipped
-            yield from grid.rows(skipped, len(grid)).slices(rows)
+            yield from cells.rows(skipped, len(cells)).slices(rows)
 
     def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
         guard().check_columns(name, len(columns))
         # Short rows get padded, but not to more cells than the text could hold.
         rows = min(batch_rows(len(columns)), 1 + guard().batch_bytes // max(1, len(columns)))
-        for grid in parts(rows):
+        for cells in parts(rows):
             if not rest:
-                _refuse_long_rows(name, grid, len(names))
-            cells = dict(zip(map(str, columns), grid.columns(columns), strict=True))
-            frame = pl.DataFrame({LINE: grid.lines, **cells})
+                _refuse_long_rows(name, cells, len(names))
+            chosen = dict(zip(map(str, columns), cells.columns(columns), strict=True))
+            frame = pl.DataFrame({LINE: cells.lines, **chosen})
             if rest:
-                frame = frame.with_columns(_other_cells(grid, columns).alias(REST))
-            yield _without_headers(frame, grid, header, reading) if header else frame
+                frame = frame.with_columns(_other_cells(cells, columns).alias(REST))
+            yield _without_headers(frame, cells, header) if header else frame
 
     return RawTable(
         source=name,
@@ -72,43 +72,43 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
     )
 
 
-def _refuse_long_rows(name: str, grid: Grid, width: int) -> None:
-    """A cell beyond the last column shows that the row's other cells may have moved along."""
-    cells = grid.cells
-    long = np.flatnonzero(grid.widths > width)
+def _refuse_long_rows(name: str, cells: TextCells, width: int) -> None:
+    """With a cell beyond the last column, the row's other cells may be in the wrong columns."""
+    bounds = cells.bounds
+    long = np.flatnonzero(cells.widths > width)
     if len(long):
-        filled_before = np.concatenate([[0], np.cumsum(cells.ends > cells.starts)])
+        filled_before = np.concatenate([[0], np.cumsum(bounds.ends > bounds.starts)])
         beyond = (
-            filled_before[cells.row_offsets[long + 1]]
-            - filled_before[cells.row_offsets[long] + width]
+            filled_before[bounds.row_offsets[long + 1]]
+            - filled_before[bounds.row_offsets[long] + width]
         )
-        for row in long[beyond > 0][:1]:
+        if beyond.any():
+            row = long[beyond > 0][0]
+            found = plural(cells.widths[row], "cell")
             raise DataError(
-                f"{name}, line {grid.lines[row]:,}: there are {plural(grid.widths[row], 'cell')}, "
-                f"but {plural(width, 'column')}. Does a cell hold the separator without quotes "
+                f"{name}, line {cells.lines[row]:,}: there are {found}, but "
+                f"{plural(width, 'column')}. Does a cell hold the separator without quotes "
                 "around it?"
             )
 
 
-def _other_cells(grid: Grid, taken: list[int]) -> pl.Series:
-    offsets, cells = grid.cells.row_offsets.astype(np.int64), grid.flat()
+def _other_cells(cells: TextCells, taken: list[int]) -> pl.Series:
+    offsets, texts = cells.bounds.row_offsets.astype(np.int64), cells.flat()
     for column in taken:
-        cells.scatter((offsets[:-1] + column)[grid.widths > column], "")
-    return arrow.lists(offsets, cells)
+        texts.scatter((offsets[:-1] + column)[cells.widths > column], "")
+    return arrow.lists(offsets, texts)
 
 
-def _without_headers(
-    frame: pl.DataFrame, grid: Grid, header: list[str], reading: Reading
-) -> pl.DataFrame:
+def _without_headers(frame: pl.DataFrame, cells: TextCells, header: list[str]) -> pl.DataFrame:
     """Files that were joined end to end repeat their header."""
     taken = set(frame.columns)
     column = max(range(len(header)), key=lambda at: (str(at) in taken, bool(header[at])))
-    cells = frame[str(column)] if str(column) in frame else grid.column(column)
-    suspects = (cells == header[column]).arg_true()
+    texts = frame[str(column)] if str(column) in frame else cells.column(column)
+    suspects = (texts == header[column]).arg_true()
     if len(suspects) and header[column]:
         for at, name in enumerate(header):
             suspects = suspects.filter(
-                grid.column(at).gather(suspects).str.strip_chars("\ufeff \t") == name
+                cells.column(at).gather(suspects).str.strip_chars("\ufeff \t") == name
             )
         notes().count("Skipped", len(suspects), "repeat", "of the header.")
         return frame.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(suspects.implode()))

@@ -42,6 +42,7 @@ def find_files(patterns: Sequence[str | os.PathLike[str]]) -> list[Path]:
 
 @contextmanager
 def blaming(source: Path | str) -> Iterator[None]:
+    """Turns an error of Polars into one that names the source."""
     try:
         yield
     except pl.exceptions.PolarsError as error:

@@ -22,7 +22,7 @@ def find_documents(
 ) -> tuple[dict[str, Path], Sites]:
     """Each document once, in order, by its name; and the sites that they are in.
 
-    In a folder only the suffixes count. A file that is named or matched is read whatever its own.
+    In a folder, only files with these suffixes count. One that is named or matched may have any.
     """
     found: dict[str, Path] = {}
     tops, others, strays = [], set(), set()

@@ -1,6 +1,6 @@
 """Columns of pandas, Arrow and Python, of any type, as columns of Polars.
 
-A type that Polars lacks goes by way of Python's objects, which is slow but always possible.
+A type that Polars lacks is converted through Python's objects, which is slow but always possible.
 """
 
 import datetime
@@ -69,7 +69,7 @@ def from_arrow(column: Any) -> pl.Series:
         return pl.Series(column)
     if pa.types.is_run_end_encoded(column.type):
         return from_arrow(pc.run_end_decode(column))
-    if pa.types.is_timestamp(column.type):  # At a fixed offset, the local clock tells all.
+    if pa.types.is_timestamp(column.type):  # Polars lacks offsets such as +05:30: use local time.
         return from_arrow(pc.local_timestamp(column))
     if getattr(column.type, "extension_name", "") in ("pandas.period", "pandas.interval"):
         return from_pandas(pa.table({"": column}).to_pandas()[""])
@@ -110,7 +110,7 @@ def holds_lists(values: Iterable[Any]) -> bool:
 
 
 def from_python(values: list[Any]) -> pl.Series:
-    """Values of no one plain type stay objects, which only some uses of a column allow."""
+    """Values of mixed or unusual types become an Object column, which not every use accepts."""
     if holds_lists(values):
         baskets = [[] if basket is None else as_basket(basket) for basket in values]
         sizes = np.fromiter(map(len, baskets), np.int64)
@@ -127,5 +127,5 @@ def from_python(values: list[Any]) -> pl.Series:
 
 
 def valid_text(value: object) -> str:
-    """Python's text may hold halves of characters, which Polars refuses."""
+    """Python's text may hold lone surrogates, which Polars refuses."""
     return str(value).encode(errors="backslashreplace").decode()

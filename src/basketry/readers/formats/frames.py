@@ -46,14 +46,14 @@ def polars_table(source: str, frame: pl.DataFrame | pl.LazyFrame) -> RawTable:
 
 
 def _stored(at: int, kind: pl.DataType) -> pl.Expr:
-    """Polars can do nothing with an extension type, such as a UUID in Parquet, but keep it."""
+    """Polars cannot compute on an extension type, such as a UUID, so take its storage."""
     return pl.nth(at).ext.storage() if isinstance(kind, pl.BaseExtension) else pl.nth(at)
 
 
 def pandas_table(frame: Any) -> RawTable:
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
-    # A frame that comes of unstacking has such names as ("Quantity", "tea").
+    # An unstacked frame has names such as ("Quantity", "tea").
     names = [
         name[-1] or name[0] if isinstance(name, tuple) else name for name in frame.columns.tolist()
     ]
@@ -107,7 +107,7 @@ def _converted(
     height: int,
     rows: int,
 ) -> Iterator[pl.DataFrame]:
-    """Slices of the columns. Only those that are read are converted, so no other can fail."""
+    """Slices of the columns. Only these are converted, so an unused one cannot cause an error."""
     for start in range(0, height, max(1, rows)):
         part = {}
         for at, column in columns.items():
@@ -140,7 +140,7 @@ def _table(source: str, names: list[Any], slices: Any, **more: Any) -> RawTable:
         ]
 
     def head(columns: list[int], rows: int) -> tuple[dict[int, list[str]], int]:
-        """The first cells of the columns that can be read, as the others may never be used."""
+        """The first cells of each column. One that fails is left out, as it may never be used."""
         try:
             frame = next(iter(slices(columns, rows)), pl.DataFrame()).head(rows)
             with _converting("A column"):

@@ -18,7 +18,7 @@ from basketry.readers.values.urls import LOGIN, readable
 from basketry.runtime import memory
 from basketry.runtime.context import guard, notes
 
-_PAGE_SHARE = 32  # A page of nothing but distinct links takes so many times its size.
+_PAGE_SHARE = 32  # Memory for each byte of a page, if it holds nothing but distinct links.
 _INDEXES = "index.html", "index.htm"
 _USUAL_PORTS = {"http": ":80", "https": ":443", "ftp": ":21"}
 
@@ -99,7 +99,7 @@ def _resolved(base: str, link: str) -> str | None:
     # Unlike urljoin, this keeps a path that climbs out of the folder apart from one inside it.
     path = posixpath.join(posixpath.dirname(base), url.path) if url.path else base
     is_folder = posixpath.basename(path) in ("", ".", "..")
-    return f"./{posixpath.normpath(path)}{'/' * is_folder}"
+    return f"./{posixpath.normpath(path)}{'/' if is_folder else ''}"
 
 
 def _page_name(path: str, named: Callable[[str], str], names: Container[str]) -> str:

@@ -73,7 +73,7 @@ def json_frame(name: str, blocks: Iterator[bytes], reading: Reading) -> pl.DataF
 
 
 class _Pruner:
-    """Makes lines of blocks that end anywhere, and refuses what would not fit once parsed."""
+    """Turns blocks into JSON Lines without unused nested values, and checks their size."""
 
     def __init__(self, name: str, reading: Reading, by_commas: bool) -> None:
         self._name, self._by_commas = name, by_commas
@@ -110,7 +110,7 @@ class _Pruner:
     def close(self, in_array: bool) -> bytes:
         """The last row."""
         last, self._rest = self._rest.rstrip(), b""
-        lines = self.add(last[: len(last) - in_array] + (b"," if self._by_commas else b"\n"))
+        lines = self.add((last[:-1] if in_array else last) + (b"," if self._by_commas else b"\n"))
         if self._rest or (in_array and not last.endswith(b"]")):
             raise DataError(
                 f"Cannot read {self._name}: it is not valid JSON, as its brackets do not pair up."

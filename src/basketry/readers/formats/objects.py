@@ -15,7 +15,7 @@ from basketry.kernels.reading.objects import MEMO, copy_texts
 from basketry.model.lists import CODE
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.numbering import mixed_kinds
-from basketry.readers.formats.text_cells import Grid, empty_cells
+from basketry.readers.formats.text_cells import TextCells, empty_cells
 from basketry.runtime.arrays import allocate, allocate_columns
 
 _BATCH_ITEMS = 1 << 19
@@ -30,7 +30,7 @@ def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
 
 
 def _read_list(baskets: list[Any]) -> Iterator[Batch]:
-    """In place for as long as the quick way works, since even a slice would visit each basket."""
+    """Reads the list in place while it holds only text, as even a slice visits each basket."""
     sample = [len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) is list]
     done, step = 0, max(1, _BATCH_ITEMS * len(sample) // (sum(sample) + 64))
     while rows := range(done, min(done + step, len(baskets))):
@@ -50,7 +50,7 @@ def _read_in_chunks(baskets: Iterator[Any]) -> Iterator[Batch]:
 
 
 def _text_batch(baskets: list[Any], rows: range) -> Batch | None:
-    """The quick way, for lists of strings. Memory that it never touches costs nothing."""
+    """The fast path, for lists of strings. Its buffers are large, but unused pages are free."""
     most = 2 * _BATCH_ITEMS
     text, picks = allocate(32 * most, np.uint8), allocate(most, CODE)
     spans = allocate_columns(2, most, np.int32)
@@ -59,7 +59,7 @@ def _text_batch(baskets: list[Any], rows: range) -> Batch | None:
     used = copy_texts(id(baskets), rows.start, allocate(most, np.intp), text, cells, picks, memos)
     if used < 0:
         return None
-    texts = Grid(text, cells._replace(starts=cells.starts[:used])).flat()
+    texts = TextCells(text, cells._replace(starts=cells.starts[:used])).flat()
     return Batch(texts, np.diff(cells.row_offsets), picks[: cells.row_offsets[-1]])
 
 
@@ -97,7 +97,7 @@ def python_items(items: list[Any]) -> pl.Series:
         try:
             return pl.Series(items, dtype=_KINDS[first])
         except (TypeError, OverflowError, ValueError):
-            pass  # There is something else among them, so look at each.
+            pass  # The types are mixed, so check each item.
     plain = list(map(_plain_item, items))
     examples = {type(item): item for item in plain if item is not None}
     if len(examples) > 1:

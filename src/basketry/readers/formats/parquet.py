@@ -1,7 +1,7 @@
 """A Parquet file as a table.
 
 Polars decodes whole row groups, several at once, and a few bytes may stand for a billion cells.
-It does not tell their sizes, so those are taken from the file's footer first.
+It does not report their sizes, so those are taken from the file's footer first.
 """
 
 import os
@@ -78,7 +78,7 @@ def parquet_table(path: Path) -> RawTable:
 
 
 def _footer(path: Path, budget: int) -> Array:
-    """Its fields. The file ends with the footer, the footer's size, and a mark."""
+    """The footer's fields. A file ends with the footer, the footer's size, and "PAR1"."""
     with open_file(path) as file:
         end = file.seek(0, os.SEEK_END)
         file.seek(max(0, end - 8))
@@ -121,7 +121,7 @@ def _row_groups(name: str, fields: Array) -> _Groups:
 def _column_of_each_leaf(name: str, children: list[int]) -> list[int]:
     """The schema is a tree, listed depth first. Only its leaves are stored."""
     columns, column = [], -1
-    to_come: list[int] = []  # The children of each open node.
+    to_come: list[int] = []  # How many children each open node has left.
     for count in children:
         if to_come:
             to_come[-1] -= 1

@@ -1,4 +1,4 @@
-"""Names for documents and their links' targets that do not tell where on the disk they are."""
+"""Names for documents and their links' targets that do not reveal where they are on disk."""
 
 import os
 from collections import Counter
@@ -11,14 +11,14 @@ def absolute(path: Path) -> Path:
 
 
 class Sites:
-    """The outermost folders of some sources. If there are several, each starts its own names."""
+    """The outermost folders of some sources. With several, names start with the folder's."""
 
     def __init__(self, tops: Sequence[Path], given: Collection[Path]) -> None:
         """`tops` has the folder of each source, and `given` those that are sources themselves."""
         folders, whole = dict.fromkeys(map(absolute, tops)), set(map(absolute, given))
 
         def is_part(top: Path) -> bool:
-            # A loose file far above a folder does not make all that lies between one site.
+            # A folder that was given does not join the site of a single file far above it.
             around = whole if top in whole else folders
             return any(above in around for above in top.parents) or (
                 top != top.parent and top.parent in folders
@@ -26,12 +26,12 @@ class Sites:
 
         homes = [top for top in folders if not is_part(top)]
         self._prefixes: dict[Path, str] = {}
-        turns, taken = Counter[str](), set()
+        repeats, taken = Counter[str](), set()
         for home in homes:
             prefix = name = _as_text(home.name or "top")
             while prefix in taken:
-                turns[name] += 1
-                prefix = f"{name} ({turns[name] + 1})"
+                repeats[name] += 1
+                prefix = f"{name} ({repeats[name] + 1})"
             taken.add(prefix)
             self._prefixes[home] = f"{prefix}/" if len(homes) > 1 else ""
 

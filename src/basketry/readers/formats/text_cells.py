@@ -19,29 +19,31 @@ def empty_cells(cells: int, rows: int, empty: Empty = np.empty) -> Cells:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextCells:
+    """A block of text, with where each of its cells and rows starts and ends."""
+
     text: Array
-    cells: Cells
+    bounds: Cells
     empty: Empty = np.empty
-    """Gives the memory for columns."""
+    """Allocates the arrays of columns, as `np.empty` does."""
 
     def __len__(self) -> int:
-        return len(self.cells.lines)
+        return len(self.bounds.lines)
 
     @property
     def lines(self) -> Array:
-        return self.cells.lines
+        return self.bounds.lines
 
     @property
     def widths(self) -> Array:
-        return np.diff(self.cells.row_offsets)
+        return np.diff(self.bounds.row_offsets)
 
     def rows(self, start: int, stop: int) -> Self:
-        offsets = self.cells.row_offsets[start : stop + 1]
+        offsets = self.bounds.row_offsets[start : stop + 1]
         cells = slice(offsets[0], offsets[-1])
-        starts, ends = self.cells.starts[cells], self.cells.ends[cells]
+        starts, ends = self.bounds.starts[cells], self.bounds.ends[cells]
         offsets = offsets - offsets[0] if start else offsets
-        return replace(self, cells=Cells(starts, ends, offsets, self.lines[start:stop]))
+        return replace(self, bounds=Cells(starts, ends, offsets, self.lines[start:stop]))
 
     def slices(self, rows: int) -> Iterator[Self]:
         for start in range(0, max(1, len(self)), rows):
@@ -56,10 +58,10 @@ class Grid:
 
     def flat(self) -> pl.Series:
         """Every cell, row after row."""
-        return self._views([-1], len(self.cells.starts))[0]
+        return self._views([-1], len(self.bounds.starts))[0]
 
     def _views(self, columns: Sequence[int], size: int) -> list[pl.Series]:
         shape = len(columns), VIEW_BYTES * (size + 1)
         views = self.empty(shape[0] * shape[1], np.uint8).reshape(shape)
-        view_columns(self.text, self.cells, np.array(columns, int), views, views.view(np.int32))
+        view_columns(self.text, self.bounds, np.array(columns, int), views, views.view(np.int32))
         return [arrow.texts(own[:-VIEW_BYTES], [self.text]) for own in views]

@@ -1,4 +1,4 @@
-"""A text file as a stream of grids."""
+"""A text file as a stream of blocks, and of the cells in them."""
 
 import gzip
 import io
@@ -17,7 +17,7 @@ from basketry.errors import DataError
 from basketry.feedback import progress
 from basketry.kernels.reading.cells import PADDING, cut
 from basketry.readers.formats.buffer_pool import BufferPool
-from basketry.readers.formats.text_cells import Empty, Grid, empty_cells
+from basketry.readers.formats.text_cells import Empty, TextCells, empty_cells
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import guard, notes
 
@@ -48,9 +48,9 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
 
 
 def text_blocks(path: Path, encoding: str | None) -> Generator[bytes]:
-    """The file as UTF-8, in blocks of whole lines. The first is one to look at.
+    """The file as UTF-8, in blocks of whole lines. The first is small, to serve as a sample.
 
-    Only a line that is longer than a row may be is split between blocks.
+    A line is split between blocks only if it is over the limit for a row.
     """
     name = name_of(path)
     with open_file(path) as file, progress("Reading") as show:
@@ -93,10 +93,10 @@ def _take(blocks: Iterator[bytes], size: int) -> list[bytes]:
     return taken
 
 
-def _without_nul(name: str, block: str, among: int) -> str:
+def _without_nul(name: str, block: str, letters_read: int) -> str:
     """Some tills leave a stray NUL in their exports. Many of them mean that this is no text."""
     nuls = block.count("\0")
-    if nuls > 1 + among / 1000:
+    if nuls > 1 + letters_read / 1000:
         raise DataError(
             f"{name} is full of NUL bytes. It is binary, or else needs encoding='utf-16-le'."
         )
@@ -104,8 +104,8 @@ def _without_nul(name: str, block: str, among: int) -> str:
     return block.replace("\0", "")
 
 
-class Cut(NamedTuple):
-    grid: Grid
+class _Cut(NamedTuple):
+    cells: TextCells
     rest: bytes
     """The text from the first row that is incomplete or malformed."""
     line: int
@@ -113,33 +113,37 @@ class Cut(NamedTuple):
     malformed: bool
 
 
-def cut_block(block: bytes, separator: str) -> Grid:
+def cut_block(block: bytes, separator: str) -> TextCells:
     """The rows of a sample, up to the first that is malformed."""
     text = np.frombuffer(bytearray(block + b"\n" * (1 + PADDING)), np.uint8)
-    return _cut(text, separator, 1, np.empty).grid
+    return _cut(text, separator, 1, np.empty).cells
 
 
-def grids(name: str, blocks: Iterator[bytes], separator: str, size: int) -> Iterator[Grid]:
+def cell_blocks(
+    name: str, blocks: Iterator[bytes], separator: str, size: int
+) -> Iterator[TextCells]:
     """The rows of about `size` bytes at a time. The blocks may end anywhere."""
     blocks, buffers = chain(blocks, [b"\n"]), BufferPool()
     rest, beyond, line, more = b"", b"", 1, True
     while more:
-        # Cutting a long row again and again would be slow.
+        # The buffer doubles for a long row, which would else be parsed again for each block.
         most = max(size, min(2 * len(rest), guard().longest_row + 2))
         text = buffers.empty(most + PADDING, np.uint8)
         filled, beyond = _fill(text[:most], chain([rest, beyond], blocks))
         text[filled : filled + PADDING], more = ord("\n"), filled == most
-        grid, rest, line, malformed = _cut(text[: filled + PADDING], separator, line, buffers.empty)
+        cells, rest, line, malformed = _cut(
+            text[: filled + PADDING], separator, line, buffers.empty
+        )
         if malformed or (rest and not more):
             fault = "is never closed, or text follows it" if malformed else "is never closed"
             raise DataError(f"{name}, line {line}: a cell opens with a quote that {fault}.")
         # The rest may be a whole row, with the CR before its LF.
         guard().check_row(f"{name}, line {line}", len(rest) - 1, " Is a quote left open?")
-        yield grid
+        yield cells
 
 
 def _fill(text: Array, blocks: Iterator[bytes]) -> tuple[int, bytes]:
-    """Copy blocks in while there is room. Return how much that was, and the last one's rest."""
+    """Copy blocks into `text` until it is full. Return the bytes copied, and those left over."""
     filled = 0
     for block in blocks:
         taken = block[: len(text) - filled]
@@ -150,9 +154,9 @@ def _fill(text: Array, blocks: Iterator[bytes]) -> tuple[int, bytes]:
     return filled, b""
 
 
-def _cut(text: Array, separator: str, line: int, empty: Empty) -> Cut:
-    cells = empty_cells(len(text), len(text) // 2, empty)
-    rows, end, line, malformed = cut(text, ord(separator), line, cells)
-    return Cut(
-        Grid(text, cells, empty).rows(0, rows), text[end:-PADDING].tobytes(), line, malformed
+def _cut(text: Array, separator: str, line: int, empty: Empty) -> _Cut:
+    bounds = empty_cells(len(text), len(text) // 2, empty)
+    rows, end, line, malformed = cut(text, ord(separator), line, bounds)
+    return _Cut(
+        TextCells(text, bounds, empty).rows(0, rows), text[end:-PADDING].tobytes(), line, malformed
     )

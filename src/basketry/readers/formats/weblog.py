@@ -15,24 +15,24 @@ from basketry.kernels.reading.cells import PADDING
 from basketry.options.reading import Reading
 from basketry.readers.encode.numbering import Numbering
 from basketry.readers.encode.vocabulary import Vocabulary
-from basketry.readers.formats.text_cells import Grid, empty_cells
+from basketry.readers.formats.text_cells import TextCells, empty_cells
 from basketry.readers.formats.text_files import larger, name_of, open_file, text_blocks
 from basketry.runtime.context import guard, notes, pool
 
 _BLOCK = 1 << 22
-_LINE_BYTES = 170  # About the most that a line takes on the way to baskets.
+_LINE_BYTES = 170  # About the peak memory for each line, until baskets are made.
 _TIME_FORMAT = "%d/%b/%Y:%H:%M:%S %z"
 
 
 class Log(NamedTuple):
     lines: pl.DataFrame
-    """time, get, status, has_query, and numbers for address, user, agent and page."""
+    """Columns time, get, status and has_query; and address, user, agent and page as codes."""
     values: dict[str, pl.Series]
-    """What the numbers in each of those four columns stand for."""
+    """The text of each code, for those four columns."""
 
 
 class _Cut(NamedTuple):
-    grid: Grid
+    cells: TextCells
     malformed: int
     first_malformed: int
     next_line: int
@@ -47,14 +47,14 @@ def read_log(paths: Sequence[Path], reading: Reading) -> Log:
         malformed, firsts = 0, []
         for cut in pool().ahead(_cuts(path, reading)):
             numbers = {
-                name: numberings[name].number(cut.grid.column(texts[name])) for name in texts
+                name: numberings[name].number(cut.cells.column(texts[name])) for name in texts
             }
-            lines += len(cut.grid)
+            lines += len(cut.cells)
             guard().check(_LINE_BYTES * lines, sum(own.memory for own in numberings.values()))
-            frame = _facts(cut.grid).with_columns(**numbers)
+            frame = _parsed_fields(cut.cells).with_columns(**numbers)
             frames.append(frame.drop_nulls())
             gaps = frame["time"].is_null() | frame["status"].is_null()
-            unreadable = cut.grid.lines[gaps.to_numpy()]
+            unreadable = cut.cells.lines[gaps.to_numpy()]
             malformed += cut.malformed + len(unreadable)
             firsts += list(unreadable[:1])
             if cut.malformed:
@@ -89,20 +89,20 @@ def is_weblog(first: bytes) -> bool:
     if b'] "' not in first:
         return False
     cut = _cut(first, 1)
-    requests = len(_facts(cut.grid).drop_nulls())
-    return requests > 0 and 2 * requests >= len(cut.grid) + cut.malformed
+    requests = len(_parsed_fields(cut.cells).drop_nulls())
+    return requests > 0 and 2 * requests >= len(cut.cells) + cut.malformed
 
 
-def _facts(grid: Grid) -> pl.DataFrame:
+def _parsed_fields(cells: TextCells) -> pl.DataFrame:
     """A time or a status that cannot be read is null."""
-    ends = grid.cells.ends.reshape(-1, field.FIELDS)
+    ends = cells.bounds.ends.reshape(-1, field.FIELDS)
     return pl.DataFrame(
         {
-            "time": grid.column(field.TIME).str.to_datetime(
+            "time": cells.column(field.TIME).str.to_datetime(
                 _TIME_FORMAT, time_unit="us", time_zone="UTC", strict=False
             ),
-            "get": grid.column(field.METHOD) == "GET",
-            "status": grid.column(field.STATUS).cast(pl.UInt16, strict=False),
+            "get": cells.column(field.METHOD) == "GET",
+            "status": cells.column(field.STATUS).cast(pl.UInt16, strict=False),
             "has_query": ends[:, field.TARGET] > ends[:, field.PATH],
         }
     )
@@ -119,9 +119,9 @@ def _cuts(path: Path, reading: Reading) -> Iterator[_Cut]:
 def _cut(block: bytes, line: int) -> _Cut:
     text = np.frombuffer(block + b"\n" * PADDING, np.uint8)
     most = len(block) // field.SHORTEST_LINE + 1
-    cells = empty_cells(most * field.FIELDS, most)
-    rows, *rest = field.cut_requests(text, line, cells)
-    return _Cut(Grid(text, cells).rows(0, rows), *rest)
+    bounds = empty_cells(most * field.FIELDS, most)
+    rows, *rest = field.cut_requests(text, line, bounds)
+    return _Cut(TextCells(text, bounds).rows(0, rows), *rest)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:

@@ -1,4 +1,4 @@
-"""A workbook's sheet goes the way of a CSV file, so titles and headers are found in one way."""
+"""Reads a workbook's sheet by way of CSV, so that titles and headers are found in the same way."""
 
 import io
 from dataclasses import replace

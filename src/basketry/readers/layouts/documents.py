@@ -28,8 +28,8 @@ from basketry.runtime import memory
 from basketry.runtime.context import guard, notes, pool
 
 _BATCH_LETTERS = 1 << 20
-_USUAL_ITEM = 24  # Bytes. Joining batches allows for items of about this size.
-_RUN_SHARE = 128  # Cutting text into terms can take so many times its size.
+_USUAL_ITEM = 24  # Bytes. The memory guard assumes this size, so longer items are counted here.
+_RUN_SHARE = 128  # The most memory for each byte of text that is being cut into terms.
 _HTML_START = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html[\s>])", re.IGNORECASE)
 
 
@@ -46,7 +46,7 @@ def document_batches(source: Source, reading: Reading) -> Iterator[Batch]:
 def _term_batches(sources: Sequence[Any], reading: Reading) -> Iterator[Batch]:
     stop_words = stop_list(reading.stop_words)
     documents, _ = find_documents(sources, HTML + TEXT)
-    # Only the pieces of a long document come under the same names.
+    # Successive batches with the same names are the pieces of one long document.
     for names, group in groupby(pool().ahead(_texts(documents, reading)), list):
         baskets = (terms(pl.Series(list(texts.values())), stop_words) for texts in group)
         if len(names) == 1:
@@ -139,7 +139,7 @@ def _with_progress(documents: dict[str, Path]) -> Iterator[tuple[str, Path]]:
 
 
 def _each_term_once(name: str, pieces: Iterable[pl.Series], reading: Reading) -> Iterator[Batch]:
-    """The terms that are new in each piece of a document, which its name joins into a basket."""
+    """Each piece's new terms. The batches share the document's name, so they form one basket."""
     seen = Vocabulary("term")
     for piece in pieces:
         words, known = piece.explode(empty_as_null=False), seen.size

@@ -11,7 +11,7 @@ import polars as pl
 from basketry.kernels.reading.windows import Moments
 from basketry.runtime.arrays import Array
 
-_SILENCE = 8  # Times the usual pause. Among random events, 1 pause in 65,000 is as long.
+_SILENCE = 8  # A silence is this many usual pauses. Of random pauses, 1 in 65,000 is as long.
 _ENOUGH_PAUSES = 8
 
 
@@ -32,7 +32,7 @@ def stretches_of(events: Moments, span: int) -> Stretches:
     """
     starts = np.append(True, np.diff(events.hosts) != 0)
     pauses = _pauses(events, span)
-    # A few pauses may all be silences, so those of the other hosts have a say.
+    # If a host has few pauses, all may be silences. So the usual pause of all hosts caps its own.
     overall = pauses.select(_usual_pause()).item()
     usual = pauses.group_by("host").agg(usual=_usual_pause(), few=pl.len() < _ENOUGH_PAUSES)
     limit = pl.when("few").then(pl.col("usual").clip(None, overall)).otherwise("usual")
@@ -47,7 +47,7 @@ def stretches_of(events: Moments, span: int) -> Stretches:
 
 
 def _pauses(events: Moments, span: int) -> pl.DataFrame:
-    """One pause for each slot of a span's length that has events: the one after its last.
+    """Cuts time into slots of one span, and gives the pause after each slot's last event.
 
     So the short pauses inside a burst do not make the quiet between bursts look unusual. A busy
     slot weighs a little more, or else a few stray times could outvote a short log.

@@ -25,7 +25,7 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.context import guard, notes
 from basketry.runtime.memory_guard import BASKET_BYTES, CELL_BYTES
 
-_RUN_BYTES = 140  # For a run of steps, and for an event meanwhile.
+_RUN_BYTES = 140  # The peak memory for each run of steps, and for each event, in `_in_steps`.
 
 
 def event_windows(source: Source, reading: Reading) -> Transactions:
@@ -35,37 +35,37 @@ def event_windows(source: Source, reading: Reading) -> Transactions:
             "and horizon='5m'."
         )
     spans = Windows(reading.window, reading.horizon, reading.step)
-    records, hosts = _by_host(event_records(source, reading))
-    events = Moments(*(records[name].to_numpy(writable=True) for name in ("per", "time")))
+    log, hosts = _by_host(event_records(source, reading))
+    events = Moments(*(log[name].to_numpy(writable=True) for name in ("per", "time")))
     moments, weights, trials = _moments(events, spans)
     edges = np.empty((3, len(trials)), np.int64)
     for shift, row in zip((-spans.window, 0, spans.horizon), edges, strict=True):
         count_up_to(events, moments, shift, row)
 
-    optional = {f"{name}s": records.get_column(name, default=None) for name in ("label", "value")}
-    listed = transformed(assemble([Batch(records["item"], **optional)], reading), reading)
-    held = records.estimated_size() + BASKET_BYTES * (len(records) + 2 * len(trials))
+    optional = {f"{name}s": log.get_column(name, default=None) for name in ("label", "value")}
+    listed = transformed(assemble([Batch(log["item"], **optional)], reading), reading)
+    held = log.estimated_size() + BASKET_BYTES * (len(log) + 2 * len(trials))
     most_cells = int(guard().budget - held) // CELL_BYTES
     data = windowed_baskets(Timeline(listed, spans, edges, trials, most_cells), weights)
     ids = [hosts.gather(moments.hosts), pl.Series("time", moments.times).cast(pl.Datetime("us"))]
     return replace(
         data.without_unused(),
-        ids=pl.DataFrame(ids[not hosts.count() :]).to_struct(),
+        ids=pl.DataFrame(ids if hosts.count() else ids[1:]).to_struct(),
     )
 
 
-def _by_host(records: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
-    """The records in order, with a number for each `per`; and what the numbers stand for."""
+def _by_host(log: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    """The log by host and time, with a code for each `per`; and each code's host."""
     numbering = Numbering("host")
-    numbers, hosts = numbering.number(records["per"]), numbering.values().alias("per")
+    numbers, hosts = numbering.number(log["per"]), numbering.values().alias("per")
     ranks = hosts.arg_sort().arg_sort().cast(pl.Int64)
-    numbered, hosts = records.with_columns(per=ranks.gather(numbers)), hosts.sort()
+    numbered, hosts = log.with_columns(per=ranks.gather(numbers)), hosts.sort()
     # Two sorts by one column are far quicker than one by both, as most logs are in order of time.
     return numbered.sort("time", maintain_order=True).sort("per", maintain_order=True), hosts
 
 
 def _moments(events: Moments, spans: Windows) -> tuple[Moments, Array, Array]:
-    """When the baskets are, with their weights and trials."""
+    """Each basket's host and time, its weight, and how many independent trials it counts as."""
     if not len(events.times):
         raise DataError(" ".join(["There is no event.", *notes()]))
     start, last = int(events.times.min()), int(events.times.max()) - spans.horizon
@@ -75,7 +75,7 @@ def _moments(events: Moments, spans: Windows) -> tuple[Moments, Array, Array]:
             f"horizon={spelled(spans.horizon)!r}."
         )
     if spans.step:
-        moments, weights, trials = _on_a_grid(events, spans, spans.step, start, last)
+        moments, weights, trials = _in_steps(events, spans, spans.step, start, last)
     else:
         distinct = _distinct(events)
         moments, weights = _only(distinct, distinct.times <= last), UNWEIGHTED
@@ -91,10 +91,10 @@ def _moments(events: Moments, spans: Windows) -> tuple[Moments, Array, Array]:
 
 
 def _thinned(moments: Moments, gap: int) -> Array:
-    """Mark a series of moments that do not overlap, with no regard to what follows each.
+    """Mark moments whose baskets do not overlap, to serve as independent trials in tests.
 
-    Taking all that can be had would take only the first of each burst, before its other events
-    are in the window. So each is taken by a seeded chance, the lower the more they overlap.
+    A greedy choice would take only the first of each burst, before its other events are in the
+    window. So each is taken at random (seeded), with a lower chance the more they overlap.
     """
     trials = np.empty(len(moments.times), np.int64)
     mark_apart(moments, gap, np.ones(len(trials), bool), trials)
@@ -103,10 +103,10 @@ def _thinned(moments: Moments, gap: int) -> Array:
     return trials
 
 
-def _on_a_grid(
+def _in_steps(
     events: Moments, spans: Windows, step: int, start: int, last: int
 ) -> tuple[Moments, Array, Array]:
-    """A run of steps in which no event comes into view or leaves it is one basket with a weight."""
+    """A run of steps with the same events in window and horizon is one basket with a weight."""
     steps, span = (last - start) // step + 1, spans.window + spans.horizon
 
     def step_from(times: Array) -> Array:
@@ -114,13 +114,13 @@ def _on_a_grid(
         return rounded_up.clip(None, steps)
 
     active = stretches_of(events, span)
-    # Every window that holds an event is a basket, so leaving out the rest moves no confidence.
+    # Every window that holds an event is a basket, so omitting the others changes no confidence.
     opens, closes = step_from(active.firsts), step_from(active.lasts + spans.window)
     check_total((closes - opens).sum(dtype=float))
     inactive = steps * (int(events.hosts[-1]) + 1) - int((closes - opens).sum())
     notes().count("Left out", inactive, "step", "at which nothing was being logged.")
 
-    # Steps are numbered from one stretch on into the next, so that one sort orders them all.
+    # The numbering of steps runs on across stretches, so that one sort orders them all.
     offsets, changes = (closes - opens).cumsum() - closes, []
     for shift in (-spans.horizon, 0, spans.window):
         own, at = _distinct(Moments(active.of_events, step_from(events.times + shift)))
@@ -132,7 +132,7 @@ def _on_a_grid(
     begins = numbers - offsets[stretches]
     ends = np.where(np.diff(stretches, append=-1) == 0, np.roll(begins, -1), closes[stretches])
 
-    # After a stretch's last event nothing can follow, so those baskets are no fair trials.
+    # After a stretch's last event nothing can follow, so those baskets are not counted as trials.
     fair = np.clip(step_from(active.lasts + 1)[stretches], begins, ends)
     apart = -(-span // step)
     trials = -begins // apart - -fair // apart  # The multiples of `apart` in each run.

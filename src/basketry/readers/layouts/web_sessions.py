@@ -1,6 +1,6 @@
 """A web server's log as sessions, each a basket of pages.
 
-Addresses and user names end here: what leaves this module has serial numbers in their place.
+No address or user name leaves this module: serial numbers take their place.
 """
 
 import re
@@ -19,7 +19,7 @@ from basketry.runtime.context import notes
 
 _USUAL_IDLE = 30 * 60 * 10**6  # Microseconds.
 
-_CROWD = 3  # Browsers to an address, on average.
+_PROXY = 3  # More browsers for each address, on average, suggest a proxy.
 _LETTERS_AT_ONCE = 1 << 22
 _NOBODY = ["-", '""']
 _ASSET = (
@@ -32,7 +32,7 @@ _ROBOT = (
     r"|validator|scanner|headless|phantomjs|lighthouse|nutch|zgrab|nmap|nikto|sqlmap|masscan"
     r"|mediapartners|googleother|facebookexternalhit|python|libwww-perl|http-?client|okhttp|axios"
     r"|^(curl|wget|java|ruby|php|node|postman)"
-    r"|https?://|\w@[\w-]+\.[a-z]"  # A browser gives no address at which to complain.
+    r"|https?://|\w@[\w-]+\.[a-z]"  # Only robots give a contact address.
 )
 _IPV4 = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
 _SEGMENT, _STEM = r"[^/?&=;,~\[\]]+", r"[^/?&=;,~.@:]+"
@@ -57,7 +57,7 @@ def cleaned_requests(source: Source, reading: Reading) -> pl.DataFrame:
     if "queries" not in reading.keep:
         notes().count("Stripped", kept["has_query"].sum(), "query string", "(keep='queries').")
         pages = pages.str.replace(r"(?i);jsessionid=.*", "")
-    if client == "address" and kept["agent"].n_unique() > _CROWD * kept["address"].n_unique():
+    if client == "address" and kept["agent"].n_unique() > _PROXY * kept["address"].n_unique():
         notes().say("Each address has many browsers. If it is a proxy's, its visitors are merged.")
     used = kept["page"].unique()
     pages.scatter(used, _without_clients(pages.gather(used), log))
@@ -108,7 +108,7 @@ def _from_robots(log: Log, pages: pl.Series) -> pl.Series:
 
 def _without_clients(pages: pl.Series, log: Log) -> pl.Series:
     """A page such as /users/ann would give away what the serial numbers hide."""
-    # Anybody can try any name, so one that was only ever refused is nobody's.
+    # Anybody can try any name, so one that only ever got a 401 is no real user.
     users = log.values["user"][log.lines["user"].filter(log.lines["status"] != 401).unique()]
     hidden = _hide(pages, _IPV4, log.values["address"], "{address}")
     hidden = _hide(hidden, _SEGMENT, log.values["address"], "{address}")
@@ -152,9 +152,9 @@ def _in_sessions(requests: pl.DataFrame, idle: int) -> pl.DataFrame:
     starts = client.ne_missing(client.shift()) | (time.diff() > idle)
     return (
         requests.sort("time", maintain_order=True)
-        .with_row_index("turn")
+        .with_row_index("row")
         .sort("client", maintain_order=True)
-        .with_columns(first_turn=pl.when(starts).then("turn").forward_fill())
-        .sort("first_turn", maintain_order=True)
-        .select((pl.col("first_turn").rle_id().cast(pl.Int64) + 1).alias("session"), "time", "page")
+        .with_columns(first_row=pl.when(starts).then("row").forward_fill())
+        .sort("first_row", maintain_order=True)
+        .select((pl.col("first_row").rle_id().cast(pl.Int64) + 1).alias("session"), "time", "page")
     )

@@ -1,4 +1,7 @@
-"""Cuts a subject's numbers into intervals (Srikant and Agrawal, 1996) or plain bins."""
+"""Cuts numbers into intervals (Srikant and Agrawal, 1996) or plain bins.
+
+A *subject* is the column or the item that the numbers belong to.
+"""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -22,7 +25,7 @@ _INTERVALS, _MAX_SUPPORT = 10, 0.4
 _READABLE_DIGITS = 6
 
 
-class Cut(NamedTuple):
+class Binning(NamedTuple):
     method: str  # "merged", "depth", "width" or "edges".
     intervals: int
     max_support: float = 0
@@ -39,8 +42,8 @@ class Cut(NamedTuple):
 def spans_of(
     values: Measurements, subjects: Array, of_items: bool, reading: Reading
 ) -> pl.DataFrame:
-    """Each of these subjects with each `span` of its intervals."""
-    usual, own = _cuts(reading)
+    """A row for each `subject` and each of its intervals, whose text is `span`."""
+    usual, own = _binnings(reading)
     names, found = values.subjects.to_list(), []
     unused = set(own)
     for subject in subjects.tolist():
@@ -48,14 +51,14 @@ def spans_of(
         name = folded(names[subject])
         if len(numbers):
             unused.discard(name)
-        # An item with one price is its own only range.
-        if len(numbers) > (of_items and name not in own and usual.method != "edges"):
+        # An item with a single value needs no interval, unless bins= asks for one.
+        least = 2 if of_items and name not in own and usual.method != "edges" else 1
+        if len(numbers) >= least:
             spans = own.get(name, usual).spans(numbers, counts)
             found += [(names[subject], span) for span in spans]
-    for name in sorted(unused):
-        raise OptionError(
-            f"bins: there is no {'item' if of_items else 'column'} {name!r} with numbers."
-        )
+    if unused:
+        kind = "item" if of_items else "column"
+        raise OptionError(f"bins: there is no {kind} {min(unused)!r} with numbers.")
     return pl.DataFrame(found, {"subject": pl.String, "span": pl.String}, orient="row")
 
 
@@ -126,8 +129,8 @@ def _bins(edges: Iterable[float]) -> list[str]:
     return [f"<{texts[0]}", *(f"[{a}..{b})" for a, b in pairwise(texts)), f">={texts[-1]}"]
 
 
-def _cuts(reading: Reading) -> tuple[Cut, dict[str, Cut]]:
-    """The cut for all subjects, and by name those that have their own."""
+def _binnings(reading: Reading) -> tuple[Binning, dict[str, Binning]]:
+    """The default binning, and by name those of the subjects that have their own."""
     intervals, share = reading.intervals or _INTERVALS, reading.max_support or _MAX_SUPPORT
     bins = reading.bins
     bins = [bins] if isinstance(bins, str) else bins
@@ -138,15 +141,15 @@ def _cuts(reading: Reading) -> tuple[Cut, dict[str, Cut]]:
     own = {folded(name): _binning(way, intervals) for name, way in bins.items()}
     if "" in own and reading.max_support is not None:
         raise OptionError("max_support= limits merged intervals, and with bins= there are none.")
-    return own.pop("", Cut("merged", intervals, share)), own
+    return own.pop("", Binning("merged", intervals, share)), own
 
 
-def _binning(way: Any, intervals: int) -> Cut:
+def _binning(way: Any, intervals: int) -> Binning:
     if isinstance(way, Integral) or (isinstance(way, str) and is_count(way.strip())):
         bins = int(way.strip()) if isinstance(way, str) else way
-        return Cut("width", whole_number("bins", bins, most=MOST_INTERVALS))
+        return Binning("width", whole_number("bins", bins, most=MOST_INTERVALS))
     if isinstance(way, str) and way.strip() in ("width", "depth"):
-        return Cut(way.strip(), intervals)
+        return Binning(way.strip(), intervals)
     try:
         edges = [
             float(edge) for edge in (way.split(",") if isinstance(way, str) else way) if edge != ""
@@ -158,4 +161,4 @@ def _binning(way: Any, intervals: int) -> Cut:
         raise OptionError(
             f"bins must be 'width', 'depth', a number of bins, or rising edges, not {way!r:.60}."
         )
-    return Cut("edges", intervals, edges=finite)
+    return Binning("edges", intervals, edges=finite)

@@ -30,14 +30,14 @@ _CELL_BYTES, _LETTER_BYTES, _PAIR_BYTES = 400, 8, 200
 
 @dataclass(frozen=True)
 class Hierarchy:
-    """Nodes go by text. Those that are items of the data go by their keys."""
+    """A node is identified by its text, or by its key if it is an item of the data."""
 
     parents: pl.DataFrame
     """Each `item` or category with each `parent`."""
     levels: Sequence[str] = ()
     """The names of the levels above the items, from the finest."""
     heights: Mapping[str, int] = field(default_factory=dict)
-    """Where there are levels, each category's, from 1."""
+    """Each category's level, from 1, if the hierarchy has levels."""
 
     @classmethod
     def read(cls, source: Any, items: ItemTable, reading: Reading) -> "Hierarchy":
@@ -48,7 +48,7 @@ class Hierarchy:
                 list(_pairs(source)), {"item": pl.String, "parent": pl.String}, orient="row"
             )
             return cls(_parents(pl.DataFrame(map(clean, pairs)), known))
-        with loading():  # How its file was read is no note on the baskets.
+        with loading():  # Keeps notes about this file out of the baskets' notes.
             frame, names = _frame(source, known, reading)
         frame, levels = _in_order(frame, names, known)
         if frame.width == 2 and not (frame[:, 0] == frame[:, 1]).any():
@@ -87,7 +87,7 @@ class Hierarchy:
         return joined.drop("parent").unique().sort("item", "ancestor")
 
     def rolled_up(self, items: Iterable[str], level: int | str) -> set[str]:
-        """What stands for the items at a level. One with nothing there stands for itself."""
+        """The items' categories at a level. An item with no category there stays as it is."""
         names = list(map(folded, self.levels))
         if isinstance(level, str) and folded(level) in names:
             steps = names.index(folded(level)) + 1
@@ -124,7 +124,8 @@ def _pairs(mapping: Mapping[Any, Any], depth: int = 1) -> Iterator[tuple[str, st
             yield str(key), str(value)
         elif isinstance(value, Iterable):
             yield from ((str(member), str(key)) for member in value)
-            yield from _pairs(value, depth + 1) if isinstance(value, Mapping) else ()
+            if isinstance(value, Mapping):
+                yield from _pairs(value, depth + 1)
         elif value is not None and value == value:
             raise OptionError(f"hierarchy: a category is text or an integer, not {value!r:.60}.")
 
@@ -153,8 +154,8 @@ def _frame(
     cells = [clean(column) for column in pl.concat(parts)]
     items = pl.Series(list(known), dtype=pl.String).implode()
     cells = [c.set(c.str.to_lowercase().is_in(_GAPS) & ~c.is_in(items), None) for c in cells]
-    twins = Counter(names)
-    return pl.DataFrame(cells), [n + f" {at + 1}" * (twins[n] > 1) for at, n in enumerate(names)]
+    uses = Counter(names)
+    return pl.DataFrame(cells), [f"{n} {at}" if uses[n] > 1 else n for at, n in enumerate(names, 1)]
 
 
 def _in_order(
@@ -170,7 +171,7 @@ def _in_order(
     size = items.drop_nulls().n_unique()
 
     def is_level(column: pl.Series) -> bool:
-        """Unlike a product's name or its price, or what differs between its order lines."""
+        """False for product names, prices, and values that differ between an item's rows."""
         prices = (
             column.str.contains(r"^\D?\d+[.,]\d+$").any() and not column.str.contains(r"\pL").any()
         )
@@ -223,7 +224,7 @@ def _of_levels(
 def _names(
     paths: set[tuple[str, ...]], levels: Sequence[str], taken: set[str]
 ) -> dict[tuple[str, ...], str]:
-    """A category's own name, or if that is not its alone, with its level or with its path too."""
+    """Each category's name, with its level or even its path where that makes it unique."""
     ways: list[Callable[[tuple[str, ...]], str]] = [
         lambda path: path[0],
         lambda path: f"{path[0]} ({levels[-len(path)]})",

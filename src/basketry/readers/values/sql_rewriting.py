@@ -42,7 +42,7 @@ class Rewriter:
                 terms.append(self._widened(text_of([node])))
             elif isinstance(node, Group) and node.opener == "(" and _is_name(name):
                 call = self._call(name, node.nodes)
-                terms[-1] = call if _is_name(after) else self._widened(call)  # As before OVER.
+                terms[-1] = call if _is_name(after) else self._widened(call)  # As in f(x) OVER.
             elif name == "::" and len(terms) > 1 and not _continues_a_type(after):
                 # The operand may be more than a token, as in DATE '2024-02-01'::text.
                 if len(terms) > 2 and (_is_name(terms[-3]) or terms[-3] in (".", "::")):
@@ -112,7 +112,7 @@ class Rewriter:
 
 
 def _type_of(term: str, schema: pl.Schema) -> pl.DataType:
-    """Null if it is no expression. Whatever is wrong will show in the whole."""
+    """Null if the term is invalid. The error is raised later, for the whole expression."""
     try:
         query = pl.LazyFrame(schema=schema).sql(f"SELECT ( {term} ) FROM self")
         return next(iter(query.collect_schema().dtypes()), pl.Null())

@@ -25,7 +25,7 @@ _DEEPEST = 50
 
 
 class SqlError(Exception):
-    """What is wrong with an expression, to follow its text in a message."""
+    """What is wrong with an expression. A message puts the expression's text before it."""
 
 
 @dataclass

@@ -11,7 +11,7 @@ LOGIN = r"^([a-zA-Z][\w+.-]*://)[^/?#]*@"
 
 
 def readable(url: str) -> str:
-    """Undo the escapes that only hide a letter: /caf%c3%a9 is /café, but %2F is no slash."""
+    """Decode escapes unless that changes the meaning: /caf%c3%a9 is /café, but %2F stays."""
     return _ESCAPES.sub(_unescaped, url)
 
 
