@@ -20,7 +20,7 @@ After `import basketry as bk`. Where a function takes `**options`, they are thos
 # Members that only the package's other modules use.
 INTERNAL = {
     "Result": "lists sides counts values measures annotations also_from folds select_lists "
-    "check_columns take summary preview for_screen",
+    "check_columns take summary preview for_screen codes_by_row",
     "Transactions": "lists table negative_quantities measurements timeline from_codes subset "
     "independent without_unused with_items read_from basket_names",
     "Recommender": "best_codes",

@@ -58,9 +58,8 @@ def apriori(
     n_jobs: int = 1,
 ) -> Any:
     """Frequent itemsets, by size and then by column. Memory is low with or without `low_memory`."""
-    return _itemsets(
-        df, min_support, use_colnames, max_len, verbose, threads=n_jobs if n_jobs > 0 else None
-    )
+    threads = n_jobs if n_jobs > 0 else None
+    return _itemsets(df, min_support, use_colnames, max_len, verbose, threads=threads)
 
 
 def fpgrowth(
@@ -191,9 +190,7 @@ def _split(df: Any, min_confidence: float, support_only: bool) -> tuple[Rules, A
     given = df["itemsets"].to_numpy()
     codes, names = pd.factorize(_objects(list(chain.from_iterable(given))), use_na_sentinel=False)
     sizes = np.fromiter(map(len, given), np.int64, len(given))
-    lists = ItemLists(
-        ItemTable(pl.Series(np.arange(len(names)))), offsets_of(sizes), codes.astype(CODE)
-    )
+    lists = ItemLists(ItemTable.of_size(len(names)), offsets_of(sizes), codes.astype(CODE))
     counts, n = _as_counts(df["support"].to_numpy(float))
     budget = current().budget
     sets, rows = with_subsets(lists, counts, budget)
@@ -209,7 +206,7 @@ def _split(df: Any, min_confidence: float, support_only: bool) -> tuple[Rules, A
 
 
 def _as_counts(supports: Array) -> tuple[Array, int]:
-    """Whole counts and an n that give these very supports, so that no rounding moves a rule."""
+    """Whole counts and an n that give exactly these supports, so rounding decides no rule."""
     if not ((supports >= 0) & (supports <= 1)).all():
         raise DataError("A support is a number from 0 to 1.")
     n = 1
@@ -264,9 +261,8 @@ class TransactionEncoder:
         cells = np.repeat(np.arange(len(baskets)), sizes), columns
         shape = len(baskets), len(self.columns_)
         if sparse:
-            return require("scipy.sparse", "pandas").csr_matrix(
-                (np.ones(len(columns), bool), cells), shape
-            )
+            matrix = require("scipy.sparse", "pandas").csr_matrix
+            return matrix((np.ones(len(columns), bool), cells), shape)
         flags = np.zeros(shape, bool)
         flags[cells] = True
         return pd.DataFrame(flags, columns=self.columns_) if self._as_frame else flags

@@ -19,9 +19,7 @@ _COMMON_COUNT, _COMMON_SHARE = 10, 0.01
 
 def items_in_rows(result: Result[Any]) -> Array:
     """By item: whether some row of the result has it."""
-    lists, rows = result.lists, np.zeros(len(result.lists), bool)
-    for side in result.sides.values():
-        rows[side] = True
+    lists, rows = result.lists, result.lists.used_by(result.sides.values())
     used = np.zeros(len(lists.table), bool)
     used[lists.codes if rows.all() else lists.codes[np.repeat(rows, lists.sizes())]] = True
     return used
@@ -33,13 +31,12 @@ def is_common(counts: Array, n: int) -> Array:
 
 
 def disclosed(result: Result[Any]) -> tuple[ItemTable, dict[str, Any]]:
-    """The result's item table and settings, with only numbers for what they may not name."""
+    """The result's item table and settings, with the items that it may not name only counted."""
     whole = result.lists.table
     table, members = _narrowed(whole, items_in_rows(result))
     settings = _settings_about(table, dict(result.settings))
-    left, right = np.subtract(
-        items_by_side(whole, result.settings), items_by_side(table, settings)
-    ).tolist()
+    allowed = items_by_side(whole, result.settings)
+    left, right = np.subtract(allowed, items_by_side(table, settings)).tolist()
     items = whole.unlisted.items + len(whole) - len(table)
     unlisted = Unlisted(items, left, right, whole.unlisted.members + members, whole.unlisted.gaps)
     return replace(table, unlisted=unlisted), settings

@@ -15,7 +15,7 @@ _KEY = rf"(?s)^(?<subject>.*?)(?:(?:=| @ )(?<between>{_BETWEEN})|(?: @ )?(?<open
 
 
 def digits(number: float) -> str:
-    """The shortest text that gives this very number back."""
+    """The shortest text that gives exactly this number back."""
     return repr(float(number) + 0).removesuffix(".0")
 
 

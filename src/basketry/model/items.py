@@ -137,9 +137,8 @@ class ItemTable:
 
     def rows(self) -> pl.DataFrame:
         """The key, label and traits of each item."""
-        traits = (
-            pl.DataFrame(schema=TRAITS).clear(len(self)) if self.traits is None else self.traits
-        )
+        blank = pl.DataFrame(schema=TRAITS)
+        traits = blank.clear(len(self)) if self.traits is None else self.traits
         labels = pl.lit(None, pl.String) if self.labels is None else self.labels
         return traits.with_columns(key=self.keys, label=labels)
 
@@ -213,9 +212,8 @@ class ItemTable:
             names.to_frame("name").with_row_index("code")
             for names in (self.keys.cast(pl.String), self.names)
         )
-        found = wanted.join(
-            known.unique("name", keep="first"), "name", "left", maintain_order="left"
-        )
+        known = known.unique("name", keep="first")
+        found = wanted.join(known, "name", "left", maintain_order="left")
         if len(unknown := found.filter(pl.col("code").is_null())["name"]):
             self._refuse(unknown[0] or "", option)
         return found["code"].to_numpy()

@@ -1,6 +1,6 @@
 """Lists of items: the one representation under baskets, itemsets and both sides of a rule."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -75,6 +75,13 @@ class ItemLists:
         cuts = np.searchsorted(self.offsets, np.arange(parts) * len(self.codes) // parts)
         return list(pairwise([*cuts.tolist(), len(self)]))
 
+    def used_by(self, sides: Iterable[Array]) -> Array:
+        """Whether each list is among these rows."""
+        used = np.zeros(len(self), bool)
+        for rows in sides:
+            used[rows] = True
+        return used
+
     def holding(self, codes: Array) -> Array:
         """Whether each list has all of these distinct items."""
         wanted = np.zeros(len(self.table), bool)
@@ -103,7 +110,7 @@ class ItemLists:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Some rows of `ItemLists`, measured but not yet copied."""
+    """Some rows of `ItemLists`, whose size is known before they are copied."""
 
     lists: ItemLists
     rows: Array
@@ -115,9 +122,8 @@ class Selection:
         return int(self.starts[-1])
 
     def copy(self) -> ItemLists:
-        return ItemLists(
-            self.lists.table, *self._gather(np.arange(len(self.lists.table), dtype=CODE))
-        )
+        table = self.lists.table
+        return ItemLists(table, *self._gather(np.arange(len(table), dtype=CODE)))
 
     def series(self, values: pl.Series) -> pl.Series:
         """A Polars list column, with `values[code]` for each item."""
@@ -130,16 +136,8 @@ class Selection:
         offsets[0] = 0
 
         def copy(turn: int) -> None:
-            piece, lists = self.pieces[turn], self.lists
-            gather(
-                lists.offsets,
-                lists.codes,
-                self.rows[piece],
-                values,
-                self.starts[turn],
-                offsets[1:][piece],
-                cells,
-            )
+            piece, start = self.pieces[turn], self.starts[turn]
+            gather(*self.lists.arrays, self.rows[piece], values, start, offsets[1:][piece], cells)
 
         pool().map_brief("Copying", copy, range(len(self.pieces)))
         return offsets, cells

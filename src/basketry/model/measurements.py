@@ -31,14 +31,9 @@ class Measurements:
 
     @classmethod
     def of(
-        cls,
-        subjects: pl.Series,
-        values: pl.DataFrame,
-        offsets: Array,
-        cells: Array,
-        weights: Array,
+        cls, subjects: pl.Series, values: pl.DataFrame, offsets: Array, cells: Array, weights: Array
     ) -> Self:
-        """Each cell is a row of `values`: a place in `subjects`, or null for none, and a number."""
+        """`cells` are rows of `values`, with a `number` and a `subject` (an index, or null)."""
         atoms = values.with_row_index("row").drop_nulls("subject")
         atoms = atoms.with_columns(pl.col("number").fill_null(np.nan)).sort("subject", "number")
         first = atoms.select(
@@ -79,7 +74,8 @@ class Measurements:
 
     def runs(self, subjects: Array, low: Array, high: Array) -> tuple[Array, Array]:
         """Where the atoms of some intervals start and end."""
-        # Complex numbers sort by one part and then by the other, but those with a NaN go last.
+        # As complex numbers, (subject, number) pairs can be searched in one sorted array. NaN
+        # would sort last of all, so its atom goes half way to the next subject instead.
         atoms = np.empty(len(self.numbers), complex)
         atoms.real = np.repeat(np.arange(len(self.subjects)), np.diff(self.starts))
         atoms.real += np.isnan(self.numbers) / 2

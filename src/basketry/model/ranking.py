@@ -62,10 +62,7 @@ def _contenders(key: pl.Series, descending: bool, limit: int | None) -> Array:
 
 def _item_order(lists: ItemLists, sides: list[Array]) -> Array:
     """For each list that the sides use, its place in dictionary order."""
-    used = np.zeros(len(lists), bool)
-    for side in sides:
-        used[side] = True
-    rows = np.flatnonzero(used)
+    rows = np.flatnonzero(lists.used_by(sides))
     codes = lists.select(rows).copy().as_column()
     places = np.empty(len(lists), CODE)
     places[rows[codes.arg_sort().to_numpy()]] = np.arange(len(rows), dtype=CODE)

@@ -50,7 +50,7 @@ class Result(Generic[Row]):
     sides: Mapping[str, Array]
     """For each column of items, its rows in `lists`."""
     counts: Mapping[str, Array]
-    """With a column `n` where rules are not all counted over all the baskets."""
+    """Its columns of counts. `n` is among them only if it differs between rows."""
     n: int
     """The number of baskets."""
     settings: Mapping[str, Any]
@@ -64,11 +64,12 @@ class Result(Generic[Row]):
     measures: tuple[str, ...] = ()
     """Further measures that frames, files and tables are to have."""
     annotations: Mapping[str, pl.Series] = field(default_factory=dict)
-    """Columns that somebody added to its file."""
+    """Columns that a user added to the file that it was read from."""
     folds: bool = False
     """Whether a table for people shows the `varied` rows rather than the first."""
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         cls.LABELS = {COLUMNS[name].labels: name for name in with_role("items", cls.ROW._fields)}
 
     @property
@@ -141,19 +142,16 @@ class Result(Generic[Row]):
         Ties go to the higher count, then to fewer items, then to item order. NaN comes last.
         """
         names = [*(by if isinstance(by, list | tuple) else [by]), *then_by]
-        directions = (
-            list(descending)
-            if isinstance(descending, Sequence)
-            else [bool(descending)] * len(names)
-        )
-        if not names or len(directions) != len(names):
+        if not isinstance(descending, Sequence):
+            descending = [bool(descending)] * len(names)
+        if not names or len(descending) != len(names):
             raise OptionError("sort takes some columns, and one direction for all or for each.")
         self.check_columns(names)
         if not set(names).isdisjoint([*self.sides, *self.LABELS]):
             raise OptionError("sort takes counts and measures. Ties are put in item order.")
         keys = self.to_polars(names).fill_nan(None)
         ties = TieBreakers(self.counts["count"], self.n, self.lists, list(self.sides.values()))
-        return self.take(rank([keys[name] for name in names], directions, limit, ties))
+        return self.take(rank([keys[name] for name in names], list(descending), limit, ties))
 
     def with_measures(self, *names: str) -> Self:
         """The same rows, with more measures among the columns of every frame, file and table."""
@@ -163,14 +161,10 @@ class Result(Generic[Row]):
 
     def varied(self, rows: int = 10) -> Self:
         """The first rows, passing over any with an item that two of them already have."""
-        offsets, codes = self.lists.offsets, self.lists.codes
         seen, chosen = Counter[int](), list[int]()
-        for row, sides in enumerate(zip(*self.sides.values(), strict=True)):
+        for row, items in enumerate(self.codes_by_row()):
             if len(chosen) >= rows:
                 break
-            items = [
-                code for side in sides for code in codes[offsets[side] : offsets[side + 1]].tolist()
-            ]
             if all(seen[code] < 2 for code in items):
                 seen.update(items)
                 chosen.append(row)
@@ -218,11 +212,8 @@ class Result(Generic[Row]):
         """A pandas frame of all columns, or of those named. Lists of items stay in Arrow form."""
         pandas, pyarrow = require("pandas", "pandas"), require("pyarrow", "pandas")
         table = self.to_polars(columns, max_memory=max_memory).to_arrow()
-        return table.to_pandas(
-            types_mapper=lambda kind: (
-                pandas.ArrowDtype(kind) if pyarrow.types.is_nested(kind) else None
-            )
-        )
+        nested = {t: pandas.ArrowDtype(t) for t in table.schema.types if pyarrow.types.is_nested(t)}
+        return table.to_pandas(types_mapper=nested.get)
 
     def write(self, path: str | os.PathLike[str]) -> None:
         """Save in the format that the name ends in. The file appears whole or not at all."""
@@ -258,18 +249,22 @@ class Result(Generic[Row]):
         folded = ", with those whose items are already shown twice" if self.folds else ""
         return f"… and {more:,} more{folded}" if more else self.why_empty or ""
 
+    def codes_by_row(self) -> Iterator[list[int]]:
+        offsets, codes = self.lists.offsets.data, self.lists.codes.data
+        for sides in zip(*(rows.data for rows in self.sides.values()), strict=True):
+            yield [code for side in sides for code in codes[offsets[side] : offsets[side + 1]]]
+
     def select_lists(self, column: str) -> Selection:
         return self.lists.select(self.sides[self.LABELS.get(column, column)])
 
     def check_columns(self, names: Sequence[str]) -> None:
-        known = list(dict.fromkeys([*self.columns, *self.FURTHER_MEASURES]))
+        known = dict.fromkeys([*self.columns, *self.FURTHER_MEASURES])
+        listed = ", ".join(known)
         for name in names:
             if not isinstance(name, str):
                 raise OptionError(f"Give a column by its name, not as a {type(name).__name__}.")
             if name not in known:
-                raise OptionError(
-                    f"There is no column {name!r}. The columns are {', '.join(known)}."
-                )
+                raise OptionError(f"There is no column {name!r}. The columns are {listed}.")
 
     def _measures(self, names: list[str]) -> dict[str, Array]:
         values = dict(zip(names, allocate_columns(len(names), len(self), float), strict=True))
@@ -284,9 +279,8 @@ class Result(Generic[Row]):
             for name in names:
                 MEASURES[name](both, left, right, n, values[name][rows])
 
-        pool().map_brief(
-            "Measuring", compute, pool().slices(len(self) if names else 0, 1 << 15, 1 << 18)
-        )
+        if names:
+            pool().map_brief("Measuring", compute, pool().slices(len(self), 1 << 15, 1 << 18))
         return values
 
     def take(self, rows: Array | slice) -> Self:

@@ -18,7 +18,7 @@ class Timeline(Generic[Events]):
     edges: Array
     """As in `kernels.reading.windows.slide`."""
     trials: Array
-    """By basket: how many of its copies belong to a series that does not overlap."""
+    """By basket: its weight when only windows that do not overlap are counted."""
     most_cells: int
     """How many items the baskets may hold in all, within max_memory."""
 

@@ -23,14 +23,8 @@ def windowed_baskets(timeline: Timeline[Transactions], weights: Array) -> Transa
 
     def fill(cells: int) -> Lists:
         out = Lists(np.zeros(len(timeline.trials) + 1, np.int64), allocate(cells, CODE))
-        pool().run(
-            "Loading",
-            slide,
-            events,
-            timeline.edges,
-            Tally(*np.zeros((3, len(table)), np.int64)),
-            out,
-        )
+        tally = Tally(*np.zeros((3, len(table)), np.int64))
+        pool().run("Loading", slide, events, timeline.edges, tally, out)
         return out
 
     cells = int(fill(0).offsets[-1])

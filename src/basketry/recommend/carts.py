@@ -14,7 +14,7 @@ UNKNOWN = -1
 
 
 class Catalogue:
-    """Finds items by key or label as `ItemTable.codes` does, but at once, and refusing none."""
+    """Finds items by key or label as `ItemTable.codes` does, but faster, and may give UNKNOWN."""
 
     def __init__(self, table: ItemTable) -> None:
         self.table = table

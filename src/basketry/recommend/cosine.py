@@ -9,7 +9,7 @@ from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import pool
 
-_MOST_COSINES = 1 << 24  # So many are kept. It decides only the speed.
+_MOST_COSINES = 1 << 24  # The size of a cache. It affects only the speed.
 
 
 def by_cosine(data: Transactions, carts: ItemLists, k: int) -> Array:

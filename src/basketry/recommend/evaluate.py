@@ -29,7 +29,7 @@ from basketry.recommend.recommender import Recommender, must_fit, require_plain
 from basketry.runtime.arrays import Array
 
 _TEST_SHARE = 0.2
-_SUGGESTION_BYTES = 48  # The codes that the three methods give, and copies on the way.
+_SUGGESTION_BYTES = 48  # The codes that the three methods give, and temporary copies.
 
 
 class _Trials(NamedTuple):
@@ -65,21 +65,20 @@ def evaluate(
         raise OptionError("Give test= or test_share=, but not both.")
     if rules is not None and (test is None or not isinstance(rules, Rules)):
         raise OptionError("rules= takes rules, and needs baskets that they never saw as test=.")
-    dice, data = np.random.default_rng(settings.seed), baskets_in(data, reading)
+    random, data = np.random.default_rng(settings.seed), baskets_in(data, reading)
     require_plain(data.table)
     if rules is not None:
         _require_learned_from(data, rules)
     if test is None:
         test, which = data, "more"
-        rows, data = _hold_out(data, share, most, dice)
+        rows, data = _hold_out(data, share, most, random)
     else:
         test = _load_test(test, reading)
-        which = (
-            "of the same, so the scores are too high" if _alike(test, data) else "of the test set"
-        )
-        rows = _draw(_copies(test) * (test.lists.sizes() > 1), most, dice)
+        same = _alike(test, data)
+        which = "of the same, so the scores are too high" if same else "of the test set"
+        rows = _draw(_copies(test) * (test.lists.sizes() > 1), most, random)
     must_fit(len(rows) * min(k, len(data.table)), _SUGGESTION_BYTES)
-    trials = _hide(test.lists.select(rows).copy(), dice)
+    trials = _hide(test.lists.select(rows).copy(), random)
     notice(
         f"Learning from {plural(len(data), 'basket')}, and testing on {len(rows):,} {which}."
         if len(rows)
@@ -128,7 +127,7 @@ def _alike(one: Transactions, other: Transactions) -> bool:
 
 def _load_test(source: Any, reading: Reading) -> Transactions:
     """As the other baskets were read, except that an item to exclude need not be there."""
-    weight = reading.weight if isinstance(reading.weight, str) else None  # A list is the others'.
+    weight = reading.weight if isinstance(reading.weight, str) else None  # A list fits only `data`.
     shared = replace(reading, weight=weight, exclude=(), max_basket_size=None)
     test = baskets_in(source, Reading() if isinstance(source, Transactions) else shared)
     excluded = tuple(present(test.table, reading.exclude))
@@ -139,30 +138,30 @@ def _copies(data: Transactions) -> Array:
     return data.weights if len(data.weights) else np.ones(len(data.lists), np.int64)
 
 
-def _draw(copies: Array, most: int, dice: np.random.Generator) -> Array:
-    """The rows of up to `most` of the copies, in order."""
+def _draw(copies: Array, most: int, random: np.random.Generator) -> Array:
+    """Sample up to `most` baskets, where row i stands for `copies[i]`. Returns their rows."""
     total = int(copies.sum())
-    drawn = np.sort(dice.choice(total, min(most, total), replace=False, shuffle=False))
+    drawn = np.sort(random.choice(total, min(most, total), replace=False, shuffle=False))
     return np.searchsorted(copies.cumsum(), drawn, "right")
 
 
 def _hold_out(
-    data: Transactions, share: float, most: int, dice: np.random.Generator
+    data: Transactions, share: float, most: int, random: np.random.Generator
 ) -> tuple[Array, Transactions]:
     """The rows to test, and the baskets that are left to learn from."""
     copies, usable = _copies(data), data.lists.sizes() > 1
     total = int(copies[usable].sum())
-    rows = _draw(copies * usable, min(most, max(1, round(share * total))), dice)
+    rows = _draw(copies * usable, min(most, max(1, round(share * total))), random)
     left = copies - np.bincount(rows, minlength=len(copies))
-    # The same share of the smaller baskets goes, or they would weigh too much in the rest.
+    # Drop the same share of the baskets too small to test, or they would be over-represented.
     gone = np.cumsum(copies * ~usable) * (len(rows) / max(1, total))
     left -= np.diff(gone.astype(np.int64), prepend=0)
     rest = (replace(data, weights=left) if len(data.weights) else data).subset(left > 0)
     return rows, rest.with_items(rest.item_counts > 0)
 
 
-def _hide(baskets: ItemLists, dice: np.random.Generator) -> _Trials:
-    cells = baskets.offsets[:-1] + dice.integers(baskets.sizes())
+def _hide(baskets: ItemLists, random: np.random.Generator) -> _Trials:
+    cells = baskets.offsets[:-1] + random.integers(baskets.sizes())
     offsets = baskets.offsets - np.arange(len(baskets) + 1)
     carts = ItemLists(baskets.table, offsets, np.delete(baskets.codes, cells))
     return _Trials(carts, baskets.codes[cells])

@@ -19,13 +19,13 @@ from basketry.stats.basket_sizes import baskets_by_size, size_at
 
 _MIN_COUNT, _MAX_SIZE = 2, 3
 _MOST_ITEMSETS = 1_000_000
-"""Of each size, only so many of the commonest itemsets give rules."""
+"""The most itemsets of each size that give rules. The commonest are chosen."""
 
 _RULE_BYTES = 400  # While the index is being built. An itemset gives a rule for each item.
 
 
 def learn(data: Transactions, given: Thresholds) -> Rules:
-    """Rules with one consequent. A minimum that is given holds as it is."""
+    """Rules with one consequent. A minimum that the user gives is never raised."""
 
     def mine(**thresholds: Any) -> Rules:
         return verbs.rules(data, max_consequent=1, **thresholds)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from typing import Any, Unpack
 
 import numpy as np
@@ -34,7 +35,7 @@ from basketry.runtime.context import current, loading, using
 from basketry.runtime.forks import require_threads
 from basketry.storage.read import read_rules
 
-_ROW_BYTES = 250  # A suggestion in a frame, and on its way there.
+_ROW_BYTES = 250  # A suggestion in a frame, with its temporary copies.
 
 
 class Recommender:
@@ -131,14 +132,11 @@ class Recommender:
         table = self._catalogue.table
         if wanted is None:
             return np.ones(len(table), bool)
-        # The table's own refusal names the nearest item, or those that share a label.
-        unknown = [
-            wanted[at] for at in np.flatnonzero(self._catalogue.codes(wanted) == UNKNOWN).tolist()
-        ]
+        unknown = list(compress(wanted, self._catalogue.codes(wanted) == UNKNOWN))
         labels = set(() if table.labels is None else table.labels)
-        table.codes(
-            [i for i in unknown if i in labels or len(unknown) == len(wanted)], "consequent"
-        )
+        # `codes` raises a helpful error for a shared label, or if no item is known.
+        refused = [item for item in unknown if item in labels or len(unknown) == len(wanted)]
+        table.codes(refused, "consequent")
         return np.isin(np.arange(len(table)), self._codes(wanted, " among those to suggest"))
 
     def _codes(self, items: Sequence[Item], where: str = "") -> Array:
@@ -167,7 +165,7 @@ def must_fit(suggestions: int, each: int) -> None:
 
 
 def _rules_if_saved(source: Any) -> Any:
-    """A file of rules is known by its columns."""
+    """The rules in `source` if its columns are those of saved rules, or else `source` itself."""
     paths, columns = Source.of(source).paths, set[str | int]()
     if len(paths) == 1 and paths[0].is_file():  # A pipe can be read only once.
         with suppress(DataError, OptionError), loading(), blaming(paths[0]):

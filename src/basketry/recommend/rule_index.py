@@ -19,7 +19,7 @@ from basketry.runtime.bits import WORD
 from basketry.runtime.context import pool
 
 SMOOTHING = 20
-"""A rule's confidence is drawn towards its item's usual share, as if by so many more baskets."""
+"""A score is a confidence after adding this many baskets with the item's usual share."""
 
 _COUNTS = ["count", "antecedent_count", "consequent_count", "n"]
 _NEVER_STOPPED = np.zeros(1, np.int64)
@@ -30,8 +30,7 @@ class RuleIndex:
         """`popular` has the `code`, `count` and `n` of every consequent, and of any other item."""
         lists, lefts = rules.lists, rules.sides["antecedent"]
         self._table, self.choices = lists.table, popular.height
-        used = np.zeros(len(lists), bool)
-        used[lefts] = True
+        used = lists.used_by([lefts])
         antecedents = lists.select(np.flatnonzero(used)).copy()
         # List 0 is the empty one. Popular items are its rules, and rank below all others.
         antecedents = ItemLists(lists.table, np.append(0, antecedents.offsets), antecedents.codes)

@@ -24,7 +24,7 @@ def size_at(quantile: float, by_size: Array) -> int:
 def fit_sizes(data: Transactions) -> SizeModel:
     counts, groups, members = np.unique(data.item_counts, return_inverse=True, return_counts=True)
     by_size = baskets_by_size(data)
-    # Then a basket's size says nothing, or is partly what a rule foretells.
+    # No model if all sizes are equal, or for tables and events, where size follows from the rule.
     if np.count_nonzero(by_size) < 2 or data.table.columns or data.table.has_sides:
         none = np.empty(0)
         return SizeModel(float(len(data)), none, none, none, np.empty((0, 0)), groups)

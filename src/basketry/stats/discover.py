@@ -40,7 +40,7 @@ from basketry.stats.significance import step_up
 _ROW_BYTES = 140  # An itemset, its place in the index, and its verdicts.
 _DEFAULTS: dict[str, Any] = {"min_count": 5, "max_size": 4, "min_confidence": 0.1}
 _MOST_LONGER = 1_500_000
-"""Of each size above two, only so many of the commonest itemsets are tested."""
+"""The most itemsets of each size above two that are tested. The commonest are chosen."""
 
 
 @verb
@@ -63,12 +63,7 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
         for size in range(2, largest + 1):
             if size > 2:
                 floor = affordable_floor(
-                    baskets,
-                    size,
-                    floor,
-                    most=_MOST_LONGER,
-                    fineness=3,
-                    budget=budget,
+                    baskets, size, floor, most=_MOST_LONGER, fineness=3, budget=budget
                 )
             floors[str(size)] = max(floor, floors.get(str(size), 0))
             sets = _fitting_sets(baskets, Limits(floor, 1, size), budget)
@@ -94,7 +89,7 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
 
 
 def _strata(data: Transactions) -> Iterator[tuple[Transactions, Array]]:
-    """Each set of baskets that rules are counted over, with the sides that items may take there."""
+    """The baskets where each consequent's column is known, and the sides that items take there."""
     sides, markers = sides_of(data.table, Thresholds()), markers_of(data)
     sides = sides if len(sides) else np.full(len(data.table), LEFT | RIGHT)
     for marker in np.unique(markers) if len(markers) else [NO_MARKER]:
@@ -125,7 +120,7 @@ def _test(
     cost: float,
     alpha: float,
 ) -> pl.DataFrame:
-    """The rules of one size that have any hope of passing."""
+    """The rules of one size whose p-values could pass the correction."""
     lists = ItemLists(data.table, sets.offsets, sets.items)
     index = build_index(sets, len(data.table))
     rows = np.flatnonzero(lists.sizes() == size)
@@ -163,9 +158,8 @@ def _test(
 
 def _survivors(tested: pl.DataFrame, alpha: float) -> pl.DataFrame:
     """Control false discoveries among the itemsets, and keep each one's most confident rule."""
-    limit = step_up(
-        tested.group_by("itemset").agg(pl.col("scaled").min())["scaled"].to_numpy(), alpha
-    )
+    best = tested.group_by("itemset").agg(pl.col("scaled").min())
+    limit = step_up(best["scaled"].to_numpy(), alpha)
     passed = tested.filter(pl.col("scaled") <= limit).sort("antecedent_count", maintain_order=True)
     return passed.unique("itemset", keep="first", maintain_order=True)
 
@@ -175,17 +169,18 @@ def _as_rules(data: Transactions, found: pl.DataFrame) -> Rules:
     sizes = np.append(found["antecedent"].list.len().to_numpy(), np.ones(size, np.int64))
     lefts = found["antecedent"].explode(empty_as_null=False).to_numpy()
     codes = np.append(lefts, rights).astype(CODE)
-    names = ["count", "antecedent_count", "consequent_count", *["n"] * data.table.has_gaps]
+    names = [
+        "count",
+        "antecedent_count",
+        "consequent_count",
+        *(["n"] if data.table.has_gaps else []),
+    ]
     counts = {name: found[name].to_numpy(writable=True) for name in names}
-    count, expected, p_values = (
-        found[c].to_numpy() for c in ("count", "expected_count", "p_value")
-    )
+    count, expected = counts["count"], found["expected_count"].to_numpy()
+    rows = np.arange(2 * size, dtype=CODE)
     return Rules(
         lists=ItemLists(data.table, offsets_of(sizes), codes),
-        sides={
-            "antecedent": np.arange(size, dtype=CODE),
-            "consequent": np.arange(size, 2 * size, dtype=CODE),
-        },
+        sides={"antecedent": rows[:size], "consequent": rows[size:]},
         counts=counts,
         n=len(data),
         settings={},
@@ -194,6 +189,6 @@ def _as_rules(data: Transactions, found: pl.DataFrame) -> Rules:
             "adjusted_lift": count / expected,
             # The lower end of a 95% interval for a Poisson mean, from its square root.
             "excess_low": (np.sqrt(count) - 0.98) ** 2 - expected,
-            "p_value": p_values,
+            "p_value": found["p_value"].to_numpy(),
         },
     )

@@ -28,13 +28,11 @@ def productive(rules: Rules, *, data: Any = None, **options: Unpack[DataOptions]
     if not isinstance(rules, Rules):
         raise OptionError("productive takes rules.")
     baskets = load_if_given(rules, data, options)
-    confidence, base_rate = (
-        c.to_numpy() for c in rules.to_polars(["confidence", "consequent_support"])
-    )
-    rival = base_rate.copy()
+    confidence = rules.to_polars("confidence").to_series().to_numpy()
+    rival = rules.to_polars("consequent_support").to_series().to_numpy(writable=True)
     lefts, rights = (rules.select_lists(side).copy() for side in rules.sides)
     tags = prints_of(rights, first_seed=3)
-    below = np.zeros(0)  # For each antecedent of the size in hand, the best with a part of it.
+    below = np.zeros(0)  # By antecedent of this size: the best confidence of its subsets.
     links = None
     for layer in reversed(list(layers(lefts, current().budget, tags))):
         below = (

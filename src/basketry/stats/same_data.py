@@ -9,7 +9,7 @@ _CHECKED_RULES = 1000
 
 
 def confirmed_origin(rules: Rules, data: Transactions, advice: str) -> Transactions:
-    """The baskets that the rules were counted in. If some count differs there, they are refused."""
+    """The baskets that the rules were counted in, or an error if a recount there disagrees."""
     if rules.n != len(data):  # Of events, `discover` counts only the windows that do not overlap.
         data = data.independent()
     some = rules.head(_CHECKED_RULES)

@@ -66,26 +66,21 @@ def significant(
         ]
         scaled = p_values * np.array(costs)[sizes]
     passed = scaled <= (alpha if method == "bonferroni" else step_up(scaled, alpha))
+    # What `discover` found rests on more tests than this one, so its p-value stays.
+    earlier = rules.values if "expected_count" in rules.values else {}
+    settings = {**rules.settings, "alpha": alpha, "method": method, "holdout": holdout is not None}
+    why = None if passed.any() else f"No rule is significant at alpha={alpha}."
     kept = replace(
         rules.also_from(baskets),
-        # What `discover` found rests on more tests than this one, so its p-value stays.
-        values={"p_value": p_values, **rules.values}
-        if "expected_count" in rules.values
-        else {"p_value": p_values},
-        settings={
-            **rules.settings,
-            "alpha": alpha,
-            "method": method,
-            "holdout": holdout is not None,
-        },
-        why_empty=rules.why_empty
-        or (None if passed.any() else f"No rule is significant at alpha={alpha}."),
+        values={"p_value": p_values, **earlier},
+        settings=settings,
+        why_empty=rules.why_empty or why,
     )
     return kept.take(np.flatnonzero(passed))
 
 
 def _fisher(rules: Rules, baskets: Transactions | None) -> Array:
-    """From the rules' own counts, or from those in some baskets that are independent trials."""
+    """Fisher's p-values, from the rules' own counts, or recounted in these baskets."""
     if baskets is not None:
         rules = recounted(rules, baskets.independent())
     return rules.to_polars("fisher").to_series().to_numpy()
@@ -110,16 +105,15 @@ def _items_searched(rules: Rules, baskets: Transactions | None) -> int:
 
 
 def step_up(scaled: Array, alpha: float) -> float:
-    """Benjamini and Hochberg's limit, for p-values that were divided by their shares of alpha."""
+    """Benjamini and Hochberg's limit, for p-values multiplied by their Bonferroni factors."""
     limits = alpha * np.arange(1, len(scaled) + 1)
     return float(limits[np.sort(scaled) <= limits].max(initial=0))
 
 
 def _cost(size: int, items: int, sides: list[int] | None, settings: Mapping[str, Any]) -> float:
-    """One over a rule's share of alpha. Each size is a layer with its own part (Webb, 2008)."""
-    most_left, most_right = (
-        settings.get(f"max_{side}", math.inf) for side in ("antecedent", "consequent")
-    )
+    """A p-value's Bonferroni factor. Each size of rule has its own part of alpha (Webb, 2008)."""
+    most_left = settings.get("max_antecedent", math.inf)
+    most_right = settings.get("max_consequent", math.inf)
     lefts, rights = sides or (items, items)
     rules = sum(
         min(

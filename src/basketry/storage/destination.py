@@ -30,7 +30,7 @@ def check_writable(path: Path) -> None:
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
-    """An output may be none of the inputs, under any name."""
+    """Refuse an output that is one of the inputs, even through a link."""
     for path in inputs if output.exists() else ():
         with suppress(OSError):  # An input that is gone cannot be destroyed.
             if path.samefile(output):

@@ -1,4 +1,4 @@
-"""What writing and reading agree on."""
+"""The format that the name of a file stands for."""
 
 import os
 from pathlib import Path

@@ -4,19 +4,14 @@ import gzip
 import io
 import os
 import zlib
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
-import numpy as np
 import polars as pl
 import polars.selectors as cs
 
 from basketry.errors import DataError
-from basketry.model import arrow
 from basketry.model.columns import COLUMNS, with_role
-from basketry.model.items import ItemTable
-from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.result import Result
 from basketry.runtime.arrays import Array
@@ -24,7 +19,8 @@ from basketry.runtime.context import current
 from basketry.runtime.forks import require_threads
 from basketry.storage.encoding import from_cells
 from basketry.storage.formats import Format, as_path, format_of, is_zipped
-from basketry.storage.metadata import CONSTANTS, described_table, read_metadata, with_constants
+from basketry.storage.item_cells import BAD_ROW, read_lists
+from basketry.storage.metadata import CONSTANTS, read_metadata
 from basketry.storage.sheets import read_sheet
 from basketry.storage.unzipping import read_whole
 
@@ -147,36 +143,8 @@ def _typed(column: pl.Series) -> pl.Series:
     return column
 
 
-def _lists(kind: type[Kind], frame: pl.DataFrame) -> tuple[Array, pl.Series, pl.Series | None]:
-    """Each side's row among some lists of items; those lists; and any labels of theirs."""
-    lists = pl.concat(frame.select(*kind.LABELS.values()).iter_columns())
-    labelled = set(kind.LABELS) <= set(frame.columns)
-    labels = pl.concat(frame.select(*kind.LABELS).iter_columns()) if labelled else None
-    if not isinstance(lists.dtype, pl.Categorical):
-        return np.arange(len(lists), dtype=CODE), lists, labels
-    # Many rules share each list, and reading one is slow.
-    numbers = lists.to_physical()
-    firsts = numbers.arg_unique()
-    places = np.zeros(len(lists) + 1, CODE)
-    places[numbers.gather(firsts).to_numpy()] = np.arange(len(firsts))
-    lists = lists.gather(firsts).cast(pl.String)
-    integers = len(lists) and not lists.str.contains('"', literal=True).any()
-    return (
-        places[numbers.to_numpy()],
-        _decoded(lists, pl.Int64 if integers else pl.String),
-        None if labels is None else _decoded(labels.gather(firsts), pl.String),
-    )
-
-
-def _decoded(cells: pl.Series, item: type[pl.DataType]) -> pl.Series:
-    try:
-        return cells.str.json_decode(pl.List(item))
-    except pl.exceptions.ComputeError:
-        raise ValueError('a cell of items is no JSON array such as ["jam","tea"]') from None
-
-
 def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: Path) -> Kind:
-    frame, sides = _collect(kind, scan, about), list(kind.LABELS.values())
+    frame = _collect(kind, scan, about)
     counts = {name: frame[name] for name in with_role("count", kind.ROW._fields)}
     n = counts["n"]
     total = about.get("n", n.max() or 0)
@@ -184,40 +152,20 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
         del counts["n"]
     elif not kind.N_MAY_VARY:
         raise ValueError("its rows were counted over different numbers of baskets")
-    rows, lists, labels = _lists(kind, frame)
-    sizes = lists.list.len()
-    items = lists.explode(empty_as_null=False)
     possible = all(
         ((counts["count"] >= 0) & (counts["count"] <= c) & (c <= n)).fill_null(False).all()
         for c in counts.values()
     )
-    if not possible or not (sizes > 0).fill_null(False).all() or items.null_count():
-        raise ValueError("a row lacks its items, or has counts that cannot be")
-    if not isinstance(items.dtype, pl.String | pl.Enum):
-        items = items.cast(pl.Int64)
-
-    if about:
-        table = described_table(about, items.dtype == pl.Int64)
-    else:
-        table = with_constants(_listed_table(items, labels), frame)
-    table = replace(table, sources={path.absolute(): kind.NOUN})
-    codes = _codes(items, table.keys)
-    offsets = offsets_of(sizes.to_numpy())
-    rising = codes[1:] > codes[:-1]
-    rising[offsets[1:-1] - 1] = True
-    if not rising.all():
-        lists = arrow.lists(offsets, pl.Series(codes)).list.unique().list.sort()
-        codes, offsets = (
-            lists.explode(empty_as_null=False).to_numpy(writable=True),
-            offsets_of(lists.list.len().to_numpy()),
-        )
-    rows = rows.reshape(len(sides), frame.height)
+    if not possible:
+        raise ValueError(BAD_ROW)
+    lists, sides = read_lists(kind, frame, about, path)
     schema = scan.collect_schema()
     saved, typed = [name.strip().lower() for name in schema], {*schema.dtypes()} != {pl.String()}
+    further = {*kind.FURTHER_MEASURES} - {*kind.ROW._fields}
     added = frame.drop(_known_columns(kind), strict=False)
     return kind(
-        lists=ItemLists(table, offsets, codes),
-        sides=dict(zip(sides, rows, strict=True)),
+        lists=lists,
+        sides=sides,
         counts={name: column.to_numpy(writable=True) for name, column in counts.items()},
         n=total,
         settings=about.get("settings", {}),
@@ -225,25 +173,7 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
         folds=about.get("folds", False),
         values={n: _statistic(frame[n], typed) for n in with_role("statistic") if n in frame},
         why_empty=about.get("why_empty"),
-        measures=tuple(
-            n for n in saved if n in kind.FURTHER_MEASURES and n not in kind.ROW._fields
-        ),
+        measures=tuple(name for name in saved if name in further),
         # The empty columns of a spreadsheet are no annotations.
         annotations={c.name: c if typed else _typed(c) for c in added if typed or c.count()},
     )
-
-
-def _listed_table(items: pl.Series, label_lists: pl.Series | None) -> ItemTable:
-    if label_lists is None:
-        return ItemTable(items.unique().sort().alias(""))
-    names = label_lists.explode(empty_as_null=False)
-    pairs = pl.DataFrame({"key": items, "label": names}).unique("key", keep="first").sort("key")
-    return ItemTable(pairs["key"].alias(""), pairs["label"])
-
-
-def _codes(items: pl.Series, keys: pl.Series) -> Array:
-    if keys.dtype == pl.String:
-        codes = items.cast(pl.Enum(keys)).to_physical()
-    else:
-        codes = items.replace_strict(keys, np.arange(len(keys)), return_dtype=pl.UInt32)
-    return codes.to_numpy().astype(CODE)

@@ -16,7 +16,7 @@ def main(size: int, header_row: int | None) -> None:
         book = fastexcel.read_excel(sys.stdin.buffer.read(size))
         print(json.dumps(book.sheet_names), flush=True)
         chosen = int(sys.stdin.buffer.readline())
-        # Below a header, each column has one type.
+        # With a header, the type of a column is inferred from all its rows.
         types = {"dtypes": "string"} if header_row is None else {"schema_sample_rows": None}
         sheet = book.load_sheet(chosen, header_row=header_row, skip_rows=0, **types)
         cells = nanoarrow.c_array(sheet)

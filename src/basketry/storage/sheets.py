@@ -56,7 +56,7 @@ def read_sheet(
             errors = pool.submit(child.stderr.read)
             talk = pool.submit(_talk, child, content, choose, cells)
             while wait([talk], _POLL_SECONDS).not_done:
-                # What has arrived is copied once more, into a frame.
+                # The bytes received count twice, since they will be copied into a frame.
                 if _resident(watched) + 2 * cells.tell() > budget:
                     raise _too_many_cells(name, budget)
             talk.result()
@@ -68,7 +68,7 @@ def read_sheet(
 
 
 def _largest_part(content: bytes) -> int:
-    """Unzipped. Parsing a huge part would be slow, even if it took no memory."""
+    """The unzipped size of the largest file inside, which may be small in memory but slow."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             return max((part.file_size for part in archive.infolist()), default=0)

@@ -1,4 +1,4 @@
-"""Writes a result piece by piece, so that its size in a frame never matters."""
+"""Writes a result piece by piece, so that it need never fit in one frame."""
 
 import os
 from collections.abc import Iterator

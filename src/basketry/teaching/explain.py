@@ -70,11 +70,10 @@ class Explanation(Page):
             )
         if self.thresholds:
             yield ""
-            yield from (
-                f"Excluded by {name}={self.thresholds[name]}: {how}."
-                for name, how in self.excluded_by.items()
-            )
-            yield from ["It meets every threshold."] * (not self.excluded_by)
+            for name, how in self.excluded_by.items():
+                yield f"Excluded by {name}={self.thresholds[name]}: {how}."
+            if not self.excluded_by:
+                yield "It meets every threshold."
 
 
 @verb
@@ -86,7 +85,7 @@ def explain(data: Any, rule: str | Sequence[Any], **options: Unpack[ExplainOptio
     thresholds = Thresholds.of(options)
     data = baskets_in(data, Reading.of(options))
     names = rule_names(rule, data.table)
-    if data.table.has_intervals:  # The user may name others.
+    if data.table.has_intervals:  # The rule may name intervals that loading did not make.
         keys = intervals.parsed(pl.Series([*map(str, chain(*names))], dtype=pl.String))["key"]
         data = replace(with_items_of(data, ItemTable(keys.unique())), ids=data.ids)
     left, right = parse_rule(names, data.table)
@@ -135,7 +134,7 @@ def _wider(data: Transactions, left: list[int], right: list[int], lift: float) -
 def _failures(rule: Rule, n: int, thresholds: Thresholds) -> dict[str, str]:
     values = {
         **rule._asdict(),
-        "support": rule.count / max(1, n),  # The threshold is one of all the baskets.
+        "support": rule.count / max(1, n),  # min_support is a share of all the baskets.
         "size": len(rule.antecedent) + len(rule.consequent),
         "antecedent": len(rule.antecedent),
         "consequent": len(rule.consequent),
@@ -144,19 +143,13 @@ def _failures(rule: Rule, n: int, thresholds: Thresholds) -> dict[str, str]:
     for name, limit in thresholds.settings().items():
         bound, measure = name.split("_")
         value = values[measure]
-        if not (value >= limit if bound == "min" else value <= limit):
-            sized = measure in ("antecedent", "consequent")
-            # A value that rounds to its threshold is shown whole.
-            shown = (
-                f"{value:.4g}"
-                if isinstance(value, float) and float(f"{value:.4g}") < limit
-                else value
-            )
-            failures[name] = (
-                f"its {measure} has {plural(value, 'item')}"
-                if sized
-                else f"its {measure} is {shown}"
-            )
+        if value >= limit if bound == "min" else value <= limit:
+            continue
+        if measure in ("antecedent", "consequent"):
+            failures[name] = f"its {measure} has {plural(value, 'item')}"
+        else:  # A value that would round to its threshold keeps all its digits.
+            rounds = isinstance(value, float) and float(f"{value:.4g}") < limit
+            failures[name] = f"its {measure} is {format(value, '.4g' if rounds else '')}"
     return failures
 
 
@@ -170,8 +163,7 @@ def _sentences(rule: Rule, left: str, right: str) -> Iterator[str]:
         return
     yield (
         f"Confidence {rule.confidence:.3g}: {rule.count:,} of the "
-        f"{plural(rule.antecedent_count, 'basket')} "
-        f"with {left} also hold {right}."
+        f"{plural(rule.antecedent_count, 'basket')} with {left} also hold {right}."
     )
     if rule.consequent_count:
         usual = percent(rule.consequent_count / rule.n)

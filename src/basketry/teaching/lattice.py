@@ -52,10 +52,8 @@ class Lattice(Page):
 
     def lines(self) -> Iterator[str]:
         yield f"{braces(self.items)}: {tally(self.rules, self.min_confidence)}"
-        rules = self.rules.rows(named=True)
-        for size, lines in groupby(
-            zip(rules, rule_lines(self.rules), strict=True), lambda pair: len(pair[0]["consequent"])
-        ):
+        sized = zip(self.rules["consequent"].list.len(), rule_lines(self.rules), strict=True)
+        for size, lines in groupby(sized, lambda pair: pair[0]):
             yield from ("", f"{plural(size, 'item')} on the right", *(line for _, line in lines))
 
 
@@ -79,7 +77,7 @@ def lattice(data: Any, itemset: str | Iterable[Item], **options: Unpack[LatticeO
 
 
 def judge(sets: Sets, given: int, data: Transactions, thresholds: Thresholds) -> pl.DataFrame:
-    """Run rule generation on the first sets. The rules that it never tested are the pruned ones."""
+    """Run rule generation on the first `given` sets. The rules that it never tests are pruned."""
     generator = RuleGenerator(
         sets, data.table, len(data), thresholds, given, data=data, keep_failed=True
     )
@@ -114,23 +112,14 @@ def judge(sets: Sets, given: int, data: Transactions, thresholds: Thresholds) ->
 
 
 def tally(rules: pl.DataFrame, min_confidence: float) -> str:
-    statuses = ", ".join(
-        f"{(rules['status'] == s).sum():,} {s}" for s in ("accepted", "rejected", "pruned")
-    )
-    return (
-        f"{plural(rules.height, 'rule')} at a confidence of {min_confidence:g} or more: {statuses}"
-    )
+    statuses = "accepted", "rejected", "pruned"
+    counts = ", ".join(f"{(rules['status'] == s).sum():,} {s}" for s in statuses)
+    return f"{plural(rules.height, 'rule')} at a confidence of {min_confidence:g} or more: {counts}"
 
 
 def rule_lines(rules: pl.DataFrame) -> Iterator[str]:
-    rows = [
-        (
-            f"{braces(left)} ⇒ {braces(right)}",
-            status,
-            f"since ⇒ {braces(cause)} failed"
-            if cause
-            else f"{count:,}/{base:,} = {confidence:.3f}",
-        )
-        for _, left, right, status, count, base, confidence, cause in rules.rows()
-    ]
+    rows = []
+    for _, left, right, status, count, base, share, cause in rules.rows():
+        why = f"since ⇒ {braces(cause)} failed" if cause else f"{count:,}/{base:,} = {share:.3f}"
+        rows.append((f"{braces(left)} ⇒ {braces(right)}", status, why))
     return aligned(rows, "<<<")

@@ -18,7 +18,7 @@ def braces(items: Iterable[object]) -> str:
 
 
 def parse_items(items: str | Iterable[Any], table: ItemTable, option: str) -> list[int]:
-    """The codes, in order."""
+    """The codes of the items, in rising order."""
     return sorted(set(table.codes(_names(items, table, option), option).tolist()))
 
 
@@ -42,7 +42,7 @@ def rule_names(rule: str | Sequence[Any], table: ItemTable) -> tuple[list[Any], 
     """The items of a rule that is text, a pair of lists, or a row of `Rules`."""
     if isinstance(rule, str):
         sides: Sequence[Any] = _sides(rule)
-        sides = sides if len(sides) == 2 else rule.split("=>")  # An item such as 12" pan.
+        sides = sides if len(sides) == 2 else rule.split("=>")  # A lone quote, as in 12" pan.
     else:
         sides = rule[:2] if isinstance(rule, Sequence) else ()
     if len(sides) != 2:

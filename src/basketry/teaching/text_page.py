@@ -23,9 +23,9 @@ def aligned(rows: Sequence[Sequence[str]], sides: str, indent: int = 2) -> Itera
     """Rows in columns. `sides` has "<" or ">" for each."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        cells = (
-            c + gap if side == "<" else gap + c
-            for c, gap, side in zip(row, gaps, sides, strict=True)
-        )
-        yield " " * indent + "  ".join(cells)
+        yield " " * indent + "  ".join(map(_padded, row, widths, sides))
+
+
+def _padded(cell: str, width: int, side: str) -> str:
+    gap = " " * (width - cell_len(cell))
+    return cell + gap if side == "<" else gap + cell

@@ -1,4 +1,4 @@
-"""Apriori, step by step, as the code that mines really takes it."""
+"""Apriori, step by step, as the real miner runs it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -73,16 +73,13 @@ class Trace(Page):
 
 
 def _cells(candidate: dict[str, Any]) -> list[str]:
-    reason = (
-        f"count {candidate['count']:,}"
-        if candidate["count"] is not None
-        else "its hash bucket is below the minimum"
-    )
+    reason = "its hash bucket is below the minimum"
     if candidate["pruned_by"]:
         reason = f"{braces(candidate['pruned_by'])} is not frequent"
-    joined = (
-        [f"from {' + '.join(map(braces, candidate['joined']))}"] if candidate["size"] > 2 else []
-    )
+    elif candidate["count"] is not None:
+        reason = f"count {candidate['count']:,}"
+    parents = candidate["joined"]
+    joined = [f"from {' + '.join(map(braces, parents))}"] if candidate["size"] > 2 else []
     return [braces(candidate["items"]), *joined, candidate["status"], reason]
 
 
@@ -112,7 +109,8 @@ def trace(data: Any, **options: Unpack[TraceOptions]) -> Trace:
     levels = []
     for size, level in enumerate(apriori.levels(check, trace=True), 1):
         levels.append(level)
-        rows += _rows(level, apriori.codes, names, limits.min_count) if size > 1 else []
+        if size > 1:
+            rows += _rows(level, apriori.codes, names, limits.min_count)
         rules += int(np.count_nonzero(level.counts >= limits.min_count)) * (2**size - 2)
         check(size, 0)
     sets = apriori.sets(levels)
@@ -130,12 +128,8 @@ def _rows(level: Level, codes: Array, names: list[str], min_count: int) -> list[
         return [names[code] for code in sorted(c for at, c in enumerate(items) if at != place)]
 
     rows = []
-    entries = zip(
-        codes[level.candidates].tolist(),
-        level.verdicts.tolist(),
-        level.counts.tolist(),
-        strict=True,
-    )
+    candidates = codes[level.candidates].tolist()
+    entries = zip(candidates, level.verdicts.tolist(), level.counts.tolist(), strict=True)
     for items, verdict, count in sorted(entries, key=lambda entry: sorted(entry[0])):
         size = len(items)
         joined = sorted([without(items, size - 1), without(items, size - 2)])

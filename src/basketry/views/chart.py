@@ -15,9 +15,9 @@ NARROWEST = 300
 INK, FAINT, PALE = "#1c2733", "#9aa5b1", "#eef1f4"
 BLUE, ORANGE = "#0072b2", "#e69f00"  # From Okabe and Ito's colour-blind palette.
 COLOUR_BAR = 56
-"""The room that the scale of lift takes, under a figure."""
+"""The height of the colour bar under a figure."""
 
-_VIRIDIS = ["#bddf26", "#5ec962", "#21918c", "#3b528b", "#440154"]  # Its yellow is lost on white.
+_VIRIDIS = ["#bddf26", "#5ec962", "#21918c", "#3b528b", "#440154"]  # Without its pale yellow.
 _AXIS = {
     "gridcolor": PALE,
     "linecolor": FAINT,
@@ -44,7 +44,7 @@ _LOOK = {
 
 
 class Chart(NamedTuple):
-    """A figure with its words apart, since a page wraps them better than Plotly does."""
+    """A figure, with its title and notes kept separate: a page wraps text better than Plotly."""
 
     title: str
     notes: list[str]
@@ -166,20 +166,10 @@ def lift_colours(lifts: Array) -> tuple[Array, dict[str, Any]]:
 def share_axis(title: str, shares: Array) -> dict[str, Any]:
     """A logarithmic axis of percentages, with few enough ticks for a phone."""
     low, high = shares.min() / 1.08, shares.max() * 1.08
-    ticks: list[float] = []
-    for steps in (
-        [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9],
-        [1, 1.5, 2, 3, 5, 7],
-        [1, 2, 5],
-        [1, 3],
-        [1],
-    ):
-        ticks = [
-            t
-            for power in range(-12, 1)
-            for s in steps
-            if low <= (t := s * 10**power) <= min(high, 1)
-        ]
+    finest = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9]
+    for steps in finest, [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]:
+        every = (step * 10**power for power in range(-12, 1) for step in steps)
+        ticks = [tick for tick in every if low <= tick <= min(high, 1)]
         if len(ticks) <= 5:
             break
     ticks = ticks or [float(f"{shares.min():.2g}")]

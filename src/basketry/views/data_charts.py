@@ -85,9 +85,8 @@ def itemset_counts(counts: pl.DataFrame) -> Chart:
         ],
         "hoverinfo": "text",
     }
-    decades = (
-        {"type": "log", "dtick": 1} if found.max() > 30 * found.min() else {"rangemode": "tozero"}
-    )
+    wide = found.max() > 30 * found.min()
+    decades = {"type": "log", "dtick": 1} if wide else {"rangemode": "tozero"}
     return Chart(
         title,
         notes,

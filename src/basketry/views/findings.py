@@ -47,14 +47,14 @@ def groups(shortlist: Shortlist, most: int) -> list[Group]:
 
 
 def reworded(text: str, unit: str) -> str:
-    """Our own words about baskets, for rows or moments."""
+    """Our own text, with "basket" replaced by the unit: "row" or "moment"."""
     if unit != "basket":
         text = text.replace("basket sizes", "the items per basket")
     return text.replace("basket", unit).replace("Basket", unit.capitalize())
 
 
 def settings(table: ItemTable, given: dict[str, Any], unit: str) -> dict[str, str]:
-    """Each in words that need no manual."""
+    """The settings and their values, in words that need no manual."""
     given = (table.windows.options() if table.windows else {}) | given
 
     def shown(name: str, value: Any) -> str:
@@ -66,10 +66,8 @@ def settings(table: ItemTable, given: dict[str, Any], unit: str) -> dict[str, st
             return ", ".join(f"{count:,} for {size} items" for size, count in value.items())
         if isinstance(value, list):
             named = dict(zip(table.keys.cast(pl.String), table.names, strict=True))
-            return (
-                first_few((named.get(str(item), str(item)) for item in value), len(value))
-                or "some items"
-            )
+            names = (named.get(str(item), str(item)) for item in value)
+            return first_few(names, len(value)) or "some items"
         return f"{value:,}" if isinstance(value, int) else str(value)
 
     return {

@@ -141,7 +141,7 @@ def _draw(
     centres, border, top = {}, [], 0.0
     for row in rows:
         widest = max(width_of(*nodes[s].lines(spell)) for s in row) * size / SIZE + _BOX_MARGIN
-        # Thinning takes evenly from the row, so that it keeps its mix.
+        # A row that is too long is sampled evenly, so it keeps its mix of statuses.
         picks = np.linspace(0, len(row) - 1, min(len(row), max(1, int(width // widest))))
         shown = [row[round(at)] for at in picks]
         labels |= {subset: nodes[subset].lines(spell) for subset in shown}

@@ -34,7 +34,7 @@ def tooltip(*paragraphs: str) -> str:
 
 
 def width_of(*lines: str) -> float:
-    """An estimate for the longest line, on the wide side."""
+    """The width of the longest line, overestimated a little."""
     return max((sum(map(_advance, line)) for line in lines), default=0)
 
 

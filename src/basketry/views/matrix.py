@@ -3,15 +3,7 @@
 import numpy as np
 import polars as pl
 
-from basketry.views.chart import (
-    COLOUR_BAR,
-    NARROWEST,
-    PALE,
-    Chart,
-    blank,
-    figure,
-    lift_colours,
-)
+from basketry.views.chart import COLOUR_BAR, NARROWEST, PALE, Chart, blank, figure, lift_colours
 from basketry.views.lettering import LINE, fitted, markup, width_of, wrapped
 from basketry.views.shortlist import SIDES, Shortlist, ratio
 
@@ -35,7 +27,7 @@ def matrix_chart(shortlist: Shortlist, most_rows: int, width: int) -> Chart:
     margin = max(width_of(*lines) for lines in rows) + 10
     across = min(130, (width - margin - 2) / len(rights))
     margin = max(margin, NARROWEST - 2 - across * len(rights))  # The colour bar needs the room.
-    upright = across < 76
+    upright, spare = across < 76, width - margin - across * len(rights)
     columns = [
         _side(shortlist, items, *((150, 2) if upright else (across - 8, 5))) for items in rights
     ]
@@ -86,12 +78,7 @@ def matrix_chart(shortlist: Shortlist, most_rows: int, width: int) -> Chart:
             [grid | backdrop, grid | filled, numbers],
             width=width,
             height=top + down * len(rows) + COLOUR_BAR,
-            margin={
-                "l": margin,
-                "r": width - margin - across * len(rights),
-                "t": top,
-                "b": COLOUR_BAR,
-            },
+            margin={"l": margin, "r": spare, "t": top, "b": COLOUR_BAR},
             xaxis=axis(columns) | {"side": "top", "tickangle": -90 if upright else 0},
             yaxis=axis(rows) | {"range": [len(rows) - 0.5, -0.5]},
             coloraxis=scale,
@@ -118,8 +105,10 @@ def _axes(
     for left, right in shortlist.pool.select(SIDES).iter_rows():
         new_left, new_right = left not in lefts, right not in rights
         if len(lefts) + new_left <= most_rows and len(rights) + new_right <= most_columns:
-            lefts += [left] * new_left
-            rights += [right] * new_right
+            if new_left:
+                lefts.append(left)
+            if new_right:
+                rights.append(right)
     order = {item: at for at, item in enumerate(i for group in shortlist.groups for i in group)}
     for sides in (lefts, rights):
         sides.sort(key=lambda items: sorted(order.get(item, len(order)) for item in items))

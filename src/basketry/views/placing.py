@@ -12,7 +12,7 @@ _STEPS = np.stack(np.meshgrid(*[np.arange(-5, 6)] * 2), axis=-1).reshape(-1, 2)
 _STRIDES = 24, 14, 24, 8, 14, 4
 _MOST_SQUEEZE = 1.8
 _HIDDEN_EDGE = 5.0  # What an edge that must bend around a box costs, in units of stress.
-_ELBOW_ROOM, _CROWDING = 30, 2.0  # Pixels for lines between neighbours, and what none would cost.
+_ELBOW_ROOM, _CROWDING = 30, 2.0  # Pixels wanted between neighbours, and the cost of having none.
 
 
 def place(sizes: Array, edges: Array, width: float) -> tuple[Array, float]:
@@ -77,7 +77,7 @@ class _Component:
 
     def settle(self) -> Array:
         nodes = np.arange(len(self.points))
-        # Each takes the nearest place that the earlier ones leave free.
+        # Each node takes the nearest place that the earlier ones leave free.
         for node in nodes.tolist():
             stride = 6
             while not len(free := self._free(node, stride, nodes[:node])):

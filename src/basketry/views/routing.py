@@ -9,9 +9,9 @@ from basketry.views.placing import GAP, crosses
 
 _CLEARANCE = GAP / 2 - 0.5  # So a line can pass between any two boxes.
 _ROOMY = 11  # A line keeps this far from a box where that is no great detour.
-_TIGHT, _BEND = 14, 6  # What passing closer and what a bend cost, in pixels of length.
-_ARROWHEAD, _CRAMPED = 10, 30  # A bend nearer its own box would hide the arrow: each pixel costs.
-_HASTE = 2  # Overrating the way ahead finds a good line much sooner than the best.
+_TIGHT, _BEND = 14, 6  # The costs, in pixels of length, of passing closer and of a bend.
+_ARROWHEAD, _CRAMPED = 10, 30  # The arrow's length, and the cost per pixel of bending within it.
+_HASTE = 2  # Weighted A*: it finds a good line much sooner than the best one.
 _CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 
 
@@ -22,7 +22,7 @@ def route(edges: Array, centres: Array, sizes: Array, width: float) -> list[Arra
 
 
 class _Ways:
-    """The legs that lines can be made of. Each is worked out once, when some line needs it."""
+    """The straight segments ("legs") that lines are made of, each computed once, on demand."""
 
     def __init__(self, centres: Array, halves: Array, width: float) -> None:
         self._centres, self._halves = centres, halves

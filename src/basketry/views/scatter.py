@@ -6,14 +6,7 @@ import numpy as np
 import polars as pl
 
 from basketry.runtime.arrays import Array
-from basketry.views.chart import (
-    COLOUR_BAR,
-    Chart,
-    blank,
-    figure,
-    lift_colours,
-    share_axis,
-)
+from basketry.views.chart import COLOUR_BAR, Chart, blank, figure, lift_colours, share_axis
 from basketry.views.shortlist import Shortlist
 
 

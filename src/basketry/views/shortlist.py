@@ -58,9 +58,8 @@ class Shortlist:
     def frame(self, rows: Any) -> pl.DataFrame:
         """The rules at these places, with their items as codes."""
         some = self.rules.take(rows)
-        numbers = [
-            name for name in some.columns if name not in (*SIDES, *some.LABELS, *some.annotations)
-        ]
+        others = {*SIDES, *some.LABELS, *some.annotations}
+        numbers = [name for name in some.columns if name not in others]
         return some.to_polars(numbers).with_columns(**{side: _codes(some, side) for side in SIDES})
 
     def best(self, most: int = MOST_RULES) -> pl.DataFrame:
@@ -68,7 +67,7 @@ class Shortlist:
         return self.frame(np.sort(self._by_priority[:most]))
 
     def varied(self, most: int, per_item: int) -> list[Row]:
-        """The strongest, with one rule for each itemset and only so many for each item."""
+        """The strongest, with one rule for each itemset and at most `per_item` for each item."""
         seen, itemsets, chosen = Counter[int](), set[frozenset[int]](), list[int]()
         for row, (left, right) in enumerate(self.pool.select(SIDES).iter_rows()):
             items = frozenset(left + right)
