@@ -11,14 +11,14 @@ def count(baskets, items):
 
 def frequent(baskets, min_count=None, min_support=None):
     """Each frequent itemset, as a sorted tuple, with its count."""
-    holders = {}  # For each item, a bit for each basket that holds it.
+    item_rows = {}  # For each item, a bit for each basket that holds it.
     for at, basket in enumerate(baskets):
         for item in basket:
-            holders[item] = holders.get(item, 0) | 1 << at
+            item_rows[item] = item_rows.get(item, 0) | 1 << at
 
     def extend(items, rows, later):
         for at, item in enumerate(later):
-            both = rows & holders[item]
+            both = rows & item_rows[item]
             if (
                 both.bit_count() >= min_count
                 if min_count
@@ -27,7 +27,7 @@ def frequent(baskets, min_count=None, min_support=None):
                 yield (*items, item), both.bit_count()
                 yield from extend((*items, item), both, later[at + 1 :])
 
-    return dict(extend((), -1, sorted(holders)))
+    return dict(extend((), -1, sorted(item_rows)))
 
 
 def itemsets(baskets, kind="all", min_size=1, max_size=None, **threshold):

@@ -31,26 +31,26 @@ def ancestors(parents, item):
     return {a for parent in parents.get(item, ()) for a in {parent, *ancestors(parents, parent)}}
 
 
-def itemsets(holders, clash, min_count, max_size):
-    """`holders` has each item's set of rows."""
+def itemsets(item_rows, clash, min_count, max_size):
+    """`item_rows` has each item's set of rows."""
     found = {}
     for size in range(1, max_size + 1):
-        for items in combinations(sorted(holders), size):
+        for items in combinations(sorted(item_rows), size):
             if size > 1 and items[:-1] not in found:
                 continue
-            rows = set.intersection(*(holders[item] for item in items))
+            rows = set.intersection(*(item_rows[item] for item in items))
             if len(rows) >= min_count and not any(clash(*pair) for pair in combinations(items, 2)):
                 found[items] = rows
     return found
 
 
-def rules(holders, clash, known, wider, min_count, max_size, min_confidence=0, **limits):
+def rules(item_rows, clash, known, wider, min_count, max_size, min_confidence=0, **limits):
     """Each rule with its count, antecedent count, consequent count and n.
 
     `known(items)` gives the rows that a consequent is counted over, and `wider(item)` the intervals
     that contain an item.
     """
-    sets, found = itemsets(holders, clash, min_count, max_size), {}
+    sets, found = itemsets(item_rows, clash, min_count, max_size), {}
     for items, rows in sets.items():
         for left, right in splits(items):
             base = known(right)

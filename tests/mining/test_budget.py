@@ -84,7 +84,7 @@ def test_a_result_too_large_to_note_while_counting_is_the_same(monkeypatch):
     expected = bk.rules(data, **options)
     assert len(expected.lists) > 500_000
     monkeypatch.setattr(search, "_HOPEFUL_STEPS", 1)
-    monkeypatch.setattr(rule_generation, "_HOPEFUL_SPLITS", 0)
+    monkeypatch.setattr(rule_generation, "_HOPEFUL_RULES", 0)
     assert bk.rules(data, **options).to_polars().equals(expected.to_polars())
 
 

@@ -136,7 +136,10 @@ def test_bitmaps_that_would_be_too_empty_are_not_made(kind):
     baskets = [[0, 1 + at % 3, 4 + at % 5, 10 + at % 7, 20 + at % 1500] for at in range(3000)]
     data = bk.load(baskets)
     search = Search(
-        data, limits_of(Thresholds.of({"min_count": 2, "kind": kind}), len(data))._replace(roomy=0)
+        data,
+        limits_of(Thresholds.of({"min_count": 2, "kind": kind}), len(data))._replace(
+            small_bitmap=0
+        ),
     )
     search.size(10**9, ROW_BYTES, listing=True)
     sets = search.sets()

@@ -45,7 +45,7 @@ def load(table, **options):
     return bk.load(pl.DataFrame(table, SCHEMA), layout="table", columns=list(SCHEMA), **options)
 
 
-def holders_in(table, items):
+def item_rows_in(table, items):
     return {i: {at for at, row in enumerate(table) if naive.cell_has(i, row)} for i in items}
 
 
@@ -62,12 +62,12 @@ def same_column(one, other):
 
 
 def expected(table, data, **options):
-    holders = holders_in(table, data.items)
+    item_rows = item_rows_in(table, data.items)
 
     def wider(item):
-        return [o for o in holders if same_column(item, o) and holders[o] > holders[item]]
+        return [o for o in item_rows if same_column(item, o) and item_rows[o] > item_rows[item]]
 
-    return naive.rules(holders, same_column, known_in(table), wider, **options)
+    return naive.rules(item_rows, same_column, known_in(table), wider, **options)
 
 
 @given(tables, cuts, limits, st.sampled_from(["auto", "apriori", "fpgrowth"]))
@@ -77,7 +77,7 @@ def test_rules_follow_the_definitions(table, cut, options, algorithm):
     assert counts_of(rules) == expected(table, data, **options)
     assert bk.count_rules(data, **options) == len(rules)
     sets = bk.itemsets(data, min_count=options["min_count"], max_size=4, algorithm=algorithm)
-    wanted = naive.itemsets(holders_in(table, data.items), same_column, options["min_count"], 4)
+    wanted = naive.itemsets(item_rows_in(table, data.items), same_column, options["min_count"], 4)
     assert found_sets(sets) == {items: len(rows) for items, rows in wanted.items()}
     assert counts_of(bk.rules(sets, data=data, **options)) == counts_of(rules)
 
@@ -107,7 +107,7 @@ def test_saved_rules_recount_new_rows_by_their_own_bounds(tmp_path_factory, old,
     assert counts_of(bk.read_rules(path)) == counts_of(rules)
     known = known_in(new)
     for (left, right), counts in counts_of(bk.recount(bk.read_rules(path), load(new))).items():
-        lefts, rights = (set.intersection(*holders_in(new, s).values()) for s in (left, right))
+        lefts, rights = (set.intersection(*item_rows_in(new, s).values()) for s in (left, right))
         base = known(right)
         assert counts == (len(lefts & rights), len(lefts & base), len(rights), len(base))
 
@@ -131,8 +131,8 @@ def test_productive_rules_beat_the_general_ones_over_the_same_rows(table, cut):
     rules, known = bk.rules(data, min_count=2, max_size=3), known_in(table)
 
     def confidence(left, right):
-        rows = known(right).intersection(*holders_in(table, left).values())
-        return len(rows.intersection(*holders_in(table, right).values())) / len(rows)
+        rows = known(right).intersection(*item_rows_in(table, left).values())
+        return len(rows.intersection(*item_rows_in(table, right).values())) / len(rows)
 
     wanted = {
         (left, right)
@@ -255,13 +255,13 @@ def test_ranges_of_items_follow_the_definitions(lines, options, with_hierarchy):
 
         return [
             o
-            for o in holders
+            for o in item_rows
             if o[0] == name[0] and o not in ("ab", "abc") and values(o) > values(name)
         ]
 
-    holders = {name: {o for o, *line in lines if has(name, *line)} for name in data.items}
+    item_rows = {name: {o for o, *line in lines if has(name, *line)} for name in data.items}
     everything = {order for order, *_ in lines}
-    wanted = naive.rules(holders, clash, lambda _: everything, wider, **options)
+    wanted = naive.rules(item_rows, clash, lambda _: everything, wider, **options)
     assert counts_of(bk.rules(data, **options)) == wanted
 
 

@@ -66,7 +66,7 @@ def test_a_worker_is_killed_mid_job(cluster, tmp_path, strategy):
     if living(cluster) < 2:
         cluster.add_worker()
     frame, local = in_partitions(cluster.spark, *PARTS)
-    if strategy == "data":  # After the census and the proposals, while candidates are counted.
+    if strategy == "data":  # After the item counts and the proposals, while candidates are counted.
         frame = with_a_kill(frame, cluster, tmp_path, after=2 * len(PARTS) + 2)
         found = check("rules", frame, local, strategy=strategy, **OPTIONS)
     else:  # In the last stage, so that its part of every shuffle is lost and must be made again.

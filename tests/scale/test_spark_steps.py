@@ -55,11 +55,11 @@ def by_groups(frame, plan, groups):
     work, rows = by_task._Groups.of(plan, groups), frame.rename({"items": "item"})
     halves = [half.to_arrow().to_batches(7) for half in (rows[::2], rows[1::2])]
     projected = shuffled(
-        stage(lambda rows: shuffle.posted(work.project(rows)), halves), work.groups
+        stage(lambda rows: shuffle.packed(work.project(rows)), halves), work.groups
     )
     if not plan.for_rules:
         return stage(work.list_itemsets, projected)
-    asked = shuffled(stage(lambda pages: shuffle.posted(work.ask(pages)), projected), work.groups)
+    asked = shuffled(stage(lambda pages: shuffle.packed(work.ask(pages)), projected), work.groups)
     answered = stage(
         lambda *sides: work.answer(*map(pa.Table.from_batches, sides)).to_batches(),
         projected,

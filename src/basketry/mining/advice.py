@@ -1,4 +1,4 @@
-"""Words for a result that is empty or too large. Every suggestion has been tried.
+"""Words for a result that is empty or too large. A setting is tried before it is suggested.
 
 The reason for an empty result goes into files, so it names no item.
 """
@@ -78,14 +78,8 @@ def too_large(
     def attempt(**changes: Any) -> Size | None:
         return trial(data, replace(thresholds, **changes), target)
 
-    ways = [
-        way
-        for way in (
-            _higher_count(data, thresholds, attempt),
-            _lower_size(data, thresholds, attempt),
-        )
-        if way
-    ]
+    higher, lower = _higher_count(data, thresholds, attempt), _lower_size(data, thresholds, attempt)
+    ways = [way for way in (higher, lower) if way]
     sentences = [
         f"There are {size}, too many for the {memory.describe(budget)} of max_memory.",
         _giants(data, lambda rest: trial(rest, thresholds, target), budget),
@@ -107,10 +101,8 @@ def _higher_count(
         if size is None:
             too_low = count
         else:
-            fits, way = (
-                count,
-                f"min_count={count} gives {plural(size.rows, size.noun)}" if size.rows else None,
-            )
+            fits = count
+            way = f"min_count={count} gives {plural(size.rows, size.noun)}" if size.rows else None
     return f"{way}, in place of min_support" if way and thresholds.min_support else way
 
 
@@ -138,7 +130,7 @@ def _giants(
     sizes = data.lists.sizes()
     few = max(_GIANTS_NAMED, len(sizes) // 50)
     usual = int(np.partition(sizes, -few - 1)[-few - 1]) if len(sizes) > few else 0
-    # A basket of k items holds 3^k rules. One with fewer than there are bytes is not to blame.
+    # A basket of k items holds 3^k rules. It is to blame only if those alone fill the budget.
     smallest_giant = max(int(math.log(budget, 3)) - 3, usual, 8) + 1
     limit = int(sizes.max(initial=0))
     while limit >= smallest_giant:

@@ -15,16 +15,16 @@ from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
 
-_RARE = 0.1  # Commoner anchors save the search less than counting the other subsets costs.
+_RARE = 0.1  # Anchors in a larger share of baskets save less than recounting subsets costs.
 
 
 def sides_of(table: ItemTable, thresholds: Thresholds) -> Array:
-    """As `Criteria.sides`."""
+    """By item, the sides of a rule that it may take. Empty if there are no constraints."""
     return table.sides(thresholds.antecedent, thresholds.consequent)
 
 
 def most_on_the_right(table: ItemTable, sides: Array) -> int:
-    """A column has one value in a row, and an item is in a rule with one of its ranges at most."""
+    """The longest possible consequent: it has at most one value or range of each subject."""
     subjects = table.rows()["subject"].filter(pl.Series(sides & RIGHT > 0))
     return max(1, subjects.null_count() + subjects.drop_nulls().n_unique())
 
@@ -68,7 +68,7 @@ class Containing:
     @classmethod
     def of(cls, data: Transactions, thresholds: Thresholds) -> "Containing":
         codes = np.unique(data.table.codes(thresholds.containing or (), "containing")).astype(CODE)
-        holders = data.subset(data.lists.holding(codes))
+        holding = data.subset(data.lists.holding(codes))
         renumbered = np.arange(len(data.table), dtype=CODE)
         for code in codes if len(data.table.exclusions) else ():
             clashing = data.table.clashing(code)
@@ -77,20 +77,20 @@ class Containing:
                 raise OptionError(f"containing: no itemset has both {names[0]!r} and {names[1]!r}.")
             renumbered[clashing] = len(data.table)
         renumbered[codes] = len(data.table)
-        offsets, items = holders.lists.offsets.copy(), holders.lists.codes.copy()
-        baskets = Transactions.from_codes(data.table, offsets, items, renumbered, holders.weights)
+        offsets, items = holding.lists.offsets.copy(), holding.lists.codes.copy()
+        baskets = Transactions.from_codes(data.table, offsets, items, renumbered, holding.weights)
         return cls(codes, baskets)
 
     def rest_of(self, thresholds: Thresholds, n: int) -> Thresholds | None:
-        """What the other items must meet, if there is room for any."""
-        room = thresholds.largest_size() - len(self.codes)
+        """The thresholds for the other items, or None if the size limits allow none."""
+        most = thresholds.largest_size() - len(self.codes)
         least = max(1, (thresholds.min_size or 1) - len(self.codes))
-        if room < least:
+        if most < least:
             return None
         return Thresholds(
             min_count=thresholds.minimum_count(n),
             min_size=least,
-            max_size=room,
+            max_size=most,
             kind=thresholds.kind,
         )
 

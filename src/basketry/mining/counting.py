@@ -1,4 +1,4 @@
-"""Counts given itemsets in baskets."""
+"""Counts in baskets the itemsets that a caller names."""
 
 from dataclasses import replace
 from typing import Any

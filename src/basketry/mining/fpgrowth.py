@@ -1,8 +1,8 @@
-"""FP-growth: plants the tree that its kernel then searches."""
+"""FP-growth: builds the tree that its kernel then searches."""
 
 import numpy as np
 
-from basketry.kernels.classical.fptree import NODE, grow, plant
+from basketry.kernels.classical.fptree import NODE, build_tree, grow
 from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.workers import Kernel
@@ -11,8 +11,9 @@ from basketry.runtime.context import pool
 
 
 def fpgrowth_kernel(rows: Rows, limits: Limits) -> Kernel:
-    most_nodes = 1 + int(np.bitwise_count(rows.heads.view(np.uint64)).sum()) + len(rows.holders)
+    most_nodes = 1 + int(np.bitwise_count(rows.heads.view(np.uint64)).sum()) + len(rows.item_rows)
     tree, chains = allocate(NODE * most_nodes, np.int64), np.zeros(len(rows.counts), np.int64)
     slots = allocate_zeros(1 << (most_nodes * 3 // 2).bit_length(), np.int64)
-    pool().run("Planting", plant, rows, tree, chains, slots, np.empty(len(rows.counts), np.int32))
+    path = np.empty(len(rows.counts), np.int32)
+    pool().run("Building the tree", build_tree, rows, tree, chains, slots, path)
     return lambda signals, work: grow(signals, tree, chains, rows.counts, limits, work)

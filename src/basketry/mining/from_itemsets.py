@@ -66,20 +66,14 @@ class ItemsetsJob:
         lists = itemsets.lists.select(rows[chosen]).copy()
         closure = with_subsets(lists, counts[chosen], self.budget)
         if self.data is not None or (
-            closure.given < len(closure.sets.counts) and not self._counts_follow()
+            closure.originals < len(closure.sets.counts) and not self._counts_follow()
         ):
             self._count_subsets(closure)
-        sets, given = closure
+        sets, originals = closure
         held = holding_all(ItemLists(lists.table, sets.offsets, sets.items), thresholds)
-        given = int(held[:given].sum())
+        originals = int(held[:originals].sum())
         return RuleGenerator(
-            sets,
-            lists.table,
-            itemsets.n,
-            thresholds,
-            given,
-            data=self.data,
-            budget=self.budget,
+            sets, lists.table, itemsets.n, thresholds, originals, data=self.data, budget=self.budget
         )
 
     def _minimum_count(self) -> int:
@@ -111,16 +105,16 @@ class ItemsetsJob:
         return settings.get("kind") == "closed" and not self.itemsets.cut and not limited
 
     def _count_subsets(self, closure: Closure) -> None:
-        sets, given = closure
+        sets, originals = closure
         lists = ItemLists(self.itemsets.lists.table, sets.offsets, sets.items)
         if self.data is None:
-            last = lists.select(np.arange(max(given, len(lists) - 3), len(lists)))
+            last = lists.select(np.arange(max(originals, len(lists) - 3), len(lists)))
             raise DataError(
-                f"The rules need the counts of {plural(len(lists) - given, 'subset')} that these "
-                "itemsets lack, such as "
+                f"The rules need the counts of {plural(len(lists) - originals, 'subset')} that "
+                "these itemsets lack, such as "
                 f"{', '.join(map(str, last.series(lists.table.names).to_list()))}. Pass the "
                 "baskets as data=."
             )
         counts = count_in(self.data, lists.table, lists.as_column())
-        require_same(self.data, self.itemsets, sets.counts[:given], counts[:given])
+        require_same(self.data, self.itemsets, sets.counts[:originals], counts[:originals])
         sets.counts[:] = counts

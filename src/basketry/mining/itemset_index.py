@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from basketry.kernels.rules.itemset_index import Index, hash_items, index_sets, print_sets
+from basketry.kernels.rules.itemset_index import Index, fingerprint_sets, hash_items, index_sets
 from basketry.kernels.search.listing import Sets
 from basketry.model.lists import CODE
 from basketry.runtime.arrays import allocate, allocate_zeros
@@ -21,7 +21,7 @@ def build_index(sets: Sets, items: int) -> Index:
     index = Index(np.empty(items, np.int64), np.empty(items, CODE), allocate(size, np.int64), slots)
 
     def add(rows: slice) -> bool:
-        print_sets(
+        fingerprint_sets(
             sets.offsets, sets.items, index.hashes, (rows.start, rows.stop), index.fingerprints
         )
         return index_sets(sets, index, rows.start, rows.stop)

@@ -28,7 +28,7 @@ Measure = Callable[["Job"], Size]
 class Job(Miner):
     @property
     def baskets(self) -> Transactions | None:
-        """All that are mined, if they are in memory."""
+        """The baskets that are mined, or None if they are not all in memory."""
         return self.data
 
     def count_itemsets(self) -> int:
@@ -68,7 +68,7 @@ class Job(Miner):
         return replace(rules, why_empty=advice.no_pairs(self.data, self.thresholds))
 
     def refusal(self, size: Size, measure: Measure) -> str:
-        """With settings that `measure` has shown to fit."""
+        """The message for too large a result. It suggests settings that `measure` shows to fit."""
 
         def trial(data: Transactions, thresholds: Thresholds, budget: int) -> Size | None:
             with suppress(DoesNotFitError, TooLargeError):
@@ -79,7 +79,7 @@ class Job(Miner):
 
     def _best_thresholds(self) -> Thresholds:
         counts, thresholds = self._counts_to_try(), self.thresholds
-        if (thresholds.top or 0) * ROW_BYTES > self.budget:  # Only a result short of that can fit.
+        if (thresholds.top or 0) * ROW_BYTES > self.budget:  # It fits only if there are fewer.
             return replace(thresholds, min_support=None, min_count=counts[0], top=None)
         return top.best_itemsets(
             lambda thresholds, most: self.at(thresholds).count(most),
@@ -91,9 +91,8 @@ class Job(Miner):
     def _best_rules(self) -> Rules:
         def generator_at(count: int) -> RuleGenerator:
             try:
-                return self.at(
-                    replace(self.thresholds, min_support=None, min_count=count)
-                )._generator()
+                thresholds = replace(self.thresholds, min_support=None, min_count=count)
+                return self.at(thresholds)._generator()
             except DoesNotFitError as refusal:
                 raise TooLargeError(
                     "To be sure of the best rules, the search must go down to a count of "
@@ -112,15 +111,9 @@ class Job(Miner):
         return range(floor, max(floor, int(self.data.item_counts.max(initial=0))) + 1)
 
     def _generator(self) -> RuleGenerator:
-        (sets, given), data = self.sets_with_subsets(), self.data
+        (sets, originals), data = self.sets_with_subsets(), self.data
         return RuleGenerator(
-            sets,
-            data.table,
-            len(data),
-            self.thresholds,
-            given,
-            data=data,
-            budget=self.budget,
+            sets, data.table, len(data), self.thresholds, originals, data=data, budget=self.budget
         )
 
     def _fitting(self) -> tuple[Size, RuleGenerator]:

@@ -31,7 +31,7 @@ def pairs_in(rows: Rows) -> float:
 
 
 class PairFilter:
-    """As in `kernels.classical.levels`. With a `min_count` of zero it lets every pair through."""
+    """The hash filter of `kernels.classical.levels`. A `min_count` of 0 passes every pair."""
 
     def __init__(self, items: int, pairs: float, min_count: int, most: int = _MOST_BUCKETS) -> None:
         # Enough buckets that an average one stays well below the threshold.
@@ -62,7 +62,7 @@ class Joins:
         self._pairs, self._exclusions = pairs, exclusions
 
     def of(self, survivors: Array, check: Check, trace: bool = False) -> Joined:
-        """`survivors` is a level, and if it has single items then all of them."""
+        """The candidates from a level's frequent itemsets. A level of single items has every rank."""
         rows, size = len(survivors), survivors.shape[1] + 1
         if size > 2:
             sets = Sets(*lists_of_rows(survivors), np.empty(rows, np.int64))

@@ -55,12 +55,12 @@ class Miner:
             self.thresholds.kind or self.thresholds.containing or miner.scope.anchors is not None
         ):
             return sets, None
-        sets, given = with_subsets(
+        sets, originals = with_subsets(
             ItemLists(table, sets.offsets, sets.items), sets.counts, self.budget
         )
-        others = ItemLists(table, sets.offsets, sets.items).as_column()[given:]
-        sets.counts[given:] = count_lists(self.data, others)
-        return sets, given
+        others = ItemLists(table, sets.offsets, sets.items).as_column()[originals:]
+        sets.counts[originals:] = count_lists(self.data, others)
+        return sets, originals
 
     def size(self, row_bytes: int) -> Size:
         if self.thresholds.containing:
@@ -80,7 +80,7 @@ class Miner:
         return most + 1 if found is None else found
 
     def for_rules(self) -> Self:
-        """The search for the itemsets that give rules, and if it is cheap for their subsets too."""
+        """A miner of the itemsets that give rules, and of their subsets too where that is cheap."""
         if self.thresholds.kind:
             return self
         scope, table = scope_of(self.data, self.thresholds), self.data.table

@@ -10,7 +10,7 @@ from basketry.kernels.search.rows import (
     MAX_RANKS,
     TAIL_LANES,
     Rows,
-    list_holders,
+    list_item_rows,
     rank_baskets,
 )
 from basketry.kernels.search.workspace import Limits
@@ -23,7 +23,7 @@ from basketry.runtime.context import pool
 
 
 def limits_of(thresholds: Thresholds, n: int) -> Limits:
-    """As the kernels take them, for `n` baskets."""
+    """The thresholds as the kernels take them, for `n` baskets."""
     kind = {None: ALL, "closed": CLOSED, "maximal": MAXIMAL}[thresholds.kind]
     least = min(thresholds.min_size or 1, UNLIMITED)
     return Limits(thresholds.minimum_count(n), least, thresholds.largest_size(), kind)
@@ -65,8 +65,8 @@ def ranked_rows(data: Transactions, codes: Array) -> Rows:
         tails=allocate(len(lists.codes) + TAIL_LANES, np.int32),
         weights=data.weights,
         counts=data.item_counts[codes],
-        holder_starts=np.empty(0, np.int64),
-        holders=np.empty(0, CODE),
+        item_starts=np.empty(0, np.int64),
+        item_rows=np.empty(0, CODE),
     )
     held = np.zeros((threads, len(codes)), np.int64)
 
@@ -76,17 +76,16 @@ def ranked_rows(data: Transactions, codes: Array) -> Rows:
             signals, blocks[block], lists.offsets, lists.codes, ranks, rows, held[block], scratch
         )
 
-    steps = len(lists.codes) * (
-        1 + lists.longest // TAIL_LANES
-    )  # Each item meets its whole basket.
+    # Sorting compares each item with its whole basket.
+    steps = len(lists.codes) * (1 + lists.longest // TAIL_LANES)
     pool().map("Preparing", rank, range(threads), steps=steps)
     cursors, starts = held, np.empty(len(codes) + 1, np.int64)
     lay_out(cursors, starts)
-    rows = rows._replace(holder_starts=starts, holders=allocate(starts[-1], CODE))
-    if len(rows.holders):
+    rows = rows._replace(item_starts=starts, item_rows=allocate(starts[-1], CODE))
+    if len(rows.item_rows):
         pool().map(
             "Preparing",
-            lambda signals, b: list_holders(signals, blocks[b], rows, cursors[b]),
+            lambda signals, b: list_item_rows(signals, blocks[b], rows, cursors[b]),
             range(threads),
             steps=len(lists.codes),
         )

@@ -1,4 +1,4 @@
-"""From itemsets that hold all their subsets to rules."""
+"""Rule generation, from itemsets whose subsets are all among them."""
 
 import math
 from collections.abc import Callable
@@ -8,10 +8,10 @@ import numpy as np
 from basketry.errors import TooLargeError
 from basketry.kernels.rules.criteria import Bar, Criteria
 from basketry.kernels.rules.generation import (
-    SPLIT,
+    RULE,
     RuleColumns,
     fill_columns,
-    split_sets,
+    generate_rules,
 )
 from basketry.kernels.rules.tables import Traits, count_over_known
 from basketry.kernels.search.listing import Sets
@@ -33,8 +33,8 @@ from basketry.runtime.threads import Stopped
 
 RULE_BYTES = 32
 
-_HOPEFUL_SPLITS = 1 << 24  # So many rules may be noted before it is known that all of them fit.
-_NOTED_SPLITS = 1 << 20  # In a search for the best. Any more that are wanted are split again.
+_HOPEFUL_RULES = 1 << 24  # So many rules may be noted before it is known that all of them fit.
+_NOTED_RULES = 1 << 20  # In a search for the best. Any more are generated again.
 _COUNTER_WORDS = 16  # Each piece's counter has a cache line to itself.
 
 
@@ -47,20 +47,20 @@ class RuleGenerator:
         table: ItemTable,
         n: int,
         thresholds: Thresholds,
-        given: int | None = None,
+        originals: int | None = None,
         *,
         data: Transactions | None = None,
         budget: float = math.inf,
         keep_failed: bool = False,
     ) -> None:
-        """Split the first `given` sets, or all. A trace also keeps the rules that fail.
+        """The first `originals` sets give rules, or all do. A trace keeps the failed rules too.
 
         For a table with gaps, more counts are taken from `data`, within the `budget`.
         """
         self._n, self._thresholds = n, thresholds
-        given = len(sets.counts) if given is None else given
+        originals = len(sets.counts) if originals is None else originals
         self._lists = ItemLists(table, sets.offsets, sets.items)
-        self._pieces = pool().slices(given, 1 << 10, 1 << 16)
+        self._pieces = pool().slices(originals, 1 << 10, 1 << 16)
         self._criteria = Criteria(
             n=float(n),
             min_confidence=thresholds.min_confidence or 0.0,
@@ -78,7 +78,7 @@ class RuleGenerator:
             self._sets, markers = with_known_counts(
                 self._lists, sets.counts, self._criteria, data, budget
             )
-            self._traits = Traits(markers, wider_lists(self._lists, not keep_failed), given)
+            self._traits = Traits(markers, wider_lists(self._lists, not keep_failed), originals)
             items = max(items, int(markers.max(initial=0)) + 1)
         self._index = build_index(self._sets, items)
         self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
@@ -100,7 +100,7 @@ class RuleGenerator:
 
         try:
             self._count(
-                min(_HOPEFUL_SPLITS, budget / RULE_BYTES), until=lambda: not so_far().fits(budget)
+                min(_HOPEFUL_RULES, budget / RULE_BYTES), until=lambda: not so_far().fits(budget)
             )
         except Stopped:
             return so_far()._replace(exact=False)
@@ -114,20 +114,20 @@ class RuleGenerator:
             )
         return self.rules()
 
-    def some(self, bar: Bar, room: int) -> tuple[Rules, bool]:
-        """About `room` of the rules that reach the bar, and whether those are all."""
+    def some(self, bar: Bar, capacity: int) -> tuple[Rules, bool]:
+        """About `capacity` of the rules that reach the bar, and whether those are all."""
         self._criteria = self._criteria._replace(bar=bar)
-        noted = min(room, max(_NOTED_SPLITS // max(1, len(self._pieces)), 1 << 10))
+        noted = min(capacity, max(_NOTED_RULES // max(1, len(self._pieces)), 1 << 10))
 
         def note(signals: Array, turn: int) -> Array:
-            splits = self._split(signals, turn, np.empty(noted, SPLIT))
-            return splits[: self._found[turn, 0]].copy()
+            listed = self._generate(signals, turn, np.empty(noted, RULE))
+            return listed[: self._found[turn, 0]].copy()
 
         self._noted = pool().map("Ranking rules", note, range(len(self._pieces)))
         total = int(self._found.sum())
-        if total > room:
-            self._found[:] = np.ceil(self._found * (room / total))
-        return self.rules(), total <= room
+        if total > capacity:
+            self._found[:] = np.ceil(self._found * (capacity / total))
+        return self.rules(), total <= capacity
 
     def rules(self) -> Rules:
         """List the rules, once `size` has shown that they fit."""
@@ -137,10 +137,10 @@ class RuleGenerator:
         )
 
         def fill(signals: Array, turn: int) -> None:
-            rules, splits = self._found[turn, 0], self._noted[turn]
-            if rules > len(splits):
-                splits = self._split(signals, turn, np.zeros(rules, SPLIT))
-            fill_columns(splits[:rules], self._sets.counts, columns, starts[turn])
+            rules, listed = self._found[turn, 0], self._noted[turn]
+            if rules > len(listed):
+                listed = self._generate(signals, turn, np.zeros(rules, RULE))
+            fill_columns(listed[:rules], self._sets.counts, columns, starts[turn])
 
         pool().map("Listing rules", fill, range(len(self._pieces)), steps=self._steps)
         antecedent, consequent, *found = columns
@@ -158,28 +158,28 @@ class RuleGenerator:
             why_empty=None if starts[-1] else advice.no_rules(self._lists, self._thresholds),
         )
 
-    def _count(self, room: float, until: Callable[[], bool]) -> None:
-        """Count, and note up to one rule for each item of an itemset if there is room for that."""
+    def _count(self, capacity: float, until: Callable[[], bool]) -> None:
+        """Count the rules. If `capacity` allows, keep some, so that they are generated once."""
         offsets = self._sets.offsets
         notes = allocate(
             cells
-            if (cells := offsets[self._pieces[-1].stop if self._pieces else 0]) <= room
+            if (cells := offsets[self._pieces[-1].stop if self._pieces else 0]) <= capacity
             else 0,
-            SPLIT,
+            RULE,
         )
 
         def count(signals: Array, turn: int) -> Array:
             rows = self._pieces[turn]
-            return self._split(signals, turn, notes[offsets[rows.start] : offsets[rows.stop]])
+            return self._generate(signals, turn, notes[offsets[rows.start] : offsets[rows.stop]])
 
         turns = range(len(self._pieces))
         self._noted = pool().map("Counting rules", count, turns, steps=self._steps, until=until)
 
-    def _split(self, signals: Array, turn: int, out: Array) -> Array:
+    def _generate(self, signals: Array, turn: int, out: Array) -> Array:
         rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._found[turn]
         found[0] = 0
         scratch = np.empty((4, WORD), np.int64)
-        split_sets(
+        generate_rules(
             signals,
             self._sets,
             self._index,

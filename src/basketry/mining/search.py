@@ -43,13 +43,10 @@ class Search:
         self._codes = frequent_codes(data, limits.min_count)
         if allowed is not None:
             self._codes = self._codes[allowed[self._codes]]
-        if anchors is not None:  # An itemset is found under its last item, so only those are begun.
+        if anchors is not None:  # Ranked last, they start every itemset that has one of them.
             self._codes = self._codes[np.argsort(anchors[self._codes], kind="stable")]
             limits = limits._replace(first_rank=int(np.count_nonzero(~anchors[self._codes])))
-        rows, limits = (
-            ranked_rows(data, self._codes),
-            with_exclusions(limits, data, self._codes),
-        )
+        rows, limits = ranked_rows(data, self._codes), with_exclusions(limits, data, self._codes)
         self._kernel: Kernel = lambda signals, work: search(signals, rows, limits, work)
         if fpgrowth:
             self._kernel = fpgrowth_kernel(rows, limits)
@@ -112,21 +109,20 @@ class Search:
         rows = cells = 0
         for worker in self._workers:
             tally = worker.space.tally.copy()  # The search may be adding to it.
-            for chosen, free in np.argwhere(tally).tolist():
+            for chosen, perfect in np.argwhere(tally).tolist():
                 family_rows, family_cells = _family_size(
-                    chosen, free, self._limits.min_size, self._limits.max_size
+                    chosen, perfect, self._limits.min_size, self._limits.max_size
                 )
-                rows += int(tally[chosen, free]) * family_rows
-                cells += int(tally[chosen, free]) * family_cells
+                rows += int(tally[chosen, perfect]) * family_rows
+                cells += int(tally[chosen, perfect]) * family_cells
         return Size(rows, rows * row_bytes + cells * CELL_BYTES, "itemset")
 
     def _replay(
         self, kernel: Callable[..., None], journals: list[Array], cells: int, *args: object
     ) -> None:
         def work(signals: Array, journal: Array) -> None:
-            kernel(
-                signals, journal, self._limits, *args, np.zeros((4, self._longest + 2), np.int64)
-            )
+            scratch = np.zeros((4, self._longest + 2), np.int64)
+            kernel(signals, journal, self._limits, *args, scratch)
 
         # A step of a journal puts an item in order among those of the trail.
         steps = cells + sum(map(len, journals)) * (1 + self._longest // WORD)
@@ -134,18 +130,18 @@ class Search:
 
 
 @functools.lru_cache(maxsize=1 << 12)
-def _family_size(chosen: int, free: int, min_size: int, max_size: int) -> tuple[int, int]:
+def _family_size(chosen: int, perfect: int, min_size: int, max_size: int) -> tuple[int, int]:
     """The itemsets in a family, and the items in those, as Python's unbounded integers."""
     if not chosen:  # A closed or maximal itemset.
-        return (1, free) if free >= min_size else (0, 0)
-    fewest, most = max(0, min_size - chosen), min(free, max_size - chosen)
-    if most == free and 2 * fewest <= free:  # Then what is left out is the shorter sum.
-        rows, cells = _family_size(chosen, free, 0, min_size - 1) if fewest else (0, 0)
-        return (1 << free) - rows, (2 * chosen + free << free) // 2 - cells
+        return (1, perfect) if perfect >= min_size else (0, 0)
+    fewest, most = max(0, min_size - chosen), min(perfect, max_size - chosen)
+    if most == perfect and 2 * fewest <= perfect:  # All subsets, less the few that are too small.
+        rows, cells = _family_size(chosen, perfect, 0, min_size - 1) if fewest else (0, 0)
+        return (1 << perfect) - rows, (2 * chosen + perfect << perfect) // 2 - cells
     rows = cells = 0
-    ways = math.comb(free, fewest)
+    ways = math.comb(perfect, fewest)
     for taken in range(fewest, most + 1):
         rows += ways
         cells += ways * (chosen + taken)
-        ways = ways * (free - taken) // (taken + 1)
+        ways = ways * (perfect - taken) // (taken + 1)
     return rows, cells

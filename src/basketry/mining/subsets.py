@@ -7,7 +7,7 @@ import numpy as np
 
 from basketry.errors import DataError, TooLargeError
 from basketry.kernels.reading.numbering import SLOT, number_values
-from basketry.kernels.rules.itemset_index import hash_items, print_sets
+from basketry.kernels.rules.itemset_index import fingerprint_sets, hash_items
 from basketry.kernels.search.listing import Sets
 from basketry.mining.search import CELL_BYTES, ROW_BYTES
 from basketry.model.lists import CODE, ItemLists, offsets_of
@@ -18,14 +18,14 @@ _WORK_BYTES = 96  # For each item of each set of the size in hand.
 
 
 class Layer(NamedTuple):
-    """The distinct sets of one size: first the given ones, then the other subsets."""
+    """The distinct sets of one size: first the original lists, then the other subsets."""
 
     items: Array
     origins: Array
-    """For each set, a given list that it is, or is a subset of."""
-    given: int
+    """For each set, an original list that it is, or is a subset of."""
+    originals: int
     rows: Array
-    """The given lists of this size,"""
+    """The original lists of this size,"""
     places: Array
     """and which of the sets each of them is."""
     links: Array
@@ -40,10 +40,10 @@ def item_hashes(items: int, first_seed: int) -> Array:
 
 
 def prints_of(lists: ItemLists, first_seed: int = 1) -> Array:
-    """Two words of fingerprint for each list."""
+    """A fingerprint of two 64-bit words for each list, which stands for it in comparisons."""
     prints = np.empty((2, len(lists)), np.int64)
     for hashes, word in zip(item_hashes(len(lists.table), first_seed), prints, strict=True):
-        print_sets(lists.offsets, lists.codes, hashes, (0, len(lists)), word)
+        fingerprint_sets(lists.offsets, lists.codes, hashes, (0, len(lists)), word)
     return prints
 
 
@@ -52,12 +52,12 @@ def layers(lists: ItemLists, budget: int, tags: Array | None = None) -> Iterator
 
     Sets are told apart by 96 bits of fingerprint, as items are when they are loaded.
     """
-    check_room(ROW_BYTES << lists.longest, budget)
+    check_budget(ROW_BYTES << lists.longest, budget)
     hashes, sizes, held = item_hashes(len(lists.table), 1), lists.sizes(), 0
     above, origins = np.empty((0, lists.longest + 1), CODE), np.empty(0, np.int64)
     above_prints = np.empty((2, 0), np.int64)
     for size in range(lists.longest, 0, -1):
-        check_room(held + above.size * _WORK_BYTES, budget)
+        check_budget(held + above.size * _WORK_BYTES, budget)
         rows = np.flatnonzero(sizes == size)
         own = lists.codes[lists.offsets[rows, None] + np.arange(size)]
         prints = np.empty((2, len(rows) + above.size), np.int64)
@@ -68,19 +68,13 @@ def layers(lists: ItemLists, budget: int, tags: Array | None = None) -> Iterator
             prints[word, len(rows) :] = (above_prints[word][:, None] ^ hashes[word][above]).ravel()
         numbers, firsts = numbered(prints)
 
-        given = int(np.searchsorted(firsts, len(rows)))
-        parents, places = np.divmod(firsts[given:] - len(rows), size + 1)
+        originals = int(np.searchsorted(firsts, len(rows)))
+        parents, places = np.divmod(firsts[originals:] - len(rows), size + 1)
         new = above[parents][np.arange(size + 1) != places[:, None]].reshape(-1, size)
-        above, above_prints = np.concatenate([own[firsts[:given]], new]), prints[:, firsts]
-        origins = np.concatenate([rows[firsts[:given]], origins[parents]])
-        yield Layer(
-            above,
-            origins,
-            given,
-            rows,
-            numbers[: len(rows)],
-            numbers[len(rows) :].reshape(-1, size + 1),
-        )
+        above, above_prints = np.concatenate([own[firsts[:originals]], new]), prints[:, firsts]
+        origins = np.concatenate([rows[firsts[:originals]], origins[parents]])
+        links = numbers[len(rows) :].reshape(-1, size + 1)
+        yield Layer(above, origins, originals, rows, numbers[: len(rows)], links)
         held += len(above) * ROW_BYTES + 2 * above.size * CELL_BYTES
 
 
@@ -95,18 +89,16 @@ def numbered(prints: Array) -> tuple[Array, Array]:
 
 class Closure(NamedTuple):
     sets: Sets
-    """The given sets, once each; then the others, each with its supersets' highest count."""
-    given: int
+    """The original sets, once each; then the others, each with its supersets' highest count."""
+    originals: int
 
 
 def with_subsets(lists: ItemLists, counts: Array, budget: int) -> Closure:
     is_first, added = np.zeros(len(lists), bool), []
     highest = np.empty(0, np.int64)
     for layer in layers(lists, budget):
-        from_above, highest = (
-            np.repeat(highest, layer.links.shape[1]),
-            np.zeros(len(layer.items), np.int64),
-        )
+        from_above = np.repeat(highest, layer.links.shape[1])
+        highest = np.zeros(len(layer.items), np.int64)
         np.maximum.at(highest, layer.links.ravel(), from_above)
         np.maximum.at(highest, layer.places, counts[layer.rows])
         for wrong in layer.places[highest[layer.places] > counts[layer.rows]][:1]:
@@ -114,8 +106,8 @@ def with_subsets(lists: ItemLists, counts: Array, budget: int) -> Closure:
             raise DataError(
                 f"The counts cannot be right: {items} is in fewer baskets than a set that holds it."
             )
-        is_first[layer.origins[: layer.given]] = True
-        added.append((layer.items[layer.given :], highest[layer.given :]))
+        is_first[layer.origins[: layer.originals]] = True
+        added.append((layer.items[layer.originals :], highest[layer.originals :]))
 
     sizes = lists.sizes()
     all_sizes = [sizes[is_first], *(np.full(len(new), new.shape[1]) for new, _ in added)]
@@ -125,7 +117,7 @@ def with_subsets(lists: ItemLists, counts: Array, budget: int) -> Closure:
     return Closure(sets, len(all_sizes[0]))
 
 
-def check_room(needed: int, budget: float) -> None:
+def check_budget(needed: int, budget: float) -> None:
     if needed > budget:
         raise TooLargeError(
             f"The subsets of these itemsets are too many for the {memory.describe(int(budget))} of "

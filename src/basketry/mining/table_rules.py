@@ -9,7 +9,7 @@ from basketry.kernels.rules.tables import NO_MARKER
 from basketry.kernels.search.listing import Sets
 from basketry.mining.constraints import sides_of
 from basketry.mining.counting import count_lists, matched
-from basketry.mining.subsets import check_room, item_hashes, numbered, prints_of
+from basketry.mining.subsets import check_budget, item_hashes, numbered, prints_of
 from basketry.model import intervals
 from basketry.model.derived_items import grouped, markers_of, with_markers
 from basketry.model.items import ItemTable
@@ -22,7 +22,7 @@ _WORK_BYTES = 120  # For each way to put one more marker into a set.
 
 
 def wider_lists(lists: ItemLists, wanted: bool) -> Lists:
-    """As `Traits.wider`, among the items that are itemsets by themselves."""
+    """By item, the intervals that contain it, among the items that are itemsets by themselves."""
     singles = lists.codes[lists.offsets[:-1][(lists.sizes() == 1) & wanted]]
     codes, wider = intervals.containments(lists.table, singles)
     return grouped(codes.to_numpy(), wider.to_numpy(), len(lists.table))
@@ -79,7 +79,9 @@ def _marked_layers(lists: ItemLists, markers: Array, most: int, budget: float) -
     hashes, layers = item_hashes(size, 1), list[ItemLists]()
     lists = ItemLists(ItemTable.of_size(size), lists.offsets, lists.codes)
     while len(layers) < most and len(cells := np.flatnonzero(markers[lists.codes])):
-        check_room(len(cells) * _WORK_BYTES + sum(8 * len(layer.codes) for layer in layers), budget)
+        check_budget(
+            len(cells) * _WORK_BYTES + sum(8 * len(layer.codes) for layer in layers), budget
+        )
         rows, items = np.searchsorted(lists.offsets, cells, "right") - 1, lists.codes[cells]
         prints = prints_of(lists)[:, rows] ^ (hashes ^ hashes[:, markers])[:, items]
         _, firsts = numbered(prints)

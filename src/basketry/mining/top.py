@@ -1,7 +1,7 @@
 """The best rules or itemsets, with no minimum support.
 
 The search starts at a high count, and goes lower only while something rarer could still beat the
-last of the best so far. That *bar* also prunes the splitting of each itemset.
+last of the best so far. That *bar* also prunes rule generation.
 """
 
 import math
@@ -18,11 +18,11 @@ from basketry.options.thresholds import Thresholds
 
 DEFAULT_TOP = 100
 _RANKED_RULE_BYTES = 160  # A rule, its copies, and its keys for sorting.
-_LEAST_ROOM = 1 << 18
+_LEAST_CAPACITY = 1 << 18
 
 
 def default_floor(n: int) -> int:
-    """Without one, the best confidence and lift belong to rules that hold in a single basket."""
+    """A minimum count. With none, rules of a single basket have the best confidence and lift."""
     return max(math.ceil(n / 500), min(10, math.ceil(n / 5)), 1)
 
 
@@ -33,7 +33,7 @@ def best_rules(
     thresholds: Thresholds,
     budget: int,
 ) -> Rules:
-    """`counts` is where the minimum count may lie. No rule has an `n` below this one."""
+    """Try minimum counts in the range `counts`. Each rule is counted over `n` baskets or more."""
     top, by = thresholds.top or DEFAULT_TOP, thresholds.by or "leverage"
     wanted, count, bar = top * (2 if thresholds.mirrored_once else 1), counts[-1], Bar()
     while True:
@@ -54,12 +54,12 @@ def _contenders(
     generator: RuleGenerator, wanted: int, by: str, bar: Bar, budget: int
 ) -> tuple[Rules, Bar]:
     """All rules that reach the bar. Any that are found on the way raise it."""
-    most = max(budget // _RANKED_RULE_BYTES, _LEAST_ROOM)
+    most = max(budget // _RANKED_RULE_BYTES, _LEAST_CAPACITY)
     if wanted > most:  # Then the best fit only if there are fewer rules than were asked for.
         return generator.fitting_rules(budget, _RANKED_RULE_BYTES), bar
-    room = min(max(4 * wanted, _LEAST_ROOM), most)
+    capacity = min(max(4 * wanted, _LEAST_CAPACITY), most)
     while True:
-        rules, complete = generator.some(bar, room)
+        rules, complete = generator.some(bar, capacity)
         raised = bar
         if len(rules) >= wanted:
             last = rules.sort(by, limit=wanted)[-1]
@@ -67,11 +67,11 @@ def _contenders(
             raised = Bar(RANKINGS.index(by), getattr(last, by), last.count, size)
         if complete:
             return rules, raised
-        if raised == bar and room == most:
+        if raised == bar and capacity == most:
             raise TooLargeError(
                 "Too many rules tie for the top. Pass max_consequent=1, or a lower max_size."
             )
-        room, bar = min(room * 8, most) if raised == bar else room, raised
+        capacity, bar = min(capacity * 8, most) if raised == bar else capacity, raised
 
 
 def _least_count(bar: Bar, n: int) -> int:

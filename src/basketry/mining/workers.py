@@ -57,10 +57,9 @@ class Worker:
 
     def _grown(self) -> Workspace:
         space, state = self.space, self.space.state[0]
-        if state["lines_wanted"] > len(space.planes):
-            space = space._replace(
-                **_lines(max(state["lines_wanted"] + WORD, 2 * len(space.planes)))
-            )
+        if state["lines_wanted"] > len(space.weight_bits):
+            lines = max(state["lines_wanted"] + WORD, 2 * len(space.weight_bits))
+            space = space._replace(**_lines(lines))
         if state["depth"] + SPARE_DEPTH > len(space.frames):
             frames, tally = (
                 np.concatenate([a, np.zeros_like(a)]) for a in (space.frames, space.tally)
@@ -68,27 +67,27 @@ class Worker:
             space = space._replace(frames=frames, tally=tally)
         journal, steps = _NO_JOURNAL, state["recorded"]
         if len(space.journal) and steps <= self._most_steps:
-            journal = _with_room(space.journal, steps + len(space.trail) + SPARE_STEPS, steps)
+            journal = _at_least(space.journal, steps + len(space.trail) + SPARE_STEPS, steps)
         return space._replace(
-            arena=_with_room(
+            arena=_at_least(
                 space.arena, state["arena_wanted"], space.frames[state["depth"]]["end"]
             ),
-            entries=_with_room(space.entries, state["entries_wanted"], 0),
+            entries=_at_least(space.entries, state["entries_wanted"], 0),
             journal=journal,
         )
 
 
 def _lines(lines: int) -> dict[str, Array]:
     words = {
-        "holders": 3 * WORD * (lines + 1),
+        "gathered": 3 * WORD * (lines + 1),
         "heads": WORD * lines,
-        "planes": lines,
+        "weight_bits": lines,
         "ends": lines,
     }
     return {name: allocate(size, np.int64) for name, size in words.items()}
 
 
-def _with_room(array: Array, length: int, keep: int) -> Array:
+def _at_least(array: Array, length: int, keep: int) -> Array:
     """The array if it has that length, or else a longer one with the same first elements."""
     if length <= len(array):
         return array

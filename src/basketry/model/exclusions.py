@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from basketry.kernels.search.exclusions import LONER, NO_EXCLUSIONS
+from basketry.kernels.search.exclusions import NO_EXCLUSIONS, UNRELATED
 from basketry.runtime.arrays import Array
 
 
@@ -34,5 +34,5 @@ def groups_by_item(table: pl.DataFrame, ancestors: pl.DataFrame, of_columns: boo
     rows[codes, steps] = groups
     related = np.bincount(own, minlength=len(own))[own] > 1
     related[codes] = related[groups] = True
-    rows[~related] = LONER
+    rows[~related] = UNRELATED
     return rows if related.any() else NO_EXCLUSIONS

@@ -43,8 +43,8 @@ def _numbered(data: Transactions, codes: Array, numbers: Array) -> Baskets:
     lists = data.lists
     items = numbers[lists.codes]
     starts = offsets_of(np.bincount(items, minlength=len(codes)))
-    holders = np.empty(len(items), CODE)
-    invert(lists.offsets, items, starts.copy(), holders)
+    item_baskets = np.empty(len(items), CODE)
+    invert(lists.offsets, items, starts.copy(), item_baskets)
     weights = data.weights.astype(float) if len(data.weights) else np.ones(len(lists))
     scales = 1 / np.sqrt(np.maximum(1, data.item_counts[codes]))
-    return Baskets(lists.offsets, items, weights, starts, holders, scales)
+    return Baskets(lists.offsets, items, weights, starts, item_baskets, scales)

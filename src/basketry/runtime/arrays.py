@@ -17,7 +17,7 @@ from basketry.runtime.bits import call
 Array = np.ndarray[Any, Any]
 
 unsigned: Any = np.uint64
-"""Wraps an index in a hot loop, which spares the test for a negative one."""
+"""Wraps an index in a hot loop, so that Numba does not test whether it is negative."""
 
 
 _CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
@@ -38,7 +38,7 @@ def allocate_columns(columns: int, length: int, dtype: Any) -> list[Array]:
 
 
 def joined(parts: list[Array], dtype: Any) -> Array:
-    """One array of the parts, which are let go."""
+    """Concatenate the parts, and empty the list so that their memory is freed."""
     whole = allocate(sum(map(len, parts)), dtype)
     if parts:
         np.concatenate(parts, out=whole)

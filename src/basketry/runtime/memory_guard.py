@@ -37,7 +37,7 @@ class MemoryGuard:
 
     @property
     def most_columns(self) -> int:
-        """Each has objects of its own in each batch."""
+        """Columns are limited, since each costs some Python objects in every batch."""
         return min(max(self.budget // 32_000, _COLUMNS[0]), _COLUMNS[1])
 
     def check_row(self, place: str, size: int, hint: str = "") -> None:
@@ -60,7 +60,7 @@ class MemoryGuard:
         return min(max(self.budget // 128, _SMALLEST_BATCH), _LARGEST_BATCH)
 
     def check(self, steady: int, more: int = 0) -> None:
-        """What is read so far takes both amounts. The first grows in step with the file."""
+        """Refuse if memory will not suffice. `steady` bytes grow with the file; `more` do not."""
         scale = max(1, self.size / self.done) if self.done >= _ENOUGH_TO_JUDGE else 1
         if self.counts_baskets and steady * scale + more + self.held > self.budget:
             raise BasketsTooLargeError(

@@ -17,9 +17,8 @@ class Notes:
     def count(self, before: str, number: SupportsInt, noun: str, after: str) -> None:
         """Add to a sentence such as "Dropped 3 lines with no item.", which is left out at zero."""
         if number:
-            self._counts[before, noun, after] = self._counts.get((before, noun, after), 0) + int(
-                number
-            )
+            key = before, noun, after
+            self._counts[key] = self._counts.get(key, 0) + int(number)
 
     def __iter__(self) -> Iterator[str]:
         for (before, noun, after), number in self._counts.items():

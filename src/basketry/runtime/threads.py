@@ -89,7 +89,7 @@ class ThreadPool:
                 raise
 
         try:
-            # One thread calls the others. While this one is awake, two would get the same core.
+            # A worker starts the rest: if this busy thread did, two would land on one core.
             call = self.start(self._share, until_stopped, len(pieces))
             with progress(description) as show:
                 while wait([call], _POLL_SECONDS).not_done:
@@ -154,7 +154,7 @@ class ThreadPool:
         return self.map(description, lambda signals, _: kernel(signals, *args), [None])[0]
 
     def ahead(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
-        """Yield the pieces, while another thread makes the next few, if there may be another."""
+        """Yield the pieces. With more than one thread, another makes the next few meanwhile."""
         if self.threads == 1:
             yield from pieces
             return

@@ -51,7 +51,7 @@ class Buckets:
             self._kinds.number(keys.drop_nulls().head(1))
             hashes, checks = fingerprints(keys)
             columns |= {"hashes": hashes, "checks": checks.astype(np.uint32)}
-            # The other end of the hash finds a slot. Lines without an id go after the last bucket.
+            # By the high bits, as the low ones pick hash slots. Lines with no id go in no bucket.
             buckets = (hashes.view(np.uint64) // ((1 << 64) // BUCKETS)).astype(np.uint16)
             buckets[keys.is_null().arg_true().to_numpy()] = BUCKETS
 
@@ -68,7 +68,7 @@ class Buckets:
         self._memory += (_RUN_BYTES * runs + _CELL_BYTES * cells)[:-1]
 
     def baskets(self, memory: int, fewest: int) -> Iterator[Baskets]:
-        """All of them, in at least so many parts, of which each takes about that much memory."""
+        """All the baskets, in `fewest` parts or more, each of about `memory` bytes."""
         parts = min(BUCKETS, max(fewest, -(-int(self._memory.sum()) // memory)))
         for part in range(parts):
             yield self._between(part * BUCKETS // parts, (part + 1) * BUCKETS // parts)

@@ -18,7 +18,7 @@ from basketry.scale.shares import Proposal, shares
 def partition(task: Task) -> Found:
     spans = task.pieces.spans(task.budget)
     union = _proposed(task, spans)
-    # A piece that kept quiet about a set holds it no more often than its allowance.
+    # A piece that did not propose a set holds it at most as often as its allowance (see `shares`).
     unsure = union.allowance - union.heard
     hopeful = np.flatnonzero(union.counts + unsure >= task.min_count)
     counts, open_rows = union.counts, hopeful[unsure[hopeful] > 0]

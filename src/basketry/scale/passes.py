@@ -17,7 +17,7 @@ from basketry.scale.pieces import Pieces
 from basketry.scale.shares import Proposal, propose
 
 _CANDIDATE_BYTES = 160  # With its fingerprint, its slots and its counts.
-_LEAST_BYTES = 1 << 24  # Beside what any process takes, it is no use to refuse less.
+_LEAST_BYTES = 1 << 24  # Always allowed, as it is small beside Python's own memory.
 
 
 class Found(NamedTuple):
@@ -29,7 +29,7 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """To find all the frequent sets."""
+    """What a method needs to find all the frequent sets of some pieces."""
 
     pieces: Pieces
     min_count: int
@@ -39,13 +39,13 @@ class Task:
     budget: int
 
     @property
-    def room(self) -> int:
-        """For the candidates. The other half is for a piece."""
+    def candidate_budget(self) -> int:
+        """Half of the budget. The other half is for a piece."""
         return max(self.budget // 2, _LEAST_BYTES)
 
     def propose(self, piece: Transactions, min_count: int) -> Proposal:
         piece = replace(piece, item_counts=piece.item_counts * self.frequent)
-        return propose(piece, min_count, self.max_size, self.room // 4)
+        return propose(piece, min_count, self.max_size, self.candidate_budget // 4)
 
     def count(self, lists: ItemLists, spans: Sequence[range]) -> Array:
         candidates = Candidates(lists.arrays, self.pieces.outline.item_counts)
@@ -54,7 +54,7 @@ class Task:
         return counts
 
     def check(self, candidates: int) -> None:
-        if candidates * _CANDIDATE_BYTES > self.room:
+        if candidates * _CANDIDATE_BYTES > self.candidate_budget:
             raise self.too_many()
 
     def too_many(self) -> TooLargeError:

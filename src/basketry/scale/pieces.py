@@ -27,9 +27,9 @@ from basketry.scale.buckets import Buckets
 from basketry.scale.scratch import Scratch, Stored
 
 PARTS = 32
-"""There are at least so many, so that a sample can be a few of them."""
+"""The least number of parts, so that a sample can be a few of them."""
 _PART_BYTES = 1 << 25  # Small enough for a processor's last cache.
-_LEAST_BYTES = 1 << 20  # Beside what any process takes, it is no use to keep a piece smaller.
+_LEAST_BYTES = 1 << 20  # Always allowed, as it is small beside Python's own memory.
 
 
 class Part(NamedTuple):
@@ -52,13 +52,13 @@ class Pieces:
 
     def spans(self, budget: int, parts: int | None = None) -> list[range]:
         """The fewest even pieces that leave half of the budget free, from the first parts."""
-        room, sizes = max(budget // 2, _LEAST_BYTES), [part.memory for part in self.parts[:parts]]
-        if max(sizes) > max(2 * room, _PART_BYTES):
+        half, sizes = max(budget // 2, _LEAST_BYTES), [part.memory for part in self.parts[:parts]]
+        if max(sizes) > max(2 * half, _PART_BYTES):
             raise TooLargeError(
                 f"Even the smallest piece of this data takes {memory.describe(max(sizes))}, and "
                 f"max_memory is {memory.describe(budget)}."
             )
-        pieces = min(len(sizes), -(-sum(sizes) // room) or 1)
+        pieces = min(len(sizes), -(-sum(sizes) // half) or 1)
         return [
             range(*ends) for ends in pairwise(len(sizes) * at // pieces for at in range(pieces + 1))
         ]
@@ -93,7 +93,7 @@ def on_disk(source: Source, reading: Reading) -> Iterator[Pieces]:
     unchanged, encoder = _watching(source.paths), ItemEncoder(reading)
     part_bytes = min(_PART_BYTES, max(current().budget // 4, _LEAST_BYTES))
     with closing(Scratch()) as scratch:
-        shelf = _Shelf(scratch, unchanged)
+        stored = _StoredParts(scratch, unchanged)
         with loading(), closing(Scratch()) as first:
             buckets = Buckets(first)
             for batch in batches(source, reading):
@@ -102,14 +102,14 @@ def on_disk(source: Source, reading: Reading) -> Iterator[Pieces]:
             encoder.close()
             wanted = wanted_items(encoder.table, reading.exclude)
             for baskets in buckets.baskets(part_bytes, PARTS):
-                shelf.put(narrowed(encoder.coded(baskets), wanted, reading.max_basket_size))
-            pieces = shelf.pieces()
+                stored.put(narrowed(encoder.coded(baskets), wanted, reading.max_basket_size))
+            pieces = stored.pieces()
             note_placeholders(pieces.outline.table)
             notices(notes())
         yield replace(pieces, outline=pieces.outline.read_from(source.input_files()))
 
 
-class _Shelf:
+class _StoredParts:
     """Finished parts on disk."""
 
     def __init__(self, scratch: Scratch, check: Callable[[], None]) -> None:

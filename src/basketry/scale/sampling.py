@@ -69,7 +69,7 @@ class _Border:
         self._counts = outline.item_counts[self._codes]
         self._levels: list[_Level] = []
         filtered = len(self._codes) > _FEW_ITEMS and task.max_size > 1
-        most = task.room // (16 * pool().threads)
+        most = task.candidate_budget // (16 * pool().threads)
         self._filter = PairFilter(len(self._codes), pairs, task.min_count * filtered, most)
         if filtered:
             task.pieces.visit(spans, self._hash_pairs)

@@ -1,6 +1,6 @@
 """The rule by which pieces of the data propose candidates.
 
-A piece that is mined at a count of c keeps quiet about the sets that it holds up to c - 1 times:
+A piece that is mined at a count of c does not propose the sets that it holds up to c - 1 times:
 that is its *allowance*. If all the allowances add up to less than the minimum count, a set that no
 piece proposes cannot be frequent. Any division of them is exact, so they go where they are needed:
 

@@ -40,7 +40,7 @@ def productive(rules: Rules, *, data: Any = None, **options: Unpack[DataOptions]
         )
         rival[layer.rows] = np.fmax(rival[layer.rows], below[layer.places])
         own = confidence[layer.origins]
-        own[layer.given :] = _lacking(rules, layer, rights, baskets)
+        own[layer.originals :] = _lacking(rules, layer, rights, baskets)
         below, links = np.fmax(below, own), layer.links
     kept = rules.also_from(baskets).take(np.flatnonzero(confidence > rival))
     why = "No rule is more confident than all the more general ones."
@@ -57,7 +57,7 @@ def _lacking(
             not (rules.cut or rules.lists.table.has_intervals)
             and {"min_support", "min_count"} & rules.settings.keys()
         )
-        if layer.given == len(layer.items) or (
+        if layer.originals == len(layer.items) or (
             complete and not {"min_size", "containing", "kind"} & rules.settings.keys()
         ):
             return 0.0
@@ -67,7 +67,7 @@ def _lacking(
     lefts = ItemLists.of_matrix(rights.table, layer.items).as_column()
     counts = count_rules_in(baskets, rights.table, lefts, rights.as_column().gather(layer.origins))
     both, left = counts["count"], counts["antecedent_count"]
-    given = rules.counts["count"][layer.origins[: layer.given]]
-    require_same(baskets, rules, given, both[: layer.given])
-    shares: Array = both[layer.given :] / np.maximum(1, left[layer.given :])
+    given = rules.counts["count"][layer.origins[: layer.originals]]
+    require_same(baskets, rules, given, both[: layer.originals])
+    shares: Array = both[layer.originals :] / np.maximum(1, left[layer.originals :])
     return shares

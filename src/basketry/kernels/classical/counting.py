@@ -1,13 +1,13 @@
 """The one kernel that counts given candidates.
 
-Candidates list their ranks in falling order, and come sorted. They so form a prefix tree, which is
+Candidates list their ranks in falling order, and come sorted. So they form a prefix tree, which is
 walked depth first: each node selects the baskets of its parent that hold its item too. A subtree's
 baskets are gathered once, into a bitmap over the items that occur in it.
 """
 
 from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.search.listing import Sets
-from basketry.kernels.search.row_gather import fill_bitmap, gather_holders
+from basketry.kernels.search.row_gather import fill_bitmap, gather_rows
 from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.selection import count_columns, narrow, select_all
 from basketry.kernels.search.workspace import LANES, Record, Workspace, next_item, place
@@ -60,7 +60,7 @@ def count_candidates(
             break
         span = subtrees[subtree], subtrees[subtree + 1]
         work.trail[0] = candidates.items[candidates.offsets[span[0]]]
-        height = gather_holders(rows, work, work.trail[:1], work.trail[0])
+        height = gather_rows(rows, work, work.trail[:1], work.trail[0])
         if height < 0:
             return False
         longest = _choose_columns(work, frame, candidates, span)
@@ -132,9 +132,6 @@ def _walk(
         column = column_of[items[unsigned(start + depth)]]
         if counted != column & -LANES:
             counted = column & -LANES
-            store(
-                work.counts,
-                0,
-                count_columns(arena, arena[starts[depth - 1] : starts[depth]], counted),
-            )
+            selection = arena[starts[depth - 1] : starts[depth]]
+            store(work.counts, 0, count_columns(arena, selection, counted))
         candidates.counts[row] += work.counts[column - counted]

@@ -4,8 +4,8 @@ An FP-tree stores baskets as paths, commonest item first, so that they share pre
 an item are chained. The paths above them make the item's conditional tree, which is searched in
 turn. A node is four words, and is named by where it starts. Node 0 is the root.
 
-Frames are those of the default search. Here `planes` holds each column's chain, `bitmap` the tree,
-and `height` is 1 for a tree that branches.
+Frames are those of the default search. Here `weight_bits` holds each column's chain, `bitmap` the
+tree, and `height` is 1 for a tree that branches.
 """
 
 from basketry.kernels.search.exclusions import may_clash
@@ -22,7 +22,7 @@ _ITEM, _PARENT, _COUNT, _CHAIN = range(NODE)
 
 
 @kernel
-def plant(
+def build_tree(
     signals: Array, rows: Rows, tree: Array, chains: Array, slots: Array, path: Array
 ) -> None:
     """Build the tree of all baskets. `chains` and `slots` start as zeros."""
@@ -61,11 +61,8 @@ def grow(
     """Claim items and search each. Return False, to be called again, if `work` is too small."""
     state, arena = work.state[0], work.arena
     while not stopped(signals):
-        chosen, parent, frame = (
-            state.depth + 1,
-            work.frames[state.depth],
-            work.frames[state.depth + 1],
-        )
+        chosen = state.depth + 1
+        parent, frame = work.frames[chosen - 1], work.frames[chosen]
         if state.depth and parent.next == parent.width:
             state.depth -= 1
             continue
@@ -73,7 +70,7 @@ def grow(
             return False
 
         if state.depth:
-            tree, chain = arena[parent.bitmap :], arena[parent.planes + parent.next]
+            tree, chain = arena[parent.bitmap :], arena[parent.weight_bits + parent.next]
             item, count = arena[parent.items + parent.next], arena[parent.counts + parent.next]
         else:
             item = next_item(signals, work, len(counts))
@@ -134,15 +131,21 @@ def _condition(limits: Limits, work: Workspace, chosen: int, tree: Array, chain:
     for column in range(frame.columns):
         arena[frame.items + column] = work.found[column]
         arena[frame.counts + column] = work.found_counts[column]
-        arena[frame.planes + column] = 0
+        arena[frame.weight_bits + column] = 0
     if needs_bitmap(limits, frame, chosen):
-        _build(work, frame, tree, chain, arena[frame.end : frame.end + slots])
+        _build_conditional(work, frame, tree, chain, arena[frame.end : frame.end + slots])
     return True
 
 
 @helper
-def _build(work: Workspace, frame: Record, source: Array, leaf: int, slots: Array) -> None:
-    tree, chains, path = work.arena[frame.bitmap :], work.arena[frame.planes :], work.found_counts
+def _build_conditional(
+    work: Workspace, frame: Record, source: Array, leaf: int, slots: Array
+) -> None:
+    tree, chains, path = (
+        work.arena[frame.bitmap :],
+        work.arena[frame.weight_bits :],
+        work.found_counts,
+    )
     for slot in range(len(slots)):
         slots[slot] = 0
     for column in range(frame.columns):
@@ -156,9 +159,8 @@ def _build(work: Workspace, frame: Record, source: Array, leaf: int, slots: Arra
             node = source[unsigned(node + _PARENT)]
         for at in range(size - 1, -1, -1):
             item = path[unsigned(at)]
-            node, end = _step(
-                tree, end, slots, node, item, chains, work.columns[unsigned(item)] - 1
-            )
+            column = work.columns[unsigned(item)] - 1
+            node, end = _step(tree, end, slots, node, item, chains, column)
             tree[unsigned(node + _COUNT)] += source[unsigned(leaf + _COUNT)]
         leaf = source[unsigned(leaf + _CHAIN)]
     for item in work.found[: frame.columns]:

@@ -16,11 +16,11 @@ from basketry.runtime.threads import stopped
 from basketry.runtime.vectors import load
 
 KEPT, HASHED_OUT = -1, -2
-"""Verdicts. Any other is the place of the item without which the candidate is not frequent."""
+"""Verdicts on a candidate. Any other is the place of an item whose removal leaves a rare subset."""
 
 
 class Joined(NamedTuple):
-    items: Array  # A matrix, with as many rows as there is room for.
+    items: Array  # A matrix, which has no rows while the candidates are only counted.
     verdicts: Array  # If not empty, what was pruned is written too.
 
 
@@ -34,7 +34,7 @@ def _first_bucket(rank: int, buckets: int) -> int:
 def hash_pairs(
     signals: Array, rows: Rows, block: tuple[int, int], size: int, buckets: Array, ranks: Array
 ) -> None:
-    """`buckets` has `size` of them, a power of two, and then one more for each rank."""
+    """Add a block's pairs to `buckets`, whose length is `size`, a power of two, plus the ranks."""
     for row in range(block[0], block[1]):
         weight = rows.weights[row] if len(rows.weights) else 1
         for at in range(1, unpack_row(rows, row, ranks)):

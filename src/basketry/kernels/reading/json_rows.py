@@ -44,9 +44,9 @@ def prune(
 
     Rows end at a comma or else at the end of a line. A row keeps its values and its arrays of
     values. Anything else becomes `NESTED`, unless its key occurs in the text `wanted`. So `out`
-    needs three times the room of `text`.
+    needs three times the length of `text`.
     `slots` is a hash set of the keys' paths. The copying stops when that is half full, or at a
-    depth over `DEEPEST`, for which `levels` has room.
+    depth over `DEEPEST`, which is as far as `levels` goes.
     """
     tally = tallies[0]
     at = filled = read = written = depth = start = end = hashed = records = elements = 0

@@ -6,7 +6,7 @@ from basketry.runtime.arrays import Array, prefetch, unsigned
 from basketry.runtime.compile import kernel
 
 SLOT = np.dtype([("hash", np.int64), ("check", np.uint32), ("number", np.uint32)])
-"""A number of zero marks an empty slot, so the others are one too high."""
+"""A number of zero marks an empty slot, so each number is stored plus one."""
 
 _AHEAD = 96
 

@@ -54,7 +54,7 @@ def _cut_line(text: Array, start: int, end: int, cells: Cells, row: int) -> bool
     closing = _closing_quote(text, opening + 1, end)
     if time - 2 <= start or text[time - 1] != _OPEN or closing + 5 >= end:
         return False
-    # Every field ends at an ASCII byte. Half a character would be no text to Polars, but a crash.
+    # Every field ends at an ASCII byte. Half a UTF-8 character would crash Polars.
     if text[time - 2] != SPACE or text[closing + 1] != SPACE or text[closing + 5] != SPACE:
         return False
     _put(cells, row + TIME, time, time + _TIME_SIZE)

@@ -34,7 +34,7 @@ def count_up_to(events: Moments, moments: Moments, shift: int, out: Array) -> No
 
 @kernel
 def mark_apart(moments: Moments, gap: int, willing: Array, out: Array) -> None:
-    """Mark each willing moment that comes a whole gap after its host's last marked one."""
+    """Mark each moment that `willing` allows, if it is a `gap` after its host's last marked one."""
     host, due = -1, 0
     for at in range(len(out)):
         out[at] = willing[at] and (moments.hosts[at] != host or moments.times[at] >= due)
@@ -44,7 +44,7 @@ def mark_apart(moments: Moments, gap: int, willing: Array, out: Array) -> None:
 
 @kernel
 def slide(signals: Array, events: Lists, edges: Array, tally: Tally, out: Lists) -> None:
-    """Fill the offsets of `out`, and its codes if it has any room.
+    """Fill the offsets of `out`, and its codes unless that array is empty.
 
     Basket b has the events from `edges[0, b]` to `edges[1, b]` in its window, and from there to
     `edges[2, b]` ahead. The work is that of the output, however many events a window holds.

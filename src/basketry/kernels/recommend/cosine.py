@@ -17,8 +17,8 @@ class Baskets(NamedTuple):
     offsets: Array
     items: Array
     weights: Array
-    holder_offsets: Array  # By item.
-    holders: Array
+    item_offsets: Array  # By item.
+    item_baskets: Array
     scales: Array  # By item: one over the root of its count.
 
 
@@ -28,10 +28,10 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def invert(offsets: Array, items: Array, cursors: Array, holders: Array) -> None:
+def invert(offsets: Array, items: Array, cursors: Array, item_baskets: Array) -> None:
     for basket in range(len(offsets) - 1):
         for item in items[offsets[basket] : offsets[basket + 1]]:
-            holders[cursors[item]] = basket
+            item_baskets[cursors[item]] = basket
             cursors[item] += 1
 
 
@@ -84,12 +84,12 @@ def most_similar(
 def _add_through_baskets(
     baskets: Baskets, cart: Array, first: int, work: Scratch, sums: Array
 ) -> None:
-    """Add the cosines with the cart's items from `first` on, but for each sum's own scale."""
+    """Add each item's cosines with cart items from `first` on. The caller applies its own scale."""
     touched = 0
     for item in cart:
         if item >= first:
-            for at in range(baskets.holder_offsets[item], baskets.holder_offsets[item + 1]):
-                basket = baskets.holders[unsigned(at)]
+            for at in range(baskets.item_offsets[item], baskets.item_offsets[item + 1]):
+                basket = baskets.item_baskets[unsigned(at)]
                 work.touched[touched] = basket
                 touched += work.overlaps[basket] == 0
                 work.overlaps[basket] += baskets.scales[item]

@@ -1,1 +1,1 @@
-"""Loops that split itemsets into rules, and measure those."""
+"""Loops that generate rules from itemsets, and measure those."""

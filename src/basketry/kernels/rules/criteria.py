@@ -14,7 +14,7 @@ _SLACK = 1 - 1e-9  # A bound must not cut off a rule through rounding.
 
 
 class Bar(NamedTuple):
-    """The place of the last of the best rules so far. No rule behind it is wanted."""
+    """With `top=`, the sort key of the worst rule kept so far. No worse rule is wanted."""
 
     by: int = UNRANKED
     value: float = 0.0
@@ -37,9 +37,10 @@ class Criteria(NamedTuple):
 
 @helper
 def least_confidence(criteria: Criteria, count: float, over_all: bool) -> float:
-    """What an itemset's rules need. Their consequents are at least as common as the itemset.
+    """The confidence that an itemset's rules need to meet the criteria: above 1 if none can.
 
-    Unless they are all counted `over_all` the baskets, their supports are not known yet.
+    A consequent is at least as common as the itemset, which bounds lift and leverage. The support
+    is known only if the rules are counted `over_all` the baskets, as they are without markers.
     """
     bar, share = criteria.bar, count / criteria.n
     needed = max(criteria.min_lift, bar.value if bar.by == _LIFT else 0.0) * share * _SLACK

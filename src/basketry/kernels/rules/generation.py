@@ -1,20 +1,26 @@
-"""Splits itemsets into rules. Every subset of each must be in the index."""
+"""Rule generation. Every subset of each itemset must be in the index."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from basketry.kernels.rules.criteria import LEFT, RIGHT, UNRANKED, Criteria, least_confidence, meets
-from basketry.kernels.rules.itemset_index import Index, expect, look_up
+from basketry.kernels.rules.itemset_index import Index, look_up, prefetch_slot
 from basketry.kernels.rules.measures import confidence
-from basketry.kernels.rules.tables import Traits, count_of, marked_places, markers_print, outdone
+from basketry.kernels.rules.tables import (
+    Traits,
+    count_of,
+    marked_places,
+    markers_fingerprint,
+    outdone,
+)
 from basketry.kernels.search.listing import Sets
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.bits import low_bits, lowest, popcount, without_lowest
 from basketry.runtime.compile import helper, kernel
 from basketry.runtime.threads import stopped
 
-SPLIT = np.dtype([("whole", np.uint32), ("antecedent", np.uint32), ("consequent", np.uint32)])
+RULE = np.dtype([("whole", np.uint32), ("antecedent", np.uint32), ("consequent", np.uint32)])
 """A rule, as three rows of the itemsets."""
 
 _AHEAD = 4
@@ -29,7 +35,7 @@ class RuleColumns(NamedTuple):
 
 
 @kernel
-def split_sets(
+def generate_rules(
     signals: Array,
     sets: Sets,
     index: Index,
@@ -44,12 +50,14 @@ def split_sets(
     for row in range(rows[0], rows[1]):
         coming = min(row + _AHEAD, rows[1] - 1)
         for at in range(sets.offsets[coming], sets.offsets[coming + 1]):
-            expect(index, index.fingerprints[coming] ^ index.hashes[sets.items[unsigned(at)]])
-        found[0] = _split(signals, sets, index, criteria, traits, row, out, found[0], scratch)
+            prefetch_slot(
+                index, index.fingerprints[coming] ^ index.hashes[sets.items[unsigned(at)]]
+            )
+        found[0] = _rules_of(signals, sets, index, criteria, traits, row, out, found[0], scratch)
 
 
 @helper
-def _split(
+def _rules_of(
     signals: Array,
     sets: Sets,
     index: Index,
@@ -84,7 +92,7 @@ def _split(
             rest, options = left ^ index.hashes[item], without_lowest(options)
             antecedent = look_up(index, rest)
             base, n = float(sets.counts[unsigned(antecedent)]), criteria.n
-            marks = markers_print(traits, index, items, (right | bit) & marked)
+            marks = markers_fingerprint(traits, index, items, (right | bit) & marked)
             if marks:
                 base, n = count_of(sets, index, rest ^ marks), count_of(sets, index, marks)
             confident = confidence(count, base, 0.0, n) >= least
@@ -96,8 +104,8 @@ def _split(
             elif moved == 1 or kept:
                 consequent = index.singles[item] if moved == 1 else look_up(index, whole ^ rest)
                 if at < len(out):  # Written even if it fails, which spares a hard guess.
-                    split = out[unsigned(at)]
-                    split.whole, split.antecedent, split.consequent = row, antecedent, consequent
+                    rule = out[unsigned(at)]
+                    rule.whole, rule.antecedent, rule.consequent = row, antecedent, consequent
                 if choosy and kept:
                     kept = meets(criteria, count, base, float(sets.counts[consequent]), n, size)
                     kept = kept and not outdone(
@@ -134,9 +142,9 @@ def _movable(criteria: Criteria, items: Array) -> tuple[int, int]:
 
 
 @kernel
-def fill_columns(splits: Array, counts: Array, out: RuleColumns, start: int) -> None:
-    for at, split in enumerate(splits):
+def fill_columns(rules: Array, counts: Array, out: RuleColumns, start: int) -> None:
+    for at, rule in enumerate(rules):
         row = unsigned(start + at)
-        out.antecedent[row], out.antecedent_count[row] = split.antecedent, counts[split.antecedent]
-        out.consequent[row], out.consequent_count[row] = split.consequent, counts[split.consequent]
-        out.rule_count[row] = counts[split.whole]
+        out.antecedent[row], out.antecedent_count[row] = rule.antecedent, counts[rule.antecedent]
+        out.consequent[row], out.consequent_count[row] = rule.consequent, counts[rule.consequent]
+        out.rule_count[row] = counts[rule.whole]

@@ -1,7 +1,7 @@
 """Finds an itemset's row by its *fingerprint*: the exclusive-or of its items' hashes.
 
-A subset's fingerprint so takes one step. No two sets in an index share one, so the row found for a
-set that is in the index is exact, with no items compared.
+So removing an item takes one step. No two sets in an index share a fingerprint, so the row found
+for a set that is in the index is exact, with no items compared.
 """
 
 from typing import NamedTuple
@@ -29,7 +29,7 @@ def hash_items(hashes: Array, seed: int) -> None:
 
 
 @kernel
-def print_sets(
+def fingerprint_sets(
     offsets: Array, items: Array, hashes: Array, rows: tuple[int, int], out: Array
 ) -> None:
     for row in range(rows[0], rows[1]):
@@ -41,13 +41,13 @@ def print_sets(
 
 @kernel
 def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
-    """Add some rows, whose fingerprints are there. Return False if two fingerprints clash."""
+    """Add some rows, whose fingerprints are filled in. Return False if two of those are equal."""
     for row in range(start, stop):
         if sets.offsets[row + 1] == sets.offsets[row] + 1:
             index.singles[sets.items[sets.offsets[row]]] = row
     mask = len(index.slots) - 1
     for row in range(start, stop):
-        expect(index, index.fingerprints[min(row + _AHEAD, stop - 1)])
+        prefetch_slot(index, index.fingerprints[min(row + _AHEAD, stop - 1)])
         slot = index.fingerprints[row] & mask
         while True:
             taken = atomic_fill(index.slots, slot, row + 1)
@@ -60,7 +60,7 @@ def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
 
 
 @helper
-def expect(index: Index, fingerprint: int) -> None:
+def prefetch_slot(index: Index, fingerprint: int) -> None:
     """Start to fetch a slot that will soon be needed."""
     prefetch(index.slots, fingerprint & (len(index.slots) - 1))
 

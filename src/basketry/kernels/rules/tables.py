@@ -23,7 +23,7 @@ NO_MARKER = 0
 class Traits(NamedTuple):
     markers: Array  # By item.
     wider: Lists  # By item: the intervals that contain it.
-    given: int  # Only this many of the itemsets give rules.
+    originals: int  # The first so many itemsets give rules. The others only supply counts.
 
 
 @helper
@@ -37,7 +37,7 @@ def marked_places(traits: Traits | None, items: Array) -> int:
 
 
 @helper
-def markers_print(traits: Traits | None, index: Index, items: Array, places: int) -> int:
+def markers_fingerprint(traits: Traits | None, index: Index, items: Array, places: int) -> int:
     """The fingerprint of the markers of the items in these places, which must all have one."""
     if traits is None:
         return 0
@@ -66,7 +66,7 @@ def outdone(
     """Whether the rule with these places on the right has a wider one with at least its lift."""
     if traits is None:
         return False
-    marks = markers_print(traits, index, items, right & marked_places(traits, items))
+    marks = markers_fingerprint(traits, index, items, right & marked_places(traits, items))
     n = count_of(sets, index, marks) if marks else criteria.n
     for place in range(len(items)):
         picks[place] = 0
@@ -79,7 +79,7 @@ def outdone(
 
 @helper
 def _next_widening(wider: Lists, items: Array, picks: Array) -> bool:
-    """Count through all the ways, like an odometer. A pick of zero leaves its item as it is."""
+    """Step `picks` on like an odometer, through each item's wider intervals. Zero is the item."""
     for place in range(len(items)):
         picks[place] += 1
         if picks[place] <= wider.offsets[items[place] + 1] - wider.offsets[items[place]]:
@@ -100,7 +100,7 @@ def _widened_lift(
     marks: int,
     n: float,
 ) -> float:
-    """Negative for a rule that the constraints do not allow."""
+    """The lift with the wider intervals that `picks` names, or -1 if that rule is not allowed."""
     whole = consequent = 0
     for place in range(len(items)):
         item, on_right = items[place], right >> place & 1
@@ -111,7 +111,7 @@ def _widened_lift(
         whole ^= index.hashes[item]
         consequent ^= index.hashes[item] * on_right
     row = look_up(index, whole)
-    if row == MISSING or row >= traits.given:
+    if row == MISSING or row >= traits.originals:
         return -1.0
     base = count_of(sets, index, whole ^ consequent ^ marks)
     return lift(float(sets.counts[row]), base, count_of(sets, index, consequent), n)
@@ -129,7 +129,7 @@ def count_over_known(
     for rule in range(len(sides[0])):
         row = sides[1][rule]
         items = sets.items[sets.offsets[row] : sets.offsets[row + 1]]
-        marks = markers_print(traits, index, items, marked_places(traits, items))
+        marks = markers_fingerprint(traits, index, items, marked_places(traits, items))
         if marks:
             left = index.fingerprints[sides[0][rule]]
             counts[0][rule] = sets.counts[look_up(index, left ^ marks)]

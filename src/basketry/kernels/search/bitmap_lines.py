@@ -18,22 +18,22 @@ def transpose(words: Array, start: int, size: int, like: Array) -> Any:
 
 
 @helper
-def deal(values: Array, weights: Array, dealt: Array, sizes: Array, planes: Array) -> int:
+def deal(values: Array, weights: Array, dealt: Array, sizes: Array, weight_bits: Array) -> int:
     """Deal values into lines of at most 64 that have one weight, and return the number of lines.
 
-    A value of weight 5 goes into a line of plane 0 and into one of plane 2.
+    A value of weight 5 goes into a line with weight bit 0, and one with weight bit 2.
     """
-    planes_left = 0
+    bits_left = 0
     for weight in weights:
-        planes_left |= weight
+        bits_left |= weight
     height = end = 0
-    while planes_left:
-        plane, start = lowest(planes_left), end
+    while bits_left:
+        bit, start = lowest(bits_left), end
         for at in range(len(values)):
             dealt[unsigned(end)] = values[at]
-            end += (weights[at] >> plane) & 1
+            end += (weights[at] >> bit) & 1
         for first in range(start, end, WORD):
-            sizes[height], planes[height] = min(WORD, end - first), plane
+            sizes[height], weight_bits[height] = min(WORD, end - first), bit
             height += 1
-        planes_left = without_lowest(planes_left)
+        bits_left = without_lowest(bits_left)
     return height

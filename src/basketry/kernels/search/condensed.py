@@ -1,9 +1,9 @@
-"""Closed and maximal itemsets, each judged on the spot.
+"""Closed and maximal itemsets, each decided without comparing it with any other.
 
 For these a frame also has columns for its *rivals*: the frequent extensions that belong to other
 branches of the search. If a rival is in all of a frame's baskets, it *covers* the frame: nothing
-there or below is closed. Otherwise the frame's chosen and free items together are closed. They are
-maximal if nothing at all extends them.
+there or below is closed. Otherwise the chosen items with their perfect extensions are closed. They
+are maximal if nothing at all extends them.
 """
 
 from basketry.kernels.search.families import CLOSED, note
@@ -36,8 +36,8 @@ def _all_go_together(limits: Limits, work: Workspace, frame: Record) -> bool:
             return False
     count = 0
     for at in range(0, size, 3):
-        _, mask, plane = unpack(selection, at)
-        count += popcount(mask) << plane
+        _, mask, bit = unpack(selection, at)
+        count += popcount(mask) << bit
     if count < limits.min_count:
         return False
 

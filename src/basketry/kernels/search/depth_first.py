@@ -2,9 +2,9 @@
 
 from basketry.kernels.search.condensed import report_condensed
 from basketry.kernels.search.families import ALL, report
-from basketry.kernels.search.from_bitmap import open_column, room_for_column
+from basketry.kernels.search.from_bitmap import arena_for_column, open_column
 from basketry.kernels.search.from_rows import open_from_rows
-from basketry.kernels.search.merge import MERGE_EFFORT, merge, room_for_merge
+from basketry.kernels.search.merge import MERGE_EFFORT, arena_for_merge, merge
 from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.table import count_by_table, table_columns
 from basketry.kernels.search.workspace import Limits, Record, Workspace, has_room, next_item
@@ -23,17 +23,15 @@ def search(signals: Array, rows: Rows, limits: Limits, work: Workspace) -> bool:
         if state.depth and parent.next == parent.width:
             state.depth -= 1
             continue
-        state.arena_wanted = room_for_column(parent) + room_for_merge(parent.height)
+        state.arena_wanted = arena_for_column(parent) + arena_for_merge(parent.height)
         if not has_room(work):
             return False
 
-        # A column's search is much like the one before, so that tells whether merging pays.
+        # A column costs about what the one before did, which tells whether merging will pay.
         expected_effort = 0
         if state.depth and not parent.from_rows:
-            expected_effort, parent.effort_before = (
-                state.effort - parent.effort_before,
-                state.effort,
-            )
+            expected_effort = state.effort - parent.effort_before
+            parent.effort_before = state.effort
             open_column(limits, work, chosen, parent.next)
         else:
             item = (

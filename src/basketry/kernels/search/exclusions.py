@@ -10,13 +10,13 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.compile import helper, kernel
 
 NO_EXCLUSIONS = np.empty((0, 1), np.int32)
-LONER = -1
+UNRELATED = -1
 """The group of an item that clashes with none."""
 
 
 @helper
 def may_clash(exclusions: Array, item: int) -> bool:
-    return len(exclusions) > 0 and exclusions[item, 0] != LONER
+    return len(exclusions) > 0 and exclusions[item, 0] != UNRELATED
 
 
 @helper

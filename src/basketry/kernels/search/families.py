@@ -1,13 +1,13 @@
 """How the search reports what it finds, without listing it.
 
-An item that is in every basket of an itemset is *free*: adding it leaves the count as it is. So
-the search finds *families*: some chosen items, together with every subset of some free items.
-The *trail* holds the current family, chosen items as `rank` and free ones as `~rank`.
+An item that is in every basket of an itemset is a *perfect extension*: it leaves the count as it
+is. So the search finds *families*: some chosen items, with any subset of their perfect extensions.
+The *trail* holds the current family: chosen items as `rank`, and perfect extensions as `~rank`.
 
-`tally[c, f]` counts the families with c chosen and f free items. That gives the exact number of
-itemsets of each size, however many there are. The *journal* notes each change of the trail, so
-that the itemsets can be listed once they are known to fit. A closed or maximal itemset is a family
-of one: all its items are on the trail as `rank`, and it is counted in `tally[0, size]`.
+`tally[c, p]` counts the families with c chosen items and p perfect extensions. That gives the exact
+number of itemsets of each size. The *journal* notes each change of the trail, so that the itemsets
+can be listed once they are known to fit. A closed or maximal itemset is a family of one: all its
+items are on the trail as `rank`, and it is counted in `tally[0, size]`.
 """
 
 from basketry.kernels.search.exclusions import clash, may_clash
@@ -57,10 +57,10 @@ def note(work: Workspace, limits: Limits, trail_size: int, count: int) -> None:
 def sift(
     limits: Limits, work: Workspace, frame: Record, rank: int, source: int, count: int, rival: bool
 ) -> None:
-    """Judge an item that is frequent together with the frame's itemset.
+    """Make a frequent extension a column of the frame, or put it on the trail if it is perfect.
 
-    The frames below have already shut out what clashes with their items. An item that may clash
-    is never free, since not every subset of the free items would then be allowed.
+    Earlier frames have dropped what clashes with their items. An item that may clash never counts
+    as perfect, since not every subset of the perfect extensions would then be allowed.
     """
     if clash(limits.exclusions, rank, frame.item):
         return
@@ -78,7 +78,7 @@ def sift(
 
 @helper
 def needs_bitmap(limits: Limits, frame: Record, chosen: int) -> bool:
-    """Whether the extensions have more to tell than their counts."""
+    """Whether the search will go on to the extensions' baskets, or needs only their counts."""
     if frame.covered or frame.trail_size + frame.width < limits.min_size:
         return False
     if limits.kind == ALL:

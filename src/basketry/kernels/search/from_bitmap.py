@@ -10,14 +10,14 @@ from basketry.runtime.vectors import store, zeros
 
 
 @helper
-def room_for_column(parent: Record) -> int:
+def arena_for_column(parent: Record) -> int:
     """The arena that `open_column` may use: a selection, then a frame as large as this one."""
     return int(2 * parent.end - parent.items + aligned(3 * parent.height + 3))
 
 
 @helper
 def open_column(limits: Limits, work: Workspace, chosen: int, column: int) -> None:
-    """Build frame `chosen` from a column of the frame below. Earlier columns may extend it."""
+    """Build frame `chosen` from a column of its parent. Earlier columns may extend it."""
     arena, parent, frame = work.arena, work.frames[chosen - 1], work.frames[chosen]
     begin(work, parent, frame, arena[parent.items + column], arena[parent.counts + column])
     if limits.kind == ALL and (chosen == limits.max_size or column == 0):
@@ -33,22 +33,14 @@ def open_column(limits: Limits, work: Workspace, chosen: int, column: int) -> No
         while frequent:
             source, count = first + lowest(frequent), work.counts[lowest(frequent)]
             if source != column:
-                sift(
-                    limits,
-                    work,
-                    frame,
-                    arena[parent.items + source],
-                    source,
-                    count,
-                    source > column,
-                )
+                rank = arena[parent.items + source]
+                sift(limits, work, frame, rank, source, count, source > column)
             frequent = without_lowest(frequent)
         if frame.covered:
             return
     sort_found(work, frame.width)
-    work.state[0].effort += (
-        parent.height + len(selection) * (reach // LANES + 1 + frame.columns) // 2
-    )
+    passes = reach // LANES + 1 + frame.columns
+    work.state[0].effort += parent.height + len(selection) * passes // 2
 
     height = len(selection) // 3 * needs_bitmap(limits, frame, chosen)
     place(frame, parent.end + aligned(3 * parent.height + 3), height)
@@ -63,22 +55,22 @@ def open_column(limits: Limits, work: Workspace, chosen: int, column: int) -> No
 def _pack(arena: Array, frame: Record, selection: Array, sources: Array) -> None:
     """Copy the selected baskets of the source columns, closing the gaps between them."""
     columns, stride = frame.columns, frame.stride
-    height, used, last_plane = 0, WORD, -1
+    height, used, last_bit = 0, WORD, -1
     for at in range(0, len(selection), 3):
-        start, mask, plane = unpack(selection, at)
-        if used == WORD or plane != last_plane:
+        start, mask, bit = unpack(selection, at)
+        if used == WORD or bit != last_bit:
             for column in range(0, columns, LANES):
                 store(arena, frame.bitmap + height * stride + column, zeros(arena, LANES))
-            arena[unsigned(frame.planes + height)] = plane
-            height, used, last_plane = height + 1, 0, plane
+            arena[unsigned(frame.weight_bits + height)] = bit
+            height, used, last_bit = height + 1, 0, bit
         target = frame.bitmap + (height - 1) * stride
         for column in range(columns):
             bits = compress(arena[unsigned(start + sources[column])], mask)
             arena[unsigned(target + column)] |= bits << used
             arena[unsigned(target + stride + column)] = spill(bits, used)
-        arena[unsigned(frame.planes + height)] = plane
+        arena[unsigned(frame.weight_bits + height)] = bit
         used += popcount(mask)
-        overflowed = used > WORD
+        overflowed = used > WORD  # Used as a number, since a branch on it would be mispredicted.
         height += overflowed
         used -= WORD * overflowed
     frame.height = height

@@ -1,10 +1,10 @@
-"""A step of the search that reads the rows: the first, and any where a bitmap would be too empty.
+"""A step of the search that reads the rows: the first, and any where a bitmap would be too sparse.
 
 Only commoner items extend an item, so every itemset is found once, under its rarest item.
 """
 
 from basketry.kernels.search.families import ALL, begin, needs_bitmap, sift, sort_found
-from basketry.kernels.search.row_gather import LANE_BITS, fill_bitmap, gather_holders
+from basketry.kernels.search.row_gather import LANE_BITS, fill_bitmap, gather_rows
 from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.workspace import Limits, Record, Workspace, place
 from basketry.runtime.arrays import unsigned
@@ -23,7 +23,7 @@ def open_from_rows(rows: Rows, limits: Limits, work: Workspace, item: int, count
         return True
     trail = work.trail[: frame.trail_size]
     reach = item if limits.kind == ALL else len(rows.counts)
-    height = gather_holders(rows, work, trail, reach)
+    height = gather_rows(rows, work, trail, reach)
     if height < 0:
         return False
 
@@ -37,7 +37,7 @@ def open_from_rows(rows: Rows, limits: Limits, work: Workspace, item: int, count
 
     # Without rivals a bitmap never has more bits than the data has items. With them it may.
     too_empty = height * frame.columns > max(
-        limits.roomy, 4 * work.ends[height - 1] + WORD * height
+        limits.small_bitmap, 4 * work.ends[height - 1] + WORD * height
     )
     frame.from_rows = limits.kind != ALL and too_empty
     height *= needs_bitmap(limits, frame, state.depth + 1) and not frame.from_rows
@@ -58,7 +58,7 @@ def _sift_heads(
 ) -> None:
     counts = zeros(work.heads, WORD)
     for line in range(height):
-        counts = counts + (popcounts(load(work.heads, line * WORD, WORD)) << work.planes[line])
+        counts = counts + (popcounts(load(work.heads, line * WORD, WORD)) << work.weight_bits[line])
     store(work.counts, 0, counts)
     _sift_ranks(limits, work, frame, item, 0, reach)
 
@@ -69,7 +69,7 @@ def _sift_tails(
 ) -> None:
     counts, entries, end = work.counts, work.entries, 0
     for line in range(height):
-        weight = 1 << work.planes[line]
+        weight = 1 << work.weight_bits[line]
         for at in range(end, work.ends[line]):
             counts[unsigned(entries[unsigned(at)] >> LANE_BITS)] += weight
         end = work.ends[line]
@@ -89,7 +89,7 @@ def _sift_tails(
 def _sift_ranks(
     limits: Limits, work: Workspace, frame: Record, item: int, first: int, reach: int
 ) -> None:
-    """Judge 64 ranks by their counts, and clear those."""
+    """Sift the frequent ones among 64 ranks, and set all their counts back to zero."""
     frequent = (load(work.counts, first, WORD) >= limits.min_count) & low_bits(reach - first)
     while frequent:
         rank = first + lowest(frequent)

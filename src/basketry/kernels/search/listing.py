@@ -28,13 +28,13 @@ def measure(signals: Array, journal: Array, limits: Limits, sizes: Array, scratc
         chosen = chosen_at[step.position] + (step.entry >= 0)
         chosen_at[step.position + 1] = chosen
         if step.count:
-            free = step.position + 1 - chosen
+            perfect = step.position + 1 - chosen
             for taken in range(
-                max(0, limits.min_size - chosen), min(free, limits.max_size - chosen) + 1
+                max(0, limits.min_size - chosen), min(perfect, limits.max_size - chosen) + 1
             ):
                 ways = 1
-                for i in range(min(taken, free - taken)):
-                    ways = ways * (free - i) // (i + 1)
+                for i in range(min(taken, perfect - taken)):
+                    ways = ways * (perfect - i) // (i + 1)
                 sizes[first, 0] += ways
                 sizes[first, 1] += ways * (chosen + taken)
 
@@ -49,27 +49,27 @@ def replay(
     sets: Sets,
     scratch: Array,
 ) -> None:
-    trail, members, free, picks = scratch[0], scratch[1], scratch[2], scratch[3]
-    size = free_size = row = cell = 0
+    trail, members, perfect, picks = scratch[0], scratch[1], scratch[2], scratch[3]
+    size = perfect_size = row = cell = 0
     for step in journal:
-        while size + free_size > step.position:
-            entry = trail[size + free_size - 1]
+        while size + perfect_size > step.position:
+            entry = trail[size + perfect_size - 1]
             if entry < 0:
-                free_size -= 1
+                perfect_size -= 1
             else:
                 size = _remove(members, size, codes[entry])
         if step.position == 0:
             row, cell = cursors[step.entry, 0], cursors[step.entry, 1]
         trail[step.position] = step.entry
         if step.entry < 0:
-            free[free_size] = codes[~step.entry]
-            free_size += 1
+            perfect[perfect_size] = codes[~step.entry]
+            perfect_size += 1
         else:
             size = _insert(members, size, codes[step.entry])
         if not step.count:
             continue
 
-        # Walk the subsets of the free items, depth first, within the size limits.
+        # Walk the subsets of the perfect extensions, depth first, within the size limits.
         picked = candidate = 0
         while not stopped(signals):
             if size >= limits.min_size:
@@ -78,13 +78,13 @@ def replay(
                 sets.counts[unsigned(row)] = step.count
                 row, cell = row + 1, cell + size
                 sets.offsets[unsigned(row)] = cell
-            while picked and not _can_grow(limits, size, free_size - candidate):
+            while picked and not _can_grow(limits, size, perfect_size - candidate):
                 picked -= 1
-                size = _remove(members, size, free[picks[picked]])
+                size = _remove(members, size, perfect[picks[picked]])
                 candidate = picks[picked] + 1
-            if not _can_grow(limits, size, free_size - candidate):
+            if not _can_grow(limits, size, perfect_size - candidate):
                 break
-            size = _insert(members, size, free[candidate])
+            size = _insert(members, size, perfect[candidate])
             picks[picked] = candidate
             picked, candidate = picked + 1, candidate + 1
         else:

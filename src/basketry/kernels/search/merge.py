@@ -14,7 +14,7 @@ _DISTINCT = WORD // 2  # With more distinct baskets than this for each line, mer
 
 
 @helper
-def room_for_merge(height: int) -> int:
+def arena_for_merge(height: int) -> int:
     """The scratch space that `merge` may use above the frame."""
     return 4 * _DISTINCT * height + 8 * WORD
 
@@ -31,20 +31,19 @@ def merge(arena: Array, frame: Record) -> None:
     if size > most:
         return
 
-    copies = planes = 0
+    copies = weight_bits = 0
     for at in range(size):
         copies += popcount(weights[at])
-        planes |= weights[at]
-    if 4 * (copies // WORD + popcount(planes)) > 3 * frame.height:
+        weight_bits |= weights[at]
+    if 4 * (copies // WORD + popcount(weight_bits)) > 3 * frame.height:
         return
     sizes, dealt = scratch, scratch[frame.height :]
-    frame.height = deal(baskets[:size], weights[:size], dealt, sizes, arena[frame.planes :])
+    frame.height = deal(baskets[:size], weights[:size], dealt, sizes, arena[frame.weight_bits :])
     first = 0
     for line in range(frame.height):
         # The 64 lanes run on into the next lines, which are written afterwards.
-        store(
-            arena, frame.bitmap + line * frame.stride, transpose(dealt, first, sizes[line], arena)
-        )
+        words = transpose(dealt, first, sizes[line], arena)
+        store(arena, frame.bitmap + line * frame.stride, words)
         first += sizes[line]
 
 
@@ -67,7 +66,7 @@ def _distinct(
         if size > len(baskets) - WORD:
             break
         store(lanes, 0, transpose(arena, frame.bitmap + line * frame.stride, frame.columns, lanes))
-        weight = 1 << arena[frame.planes + line]
+        weight = 1 << arena[frame.weight_bits + line]
         for lane in range(WORD):
             basket = lanes[lane]
             slot = unsigned(scramble(basket) & mask)

@@ -28,8 +28,8 @@ class Rows(NamedTuple):
     tails: Array
     weights: Array  # Empty when every row counts once.
     counts: Array  # By rank.
-    holder_starts: Array  # By rank: where the rows that hold a tail item start in `holders`.
-    holders: Array
+    item_starts: Array  # By rank: where a tail item's rows start in `item_rows`.
+    item_rows: Array
 
 
 @kernel
@@ -43,7 +43,7 @@ def rank_baskets(
     held: Array,
     unsorted: Array,
 ) -> None:
-    """Write a block's heads and tails, and count in `held` its holders of each tail item."""
+    """Write a block's heads and tails, and count each tail item's rows in `held`."""
     end = offsets[block[0]]
     for row in range(block[0], block[1]):
         head = size = 0
@@ -67,7 +67,7 @@ def rank_baskets(
 
 @helper
 def _at_least(rank: int, ranks: Array, size: int) -> int:
-    """Sorting by counting has no branch to mispredict, which wins on baskets of any usual size."""
+    """How many ranks are this high. Sorting a basket by that is quick, as it needs no branches."""
     found = 0
     for at in range(0, size, TAIL_LANES):
         found += popcount(load(ranks, at, TAIL_LANES) >= rank)
@@ -75,14 +75,14 @@ def _at_least(rank: int, ranks: Array, size: int) -> int:
 
 
 @kernel
-def list_holders(signals: Array, block: tuple[int, int], rows: Rows, cursors: Array) -> None:
-    """List a block's holders of each tail item, from that item's cursor on."""
+def list_item_rows(signals: Array, block: tuple[int, int], rows: Rows, cursors: Array) -> None:
+    """List the rows of each tail item in a block, from that item's cursor on."""
     for row in range(block[0], block[1]):
         if stopped(signals):
             return
         for at in range(rows.starts[row], rows.ends[row]):
             rank = unsigned(rows.tails[unsigned(at)])
-            rows.holders[unsigned(cursors[rank])] = row
+            rows.item_rows[unsigned(cursors[rank])] = row
             cursors[rank] += 1
 
 

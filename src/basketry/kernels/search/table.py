@@ -78,7 +78,7 @@ def _fill(table: Array, work: Workspace, frame: Record, columns: int) -> None:
         store(table, first, zeros(table, WORD))
     for line in range(frame.height):
         store(patterns, 0, transpose(arena, frame.bitmap + line * frame.stride, columns, patterns))
-        weight = 1 << arena[unsigned(frame.planes + line)]
+        weight = 1 << arena[unsigned(frame.weight_bits + line)]
         for lane in range(WORD):
             table[patterns[lane]] += weight
 

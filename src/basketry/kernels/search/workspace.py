@@ -13,7 +13,7 @@ LANES = 8
 MAX_COLUMNS = 16
 """The most columns that a table covers."""
 
-# What one step may add, beyond a whole trail.
+# The frames, and the journal's steps beyond a whole trail, that one step of the search may add.
 SPARE_DEPTH = MAX_COLUMNS + 2
 SPARE_STEPS = 1 << MAX_COLUMNS
 
@@ -48,10 +48,10 @@ FRAME = _integers(
     "items",
     "counts",
     # Its baskets, as a bitmap with `height` lines of `stride` words. Word c of a line says which
-    # of 64 baskets hold the item of column c. Each of those baskets weighs 2 ** the line's plane.
+    # of 64 baskets hold the item of column c. Each of them weighs 2 ** the line's weight bit.
     "height",
     "stride",
-    "planes",
+    "weight_bits",
     "bitmap",
     "end",
     "from_rows",  # Whether it has no bitmap, so that its extensions must read the rows.
@@ -69,7 +69,7 @@ class Limits(NamedTuple):
     max_size: int
     kind: int = 0  # See `families`.
     first_rank: int = 0  # Every itemset has an item of at least this rank.
-    roomy: int = 1 << 19  # A bitmap of up to this many words may be as empty as it likes.
+    small_bitmap: int = 1 << 19  # A bitmap of up to this many words is made however sparse.
     exclusions: Array = NO_EXCLUSIONS  # By rank.
 
 
@@ -77,9 +77,9 @@ class Workspace(NamedTuple):
     state: Array
     frames: Array  # Frame d extends an itemset of d chosen items.
     arena: Array  # The frames' columns and bitmaps; above the top frame, scratch space.
-    holders: Array  # This and the next four: see `holders`.
+    gathered: Array  # This and the next four: see `row_gather`.
     heads: Array
-    planes: Array
+    weight_bits: Array
     ends: Array
     entries: Array
     counts: Array  # By rank. Beyond the head, zero between uses.
@@ -101,12 +101,12 @@ def aligned(position: int) -> int:
 
 @helper
 def place(frame: Record, start: int, height: int) -> None:
-    """Lay a frame out in the arena. A spare line and a spare column take stray writes."""
+    """Lay a frame out in the arena. Loops without branches write to a spare line and column."""
     frame.height, frame.stride = height, aligned(frame.columns + 1)
     frame.items = start
     frame.counts = frame.items + aligned(frame.columns)
-    frame.planes = frame.counts + aligned(frame.columns)
-    frame.bitmap = frame.planes + aligned(height + 1)
+    frame.weight_bits = frame.counts + aligned(frame.columns)
+    frame.bitmap = frame.weight_bits + aligned(height + 1)
     frame.end = frame.bitmap + (height + 1) * frame.stride
 
 

@@ -40,11 +40,8 @@ def judge_sets(
     out: Verdicts,
 ) -> None:
     for row in rows:
-        items, whole = (
-            sets.items[sets.offsets[row] : sets.offsets[row + 1]],
-            index.fingerprints[row],
-        )
-        count = float(sets.counts[row])
+        items = sets.items[sets.offsets[row] : sets.offsets[row + 1]]
+        count, whole = float(sets.counts[row]), index.fingerprints[row]
         for right in range(len(items)):
             left = _count(sets, index, model, whole ^ index.hashes[items[right]])
             if count / left < min_confidence:
@@ -77,7 +74,7 @@ def _fisher(
         rest = 0 if dropped == right else whole ^ target ^ index.hashes[items[dropped]]
         hits, base = _count(sets, index, model, rest ^ target), _count(sets, index, model, rest)
         mean = left * hits / base
-        # Two deviations never make a small p-value, and are much quicker to tell.
+        # Within two standard deviations the p-value cannot be small, so skip the slow exact test.
         slight = (count - mean) ** 2 < 4 * mean * (1 - hits / base) * (1 - left / base)
         if count <= mean or (slight and most < 1e-3):
             return 1.0, mean
@@ -92,7 +89,7 @@ def _fisher(
 def _adjusted(
     sets: Sets, index: Index, model: SizeModel, known: Array, row: int, right: int
 ) -> float:
-    """The model's count, scaled by how far the subsets exceed theirs: the highest explanation."""
+    """The expected count: the size model's, times the most by which subsets exceed theirs."""
     items, whole = sets.items[sets.offsets[row] : sets.offsets[row + 1]], index.fingerprints[row]
     target, scale = index.hashes[items[right]], 1.0
     for dropped in range(len(items) if len(items) > 2 else 0):
@@ -106,7 +103,7 @@ def _adjusted(
 
 @helper
 def _excess(sets: Sets, index: Index, model: SizeModel, known: Array, fingerprint: int) -> float:
-    """An itemset's count over the model's. Threads that work one out together get the same."""
+    """An itemset's count over the model's. Threads may race to fill `known`, with one value."""
     row = look_up(index, fingerprint)
     if not known[row]:
         known[row] = _modelled(model, sets.items[sets.offsets[row] : sets.offsets[row + 1]])
@@ -115,9 +112,9 @@ def _excess(sets: Sets, index: Index, model: SizeModel, known: Array, fingerprin
 
 @helper
 def _modelled(model: SizeModel, items: Array) -> float:
-    """In a basket of a given size, each item leaves less room for the next.
+    """In a basket of a given size, each item makes the next less likely.
 
-    The factor for that is Hájek's approximation for sampling a fixed number.
+    This is the expected count, by Hájek's approximation for sampling a fixed number.
     """
     total = 0.0
     for size_class in range(len(model.baskets)):

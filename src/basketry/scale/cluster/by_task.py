@@ -4,7 +4,7 @@ The items are ranked, commonest first, and cut into groups. An itemset belongs t
 rarest item. So a group needs only the baskets with one of its items, and none of their rarer items.
 
 A rule needs the counts of subsets that belong to other groups, so a group asks those to count them.
-Each letter names its sets in full: a task that Spark runs again may find them in another order.
+Each message names its sets in full: a task that Spark runs again may find them in another order.
 """
 
 import math
@@ -30,12 +30,12 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.context import current
 from basketry.scale.cluster.item_counts import ItemCounts
 from basketry.scale.cluster.plan import Plan, chosen
-from basketry.scale.cluster.shuffle import MAIL, delivered, opened, posted
+from basketry.scale.cluster.shuffle import PAGES, packed, shuffled, unpacked
 from basketry.scale.cluster.tasks import Batches, cluster_cores, in_task
 
 _GROUP_CELLS = 1 << 26
 
-Letters = Iterator[tuple[int, object]]
+Messages = Iterator[tuple[int, object]]
 
 
 class _Projection(NamedTuple):
@@ -49,7 +49,7 @@ class _Projection(NamedTuple):
     weights: Array
 
 
-class _Parcel(NamedTuple):
+class _GroupSets(NamedTuple):
     """Sets that a group needs for its rules."""
 
     group: int
@@ -61,16 +61,16 @@ class _Parcel(NamedTuple):
 def mine_by_task(baskets: DataFrame, plan: Plan, groups: int | None) -> DataFrame:
     work = _Groups.of(plan, groups or _enough_groups(baskets, plan.totals))
 
-    def sent(rows: DataFrame, step: Callable[[Batches], Letters]) -> DataFrame:
-        return delivered(rows.mapInArrow(lambda batches: posted(step(batches)), MAIL), work.groups)
+    def sent(rows: DataFrame, step: Callable[[Batches], Messages]) -> DataFrame:
+        return shuffled(rows.mapInArrow(lambda batches: packed(step(batches)), PAGES), work.groups)
 
     projected = sent(baskets, work.project)
     if not plan.for_rules:
         return projected.mapInArrow(work.list_itemsets, plan.schema)
     together = projected.groupBy("to").cogroup(sent(projected, work.ask).groupBy("to"))
     # Spark counts a function's parameters, and would take `self` for one.
-    answered = together.applyInArrow(lambda baskets, mail: work.answer(baskets, mail), MAIL)
-    return delivered(answered, work.groups).mapInArrow(work.list_rules, plan.schema)
+    answered = together.applyInArrow(lambda baskets, pages: work.answer(baskets, pages), PAGES)
+    return shuffled(answered, work.groups).mapInArrow(work.list_rules, plan.schema)
 
 
 def _enough_groups(baskets: DataFrame, totals: ItemCounts) -> int:
@@ -89,7 +89,7 @@ def _loads(counts: Array, n: int) -> Array:
 
 @dataclass(frozen=True)
 class _Groups:
-    """The steps of the work. Each but the first gets the mail of one group."""
+    """The steps of the work. Each but the first gets the messages for one group."""
 
     plan: Plan
     groups: int
@@ -109,7 +109,7 @@ class _Groups:
         group_of[codes] = by_rank
         return cls(plan, len(used), codes, group_of)
 
-    def project(self, batches: Batches) -> Letters:
+    def project(self, batches: Batches) -> Messages:
         rank_of = np.zeros(len(self.group_of), CODE)
         rank_of[self.codes] = np.arange(len(self.codes))
         with in_task(self.plan.max_memory):
@@ -122,32 +122,32 @@ class _Groups:
             sets = self._mine(*self._baskets(batches))
             yield from self.plan.rows(sets, len(sets.counts))
 
-    def ask(self, batches: Batches) -> Letters:
+    def ask(self, batches: Batches) -> Messages:
         with in_task(self.plan.max_memory):
             group, baskets = self._baskets(batches)
             own = self._mine(group, baskets)
-            yield group, _Parcel(group, own, subsets=False)
-            sets, given = with_subsets(self.plan.lists(own), own.counts, current().budget)
+            yield group, _GroupSets(group, own, subsets=False)
+            sets, originals = with_subsets(self.plan.lists(own), own.counts, current().budget)
             lists = self.plan.lists(sets)
-            for owner, rows in _rows_by_value(self._owners(lists)[given:]):
-                wanted = chosen(lists, sets.counts, given + rows)
-                yield owner, _Parcel(group, wanted, subsets=True)
+            for owner, rows in _rows_by_value(self._owners(lists)[originals:]):
+                wanted = chosen(lists, sets.counts, originals + rows)
+                yield owner, _GroupSets(group, wanted, subsets=True)
 
     def answer(self, projected: pa.Table, asked: pa.Table) -> pa.Table:
-        parcels = list(opened(asked.to_batches()))
-        if questions := [parcel.sets for parcel in parcels if parcel.subsets]:
+        messages = list(unpacked(asked.to_batches()))
+        if questions := [message.sets for message in messages if message.subsets]:
             with in_task(self.plan.max_memory):
                 _, baskets = self._baskets(projected.to_batches())
                 offsets, items, _ = self._joined(questions)
                 counts = Candidates(Lists(offsets, items), baskets.item_counts).count(baskets)
             for sets in questions:
                 sets.counts[:], counts = np.split(counts, [len(sets.counts)])
-        answers = pa.Table.from_batches(posted((parcel.group, parcel) for parcel in parcels))
+        answers = pa.Table.from_batches(packed((message.group, message) for message in messages))
         # Here Spark insists on its own Arrow types, which depend on `arrow.useLargeVarTypes`.
         return answers.cast(projected.schema)
 
     def list_rules(self, batches: Batches) -> Batches:
-        parts = [parcel.sets for parcel in sorted(opened(batches), key=lambda p: p.subsets)]
+        parts = [message.sets for message in sorted(unpacked(batches), key=lambda p: p.subsets)]
         with in_task(self.plan.max_memory):
             yield from self.plan.rows(self._joined(parts), len(parts[0].counts))
 
@@ -174,7 +174,7 @@ class _Groups:
             yield _Projection(group, len(ranked), sizes, items, weights)
 
     def _baskets(self, batches: Batches) -> tuple[int, Transactions]:
-        totals, projections = self.plan.totals, list(opened(batches))
+        totals, projections = self.plan.totals, list(unpacked(batches))
         totals.confirm(sum(projection.n for projection in projections))
         (group, *_), _, sizes, ranks, weights = zip(*projections, strict=True)
         baskets = Transactions.from_codes(

@@ -41,7 +41,7 @@ class ItemCounts:
     arrow_bytes: int
 
     def recoded(self, piece: Transactions, codes: Array | None = None) -> Transactions:
-        """Take over a piece. Each item that counts gets its code here, or else `codes[code]`."""
+        """The piece's useful items under this table's codes, or under `codes[code]` if given."""
         kept = np.flatnonzero(self.counts)
         new = piece.items.cast(self.table.keys.dtype).replace_strict(
             self.table.keys.gather(kept),

@@ -45,9 +45,9 @@ class Plan:
     def lists(self, sets: Sets) -> ItemLists:
         return ItemLists(self.totals.table, sets.offsets, sets.items)
 
-    def rows(self, sets: Sets, given: int) -> Batches:
-        """What the first `given` sets add to the result. For rules, their subsets follow them."""
-        result, schema = self._result(sets, given), self._arrow_schema()
+    def rows(self, sets: Sets, originals: int) -> Batches:
+        """What the first `originals` sets add to the result. For rules, their subsets follow."""
+        result, schema = self._result(sets, originals), self._arrow_schema()
         if self.thresholds.top:
             result = result.sort(self._ranking, limit=self.thresholds.top)
         for batch in result.batches(_BATCH_ROWS):
@@ -71,12 +71,18 @@ class Plan:
     def _ranking(self) -> str:
         return self.thresholds.by or "count"
 
-    def _result(self, sets: Sets, given: int) -> Result[Any]:
+    def _result(self, sets: Sets, originals: int) -> Result[Any]:
         table, n = self.totals.table, self.totals.n
         if not self.for_rules:
-            sides, counts = {"items": np.arange(given, dtype=CODE)}, {"count": sets.counts[:given]}
+            sides, counts = (
+                {"items": np.arange(originals, dtype=CODE)},
+                {"count": sets.counts[:originals]},
+            )
             return Itemsets(lists=self.lists(sets), sides=sides, counts=counts, n=n, settings={})
-        generator, budget = RuleGenerator(sets, table, n, self.thresholds, given), current().budget
+        generator, budget = (
+            RuleGenerator(sets, table, n, self.thresholds, originals),
+            current().budget,
+        )
         if not generator.size(budget).fits(budget):
             raise self.too_large("rules")
         return generator.rules()

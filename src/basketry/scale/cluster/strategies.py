@@ -1,4 +1,4 @@
-"""Takes the census, and chooses how to go on."""
+"""Counts the items, and then chooses a strategy and runs it."""
 
 from pyspark.sql import DataFrame
 
