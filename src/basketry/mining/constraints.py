@@ -72,8 +72,8 @@ class Containing:
         renumbered = np.arange(len(data.table), dtype=CODE)
         for code in codes if len(data.table.exclusions) else ():
             clashing = data.table.clashing(code)
-            for other in np.setdiff1d(codes[clashing[codes]], code):
-                names = data.table.names.gather([code, other])
+            if len(others := np.setdiff1d(codes[clashing[codes]], code)):
+                names = data.table.names.gather([code, others[0]])
                 raise OptionError(f"containing: no itemset has both {names[0]!r} and {names[1]!r}.")
             renumbered[clashing] = len(data.table)
         renumbered[codes] = len(data.table)

@@ -37,7 +37,7 @@ class PairFilter:
         # Enough buckets that an average one stays well below the threshold.
         wanted = min(4 * pairs / max(1, min_count), 4 * items * items, most - 1, _MOST_BUCKETS - 1)
         self.items, self.min_count = items, min_count
-        self.size = 1 << int(wanted * bool(min_count)).bit_length()
+        self.size = 1 << int(wanted).bit_length() if min_count else 1
         self.buckets = self._empty()
 
     def add(self, rows: Rows, lists: ItemLists) -> None:
@@ -62,7 +62,7 @@ class Joins:
         self._pairs, self._exclusions = pairs, exclusions
 
     def of(self, survivors: Array, check: Check, trace: bool = False) -> Joined:
-        """The candidates from a level's frequent itemsets. A level of single items has every rank."""
+        """Join a level's frequent itemsets. A level of single items must have every rank."""
         rows, size = len(survivors), survivors.shape[1] + 1
         if size > 2:
             sets = Sets(*lists_of_rows(survivors), np.empty(rows, np.int64))
@@ -99,7 +99,7 @@ class Joins:
         starts = offsets_of(np.array(found, np.int64)).tolist()
         check(size, total := starts[-1])
         items = allocate(total * size, CODE).reshape(total, size)
-        out = Joined(items, np.empty(total * trace, np.int32))
+        out = Joined(items, np.empty(total if trace else 0, np.int32))
         pool().map(
             "Joining",
             lambda signals, turn: join(signals, spans[turn], out, starts[turn]),

@@ -6,14 +6,9 @@ from collections.abc import Callable
 import numpy as np
 
 from basketry.errors import TooLargeError
-from basketry.kernels.rules.criteria import Bar, Criteria
-from basketry.kernels.rules.generation import (
-    RULE,
-    RuleColumns,
-    fill_columns,
-    generate_rules,
-)
-from basketry.kernels.rules.tables import Traits, count_over_known
+from basketry.kernels.rules.criteria import Bar, Criteria, Inputs, Traits
+from basketry.kernels.rules.generation import RULE, RuleColumns, fill_columns, generate_rules
+from basketry.kernels.rules.tables import count_over_known
 from basketry.kernels.search.listing import Sets
 from basketry.mining import advice
 from basketry.mining.constraints import sides_of
@@ -61,7 +56,7 @@ class RuleGenerator:
         originals = len(sets.counts) if originals is None else originals
         self._lists = ItemLists(table, sets.offsets, sets.items)
         self._pieces = pool().slices(originals, 1 << 10, 1 << 16)
-        self._criteria = Criteria(
+        criteria = Criteria(
             n=float(n),
             min_confidence=thresholds.min_confidence or 0.0,
             min_lift=thresholds.min_lift or 0.0,
@@ -73,17 +68,15 @@ class RuleGenerator:
             sides=sides_of(table, thresholds),
             bar=Bar(),
         )
-        self._sets, self._traits, items = sets, None, len(table)
+        indexed, traits, items = sets, None, len(table)
         if table.has_intervals or table.has_gaps or (data and data.table.has_gaps):
-            self._sets, markers = with_known_counts(
-                self._lists, sets.counts, self._criteria, data, budget
-            )
-            self._traits = Traits(markers, wider_lists(self._lists, not keep_failed), originals)
+            indexed, markers = with_known_counts(self._lists, sets.counts, criteria, data, budget)
+            traits = Traits(markers, wider_lists(self._lists, not keep_failed), originals)
             items = max(items, int(markers.max(initial=0)) + 1)
-        self._index = build_index(self._sets, items)
+        self._inputs = Inputs(indexed, build_index(indexed, items), criteria, traits)
         self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
         self._noted: list[Array] = []
-        one_for_each_item = thresholds.max_consequent == 1 and self._traits is None
+        one_for_each_item = thresholds.max_consequent == 1 and traits is None
         self._steps = len(sets.items) if one_for_each_item else math.inf
 
     def count(self) -> int:
@@ -92,7 +85,7 @@ class RuleGenerator:
 
     def size(self, budget: float, rule_bytes: int = RULE_BYTES) -> Size:
         """Count until the rules, with the itemsets under them, outgrow the budget."""
-        held = sum(array.nbytes for array in (*self._sets, *self._index))
+        held = sum(array.nbytes for array in (*self._inputs.sets, *self._inputs.lookup))
 
         def so_far() -> Size:
             rules = int(self._found.sum())
@@ -116,7 +109,7 @@ class RuleGenerator:
 
     def some(self, bar: Bar, capacity: int) -> tuple[Rules, bool]:
         """About `capacity` of the rules that reach the bar, and whether those are all."""
-        self._criteria = self._criteria._replace(bar=bar)
+        self._inputs = self._inputs._replace(criteria=self._inputs.criteria._replace(bar=bar))
         noted = min(capacity, max(_NOTED_RULES // max(1, len(self._pieces)), 1 << 10))
 
         def note(signals: Array, turn: int) -> Array:
@@ -140,15 +133,15 @@ class RuleGenerator:
             rules, listed = self._found[turn, 0], self._noted[turn]
             if rules > len(listed):
                 listed = self._generate(signals, turn, np.zeros(rules, RULE))
-            fill_columns(listed[:rules], self._sets.counts, columns, starts[turn])
+            fill_columns(listed[:rules], self._inputs.sets.counts, columns, starts[turn])
 
         pool().map("Listing rules", fill, range(len(self._pieces)), steps=self._steps)
         antecedent, consequent, *found = columns
         counts = dict(zip(("count", "antecedent_count", "consequent_count"), found, strict=True))
-        if self._traits and self._traits.markers.any():
+        if (traits := self._inputs.traits) and traits.markers.any():
             counts["n"] = np.full(len(antecedent), self._n)
             own = counts["antecedent_count"], counts["n"]
-            count_over_known(self._traits, self._sets, self._index, (antecedent, consequent), own)
+            count_over_known(traits, self._inputs, (antecedent, consequent), own)
         return Rules(
             lists=self._lists,
             sides={"antecedent": antecedent, "consequent": consequent},
@@ -160,13 +153,9 @@ class RuleGenerator:
 
     def _count(self, capacity: float, until: Callable[[], bool]) -> None:
         """Count the rules. If `capacity` allows, keep some, so that they are generated once."""
-        offsets = self._sets.offsets
-        notes = allocate(
-            cells
-            if (cells := offsets[self._pieces[-1].stop if self._pieces else 0]) <= capacity
-            else 0,
-            RULE,
-        )
+        offsets = self._inputs.sets.offsets
+        cells = offsets[self._pieces[-1].stop] if self._pieces else 0
+        notes = allocate(cells if cells <= capacity else 0, RULE)
 
         def count(signals: Array, turn: int) -> Array:
             rows = self._pieces[turn]
@@ -178,16 +167,5 @@ class RuleGenerator:
     def _generate(self, signals: Array, turn: int, out: Array) -> Array:
         rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._found[turn]
         found[0] = 0
-        scratch = np.empty((4, WORD), np.int64)
-        generate_rules(
-            signals,
-            self._sets,
-            self._index,
-            self._criteria,
-            self._traits,
-            rows,
-            found,
-            out,
-            scratch,
-        )
+        generate_rules(signals, self._inputs, rows, found, out, np.empty((4, WORD), np.int64))
         return out

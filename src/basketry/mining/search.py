@@ -62,11 +62,8 @@ class Search:
 
     def size(self, budget: int, row_bytes: int, listing: bool) -> Size:
         """Count until the itemsets outgrow the budget. A small result needs no second search."""
-        return self._run(
-            min(_HOPEFUL_STEPS, budget // STEP.itemsize) * listing,
-            lambda size: not size.fits(budget),
-            row_bytes,
-        )
+        steps = min(_HOPEFUL_STEPS, budget // STEP.itemsize) if listing else 0
+        return self._run(steps, lambda size: not size.fits(budget), row_bytes)
 
     def sets(self) -> Sets:
         """List the itemsets, once `size` has shown that they fit."""

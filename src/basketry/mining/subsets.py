@@ -101,8 +101,8 @@ def with_subsets(lists: ItemLists, counts: Array, budget: int) -> Closure:
         highest = np.zeros(len(layer.items), np.int64)
         np.maximum.at(highest, layer.links.ravel(), from_above)
         np.maximum.at(highest, layer.places, counts[layer.rows])
-        for wrong in layer.places[highest[layer.places] > counts[layer.rows]][:1]:
-            items = lists.table.names.gather(layer.items[wrong]).to_list()
+        if len(wrong := layer.places[highest[layer.places] > counts[layer.rows]]):
+            items = lists.table.names.gather(layer.items[wrong[0]]).to_list()
             raise DataError(
                 f"The counts cannot be right: {items} is in fewer baskets than a set that holds it."
             )

@@ -43,7 +43,7 @@ class Findings:
 
     def summary(self, method: str) -> str:
         pieces = plural(self.last[1].pieces if self.last else 0, "piece")
-        passes = f"{self.pieces.passes} pass{'es' * (self.pieces.passes != 1)}"
+        passes = "1 pass" if self.pieces.passes == 1 else f"{self.pieces.passes} passes"
         name = "Partitioning" if method == "partition" else "Sampling"
         return f"{name} took {passes} over {pieces}, with {plural(self.candidates, 'candidate')}."
 

@@ -152,7 +152,7 @@ def _watching(paths: Sequence[Path]) -> Callable[[], None]:
     before = {path: state(path) for path in paths}
 
     def check() -> None:
-        for path in (path for path in paths if state(path) != before[path]):
+        if path := next((path for path in paths if state(path) != before[path]), None):
             raise DataError(f"{path} changed while it was mined. Try again once it is complete.")
 
     return check

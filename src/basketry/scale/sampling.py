@@ -70,7 +70,7 @@ class _Border:
         self._levels: list[_Level] = []
         filtered = len(self._codes) > _FEW_ITEMS and task.max_size > 1
         most = task.candidate_budget // (16 * pool().threads)
-        self._filter = PairFilter(len(self._codes), pairs, task.min_count * filtered, most)
+        self._filter = PairFilter(len(self._codes), pairs, task.min_count if filtered else 0, most)
         if filtered:
             task.pieces.visit(spans, self._hash_pairs)
         limits = with_exclusions(Limits(task.min_count, 1, task.max_size), outline, self._codes)

@@ -3,15 +3,13 @@
 An FP-tree stores baskets as paths, commonest item first, so that they share prefixes. The nodes of
 an item are chained. The paths above them make the item's conditional tree, which is searched in
 turn. A node is four words, and is named by where it starts. Node 0 is the root.
-
-Frames are those of the default search. Here `weight_bits` holds each column's chain, `bitmap` the
-tree, and `height` is 1 for a tree that branches.
+It reports families of itemsets, and keeps its frames, as the default search does.
 """
 
 from basketry.kernels.search.exclusions import may_clash
 from basketry.kernels.search.families import begin, needs_bitmap, report, sift
 from basketry.kernels.search.rows import Rows, unpack_row
-from basketry.kernels.search.workspace import Limits, Record, Workspace, has_room, next_item, place
+from basketry.kernels.search.workspace import Limits, Record, Workspace, has_room, next_item
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.bits import scramble
 from basketry.runtime.compile import helper, kernel
@@ -70,7 +68,7 @@ def grow(
             return False
 
         if state.depth:
-            tree, chain = arena[parent.bitmap :], arena[parent.weight_bits + parent.next]
+            tree, chain = arena[parent.tree :], arena[parent.chains + parent.next]
             item, count = arena[parent.items + parent.next], arena[parent.counts + parent.next]
         else:
             item = next_item(signals, work, len(counts))
@@ -78,7 +76,7 @@ def grow(
                 break
             tree, chain, count = whole, chains[item], counts[item]
         begin(work, parent, frame, item, count)
-        if state.depth and not parent.height and not len(limits.exclusions):
+        if state.depth and not parent.branches and not len(limits.exclusions):
             _take_path(limits, work, frame, tree, chain)
         elif chosen < limits.max_size and not _condition(limits, work, chosen, tree, chain):
             return False
@@ -116,13 +114,15 @@ def _condition(limits: Limits, work: Workspace, chosen: int, tree: Array, chain:
     most_nodes = 1
     for item in seen[:distinct]:
         if counts[item] >= limits.min_count:
-            is_column = counts[item] < frame.count or may_clash(limits.exclusions, item)
-            most_nodes += work.columns[item] * is_column
+            if counts[item] < frame.count or may_clash(limits.exclusions, item):
+                most_nodes += work.columns[item]
             sift(limits, work, frame, item, item, counts[item], False)
         counts[item] = work.columns[item] = 0
 
-    place(frame, parent.end, frame.columns)  # Room for the chains. The tree comes after them.
-    frame.end, frame.height, slots = frame.bitmap + NODE * most_nodes, 0, 8
+    frame.items, frame.counts = parent.end, parent.end + frame.columns
+    frame.chains, frame.tree = frame.counts + frame.columns, frame.counts + 2 * frame.columns
+    frame.tree += -frame.tree % NODE  # So that no node straddles two cache lines.
+    frame.end, frame.branches, slots = frame.tree + NODE * most_nodes, False, 8
     while slots < 2 * most_nodes:
         slots *= 2
     work.state[0].arena_wanted = frame.end + slots
@@ -131,21 +131,16 @@ def _condition(limits: Limits, work: Workspace, chosen: int, tree: Array, chain:
     for column in range(frame.columns):
         arena[frame.items + column] = work.found[column]
         arena[frame.counts + column] = work.found_counts[column]
-        arena[frame.weight_bits + column] = 0
+        arena[frame.chains + column] = 0
     if needs_bitmap(limits, frame, chosen):
-        _build_conditional(work, frame, tree, chain, arena[frame.end : frame.end + slots])
+        _project(work, frame, tree, chain, arena[frame.end : frame.end + slots])
     return True
 
 
 @helper
-def _build_conditional(
-    work: Workspace, frame: Record, source: Array, leaf: int, slots: Array
-) -> None:
-    tree, chains, path = (
-        work.arena[frame.bitmap :],
-        work.arena[frame.weight_bits :],
-        work.found_counts,
-    )
+def _project(work: Workspace, frame: Record, source: Array, leaf: int, slots: Array) -> None:
+    """Build the frame's conditional tree from the paths above a chain of nodes in `source`."""
+    tree, chains, path = work.arena[frame.tree :], work.arena[frame.chains :], work.found_counts
     for slot in range(len(slots)):
         slots[slot] = 0
     for column in range(frame.columns):
@@ -166,5 +161,5 @@ def _build_conditional(
     for item in work.found[: frame.columns]:
         work.columns[item] = 0
     for node in range(NODE, end, NODE):
-        frame.height |= tree[node + _PARENT] != node - NODE
-    frame.end = frame.bitmap + end
+        frame.branches |= tree[node + _PARENT] != node - NODE
+    frame.end = frame.tree + end

@@ -1,8 +1,11 @@
-"""What a rule must meet, beyond its count."""
+"""What a rule must meet beyond its count, and all else that rule generation reads."""
 
 from typing import NamedTuple
 
+from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.rules.itemset_index import Index
 from basketry.kernels.rules.measures import confidence, leverage, lift, support
+from basketry.kernels.search.listing import Sets
 from basketry.runtime.arrays import Array
 from basketry.runtime.compile import helper
 
@@ -35,6 +38,19 @@ class Criteria(NamedTuple):
     bar: Bar
 
 
+class Traits(NamedTuple):
+    markers: Array  # By item. See `tables`.
+    wider: Lists  # By item: the intervals that contain it.
+    originals: int  # The first so many itemsets give rules. The others only supply counts.
+
+
+class Inputs(NamedTuple):
+    sets: Sets
+    lookup: Index
+    criteria: Criteria
+    traits: Traits | None  # Only a table with gaps or intervals has them.
+
+
 @helper
 def least_confidence(criteria: Criteria, count: float, over_all: bool) -> float:
     """The confidence that an itemset's rules need to meet the criteria: above 1 if none can.
@@ -55,6 +71,7 @@ def least_confidence(criteria: Criteria, count: float, over_all: bool) -> float:
 
 @helper
 def meets(criteria: Criteria, b: float, a: float, c: float, n: float, size: int) -> bool:
+    """Whether a rule has the lift and reaches the bar. The counts are as in `measures`."""
     bar = criteria.bar
     if lift(b, a, c, n) < criteria.min_lift:
         return False

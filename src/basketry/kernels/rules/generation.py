@@ -1,20 +1,21 @@
-"""Rule generation. Every subset of each itemset must be in the index."""
+"""Rule generation (Agrawal and Srikant, 1994). Every subset of each itemset must be in the index.
+
+Items move from a rule's left side to its right, one at a time and depth first. A move never raises
+the confidence, so one that fails is not tried again further down. The exception is an item with a
+marker (see `tables`): those move first, and a failure counts only once none of them is left.
+
+Some of an itemset's items are a word of *places*, with a bit for each. A left side is kept as its
+fingerprint. Truth values serve as numbers where a branch would often be mispredicted.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from basketry.kernels.rules.criteria import LEFT, RIGHT, UNRANKED, Criteria, least_confidence, meets
-from basketry.kernels.rules.itemset_index import Index, look_up, prefetch_slot
+from basketry.kernels.rules import tables
+from basketry.kernels.rules.criteria import LEFT, RIGHT, UNRANKED, Inputs, least_confidence, meets
+from basketry.kernels.rules.itemset_index import look_up, prefetch_slot
 from basketry.kernels.rules.measures import confidence
-from basketry.kernels.rules.tables import (
-    Traits,
-    count_of,
-    marked_places,
-    markers_fingerprint,
-    outdone,
-)
-from basketry.kernels.search.listing import Sets
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.bits import low_bits, lowest, popcount, without_lowest
 from basketry.runtime.compile import helper, kernel
@@ -23,7 +24,8 @@ from basketry.runtime.threads import stopped
 RULE = np.dtype([("whole", np.uint32), ("antecedent", np.uint32), ("consequent", np.uint32)])
 """A rule, as three rows of the itemsets."""
 
-_AHEAD = 4
+_AHEAD = 4  # How many itemsets ahead to prefetch.
+_Node = tuple[int, int, int]  # The depth of the search, and the left and right sides so far.
 
 
 class RuleColumns(NamedTuple):
@@ -34,110 +36,116 @@ class RuleColumns(NamedTuple):
     consequent_count: Array
 
 
+class _Itemset(NamedTuple):
+    row: int
+    items: Array
+    rule_count: float
+    min_confidence: float
+    fewest: int  # The fewest items that the right side may have.
+    must_move: int  # The places of the items that may not stay on the left.
+    marked: int  # The places of those with a marker.
+
+
 @kernel
 def generate_rules(
-    signals: Array,
-    sets: Sets,
-    index: Index,
-    criteria: Criteria,
-    traits: Traits | None,
-    rows: tuple[int, int],
-    found: Array,
-    out: Array,
-    scratch: Array,
+    signals: Array, inputs: Inputs, rows: tuple[int, int], found: Array, out: Array, stack: Array
 ) -> None:
     """Count some rows' rules in `found[0]`, and write as many of them as `out` can take."""
+    sets, index = inputs.sets, inputs.lookup
     for row in range(rows[0], rows[1]):
         coming = min(row + _AHEAD, rows[1] - 1)
-        for at in range(sets.offsets[coming], sets.offsets[coming + 1]):
-            prefetch_slot(
-                index, index.fingerprints[coming] ^ index.hashes[sets.items[unsigned(at)]]
-            )
-        found[0] = _rules_of(signals, sets, index, criteria, traits, row, out, found[0], scratch)
+        for item in sets.items[sets.offsets[coming] : sets.offsets[coming + 1]]:
+            prefetch_slot(index, index.fingerprints[coming] ^ index.hashes[item])
+        found[0] = _rules_of(signals, inputs, row, out, found[0], stack)
 
 
 @helper
-def _rules_of(
-    signals: Array,
-    sets: Sets,
-    index: Index,
-    criteria: Criteria,
-    traits: Traits | None,
-    row: int,
-    out: Array,
-    at: int,
-    scratch: Array,
-) -> int:
-    """Move items to the consequent, depth first. One that fails is not tried again further down.
-
-    But an item with a marker changes the baskets that a rule is counted over, and may so raise its
-    confidence. Those move first, and a failure counts only once none of them is left.
-    """
+def _rules_of(signals: Array, inputs: Inputs, row: int, out: Array, at: int, stack: Array) -> int:
+    """Write an itemset's rules from `at` on, and return where they end."""
+    sets, index, criteria, traits = inputs
     items, count = sets.items[sets.offsets[row] : sets.offsets[row + 1]], float(sets.counts[row])
-    size, whole = len(items), index.fingerprints[row]
+    size, marked = len(items), tables.marked_places(traits, items)
     fewest, most = size - criteria.max_antecedent, min(size - 1, criteria.max_consequent)
     if not criteria.min_size <= size <= criteria.max_size or most < max(1, fewest):
         return at
-    (options, must_move), marked = _movable(criteria, items), marked_places(traits, items)
+    moves, must_move = _movable(criteria.sides, items)
     least = least_confidence(criteria, count, not marked)
-    if least > 1 or must_move & ~options:
+    if least > 1 or must_move & ~moves:
         return at
-    choosy = criteria.min_lift > 0 or criteria.bar.by != UNRANKED or traits is not None
-    lefts, pending, rights, picks = scratch[0], scratch[1], scratch[2], scratch[3]
-    moved, left, right = 1, whole, 0
-    while not stopped(signals):
-        passed, hopes = 0, options & marked
-        while options:
-            bit, item = 1 << lowest(options), items[unsigned(lowest(options))]
-            rest, options = left ^ index.hashes[item], without_lowest(options)
-            antecedent = look_up(index, rest)
-            base, n = float(sets.counts[unsigned(antecedent)]), criteria.n
-            marks = markers_fingerprint(traits, index, items, (right | bit) & marked)
-            if marks:
-                base, n = count_of(sets, index, rest ^ marks), count_of(sets, index, marks)
-            confident = confidence(count, base, 0.0, n) >= least
-            passed |= bit * (confident | (hopes & ~bit != 0))
-            allowed = (moved >= fewest) & (must_move & ~(right | bit) == 0)
-            kept = (confident | criteria.keep_failed) & allowed
-            if at >= len(out) and not choosy:
-                at += kept
-            elif moved == 1 or kept:
-                consequent = index.singles[item] if moved == 1 else look_up(index, whole ^ rest)
-                if at < len(out):  # Written even if it fails, which spares a hard guess.
-                    rule = out[unsigned(at)]
-                    rule.whole, rule.antecedent, rule.consequent = row, antecedent, consequent
-                if choosy and kept:
-                    kept = meets(criteria, count, base, float(sets.counts[consequent]), n, size)
-                    kept = kept and not outdone(
-                        traits, sets, index, criteria, items, right | bit, picks
-                    )
-                at += kept
 
-        lefts[moved], pending[moved], rights[moved] = left, passed * (moved < most), right
-        while moved and (
-            popcount(pending[moved]) <= max(1, fewest - moved)
-            or must_move & ~(rights[moved] | pending[moved])
-        ):
-            moved -= 1
-        if not moved:
+    itemset = _Itemset(row, items, count, least, fewest, must_move, marked)
+    lefts, rights, pending, picks = stack[0], stack[1], stack[2], stack[3]
+    depth, left, right = 1, index.fingerprints[row], 0
+    while not stopped(signals):
+        passed, at = _try_moves(inputs, itemset, (depth, left, right), moves, out, at, picks)
+        lefts[depth], rights[depth], pending[depth] = left, right, passed if depth < most else 0
+        while depth and _is_dead_end(itemset, depth, rights[depth], pending[depth]):
+            depth -= 1
+        if not depth:
             break
-        place = lowest(pending[moved] & marked or pending[moved])
-        left, right = lefts[moved] ^ index.hashes[items[place]], rights[moved] | 1 << place
-        options = pending[moved] = pending[moved] & ~(1 << place)
-        moved += 1
+        place = lowest(pending[depth] & marked or pending[depth])
+        left, right = lefts[depth] ^ index.hashes[items[place]], rights[depth] | 1 << place
+        moves = pending[depth] = pending[depth] & ~(1 << place)
+        depth += 1
     return at
 
 
 @helper
-def _movable(criteria: Criteria, items: Array) -> tuple[int, int]:
+def _try_moves(
+    inputs: Inputs, itemset: _Itemset, node: _Node, moves: int, out: Array, at: int, picks: Array
+) -> tuple[int, int]:
+    """Write the rules with one more item on the right. Return the moves that passed, and `at`."""
+    (sets, index, criteria, traits), (depth, left, right) = inputs, node
+    more_tests = criteria.min_lift > 0 or criteria.bar.by != UNRANKED or traits is not None
+    items, count, whole = itemset.items, itemset.rule_count, index.fingerprints[itemset.row]
+    passed, marked_moves = 0, moves & itemset.marked
+    while moves:
+        bit, item = 1 << lowest(moves), items[unsigned(lowest(moves))]
+        rest, moves = left ^ index.hashes[item], without_lowest(moves)
+        antecedent, base, n = _left_side(inputs, itemset, rest, right | bit)
+        confident = confidence(count, base, 0.0, n) >= itemset.min_confidence
+        passed |= bit * (confident | (marked_moves & ~bit != 0))
+        allowed = (depth >= itemset.fewest) & (itemset.must_move & ~(right | bit) == 0)
+        kept = (confident | criteria.keep_failed) & allowed
+        if (at < len(out) or more_tests) and (depth == 1 or kept):
+            consequent = index.singles[item] if depth == 1 else look_up(index, whole ^ rest)
+            if at < len(out):  # A rule that fails is written too, and overwritten by the next.
+                rule = out[unsigned(at)]
+                rule.whole, rule.antecedent, rule.consequent = itemset.row, antecedent, consequent
+            if more_tests and kept:
+                kept = meets(criteria, count, base, float(sets.counts[consequent]), n, len(items))
+                kept = kept and not tables.outdone(traits, inputs, items, right | bit, picks)
+        at += kept
+    return passed, at
+
+
+@helper
+def _left_side(inputs: Inputs, of: _Itemset, left: int, right: int) -> tuple[int, float, float]:
+    """The antecedent's row and count, and the number of baskets that the rule is counted over."""
+    sets, index, criteria, traits = inputs
+    row = look_up(index, left)
+    marks = tables.markers_fingerprint(traits, index, of.items, right & of.marked)
+    if marks:
+        return row, tables.count_of(inputs, left ^ marks), tables.count_of(inputs, marks)
+    return row, float(sets.counts[unsigned(row)]), criteria.n
+
+
+@helper
+def _is_dead_end(itemset: _Itemset, depth: int, right: int, pending: int) -> bool:
+    """Whether the pending moves are too few for a longer right side, or lack one that it needs."""
+    too_few = popcount(pending) <= max(1, itemset.fewest - depth)
+    return bool(too_few or itemset.must_move & ~(right | pending))
+
+
+@helper
+def _movable(sides: Array, items: Array) -> tuple[int, int]:
     """The places of the items that may go to the right, and of those that must."""
-    if not len(criteria.sides):
+    if not len(sides):
         return low_bits(len(items)), 0
     may = must = 0
-    for place in range(len(items)):
-        sides = criteria.sides[items[place]]
-        may |= int(sides & RIGHT != 0) << place
-        must |= int(sides & LEFT == 0) << place
+    for place, item in enumerate(items):
+        may |= int(sides[item] & RIGHT != 0) << place
+        must |= int(sides[item] & LEFT == 0) << place
     return may, must
 
 

@@ -5,25 +5,16 @@ rule is counted over the rows that have the markers of its consequent. So the in
 each itemset with markers in the place of its consequent.
 """
 
-from typing import NamedTuple
-
 from basketry.kernels.reading.derived_items import Lists
-from basketry.kernels.rules.criteria import LEFT, RIGHT, Criteria
+from basketry.kernels.rules.criteria import LEFT, RIGHT, Inputs, Traits
 from basketry.kernels.rules.itemset_index import MISSING, Index, look_up
 from basketry.kernels.rules.measures import lift
-from basketry.kernels.search.listing import Sets
 from basketry.runtime.arrays import Array
 from basketry.runtime.bits import lowest, without_lowest
 from basketry.runtime.compile import helper, kernel
 
 NO_MARKER = 0
 """A marker's code is above those of all items, so none is zero."""
-
-
-class Traits(NamedTuple):
-    markers: Array  # By item.
-    wider: Lists  # By item: the intervals that contain it.
-    originals: int  # The first so many itemsets give rules. The others only supply counts.
 
 
 @helper
@@ -49,30 +40,22 @@ def markers_fingerprint(traits: Traits | None, index: Index, items: Array, place
 
 
 @helper
-def count_of(sets: Sets, index: Index, fingerprint: int) -> float:
-    return float(sets.counts[look_up(index, fingerprint)])
+def count_of(inputs: Inputs, fingerprint: int) -> float:
+    return float(inputs.sets.counts[look_up(inputs.lookup, fingerprint)])
 
 
 @helper
-def outdone(
-    traits: Traits | None,
-    sets: Sets,
-    index: Index,
-    criteria: Criteria,
-    items: Array,
-    right: int,
-    picks: Array,
-) -> bool:
+def outdone(traits: Traits | None, inputs: Inputs, items: Array, right: int, picks: Array) -> bool:
     """Whether the rule with these places on the right has a wider one with at least its lift."""
     if traits is None:
         return False
-    marks = markers_fingerprint(traits, index, items, right & marked_places(traits, items))
-    n = count_of(sets, index, marks) if marks else criteria.n
+    marks = markers_fingerprint(traits, inputs.lookup, items, right & marked_places(traits, items))
+    n = count_of(inputs, marks) if marks else inputs.criteria.n
     for place in range(len(items)):
         picks[place] = 0
-    own = _widened_lift(traits, sets, index, criteria, items, right, picks, marks, n)
+    own = _widened_lift(traits, inputs, items, right, picks, marks, n)
     while _next_widening(traits.wider, items, picks):
-        if _widened_lift(traits, sets, index, criteria, items, right, picks, marks, n) >= own:
+        if _widened_lift(traits, inputs, items, right, picks, marks, n) >= own:
             return True
     return False
 
@@ -90,17 +73,10 @@ def _next_widening(wider: Lists, items: Array, picks: Array) -> bool:
 
 @helper
 def _widened_lift(
-    traits: Traits,
-    sets: Sets,
-    index: Index,
-    criteria: Criteria,
-    items: Array,
-    right: int,
-    picks: Array,
-    marks: int,
-    n: float,
+    traits: Traits, inputs: Inputs, items: Array, right: int, picks: Array, marks: int, n: float
 ) -> float:
     """The lift with the wider intervals that `picks` names, or -1 if that rule is not allowed."""
+    sets, index, criteria, _ = inputs
     whole = consequent = 0
     for place in range(len(items)):
         item, on_right = items[place], right >> place & 1
@@ -113,19 +89,16 @@ def _widened_lift(
     row = look_up(index, whole)
     if row == MISSING or row >= traits.originals:
         return -1.0
-    base = count_of(sets, index, whole ^ consequent ^ marks)
-    return lift(float(sets.counts[row]), base, count_of(sets, index, consequent), n)
+    base = count_of(inputs, whole ^ consequent ^ marks)
+    return lift(float(sets.counts[row]), base, count_of(inputs, consequent), n)
 
 
 @kernel
 def count_over_known(
-    traits: Traits,
-    sets: Sets,
-    index: Index,
-    sides: tuple[Array, Array],
-    counts: tuple[Array, Array],
+    traits: Traits, inputs: Inputs, sides: tuple[Array, Array], counts: tuple[Array, Array]
 ) -> None:
     """Correct the antecedents' counts, and n, of the rules whose consequents have markers."""
+    sets, index = inputs.sets, inputs.lookup
     for rule in range(len(sides[0])):
         row = sides[1][rule]
         items = sets.items[sets.offsets[row] : sets.offsets[row + 1]]

@@ -22,11 +22,10 @@ def may_clash(exclusions: Array, item: int) -> bool:
 @helper
 def clash(exclusions: Array, one: int, other: int) -> bool:
     found = False
-    for step in range(exclusions.shape[1] if may_clash(exclusions, one) else 0):
-        found |= (
-            exclusions[one, step] == exclusions[other, 0]
-            or exclusions[other, step] == exclusions[one, 0]
-        )
+    if may_clash(exclusions, one):
+        for step in range(exclusions.shape[1]):
+            found |= exclusions[one, step] == exclusions[other, 0]
+            found |= exclusions[other, step] == exclusions[one, 0]
     return found
 
 

@@ -42,7 +42,7 @@ def open_column(limits: Limits, work: Workspace, chosen: int, column: int) -> No
     passes = reach // LANES + 1 + frame.columns
     work.state[0].effort += parent.height + len(selection) * passes // 2
 
-    height = len(selection) // 3 * needs_bitmap(limits, frame, chosen)
+    height = len(selection) // 3 if needs_bitmap(limits, frame, chosen) else 0
     place(frame, parent.end + aligned(3 * parent.height + 3), height)
     for at in range(frame.columns):
         arena[frame.items + at] = arena[parent.items + work.found[at]]

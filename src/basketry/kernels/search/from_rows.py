@@ -40,7 +40,8 @@ def open_from_rows(rows: Rows, limits: Limits, work: Workspace, item: int, count
         limits.small_bitmap, 4 * work.ends[height - 1] + WORD * height
     )
     frame.from_rows = limits.kind != ALL and too_empty
-    height *= needs_bitmap(limits, frame, state.depth + 1) and not frame.from_rows
+    if frame.from_rows or not needs_bitmap(limits, frame, state.depth + 1):
+        height = 0
     place(frame, parent.end, height)
     state.arena_wanted = frame.end + 3 * height + 3  # With room for a selection.
     if state.arena_wanted > len(work.arena):

@@ -38,10 +38,12 @@ def table_columns(limits: Limits, work: Workspace, frame: Record, chosen: int) -
     while columns < MAX_COLUMNS and 1 << columns < 256 * frame.height:
         columns += 1
     items = work.arena[frame.items : frame.items + min(columns, frame.width)]
-    for column in range(len(items) if len(limits.exclusions) else 0):
+    if not len(limits.exclusions):
+        return len(items)
+    for column in range(len(items)):
         for earlier in items[:column]:
             if clash(limits.exclusions, items[column], earlier):
-                return column * (column >= 5)
+                return column if column >= 5 else 0
     return len(items)
 
 

@@ -55,6 +55,10 @@ FRAME = _integers(
     "bitmap",
     "end",
     "from_rows",  # Whether it has no bitmap, so that its extensions must read the rows.
+    # FP-growth has a conditional tree in place of the bitmap:
+    "chains",  # Where each column's first node is listed in the arena.
+    "tree",
+    "branches",  # Whether the tree is more than a single path.
     # How far the search has come:
     "next",
     "effort_before",

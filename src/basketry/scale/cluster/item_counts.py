@@ -81,8 +81,8 @@ def count_items(source: Source, thresholds: Thresholds) -> ItemCounts:
     rows = pl.DataFrame(sums.withColumn("needed", needed).where("needed").toArrow())
 
     totals = Counter(dict(rows.drop_nulls("total").select("total", "count").rows()))
-    for fault in sorted(total for total in totals if total.startswith(_FAULT)):
-        raise DataError(fault.removeprefix(_FAULT))
+    if faults := [total for total in totals if total.startswith(_FAULT)]:
+        raise DataError(min(faults).removeprefix(_FAULT))
     items = rows.drop_nulls("item").sort("item")
     ItemTable(items["item"]).codes(loader.reading.exclude, "exclude")
     items = items.filter(pl.col("count") > 0)
