@@ -136,13 +136,13 @@ def test_files_give_what_they_give_in_memory(algorithm, form, tmp_path, in_piece
         options |= {"label": "Name", "weight": "Copies", "where": "Quantity > 0"}
         options |= {"exclude": ["p3"], "max_basket_size": 6}
     wanted = bk.rules(path, min_support=0.01, **options)
-    notes = sorted(caplog.messages)
+    notes = sorted(m for m in caplog.messages if not m.startswith("Compiling"))
     caplog.clear()
     found = bk.rules(path, min_support=0.01, algorithm=algorithm, **options)
     assert len(wanted) > 100
     assert found.sort("count").to_polars().equals(wanted.sort("count").to_polars())
     assert found.lists.table.keys.equals(wanted.lists.table.keys)
-    assert sorted(caplog.messages[:-1]) == notes
+    assert sorted(m for m in caplog.messages[:-1] if not m.startswith("Compiling")) == notes
     assert "over 4 pieces, with " in caplog.messages[-1]
 
 

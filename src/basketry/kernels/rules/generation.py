@@ -38,6 +38,7 @@ class RuleColumns(NamedTuple):
 
 class _Itemset(NamedTuple):
     row: int
+    fingerprint: int
     items: Array
     rule_count: float
     min_confidence: float
@@ -54,7 +55,8 @@ def generate_rules(
     sets, index = inputs.sets, inputs.lookup
     for row in range(rows[0], rows[1]):
         coming = min(row + _AHEAD, rows[1] - 1)
-        for item in sets.items[sets.offsets[coming] : sets.offsets[coming + 1]]:
+        for at in range(sets.offsets[coming], sets.offsets[coming + 1]):
+            item = sets.items[unsigned(at)]
             prefetch_slot(index, index.fingerprints[coming] ^ index.hashes[item])
         found[0] = _rules_of(signals, inputs, row, out, found[0], stack)
 
@@ -73,12 +75,12 @@ def _rules_of(signals: Array, inputs: Inputs, row: int, out: Array, at: int, sta
     if least > 1 or must_move & ~moves:
         return at
 
-    itemset = _Itemset(row, items, count, least, fewest, must_move, marked)
+    itemset = _Itemset(row, index.fingerprints[row], items, count, least, fewest, must_move, marked)
     lefts, rights, pending, picks = stack[0], stack[1], stack[2], stack[3]
-    depth, left, right = 1, index.fingerprints[row], 0
+    depth, left, right = 1, itemset.fingerprint, 0
     while not stopped(signals):
         passed, at = _try_moves(inputs, itemset, (depth, left, right), moves, out, at, picks)
-        lefts[depth], rights[depth], pending[depth] = left, right, passed if depth < most else 0
+        lefts[depth], rights[depth], pending[depth] = left, right, passed * (depth < most)
         while depth and _is_dead_end(itemset, depth, rights[depth], pending[depth]):
             depth -= 1
         if not depth:
@@ -97,7 +99,7 @@ def _try_moves(
     """Write the rules with one more item on the right. Return the moves that passed, and `at`."""
     (sets, index, criteria, traits), (depth, left, right) = inputs, node
     more_tests = criteria.min_lift > 0 or criteria.bar.by != UNRANKED or traits is not None
-    items, count, whole = itemset.items, itemset.rule_count, index.fingerprints[itemset.row]
+    items, count, whole = itemset.items, itemset.rule_count, itemset.fingerprint
     passed, marked_moves = 0, moves & itemset.marked
     while moves:
         bit, item = 1 << lowest(moves), items[unsigned(lowest(moves))]
@@ -133,8 +135,9 @@ def _left_side(inputs: Inputs, of: _Itemset, left: int, right: int) -> tuple[int
 @helper
 def _is_dead_end(itemset: _Itemset, depth: int, right: int, pending: int) -> bool:
     """Whether the pending moves are too few for a longer right side, or lack one that it needs."""
-    too_few = popcount(pending) <= max(1, itemset.fewest - depth)
-    return bool(too_few or itemset.must_move & ~(right | pending))
+    if popcount(pending) <= max(1, itemset.fewest - depth):
+        return True
+    return itemset.must_move & ~(right | pending) != 0
 
 
 @helper
