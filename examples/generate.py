@@ -53,6 +53,20 @@ def outfits(orders):
         yield from ((order, *line) for line in prices.items() if dice.random() < 0.7)
 
 
+def sales(orders):
+    """The order lines again, with who bought, when, where and at what price."""
+    dice, start = random.Random(5), datetime(2024, 1, 1, 9)
+    prices, about = {}, {}
+    for order, code, product, quantity in order_lines(orders):
+        price = prices.setdefault(code, f"{dice.randint(49, 899) / 100:.2f}")
+        if order not in about:
+            customer = dice.randint(1, 400)
+            when = start + timedelta(days=len(about) * 182 // orders, minutes=dice.randint(0, 600))
+            store = ("North", "South", "Harbour")[customer % 3]
+            about[order] = f"C{customer}" if dice.random() < 0.9 else "", when, store
+        yield order, product, quantity, price, *about[order]
+
+
 def server_events(days):
     """A fault mostly follows within minutes when a disk is slow and a request is retried."""
     dice = random.Random(4)
@@ -69,6 +83,7 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
     for name, header, rows in (
         ("orders", "Order Code Product Quantity", order_lines(5000)),
+        ("sales", "Order Product Quantity Price Customer Time Store", sales(5000)),
         ("survey", "id age married home income", survey(5000)),
         ("outfits", "Order Product Price", outfits(5000)),
         ("events", "time host event", server_events(28)),

@@ -21,6 +21,10 @@ __all__ = ["itemsets", "rules"]
 _INSTEAD = {
     "where": "Filter the DataFrame first, with its own where().",
     "label": "Mine the codes, and join their labels to the result.",
+    **dict.fromkeys(
+        ["customer", "time", "group", "period", "amount"],
+        "On Spark, baskets cannot keep that yet. To mine one group, filter the DataFrame.",
+    ),
     "algorithm": "Use strategy=.",
     "threads": "Each task uses as many as spark.task.cpus gives it.",
 }

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 _SCREEN_ROWS = 50
 _REPEAT = "Repeat --cart for each item, as in --cart tea --cart jam."
 _SHAPE = "layout", "basket", "item"
-_ONLY_FOR_LEARNING = "label", "weight", "where", "exclude", "max_basket_size", "sheet"
+_ONLY_FOR_LEARNING = {
+    *("label", "weight", "where", "exclude", "max_basket_size", "sheet"),
+    *("customer", "time", "group", "period", "amount"),
+}
 
 
 @app.command()

@@ -10,8 +10,9 @@ from basketry.errors import DataError, TooLargeError
 from basketry.kernels.reading.derived_items import Implied, Lists, extend, measure_extended
 from basketry.kernels.rules.tables import NO_MARKER
 from basketry.model import intervals
+from basketry.model.amounts import Amounts
 from basketry.model.items import LATER, ItemTable, Windows
-from basketry.model.lists import CODE, offsets_of
+from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
 from basketry.model.windowing import windowed_baskets
@@ -47,7 +48,9 @@ def with_intervals(data: Transactions, spans: pl.DataFrame) -> Transactions:
     runs = values.runs(
         *(c.to_numpy() for c in (values.places(new["subject"]), new["low"], new["high"]))
     )
-    return _extended(data, *table.joined(old, new), _by_runs(values, *runs, len(table)))
+    return _extended(
+        data, *table.joined(old, new), _by_runs(values, *runs, len(table)), values.lists
+    )
 
 
 def with_ancestors(data: Transactions, ancestors: pl.DataFrame) -> Transactions:
@@ -70,7 +73,7 @@ def with_ancestors(data: Transactions, ancestors: pl.DataFrame) -> Transactions:
         grouped(pairs["code"].to_numpy(), gained.to_numpy(), len(old)),
     )
     table, codes = replace(data.table, ancestors=ancestors).joined(old, new)
-    return _extended(data, table, codes, implied)
+    return _extended(data, table, codes, implied, data.lists)
 
 
 class Marked(NamedTuple):
@@ -111,7 +114,7 @@ def with_markers(data: Transactions) -> Marked:
     runs = values.starts[:-1], np.where(gapped, values.starts[1:], values.starts[:-1])
     table, codes = ItemTable.of_size(size), np.arange(size, dtype=CODE)
     implied = _by_runs(values, *runs, len(data.table))
-    return Marked(_extended(data, table, codes, implied), markers)
+    return Marked(_extended(data, table, codes, implied, values.lists), markers)
 
 
 def with_items_of(data: Transactions, other: ItemTable) -> Transactions:
@@ -177,7 +180,9 @@ def _by_runs(values: Measurements, starts: Array, ends: Array, first: int) -> Im
     return Implied(values.lists.arrays, kinds, grouped(covered, items, len(edges)))
 
 
-def _extended(data: Transactions, table: ItemTable, codes: Array, implied: Implied) -> Transactions:
+def _extended(
+    data: Transactions, table: ItemTable, codes: Array, implied: Implied, causes: ItemLists
+) -> Transactions:
     """`codes` are those in `table` of the present items, and then of the gained ones."""
     own, sizes = data.lists.arrays, np.empty(len(data.lists), np.int64)
     spans = [(piece.start, piece.stop) for piece in pool().slices(len(sizes), 1 << 13, 1 << 16)]
@@ -189,5 +194,20 @@ def _extended(data: Transactions, table: ItemTable, codes: Array, implied: Impli
         )
     out = Lists(offsets_of(sizes), allocate(sizes.sum(), CODE))
     pool().map_brief("Loading", lambda span: extend(own, implied, span, out), spans)
-    extended = Transactions.from_codes(table, *out, codes, data.weights)
-    return replace(data, lists=extended.lists, item_counts=extended.item_counts)
+    amounts = _extended_amounts(data.lists, causes, implied, out.offsets)
+    lists, counts = as_sets(table, *out, codes, data.weights, amounts)
+    return replace(data, lists=lists, item_counts=counts)
+
+
+def _extended_amounts(
+    own: ItemLists, causes: ItemLists, implied: Implied, offsets: Array
+) -> Amounts | None:
+    """In the order of `extend`. A gained item gets the amount of each cause that brings it."""
+    if own.amounts is None or causes.amounts is None:
+        return None
+    is_own = np.zeros(offsets[-1], bool)
+    is_own[np.arange(len(own.codes)) + np.repeat((offsets - own.offsets)[:-1], own.sizes())] = True
+    gains = np.diff(implied.gains.offsets)[implied.kinds[causes.codes]]
+    units = np.empty(offsets[-1], np.int64)
+    units[is_own], units[~is_own] = own.amounts.units, np.repeat(causes.amounts.units, gains)
+    return replace(own.amounts, units=units)

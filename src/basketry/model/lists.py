@@ -1,7 +1,7 @@
 """Lists of items: the one representation under baskets, itemsets and both sides of a rule."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.lists import count_cells, gather
-from basketry.kernels.reading.baskets import TALLY, tidy
+from basketry.kernels.reading.baskets import TALLY, add_up, tidy
 from basketry.kernels.reading.derived_items import Lists
 from basketry.model import arrow
+from basketry.model.amounts import Amounts
 from basketry.model.items import ItemTable
 from basketry.runtime.arrays import Array, allocate, allocate_zeros
 from basketry.runtime.context import pool
@@ -40,6 +41,8 @@ class ItemLists:
     table: ItemTable
     offsets: Array
     codes: Array
+    amounts: Amounts | None = None
+    """For baskets with `amount=`, one for each of the `codes`."""
 
     @classmethod
     def of_matrix(cls, table: ItemTable, matrix: Array) -> "ItemLists":
@@ -93,7 +96,11 @@ class ItemLists:
     def subset(self, rows: Array, weights: Array) -> tuple["ItemLists", Array]:
         """These lists, and each item's count among them, given their `weights`."""
         kept, same = self.select(rows).copy(), np.arange(len(self.table), dtype=CODE)
-        return as_sets(self.table, kept.offsets, kept.codes, same, weights)
+        amounts = self.amounts
+        if amounts:
+            shifts = np.repeat(self.offsets[rows] - kept.offsets[:-1], kept.sizes())
+            amounts = replace(amounts, units=amounts.units[np.arange(len(shifts)) + shifts])
+        return as_sets(self.table, kept.offsets, kept.codes, same, weights, amounts)
 
     def as_column(self) -> pl.Series:
         """A Polars list column of the items' codes."""
@@ -144,13 +151,22 @@ class Selection:
 
 
 def as_sets(
-    table: ItemTable, offsets: Array, items: Array, codes: Array, weights: Array
+    table: ItemTable,
+    offsets: Array,
+    items: Array,
+    codes: Array,
+    weights: Array,
+    amounts: Amounts | None = None,
 ) -> tuple[ItemLists, Array]:
     """Lists of `codes[items]` without repeats, and each item's count. This overwrites the input.
 
-    The code `len(table)` drops an item.
+    The code `len(table)` drops an item. The `amounts` of repeats add up.
     """
     lists, sizes = ItemLists(table, offsets, items), allocate(len(offsets) - 1, np.int64)
+    if amounts:
+        sums = allocate(len(items), np.int64)
+        kept = add_up(lists.arrays, codes, amounts.units, np.full(len(table), -1), sums)
+        amounts = replace(amounts, units=sums[:kept])
     # Each block needs its own count of every item, so many items allow only a few blocks.
     blocks = lists.blocks(min(pool().threads, len(items) // (8 * len(table) + 1) + 1))
     tallies = allocate_zeros(len(blocks) * (len(table) + 1), TALLY).reshape(len(blocks), -1)
@@ -164,4 +180,4 @@ def as_sets(
     for (first, last), start, end in zip(blocks, starts, ends, strict=True):
         items.data[offsets[first] : offsets[last]] = items.data[start:end]
     counts = tallies["count"].sum(axis=0)[:-1]
-    return ItemLists(table, offsets, items[: offsets[-1]]), counts
+    return ItemLists(table, offsets, items[: offsets[-1]], amounts), counts

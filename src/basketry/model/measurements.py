@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from basketry.model.amounts import Amounts
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.runtime.arrays import Array
@@ -31,7 +32,13 @@ class Measurements:
 
     @classmethod
     def of(
-        cls, subjects: pl.Series, values: pl.DataFrame, offsets: Array, cells: Array, weights: Array
+        cls,
+        subjects: pl.Series,
+        values: pl.DataFrame,
+        offsets: Array,
+        cells: Array,
+        weights: Array,
+        amounts: Amounts | None = None,
     ) -> Self:
         """`cells` are rows of `values`, with a `number` and a `subject` (an index, or null)."""
         atoms = values.with_row_index("row").drop_nulls("subject")
@@ -44,7 +51,7 @@ class Measurements:
         codes[atoms["row"].to_numpy()] = first.to_numpy().cumsum() - 1
         table = ItemTable.of_size(distinct.height)
         return cls(
-            *as_sets(table, offsets.copy(), cells.copy(), codes, weights),
+            *as_sets(table, offsets.copy(), cells.copy(), codes, weights, amounts),
             subjects,
             offsets_of(np.bincount(distinct["subject"].to_numpy(), minlength=len(subjects))),
             distinct["number"].to_numpy(),

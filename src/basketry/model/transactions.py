@@ -13,6 +13,7 @@ import polars as pl
 from basketry.errors import OptionError
 from basketry.feedback import plural
 from basketry.model import arrow
+from basketry.model.amounts import Amounts
 from basketry.model.items import Item, ItemTable
 from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.model.measurements import Measurements
@@ -37,6 +38,8 @@ class Transactions:
     """One for each list, or empty when every list counts once."""
     ids: pl.Series | None = None
     """What the source calls each basket. No result keeps them."""
+    attributes: pl.DataFrame | None = None
+    """Each basket's `customer`, `time` and `group`, as far as they were asked for."""
     notes: tuple[str, ...] = ()
     """What loading chose, dropped or merged."""
     negative_quantities: int = 0
@@ -54,9 +57,10 @@ class Transactions:
         items: Array,
         codes: Array,
         weights: Array,
+        amounts: Amounts | None = None,
     ) -> Self:
         """Baskets from the arguments of `as_sets`, which takes over `offsets` and `items`."""
-        return cls(*as_sets(table, offsets, items, codes, weights), weights)
+        return cls(*as_sets(table, offsets, items, codes, weights, amounts), weights)
 
     def __len__(self) -> int:
         return self._n
@@ -98,6 +102,24 @@ class Transactions:
             counts: list[int] = count_lists(self, wanted).tolist()
         return counts
 
+    def to_polars(self) -> pl.DataFrame:
+        """A row for each item in each basket, with what else was loaded.
+
+        The columns are `basket` and `item`, and then any of `label`, `amount`, `weight`,
+        `customer`, `time` and `group`.
+        """
+        lists, baskets = self.lists, np.arange(len(self.lists))
+        rows = np.repeat(baskets, lists.sizes())
+        columns = {
+            "basket": self.basket_names(baskets).gather(rows),
+            "item": self.items.gather(lists.codes),
+            "label": None if self.table.labels is None else self.table.names.gather(lists.codes),
+            "amount": lists.amounts and lists.amounts.to_series(),
+            "weight": self.weights[rows] if len(self.weights) else None,
+        }
+        lines = pl.DataFrame({name: c for name, c in columns.items() if c is not None})
+        return lines if self.attributes is None else lines.hstack(self.attributes[rows])
+
     def read_from(self, files: Iterable[Path]) -> Self:
         """The same baskets, whose results will not be written over these files."""
         if not (sources := dict.fromkeys(files, "basket")):
@@ -118,6 +140,7 @@ class Transactions:
             item_counts=counts,
             weights=weights,
             ids=ids,
+            attributes=None if self.attributes is None else self.attributes[rows],
             measurements=self.measurements and self.measurements.only(rows, weights),
             timeline=self.timeline and self.timeline.only(rows),
         )
@@ -137,7 +160,7 @@ class Transactions:
         table = self.table.only(keep)
         codes = np.where(keep, keep.cumsum() - 1, len(table)).astype(CODE)
         offsets, items = self.lists.offsets.copy(), self.lists.codes.copy()
-        kept = self.from_codes(table, offsets, items, codes, self.weights)
+        kept = self.from_codes(table, offsets, items, codes, self.weights, self.lists.amounts)
         return replace(self, lists=kept.lists, item_counts=kept.item_counts)
 
     def basket_names(self, rows: Array) -> pl.Series:

@@ -9,13 +9,25 @@ from typing import Any, Literal, TypedDict, get_args
 from basketry.errors import OptionError
 from basketry.options.declaration import OPTIONS, Settings, Value, option
 from basketry.options.durations import DURATION, DURATION_WITH_UNIT
-from basketry.options.values import COLUMN, COUNT, FLAG, choice, count, fraction, several, text
+from basketry.options.values import (
+    COLUMN,
+    COUNT,
+    EXPRESSION,
+    FLAG,
+    choice,
+    count,
+    fraction,
+    several,
+    text,
+)
 
 Layout = Literal["baskets", "long", "onehot", "table", "weblog", "events", "text", "links"]
 Format = Literal[
     "delimited", "workbook", "parquet", "json", "arff", "frame",  # With named columns.
     "arff items", "log", "documents", "matrix", "lists", "loaded",
 ]  # fmt: skip
+
+Period = Literal["week", "month", "quarter", "year"]
 
 BASKET_LAYOUTS = "baskets", "long", "onehot"
 """These are told apart without `layout=`, and can be read a batch at a time."""
@@ -59,6 +71,7 @@ def _encoding(name: str, value: Any) -> Any:
 
 _of_columns = partial(option, layouts=(*_ROWS, "events"), formats=(*_TABLES, "log"))
 _of_cells = partial(_of_columns, formats=_TABLES)
+_of_baskets = partial(_of_cells, topic="Who, when and how much", in_pieces=False)
 _of_numbers = partial(
     option, topic="Tables, numbers and hierarchies", formats=_TABLES, in_pieces=False
 )
@@ -145,6 +158,27 @@ class Reading(Settings):
         text("NAME"), "The sheet of a workbook. The default is the first.", formats=["workbook"]
     )
 
+    customer: str | None = _of_baskets(COLUMN, "The column that says who bought each basket.")
+    time: str | None = _of_baskets(
+        COLUMN,
+        "The column that says when each line or event happened. A basket's time is its earliest.",
+        formats=(*_TABLES, "log"),
+    )
+    group: str | None = _of_baskets(
+        EXPRESSION, "A column or SQL expression that gives each basket's group, such as its store."
+    )
+    period: Period | None = _of_baskets(
+        choice(get_args(Period)),
+        'Group the baskets by the "week", "month", "quarter" or "year" of their time.',
+        layouts=(*_ROWS, "events", "weblog"),
+        formats=(*_TABLES, "log"),
+    )
+    amount: str | None = _of_baskets(
+        EXPRESSION,
+        'A column or SQL expression, such as "Quantity * Price": each line\'s revenue or profit.',
+        layouts=["long"],
+    )
+
     categorical: Sequence[str] = _of_numbers(
         several(COLUMN),
         "Columns whose numbers are codes, and not to be cut.",
@@ -187,7 +221,6 @@ class Reading(Settings):
         formats=None,
     )
 
-    time: str | None = _of_events(COLUMN, "The column that says when each event happened.")
     per: Sequence[str] = _of_events(
         several(COLUMN), "The columns, such as a host, whose events are kept apart.", ()
     )
@@ -218,6 +251,12 @@ class Reading(Settings):
             self._refuse_without("layout='table' or value=", "intervals", "max_support", "bins")
         if self.hierarchy is None:
             self._refuse_without("hierarchy=", "level")
+        if self.time is None and self.layout not in ("events", "weblog"):
+            self._refuse_without("time=", "period")
+        if self.layout == "events" and not self.per:
+            self._refuse_without("per=, whose events share one", "customer", "group")
+        if self.group and self.period:
+            raise OptionError("Give group= or period=, but not both.")
 
     def check_layout(self, layout: Layout | None) -> None:
         """Refuse an option that does not apply to the layout. None is one yet to be worked out."""
@@ -253,7 +292,8 @@ class Reading(Settings):
 
     @property
     def named_columns(self) -> list[str]:
-        names = [*self.basket, *self.single_columns.values(), *self.per, *self.columns]
+        plain = [sql for sql in (self.group, self.amount) if sql and sql.isidentifier()]
+        names = [*self.basket, *self.single_columns.values(), *self.per, *self.columns, *plain]
         return list(map(str, names))
 
     @property
@@ -294,7 +334,11 @@ class LoadOptions(TypedDict, total=False):
     bins: Any
     hierarchy: Any
     level: int | str | None
+    customer: str | None
     time: str | None
+    group: str | None
+    period: Period | None
+    amount: str | None
     per: str | Sequence[str] | None
     window: Any
     horizon: Any

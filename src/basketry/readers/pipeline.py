@@ -14,6 +14,7 @@ from basketry.options.reading import Layout, Reading
 from basketry.readers.detect.layouts import choose_roles
 from basketry.readers.detect.roles import Roles
 from basketry.readers.encode.assemble import assemble
+from basketry.readers.encode.attributes import note_gaps
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.own_ids import own_ids
 from basketry.readers.formats.files import arff_batches, blaming, open_table, suffix_of
@@ -71,6 +72,8 @@ def transactions(
             data = transformed(data, reading)
         if not isinstance(source.data, Transactions) and reading.layout != "text":
             note_placeholders(data.table)
+        if data.attributes is not None and not isinstance(source.data, Transactions):
+            note_gaps(data.attributes)
         added = list(notes())
     data = replace(data, notes=(*data.notes, *added))
     return data.read_from(source.input_files() + Source.of(reading.hierarchy).input_files()), added

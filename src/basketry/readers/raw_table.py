@@ -82,6 +82,8 @@ class RawTable:
 
     def place(self, frame: pl.DataFrame, row: int, column: int) -> str:
         """Where a cell is, for a message."""
-        unit = "line" if self.is_text else "row"
-        line = f", {unit} {frame[LINE][row]:,}" if LINE in frame else ""
-        return f"{self.source}{line}, column {self.names[column]!r}"
+        line = self.line(frame[LINE][row]) if LINE in frame else self.source
+        return f"{line}, column {self.names[column]!r}"
+
+    def line(self, number: int) -> str:
+        return f"{self.source}, {'line' if self.is_text else 'row'} {number:,}"

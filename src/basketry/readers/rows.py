@@ -12,6 +12,7 @@ from basketry.model.transactions import ID_JOINER
 from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.roles import Roles
+from basketry.readers.encode.attributes import AttributeSource, RowAttributes
 from basketry.readers.encode.batch import Batch, as_items, as_weights
 from basketry.readers.encode.grouping import clean_ids
 from basketry.readers.formats.files import blaming
@@ -19,6 +20,7 @@ from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import LINE, RawTable
 from basketry.readers.values.spellings import Numbers
 from basketry.readers.values.sql_expression import Expression
+from basketry.readers.values.timestamps import on_local_clock, timestamps
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
 
@@ -31,6 +33,7 @@ class Rows(NamedTuple):
     weights: Array | None
     labels: pl.Series | None
     values: pl.Series | None
+    attributes: RowAttributes | None
 
     def holding(self, items: Batch) -> Batch:
         """The items that a layout found in these rows, with all else that is known of them."""
@@ -56,7 +59,8 @@ def rows_of(
     where = Expression("where", reading.where, table, reading, ids) if reading.where else None
     weights = None if roles.weight is None else Numbers(table, roles.weight, reading)
     values = None if roles.value is None else Numbers(table, roles.value, reading)
-    needed = [*roles.taken, *columns, *(where.columns if where else ())]
+    attributes = _AttributeReader(table, roles, reading)
+    needed = [*roles.taken, *columns, *(where.columns if where else ()), *attributes.columns]
     with blaming(table.source):
         for cells in map(trim, table.read(list(dict.fromkeys(needed)), rest)):
             cells = where.filter(cells) if where else cells
@@ -68,7 +72,44 @@ def rows_of(
                 else None,
                 labels=None if roles.label is None else as_text(cells[str(roles.label)]),
                 values=values.floats(cells) if values else None,
+                attributes=attributes.read(cells),
             )
+
+
+class _AttributeReader:
+    def __init__(self, table: RawTable, roles: Roles, reading: Reading) -> None:
+        self._table, self._reading = table, reading
+        # An event's time is its own, and not that of a basket of events.
+        self._time = None if reading.layout == "events" else roles.time
+        self._named = {"customer": roles.customer, "group": roles.group}
+        self._group, self._source = None, AttributeSource(self._with_times, table.line)
+        if reading.group and roles.group is None:
+            ids = {*roles.basket, roles.item, roles.customer}
+            self._group = Expression("group", reading.group, table, reading, ids)
+        self.columns = self._group.columns if self._group else []
+
+    def read(self, cells: pl.DataFrame) -> RowAttributes | None:
+        found = {n: _key_part(cells[str(at)], n) for n, at in self._named.items() if at is not None}
+        if self._group and cells.height:
+            found["group"] = _key_part(self._group.evaluate(cells), "group")
+        elif self._group:
+            found["group"] = pl.Series()
+        if self._time is not None:
+            times = cells[str(self._time)]
+            found["time"] = as_text(times) if times.dtype == pl.Object else times
+        return RowAttributes(cells.select(LINE, **found), self._source) if found else None
+
+    def _with_times(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if (at := self._time) is None:
+            return rows
+
+        def read(cells: pl.Series) -> pl.Series:
+            frame = rows.with_columns(cells.alias(str(at)))
+            return timestamps(frame, self._table, at, self._reading).cast(pl.Datetime("us"))
+
+        times, written = read(rows["time"]), rows["time"]
+        local = on_local_clock(written) if self._reading.period else written
+        return rows.with_columns(time=times, clock=times if local is written else read(local))
 
 
 def without_totals(frame: pl.DataFrame) -> pl.DataFrame:
@@ -81,7 +122,7 @@ def without_totals(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _basket_keys(frame: pl.DataFrame, table: RawTable, columns: Sequence[int]) -> pl.Series:
-    parts = [_key_part(frame[str(at)]) for at in columns]
+    parts = [_key_part(frame[str(at)], "basket id") for at in columns]
     name = " or ".join(str(table.names[at]) for at in columns)
     if len(parts) == 1:
         return called(parts[0], name)
@@ -94,9 +135,9 @@ def called(values: pl.Series, name: object) -> pl.Series:
     return values.alias(str(name).removeprefix("^"))
 
 
-def _key_part(values: pl.Series) -> pl.Series:
+def _key_part(values: pl.Series, noun: str) -> pl.Series:
     if values.dtype.is_nested():
-        raise DataError(f"A basket id cannot be a {values.dtype}. Choose another column.")
+        raise DataError(f"A {noun} cannot be a {values.dtype}. Choose another column.")
     if values.dtype.is_numeric():
         with suppress(DataError):
             return as_items(values, "")

@@ -152,7 +152,9 @@ def maps_ids_to_baskets(source: Any, reading: Reading) -> bool:
 
 
 def _wants_columns(reading: Reading) -> bool:
-    return bool(reading.named_columns) or reading.layout == "table"
+    return (
+        bool(reading.named_columns or reading.group or reading.amount) or reading.layout == "table"
+    )
 
 
 def _holds_columns(source: Mapping[Any, Any], reading: Reading) -> bool:

@@ -79,7 +79,7 @@ def in_memory(data: Transactions) -> Pieces:
     dealt = np.random.default_rng(0).integers(PARTS, size=len(data.lists))
     amounts = (data.weights if len(data.weights) else None, None, data.lists.sizes())
     parts = list(map(Part.of, *(np.bincount(dealt, amount, PARTS) for amount in amounts)))
-    plain = replace(data, ids=None, measurements=None, timeline=None)
+    plain = Transactions(replace(data.lists, amounts=None), data.item_counts, data.weights)
 
     def load(span: range) -> Transactions:
         return plain.subset((dealt >= span.start) & (dealt < span.stop))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
 from typing import Any, Unpack
 
 import numpy as np
@@ -44,6 +46,14 @@ class Inspection(Page):
     """Items such as "NULL", which may stand for a missing one."""
     itemsets: pl.DataFrame
     """min_support, min_count, and the itemsets that it gives: null for over ten million."""
+    customers: dict[str, int] | None
+    """With `customer=`: those `known`, the `most` baskets of one, and the `anonymous` baskets."""
+    times: tuple[datetime, datetime] | None
+    """With `time=`: those of the first basket and of the last."""
+    groups: pl.DataFrame | None
+    """With `group=` or `period=`: group, baskets."""
+    amounts: dict[str, Decimal] | None
+    """With `amount=`: the `total`, the `negative` part of it, and the `largest` of an item."""
     notes: tuple[str, ...]
     """What loading chose, dropped or merged."""
 
@@ -51,6 +61,7 @@ class Inspection(Page):
         sizes = ", ".join(f"{name} {round(size, 1):,g}" for name, size in self.sizes.items())
         yield f"{plural(self.baskets, 'basket')}, {plural(self.items, 'item')}"
         yield f"Basket sizes: {sizes}."
+        yield from self._attributes()
         commonest = [
             (f"{count:,}", percent(share), item) for item, count, share in self.commonest.rows()
         ]
@@ -72,6 +83,23 @@ class Inspection(Page):
         }
         for title, lines in sections.items():
             yield from ("", title, *lines) if lines else ()
+
+    def _attributes(self) -> Iterator[str]:
+        if counts := self.customers:
+            yield (
+                f"Customers: {counts['known']:,}, of whom the busiest has "
+                f"{plural(counts['most'], 'basket')}. Baskets with none: {counts['anonymous']:,}."
+            )
+        if self.times:
+            yield "Times: from {:%Y-%m-%d %H:%M} to {:%Y-%m-%d %H:%M}.".format(*self.times)
+        if self.groups is not None:
+            named = (f"{group} ({baskets:,})" for group, baskets in self.groups.rows())
+            yield f"Groups: {self.groups.height:,}, led by {first_few(named, self.groups.height)}."
+        if sums := self.amounts:
+            yield (
+                f"Amounts: {sums['total']:,.2f} in all, of which {sums['negative']:,.2f} is "
+                f"negative. The largest for one item in a basket is {sums['largest']:,.2f}."
+            )
 
     def _warnings(self) -> list[str]:
         giants = [f"{basket} ({size:,} items)" for basket, size in self.giants.rows()]
@@ -122,8 +150,54 @@ def inspect(data: Any, **options: Unpack[DataOptions]) -> Inspection:
         case_variants=twins["key"].to_list(),
         placeholders=keys.filter(pl.col("lower").is_in(list(MISSING_WORDS)))["key"].to_list(),
         itemsets=itemsets,
+        customers=_customers(data),
+        times=_times(data),
+        groups=_baskets_by(data, "group"),
+        amounts=_amounts(data),
         notes=data.notes,
     )
+
+
+def _baskets_by(data: Transactions, name: str) -> pl.DataFrame | None:
+    """Each value of an attribute with its number of `baskets`, the commonest first."""
+    if data.attributes is None or name not in data.attributes:
+        return None
+    rows = data.attributes.with_columns(baskets=data.weights if len(data.weights) else 1)
+    counts = rows.drop_nulls(name).group_by(name).agg(pl.col("baskets").cast(pl.Int64).sum())
+    return counts.sort("baskets", name, descending=[True, False])
+
+
+def _customers(data: Transactions) -> dict[str, int] | None:
+    if (customers := _baskets_by(data, "customer")) is None:
+        return None
+    counts = customers["baskets"].to_numpy()
+    anonymous = len(data) - int(counts.sum())
+    return {"known": len(counts), "most": int(counts.max(initial=0)), "anonymous": anonymous}
+
+
+def _times(data: Transactions) -> tuple[datetime, datetime] | None:
+    if data.attributes is None or "time" not in data.attributes:
+        return None
+    first, last = data.attributes.select(first=pl.min("time"), last=pl.max("time")).row(0)
+    return (first, last) if first else None
+
+
+def _amounts(data: Transactions) -> dict[str, Decimal] | None:
+    if (amounts := data.lists.amounts) is None:
+        return None
+    # A category or a range would count its items' amounts a second time.
+    table, lists = data.table, data.lists
+    keys = table.keys.cast(pl.String)
+    # With `level=`, categories are all that is left, and no item then excludes another.
+    is_category = keys.is_in(table.ancestry()["ancestor"].implode()) & (len(table.exclusions) > 0)
+    is_range = (table.rows()["subject"] != keys).fill_null(False)
+    units = np.where((is_category | is_range).to_numpy()[lists.codes], 0, amounts.units)
+    copies = np.repeat(data.weights, lists.sizes()) if len(data.weights) else 1
+    return {
+        "total": amounts.decimal((units * copies).sum()),
+        "negative": amounts.decimal((units.clip(None, 0) * copies).sum()),
+        "largest": amounts.decimal(units.max(initial=0)),
+    }
 
 
 def _sizes(data: Transactions) -> dict[str, float]:

@@ -81,3 +81,23 @@ def tidy(
             end += fresh & (code != no_item)
         sizes[basket] = end - start
     return int(end)
+
+
+@kernel
+def add_up(lists: Lists, codes: Array, amounts: Array, places: Array, out: Array) -> int:
+    """The amount of each item that `tidy` will leave, with those of its repeats added to it.
+
+    `places` has -1 for each code but the one that marks no item. Returns how many it wrote.
+    """
+    end = 0
+    for basket in range(len(lists.offsets) - 1):
+        start = end
+        for at in range(lists.offsets[basket], lists.offsets[basket + 1]):
+            code = codes[lists.codes[at]]
+            if code == len(places):
+                continue
+            if places[code] < start:
+                places[code], out[end] = end, 0
+                end += 1
+            out[places[code]] += amounts[at]
+    return end

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from basketry.options.reading import Layout, Reading
+from basketry.readers.detect.heuristics import folded
 from basketry.readers.raw_table import RawTable
 
 
@@ -21,7 +22,11 @@ class Roles:
     label: int | None = None
     weight: int | None = None
     value: int | None = None
+    customer: int | None = None
     time: int | None = None
+    group: int | None = None
+    """This and the next are None for an expression."""
+    amount: int | None = None
     ignored: Sequence[int] = ()
     """Columns that only number the rows, or add them up."""
 
@@ -31,6 +36,9 @@ class Roles:
         by, keys = ("per", reading.per) if reading.per else ("basket", reading.basket)
         basket = [table.find(name, by) for name in keys]
         single: Any = {n: table.find(name, n) for n, name in reading.single_columns.items()}
+        for option, sql in ("group", reading.group), ("amount", reading.amount):
+            if sql and (sql.isidentifier() or folded(sql) in map(folded, table.names)):
+                single[option] = table.find(sql, option)
         columns = [table.find(name, "columns") for name in reading.columns]
         return cls(reading.layout, basket, columns, reading.item_separator, **single)
 

@@ -9,6 +9,7 @@ from basketry.errors import OptionError
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
+from basketry.readers.encode.attributes import Attributes
 from basketry.readers.encode.batch import Batch, listed_weights
 from basketry.readers.encode.grouping import Baskets, Grouping, Runs
 from basketry.readers.encode.item_encoder import ItemEncoder
@@ -16,6 +17,7 @@ from basketry.runtime.arrays import Array, joined
 from basketry.runtime.context import guard, pool
 from basketry.runtime.memory_guard import BASKET_BYTES, CELL_BYTES
 
+_AMOUNT_BYTES = 32
 _ID_BYTES = 96  # A basket's id or an item, with its slot and its counts.
 
 
@@ -28,7 +30,7 @@ def assemble(
         pile.add(batch, encoder)
         if own_ids is not None and batch.lines is not None:
             pile.lines.append(batch.lines)
-        guard().check(pile.memory, _ID_BYTES * (len(encoder) + pile.ids))
+        guard().check(pile.memory + pile.attributes.memory, _ID_BYTES * (len(encoder) + pile.ids))
     _, baskets = pool().both(encoder.close, pile.baskets)
     if baskets.ids is not None and not isinstance(reading.weight, str | None):
         raise OptionError("With basket= or where=, weight= must name a column.")
@@ -36,7 +38,10 @@ def assemble(
         ids = own_ids.gather(pl.concat(pile.lines) - 1) if pile.lines else own_ids
         baskets = baskets._replace(ids=ids)
     weights = listed_weights(reading, len(baskets.offsets) - 1, baskets.weights)
-    return encoder.coded(baskets._replace(weights=weights))
+    attributes = pile.attributes.by_basket(
+        len(baskets.offsets) - 1, reading.period, pile.renumbered
+    )
+    return encoder.coded(baskets._replace(weights=weights), attributes)
 
 
 class _Pile:
@@ -45,6 +50,9 @@ class _Pile:
     def __init__(self) -> None:
         self.memory = 0
         self.lines: list[pl.Series] = []
+        self.attributes = Attributes()
+        self.renumbered: Array | None = None
+        self._rows = 0
         self._grouping: Grouping | None = None
         self._items: list[Array] = []
         self._sizes: list[Array] = []
@@ -55,23 +63,33 @@ class _Pile:
         return self._grouping.ids if self._grouping else 0
 
     def add(self, batch: Batch, encoder: ItemEncoder) -> None:
-        self.memory += CELL_BYTES * batch.cells
+        self.memory += (CELL_BYTES + (_AMOUNT_BYTES if batch.amounts else 0)) * batch.cells
         if (keys := batch.keys) is not None:
             grouping = self._grouping = self._grouping or Grouping(keys.name)
             items, runs = pool().both(
                 lambda: encoder.add(batch), lambda: grouping.number(batch, keys)
             )
-            grouping.runs.append(Runs(*runs, items, batch.weights))
+            grouping.runs.append(Runs(*runs, items, batch.weights, batch.amounts))
+            if batch.attributes:
+                numbers, sizes = runs
+                by_row = numbers if len(numbers) == len(keys) else np.repeat(numbers, sizes)
+                self.attributes.add(batch.attributes, by_row)
             return
         items = encoder.add(batch)
         self._items.append(items)
         self._sizes.append(np.ones(len(items), np.int64) if batch.sizes is None else batch.sizes)
-        self._weights += [] if batch.weights is None else [batch.weights]
-        self.memory += BASKET_BYTES * len(self._sizes[-1])
+        if batch.weights is not None:
+            self._weights.append(batch.weights)
+        first, self._rows = self._rows, self._rows + len(self._sizes[-1])
+        if batch.attributes:
+            self.attributes.add(batch.attributes, np.arange(first, self._rows))
+        self.memory += BASKET_BYTES * (self._rows - first)
 
     def baskets(self) -> Baskets:
         grouping, self._grouping = self._grouping, None
         if grouping:
-            return grouping.baskets()
+            baskets = grouping.baskets()
+            self.renumbered = grouping.renumbered
+            return baskets
         offsets = offsets_of(joined(self._sizes, np.int64))
         return Baskets(offsets, joined(self._items, CODE), joined(self._weights, np.int64), None)

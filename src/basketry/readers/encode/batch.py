@@ -8,7 +8,9 @@ import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
+from basketry.model.amounts import Amounts
 from basketry.options.reading import Reading
+from basketry.readers.encode.attributes import RowAttributes
 from basketry.runtime.arrays import Array
 
 MAX_BASKETS = 1 << 53
@@ -34,6 +36,9 @@ class Batch:
     """One for each of `items`."""
     values: pl.Series | None = None
     """A number or null for each of `items`, such as its price."""
+    amounts: Amounts | None = None
+    """One for each order line."""
+    attributes: RowAttributes | None = None
     skip_empty: bool = False
     """Whether a row with no item is no basket, as a blank line is none."""
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.kernels.reading.baskets import count_runs, lay_out, place_runs
+from basketry.model.amounts import Amounts
 from basketry.model.items import clean
 from basketry.model.lists import CODE
 from basketry.model.transactions import UNWEIGHTED
@@ -25,6 +26,8 @@ class Baskets(NamedTuple):
     items: Array
     weights: Array
     ids: pl.Series | None
+    amounts: Amounts | None = None
+    """One for each of `items`."""
 
 
 class Runs(NamedTuple):
@@ -34,6 +37,7 @@ class Runs(NamedTuple):
     sizes: Array
     items: Array
     weights: Array | None
+    amounts: Amounts | None = None
 
 
 def clean_ids(ids: pl.Series) -> pl.Series:
@@ -79,7 +83,7 @@ def gathered(all_runs: list[Runs], baskets: int) -> tuple[Array, Array, int]:
     pool().map_brief("Grouping", count, range(parts))
     offsets = allocate(baskets + 2, np.int64)
     lay_out(cursors, offsets)
-    items = allocate(offsets[-1], CODE)
+    items = allocate(offsets[-1], all_runs[0].items.dtype)
     pool().map_brief("Grouping", place, range(parts))
     return offsets[:-1], items[: offsets[-2]], int(offsets[-1] - offsets[-2])
 
@@ -103,6 +107,8 @@ class Grouping:
     def __init__(self, name: str) -> None:
         self._name, self._numbering = name, Numbering("basket id")
         self.runs: list[Runs] = []
+        self.renumbered: Array | None = None
+        """If cleaning changed the ids, the basket that each earlier number has become."""
 
     @property
     def ids(self) -> int:
@@ -118,7 +124,18 @@ class Grouping:
         ids = self._clean_ids()
         offsets, items, without_id = gathered(self.runs, len(ids))
         notes().count("Dropped", without_id, "line", f"with no {self._name}.")
-        return Baskets(offsets, items, weights_of(self.runs, len(ids), ids), ids)
+        return Baskets(
+            offsets, items, weights_of(self.runs, len(ids), ids), ids, self._amounts(len(ids))
+        )
+
+    def _amounts(self, baskets: int) -> Amounts | None:
+        """They go the same way as the items."""
+        if not (parts := [runs.amounts for runs in self.runs if runs.amounts]):
+            return None
+        decimals = max(part.decimals for part in parts)
+        units = (part.in_units_of(decimals) for part in parts)
+        as_items = [runs._replace(items=own) for runs, own in zip(self.runs, units, strict=True)]
+        return Amounts(gathered(as_items, baskets)[1], decimals)
 
     def _clean_ids(self) -> pl.Series:
         """Ids are cleaned once each, not on every line. That may show two to be the same."""
@@ -132,4 +149,5 @@ class Grouping:
         numbers[~known.to_numpy()] = merged.size
         for runs in self.runs:
             runs.keys[:] = numbers[runs.keys]
+        self.renumbered = numbers
         return merged.values()

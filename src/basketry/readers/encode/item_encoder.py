@@ -7,6 +7,7 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.kernels.reading.baskets import pick
+from basketry.model.amounts import check_total
 from basketry.model.items import ItemTable, clean
 from basketry.model.lists import CODE
 from basketry.model.measurements import Measurements
@@ -67,9 +68,12 @@ class ItemEncoder:
         self.table = ItemTable(keys, self._commonest_labels(len(keys)))
         self._spellings = len(order) - len(keys)
 
-    def coded(self, baskets: Baskets) -> Transactions:
+    def coded(self, baskets: Baskets, attributes: pl.DataFrame | None = None) -> Transactions:
         """This takes over the arrays of baskets of numbers."""
-        (offsets, items, weights, ids), table, codes = baskets, self.table, self._codes
+        (offsets, items, weights, ids, amounts), table, codes = baskets, self.table, self._codes
+        if amounts:
+            copies = np.repeat(weights, np.diff(offsets)) if len(weights) else 1
+            check_total((np.abs(amounts.units).astype(float) * copies).sum(), amounts.decimals)
         spellings, self._spellings = self._spellings, 0
         notes().count(
             "Merged", spellings, "item spelling", "that differed only in spaces or Unicode form."
@@ -79,14 +83,16 @@ class ItemEncoder:
             numbers, values = self._atoms.values().struct.unnest()
             codes, names = codes[numbers.to_numpy()], table.keys.cast(pl.String)
             atoms = {"subject": pl.Series(codes).replace(len(table), None), "number": values}
-            measurements = Measurements.of(names, pl.DataFrame(atoms), offsets, items, weights)
+            measurements = Measurements.of(
+                names, pl.DataFrame(atoms), offsets, items, weights, amounts
+            )
 
         given = len(items)
         if (blanks := codes == len(table)).any():
             given -= int(np.count_nonzero(blanks[items]))
             if self._line_item:
                 notes().count("Dropped", len(items) - given, "line", f"with no {self._line_item}.")
-        data = Transactions.from_codes(table, offsets, items, codes, weights)
+        data = Transactions.from_codes(table, offsets, items, codes, weights, amounts)
         kept = len(data.lists.codes)
         notes().count("Merged", given - kept, "repeat", "of an item within its basket.")
         flags = table.keys.dtype == pl.Int64 and table.keys[:3].to_list() == [0, 1]
@@ -96,7 +102,13 @@ class ItemEncoder:
                 "layout='onehot'."
             )
         returns = notes().negative_quantities
-        data = replace(data, ids=ids, measurements=measurements, negative_quantities=returns)
+        data = replace(
+            data,
+            ids=ids,
+            attributes=attributes,
+            measurements=measurements,
+            negative_quantities=returns,
+        )
         return data.subset(data.lists.sizes() > 0) if self._skip_empty else data
 
     def _count_labels(self, pairs: pl.DataFrame) -> None:

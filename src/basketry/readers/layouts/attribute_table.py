@@ -15,6 +15,7 @@ from basketry.options.reading import Reading
 from basketry.readers.detect.column_types import Column
 from basketry.readers.detect.heuristics import folded
 from basketry.readers.detect.roles import Roles
+from basketry.readers.encode.attributes import Attributes
 from basketry.readers.encode.batch import listed_weights
 from basketry.readers.raw_table import RawTable
 from basketry.readers.rows import rows_of, without_totals
@@ -57,6 +58,7 @@ def attribute_table(source: Source, reading: Reading) -> Transactions:
         Transactions.from_codes(items, offsets, cells.ravel(), codes, weights),
         measurements=measurements,
         ids=pl.concat(rows.ids) if rows.ids else None,
+        attributes=rows.attributes.by_basket(rows.size, reading.period),
     )
 
 
@@ -66,6 +68,7 @@ class _Rows:
     def __init__(self, reading: Reading) -> None:
         self.columns: dict[str, Column] = {}
         self.ids: list[pl.Series] = []
+        self.attributes = Attributes()
         self.size = 0
         self._reading = reading
         self._weights: list[Array] = []
@@ -82,8 +85,10 @@ class _Rows:
         first = [0] if table.is_text else []  # It may say "Total".
         trim = without_totals if table.is_text else lambda cells: cells
         for rows in rows_of(table, roles, reading, [*first, *columns], trim=trim):
+            if rows.attributes:
+                self.attributes.add(rows.attributes, self.size + np.arange(rows.cells.height))
             self.size += rows.cells.height
-            guard().check(self.size * len(columns) * _CELL_BYTES)
+            guard().check(self.size * len(columns) * _CELL_BYTES + self.attributes.memory)
             pool().map_brief(
                 "Loading",
                 lambda pair: pair[0].add(pair[1]),

@@ -11,8 +11,10 @@ from basketry.errors import DataError, OptionError
 from basketry.model.items import clean
 from basketry.options.reading import Reading
 from basketry.readers.detect.roles import Roles
+from basketry.readers.encode.attributes import Attributes, RowAttributes
 from basketry.readers.encode.batch import as_items
 from basketry.readers.encode.grouping import clean_ids
+from basketry.readers.encode.numbering import Numbering
 from basketry.readers.formats.frames import as_text, polars_table
 from basketry.readers.formats.text_files import STDIN, text_blocks
 from basketry.readers.formats.weblog import is_weblog
@@ -27,7 +29,23 @@ _EVENT_BYTES, _LETTER_BYTES = 200, 3
 """About the most that an event, and each letter of its cells, take on the way to baskets."""
 
 
-def event_records(source: Source, reading: Reading) -> pl.DataFrame:
+class Series:
+    """The `customer` and `group` of each `per`."""
+
+    def __init__(self) -> None:
+        self._numbering, self._attributes = Numbering("per"), Attributes()
+
+    def add(self, per: pl.Series, rows: RowAttributes) -> None:
+        known = per.is_not_null()
+        numbers = self._numbering.number(per.filter(known))
+        self._attributes.add(rows._replace(cells=rows.cells.filter(known)), numbers)
+
+    def attributes_of(self, per: pl.Series) -> pl.DataFrame | None:
+        found = self._attributes.by_basket(self._numbering.size, None)
+        return None if found is None else found[self._numbering.number(per)]
+
+
+def event_log(source: Source, reading: Reading, series: Series) -> pl.DataFrame:
     """Each event's `per`, `time` in microseconds and `item`, and if asked `label` and `value`."""
     if source.paths and _is_log(source.paths[0], reading):
         tables = iter([polars_table("the log", cleaned_requests(source, reading))])
@@ -41,7 +59,7 @@ def event_records(source: Source, reading: Reading) -> pl.DataFrame:
         raise OptionError("layout='events' needs two columns: time= and item=.")
     else:
         tables = source.tables(reading, "layout='events'")
-    records = pl.concat(_records(tables, reading), how="vertical_relaxed")
+    records = pl.concat(_records(tables, reading, series), how="vertical_relaxed")
     needed = {"time": reading.time, "item": reading.item, "per": " or ".join(reading.per)}
     for column, name in needed.items():
         if name:
@@ -60,11 +78,13 @@ def _is_log(path: Path, reading: Reading) -> bool:
         return False
 
 
-def _records(tables: Iterator[RawTable], reading: Reading) -> Iterator[pl.DataFrame]:
+def _records(
+    tables: Iterator[RawTable], reading: Reading, series: Series
+) -> Iterator[pl.DataFrame]:
     held, event_bytes = 0, _EVENT_BYTES * (1 if reading.value is None else 2)
     for table in tables:
         time, frames = table.find(reading.time, "time"), []
-        for frame in _frames(table, time, reading):
+        for frame in _frames(table, time, reading, series):
             held += event_bytes * len(frame) + _LETTER_BYTES * _letters(frame)
             guard().check(held)
             # Copies, which let go of the block of text that they came from.
@@ -81,18 +101,21 @@ def _letters(frame: pl.DataFrame) -> int:
     return int(frame.select(pl.col(pl.String)).estimated_size())
 
 
-def _frames(table: RawTable, time: int, reading: Reading) -> Iterator[pl.DataFrame]:
+def _frames(table: RawTable, time: int, reading: Reading, series: Series) -> Iterator[pl.DataFrame]:
     roles = Roles.named_in(table, reading)
     for rows in rows_of(table, roles, reading):
         items = rows.cells[str(roles.item)]
         if items.dtype == pl.Object:
             items = as_text(items)
         items = as_items(items, f"Column {reading.item!r}")
+        per = None if rows.keys is None else clean_ids(rows.keys)
+        if rows.attributes and per is not None:
+            series.add(per, rows.attributes)
         optional = {"label": rows.labels, "value": rows.values}
         yield rows.cells.select(
             LINE,
             str(time),
             item=clean(items.cast(pl.String)),
-            per=None if rows.keys is None else clean_ids(rows.keys),
+            per=per,
             **{name: column for name, column in optional.items() if column is not None},
         )

@@ -13,11 +13,12 @@ from basketry.model.timeline import Timeline
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.model.windowing import windowed_baskets
 from basketry.options.durations import spelled
-from basketry.options.reading import Reading
+from basketry.options.reading import Period, Reading
 from basketry.readers.encode.assemble import assemble
+from basketry.readers.encode.attributes import in_order, periods
 from basketry.readers.encode.batch import Batch, check_total
 from basketry.readers.encode.numbering import Numbering
-from basketry.readers.layouts.event_log import event_records
+from basketry.readers.layouts.event_log import Series, event_log
 from basketry.readers.layouts.event_silences import stretches_of
 from basketry.readers.sources import Source
 from basketry.readers.transforms.steps import transformed
@@ -35,7 +36,8 @@ def event_windows(source: Source, reading: Reading) -> Transactions:
             "and horizon='5m'."
         )
     spans = Windows(reading.window, reading.horizon, reading.step)
-    log, hosts = _by_host(event_records(source, reading))
+    series = Series()
+    log, hosts = _by_host(event_log(source, reading, series))
     events = Moments(*(log[name].to_numpy(writable=True) for name in ("per", "time")))
     moments, weights, trials = _moments(events, spans)
     edges = np.empty((3, len(trials)), np.int64)
@@ -51,7 +53,18 @@ def event_windows(source: Source, reading: Reading) -> Transactions:
     return replace(
         data.without_unused(),
         ids=pl.DataFrame(ids if hosts.count() else ids[1:]).to_struct(),
+        attributes=_attributes(series.attributes_of(hosts), moments, reading.period),
     )
+
+
+def _attributes(
+    by_host: pl.DataFrame | None, moments: Moments, period: Period | None
+) -> pl.DataFrame | None:
+    if by_host is None and period is None:
+        return None
+    times = pl.Series("time", moments.times).cast(pl.Datetime("us"))
+    columns = [*(() if by_host is None else by_host[moments.hosts]), times]
+    return in_order([*columns, periods(times, period)] if period else columns)
 
 
 def _by_host(log: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:

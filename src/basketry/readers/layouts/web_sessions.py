@@ -11,6 +11,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.feedback import plural
 from basketry.options.reading import Reading
+from basketry.readers.encode.attributes import AttributeSource, RowAttributes
 from basketry.readers.encode.batch import Batch
 from basketry.readers.formats.weblog import Log, read_log
 from basketry.readers.sources import Source
@@ -41,7 +42,10 @@ _ESCAPED = "%2F|%3[ABDF]|%26|%40"  # Separators, as they stand in a query's valu
 
 def session_batches(source: Source, reading: Reading) -> Iterator[Batch]:
     requests = cleaned_requests(source, reading)
-    yield Batch(requests["page"], keys=requests["session"])
+    times = requests.select(pl.col("time").dt.replace_time_zone(None))
+    in_utc = AttributeSource(lambda rows: rows.with_columns(clock="time"), place=str)
+    attributes = RowAttributes(times, in_utc) if reading.period else None
+    yield Batch(requests["page"], keys=requests["session"], attributes=attributes)
 
 
 def cleaned_requests(source: Source, reading: Reading) -> pl.DataFrame:

@@ -29,17 +29,18 @@ _TIME = (
 _TIME_FORMATS = "%H:%M:%S%.f", "%H:%M", "%I:%M:%S%p", "%I:%M%p"
 
 
-def _number(decimal: str) -> Spelling:
+def plain_numbers(decimal: str, text: pl.Series) -> pl.Series:
+    """As Python would write them, or null for what is no number with this decimal mark."""
     point, thousands = (r"\.", ",") if decimal == "." else (",", r"\.")
     pattern = rf"^[+-]?([1-9]\d{{0,2}}({thousands}\d{{3}})+|\d*)({point}\d*)?([eE][+-]?\d+)?$"
+    text = text.str.replace_all(r"[\s'’\p{Sc}]", "").str.replace("−", "-")
+    text = text.str.replace(r"^\((.*)\)$|^(.*)-$", "-${1}${2}")  # As accountants write it.
+    plain = text.str.replace_all(thousands, "").str.replace(",", ".")
+    return plain.set(~text.str.contains(pattern), None)
 
-    def read(text: pl.Series) -> pl.Series:
-        text = text.str.replace_all(r"[\s'’$€£¥]", "").str.replace("−", "-")
-        text = text.str.replace(r"^\((.*)\)$|^(.*)-$", "-${1}${2}")  # As accountants write it.
-        plain = text.str.replace_all(thousands, "").str.replace(",", ".")
-        return plain.cast(pl.Float64, strict=False).set(~text.str.contains(pattern), None)
 
-    return read
+def _number(decimal: str) -> Spelling:
+    return lambda text: plain_numbers(decimal, text).cast(pl.Float64, strict=False)
 
 
 def _time(text: pl.Series) -> pl.Series:
@@ -121,18 +122,18 @@ class Values:
         }
         best = min(readings.values(), key=pl.Series.null_count)
         if best.null_count():
-            raise self._fault(
+            raise self.fault(
                 frame, distinct.filter(best.is_null())[0], f"is not {self.NOUN}.{self.HINT}"
             )
         self._spellings = {n: s for n, s in self._spellings.items() if not readings[n].null_count()}
         for name in self._spellings:
             if len(unclear := distinct.filter(readings[name] != best)):
-                raise self._fault(
+                raise self.fault(
                     frame, unclear[0], f"can be read two ways. Pass {' or '.join(self._spellings)}."
                 )
         return cells.replace_strict(distinct, best, default=None, return_dtype=best.dtype)
 
-    def _fault(self, frame: pl.DataFrame, cell: str, fault: str) -> DataError:
+    def fault(self, frame: pl.DataFrame, cell: str, fault: str) -> DataError:
         row = frame[str(self._column)].index_of(cell) or 0
         return DataError(f"{self._table.place(frame, row, self._column)}: {cell!r} {fault}")
 

@@ -12,6 +12,7 @@ from basketry.model.items import clean
 from basketry.options.reading import Reading
 from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import RawTable
+from basketry.readers.values.money import Money
 from basketry.readers.values.spellings import (
     LONG,
     Dates,
@@ -39,14 +40,21 @@ _NOT_ONE_LINE = (
 class Expression:
     """A line's value depends on that line alone, and so not on how the lines come in batches.
 
-    `option` is its name in messages. The columns in `ids` are not read as numbers or flags.
+    `option` is its name in messages. The columns in `ids` are not read as numbers or flags. If it
+    is `exact`, numbers are decimals and not floats.
     """
 
     def __init__(
-        self, option: str, sql: str, table: RawTable, reading: Reading, ids: Collection[int | None]
+        self,
+        option: str,
+        sql: str,
+        table: RawTable,
+        reading: Reading,
+        ids: Collection[int | None],
+        exact: bool = False,
     ) -> None:
         self._option, self._sql, self._table, self._reading = option, sql, table, reading
-        self._ids = ids
+        self._ids, self._numbers = ids, Money if exact else Numbers
         try:
             self._nodes = parse(sql)
         except SqlError as error:
@@ -126,8 +134,9 @@ class Expression:
 
     def _ways(self, frame: pl.DataFrame, name: str) -> list[Values | None]:
         at = self._columns[name]
-        if frame[str(at)].dtype != pl.String:
-            return [None]
+        if (kind := frame[str(at)].dtype) != pl.String:
+            is_money = kind.is_float() and self._numbers is Money
+            return [Money(self._table, at, self._reading) if is_money else None]
         # Compared with quoted text for equality, a column is that text, whatever it looks like.
         equals_text = re.search(
             rf"""(?<!\w)({re.escape(name)}|{re.escape(quoted(name))}) """
@@ -135,7 +144,11 @@ class Expression:
             text_of(self._nodes),
             re.I,
         )
-        kinds = [Dates, Times] if at in self._ids or equals_text else [Numbers, Flags, Dates, Times]
+        kinds = (
+            [Dates, Times]
+            if at in self._ids or equals_text
+            else [self._numbers, Flags, Dates, Times]
+        )
         ways: list[Values | None] = [kind(self._table, at, self._reading) for kind in kinds]
         ways = [way for way in ways if way and way.mostly_fit(frame)]
         # As text, numbers and dates would silently be in the wrong order.

@@ -28,6 +28,15 @@ def timestamps(frame: pl.DataFrame, table: RawTable, at: int, reading: Reading) 
     return times.cast(pl.Int64)
 
 
+def on_local_clock(cells: pl.Series) -> pl.Series:
+    """The times without their zone or offset. Those that have none are handed back."""
+    if getattr(cells.dtype, "time_zone", None):
+        return cells.dt.replace_time_zone(None)
+    if cells.dtype == pl.String and cells.head(_SAMPLE).str.contains(_OFFSET).any():
+        return cells.str.replace(r"[+-][0-9]{2}(:?[0-9]{2})?\s*$", "+00:00")
+    return cells
+
+
 def _microseconds(frame: pl.DataFrame, table: RawTable, at: int, reading: Reading) -> pl.Series:
     cells = frame[str(at)]
     if cells.dtype in (pl.Date, pl.Datetime):
