@@ -1,8 +1,15 @@
 """The mistakes that a user can make, and can mend."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any
+
 
 class BasketryError(Exception):
     """The base of every error that Basketry raises on purpose."""
+
+    advice: Mapping[str, Any] = MappingProxyType({})
+    """Options that would settle it, where those are known."""
 
 
 class OptionError(BasketryError, ValueError):

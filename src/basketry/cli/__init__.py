@@ -3,16 +3,20 @@
 import io
 import logging
 import os
+import shlex
 import shutil
 import sys
 import textwrap
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from basketry.cli import recommending  # noqa: F401 - it adds its commands to the app
 from basketry.cli.commands import app
 from basketry.cli.options import with_dashes
 from basketry.errors import BasketryError, OutputError
 from basketry.feedback import printable
+from basketry.options.spelling import as_flags, flag
 
 
 class _Dashes(logging.Formatter):
@@ -55,6 +59,14 @@ def _run() -> int:
     return 0
 
 
+def _offer_command(advice: Mapping[str, Any]) -> None:
+    """This command again with the advice, unless that would give an option a second value."""
+    given = {word.partition("=")[0] for word in sys.argv}
+    if advice and given.isdisjoint(map(flag, advice)):
+        command = f"basketry {shlex.join(sys.argv[1:])} {as_flags(advice)}"
+        print(f"Try: {printable(command)}", file=sys.stderr)
+
+
 def main() -> None:
     _prepare_streams()
     notices = logging.StreamHandler()
@@ -70,5 +82,6 @@ def main() -> None:
     except (BasketryError, MemoryError, OSError) as error:
         message = printable(with_dashes(str(error) or "out of memory."))
         print(_wrapped(f"Error: {message}"), file=sys.stderr)
+        _offer_command(getattr(error, "advice", {}))
     # An ordinary exit would take a tenth of a second, and after Ctrl-C wait for the compiler.
     os._exit(status)

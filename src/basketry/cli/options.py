@@ -70,12 +70,14 @@ def taking(*groups: type | str, **own_help: str) -> Callable[[Command], Command]
     """
     names = {n for g in groups for n in ([g] if isinstance(g, str) else g.__annotations__)}
     flags = [n for n in OPTIONS if n in names and OPTIONS[n].value.parsed_as]
+    switches = [name for name in flags if OPTIONS[name].value.can_be_off]
     _FLAGS.update(flags)
 
     def declare(command: Command) -> Command:
         @functools.wraps(command)
         def run(**given: Any) -> None:
             given = {name: value for name, value in given.items() if value is not None}
+            given |= {name: False for name in switches if given.pop(f"no_{name}", False)}
             resources = Resources.of(given)
             if resources.threads:  # Polars reads this once, as it is imported.
                 os.environ["POLARS_MAX_THREADS"] = str(resources.threads)
@@ -86,6 +88,7 @@ def taking(*groups: type | str, **own_help: str) -> Callable[[Command], Command]
 
         *own, _ = inspect.signature(command).parameters.values()
         added = [_parameter(name, own_help.get(name)) for name in flags]
+        added += map(_switch, switches)
         vars(run)["__signature__"] = inspect.Signature([*own, *added])
         return run
 
@@ -111,6 +114,16 @@ def _parameter(name: str, own_help: str | None) -> inspect.Parameter:
     )
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, shown]
+    )
+
+
+def _switch(name: str) -> inspect.Parameter:
+    off = f"no_{name}"
+    shown = typer.Option(
+        flag(off), help=f"Turn {flag(name)} off.", rich_help_panel=OPTIONS[name].topic
+    )
+    return inspect.Parameter(
+        off, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Annotated[bool, shown]
     )
 
 

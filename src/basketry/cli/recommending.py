@@ -20,7 +20,7 @@ _SCREEN_ROWS = 50
 _REPEAT = "Repeat --cart for each item, as in --cart tea --cart jam."
 _SHAPE = "layout", "basket", "item"
 _ONLY_FOR_LEARNING = {
-    *("label", "weight", "where", "exclude", "max_basket_size", "sheet"),
+    *("label", "weight", "where", "exclude", "max_basket_size", "sheet", "quantity"),
     *("customer", "time", "group", "period", "amount"),
 }
 

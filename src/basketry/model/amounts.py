@@ -31,8 +31,9 @@ class Amounts:
 
     def in_units_of(self, decimals: int) -> Array:
         factor: int = 10 ** (decimals - self.decimals)
-        check_total(np.abs(self.units).sum(dtype=float) * factor, decimals)
-        return self.units * factor
+        units = self.units.astype(np.int64, copy=False)
+        check_total(np.abs(units).sum(dtype=float) * factor, decimals)
+        return units * factor
 
     def decimal(self, units: SupportsInt) -> Decimal:
         return Decimal(int(units)).scaleb(-self.decimals)

@@ -22,6 +22,8 @@ Item = str | int
 LATER = "then "
 """Starts the key of an event that comes after those of the antecedent."""
 
+_UNCLEAN = r"^$|^ | $|  |[^ -~]"
+
 TRAITS: dict[str, Any] = {
     "subject": pl.String,  # The column that it is a value of, or the item that it is a range of.
     "low": pl.Float64,  # The bounds of an interval, inclusive.
@@ -31,13 +33,23 @@ TRAITS: dict[str, Any] = {
 
 
 def clean(text: pl.Series) -> pl.Series:
-    """Trim and normalise text. What is left empty becomes null. Clean text is not copied."""
-    trimmed, sizes = text.str.strip_chars(), text.str.len_bytes().to_numpy()
-    if sizes.all() and np.array_equal(sizes, trimmed.str.len_chars().to_numpy()):
+    """Trim and normalise text, with one plain space for any run of spaces of any kind.
+
+    What is left empty becomes null. Clean text is not copied.
+    """
+    if not text.str.contains(_UNCLEAN).any() and not text.null_count():
         return text
-    if not (trimmed.str.len_bytes() == trimmed.str.len_chars()).all():  # Normalising is slow.
-        trimmed = trimmed.str.normalize("NFC")
-    return trimmed.set(trimmed == "", None)
+    if (text.str.len_bytes() != text.str.len_chars()).any():  # Normalising is slow.
+        text = text.str.normalize("NFC").str.replace_all(r"[\u200b\u2060\ufeff]", "")
+    text = text.str.strip_chars().str.replace_all(r"[\p{Zs}\t]{2,}|[\p{Zs}\t--\x20]", " ")
+    return text.set((text == "").fill_null(False), None)
+
+
+def without_point_zero(text: pl.Series) -> pl.Series:
+    """101.0 as 101. pandas writes the first for a column of integers that has gaps."""
+    if not text.str.ends_with(".0").any():
+        return text
+    return text.str.replace(r"^(-?\d+)\.0$", "${1}")
 
 
 class Windows(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 from basketry.errors import OptionError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Value:
     """A kind of value that options take."""
 
@@ -17,6 +17,8 @@ class Value:
     """What stands for it in the command's help."""
     parsed_as: Any = str
     """The type that the command gives it. None if only Python can give one."""
+    can_be_off: bool = False
+    """Whether it may be False, which the command spells as `--no-name`."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from basketry.options.declaration import OPTIONS, Settings, Value, option
 from basketry.options.durations import DURATION, DURATION_WITH_UNIT
 from basketry.options.values import (
     COLUMN,
+    COLUMN_OR_OFF,
     COUNT,
     EXPRESSION,
     FLAG,
@@ -44,8 +45,8 @@ def _separator(name: str, value: Any) -> str:
     mark = (
         {"tab": "\t", "\\t": "\t", "space": " "}.get(value, value) if isinstance(value, str) else ""
     )
-    if len(mark) != 1 or not mark.isascii() or mark in '"\r\n':
-        raise OptionError(f"{name} must be one ASCII character, 'tab' or 'space', not {value!r}.")
+    if len(mark) != 1 or mark in '"\r\n':
+        raise OptionError(f"{name} must be one character, 'tab' or 'space', not {value!r}.")
     return mark
 
 
@@ -110,11 +111,18 @@ class Reading(Settings):
         layouts=_ROWS,
         formats=_UNLOADED,
     )
+    quantity: str | bool | None = _of_cells(
+        COLUMN_OR_OFF,
+        "The column of quantities, which is found by its name if it can be. An item is in a basket "
+        "if its quantities there add up to more than 0. Turned off, returns count as purchases.",
+        layouts=["long"],
+    )
     columns: Sequence[str] = _of_cells(
         several(COLUMN),
-        "Which columns hold items, where several do. The default is all the others.",
+        "Which columns hold items, where several do. The default is all the others. Beside order "
+        'lines, each adds an item such as "day=Mon".',
         (),
-        layouts=["baskets", "onehot", "table"],
+        layouts=_ROWS,
     )
     item_separator: str | None = _of_cells(
         Value(_item_separator, "TEXT"),
@@ -126,6 +134,11 @@ class Reading(Settings):
     )
     where: str | None = _of_columns(
         text("SQL"), 'A SQL condition that lines must meet, such as "Quantity > 0".'
+    )
+    fill_down: Sequence[str] = _of_cells(
+        several(COLUMN),
+        "Columns that are filled only on a basket's first line. A blank takes the value above it.",
+        (),
     )
     exclude: Sequence[str | int] = option(
         several(Value(placeholder="ITEM")), "Items to leave out.", ()
@@ -260,7 +273,7 @@ class Reading(Settings):
 
     def check_layout(self, layout: Layout | None) -> None:
         """Refuse an option that does not apply to the layout. None is one yet to be worked out."""
-        for name in self.given():
+        for name in self._in_force():
             if (layouts := OPTIONS[name].layouts) is None:
                 continue
             if set(layouts).isdisjoint(BASKET_LAYOUTS) and layout not in layouts:
@@ -270,7 +283,7 @@ class Reading(Settings):
 
     def check_format(self, format: Format, described: str) -> None:
         """Refuse an option that does not apply to the source."""
-        for name in self.given():
+        for name in self._in_force():
             if format not in (OPTIONS[name].formats or [format]):
                 self.refuse(described, name)
 
@@ -285,10 +298,11 @@ class Reading(Settings):
     @property
     def single_columns(self) -> dict[str, str]:
         """The options that name one column, with its name."""
-        named = {name: v for name, v in self.given().items() if OPTIONS[name].value is COLUMN}
-        return {
-            n: column for n, column in named.items() if n != "weight" or isinstance(column, str)
-        }
+        named = self.given().items()
+        columns = {n: v for n, v in named if OPTIONS[n].value in (COLUMN, COLUMN_OR_OFF)}
+        if not isinstance(self.weight, str):  # It may be a list.
+            columns.pop("weight", None)
+        return {name: column for name, column in columns.items() if column is not False}
 
     @property
     def named_columns(self) -> list[str]:
@@ -300,6 +314,10 @@ class Reading(Settings):
     def header_names(self) -> list[str]:
         """Names that the header must have."""
         return [] if self.header is False else self.named_columns
+
+    def _in_force(self) -> list[str]:
+        """`quantity=False` asks for nothing, and so goes with any source."""
+        return [name for name in self.given() if name != "quantity" or self.quantity is not False]
 
     def _refuse_without(self, needed: str, *names: str) -> None:
         if unfit := sorted(self.given().keys() & names):
@@ -314,7 +332,9 @@ class LoadOptions(TypedDict, total=False):
     item: str | None
     label: str | None
     weight: str | Iterable[int] | None
+    quantity: str | Literal[False] | None
     columns: Sequence[str] | None
+    fill_down: str | Sequence[str] | None
     item_separator: str | None
     item_names: Iterable[str] | Iterable[int] | None
     where: str | None

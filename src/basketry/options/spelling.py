@@ -1,11 +1,13 @@
 """Spells the options that a message or a help text names as the command takes them."""
 
+import ast
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 _QUOTED = r"""'[^']*'|"[^"]*\""""
-_VALUE = rf"{_QUOTED}|\w+(?:\.\d+)?(?:e-\d+)?|"
+_VALUE = rf"{_QUOTED}|\[(?:(?:{_QUOTED})(?:, )?)+\]|\w+(?:\.\d+)?(?:e-\d+)?|"
 
 
 def flag(name: str) -> str:
@@ -22,8 +24,19 @@ def _respelled(mention: re.Match[str]) -> str:
     name, value = mention.groups()
     if not name or (value is None and "_" not in name):  # Users' own text, or a plain word.
         return mention[0]
-    if value in ("True", "False"):
-        return flag(name if value == "True" else f"no_{name}")
-    if value and value[0] == "'":
-        value = shlex.quote(value[1:-1].replace("\\t", "\t"))
-    return f"{flag(name)} {value or ''}".rstrip()
+    try:
+        return as_flags({name: ast.literal_eval(value or "")})
+    except (SyntaxError, ValueError):  # No value, or a bare word.
+        return f"{flag(name)} {value or ''}".rstrip()
+
+
+def as_flags(options: Mapping[str, Any]) -> str:
+    """As a shell takes them."""
+    words = []
+    for name, value in options.items():
+        if isinstance(value, bool):
+            words.append(flag(name if value else f"no_{name}"))
+        else:
+            values = value if isinstance(value, list) else [value]
+            words += [word for each in values for word in (flag(name), shlex.quote(str(each)))]
+    return " ".join(words)

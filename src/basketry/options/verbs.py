@@ -4,7 +4,7 @@ Any of them may be None, which stands for one that is not given.
 """
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from basketry.options.methods import Algorithm, Correction, Strategy
 from basketry.options.reading import LoadOptions
@@ -99,6 +99,7 @@ class SparkItemsetOptions(_SetChoice, total=False):
     item: str | None
     basket: str | Sequence[str] | None
     weight: str | None
+    quantity: str | Literal[False] | None
     item_separator: str | None
     exclude: Items | None
     max_basket_size: int | None

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from basketry.errors import DataError, OptionError
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
-from basketry.options.reading import Layout, Reading
+from basketry.options.reading import BASKET_LAYOUTS, Layout, Reading
 from basketry.readers.detect.layouts import choose_roles
+from basketry.readers.detect.plausibility import Evidence, note_doubtful_items
 from basketry.readers.detect.roles import Roles
 from basketry.readers.encode.assemble import assemble
 from basketry.readers.encode.attributes import note_gaps
@@ -28,7 +29,6 @@ from basketry.readers.layouts.order_lines import order_lines
 from basketry.readers.layouts.web_sessions import session_batches
 from basketry.readers.raw_table import RawTable
 from basketry.readers.sources import Source, maps_ids_to_baskets
-from basketry.readers.transforms.exclude import note_placeholders
 from basketry.readers.transforms.steps import transformed
 from basketry.runtime.context import loading, notes, pool
 from basketry.runtime.memory import LEAST_BUDGET
@@ -70,8 +70,12 @@ def transactions(
         data = _as_read(source, reading)
         if data.timeline is None or data is source.data:  # Events are transformed before windows.
             data = transformed(data, reading)
-        if not isinstance(source.data, Transactions) and reading.layout != "text":
-            note_placeholders(data.table)
+        if not isinstance(source.data, Transactions) and reading.layout in (
+            None,
+            *BASKET_LAYOUTS,
+            "events",
+        ):
+            note_doubtful_items(data)
         if data.attributes is not None and not isinstance(source.data, Transactions):
             note_gaps(data.attributes)
         added = list(notes())
@@ -96,7 +100,14 @@ def _as_read(source: Source, reading: Reading) -> Transactions:
         return source.data
     if whole := LAYOUTS[reading.layout].whole:
         return whole(source, reading)
-    return assemble(batches(source, reading), reading, own_ids(source.data, reading))
+    if LAYOUTS[reading.layout].batches:
+        return assemble(batches(source, reading), reading)
+    evidence = Evidence(reading, bool(source.paths))
+    data = assemble(
+        evidence.watching(batches(source, reading)), reading, own_ids(source.data, reading)
+    )
+    evidence.check(data)
+    return data
 
 
 def _from_files(source: Source, reading: Reading) -> Iterator[Batch]:
@@ -129,4 +140,4 @@ def _from_objects(data: Any, reading: Reading) -> Iterable[Batch]:
     reading.check_format("lists", "lists of items, which unlike a frame or a file have no columns")
     if not isinstance(data, Iterable) or isinstance(data, bytes):
         raise DataError(f"Cannot read baskets from a {type(data).__name__}.")
-    return read_objects(data)
+    return (replace(batch, as_written=True) for batch in read_objects(data))

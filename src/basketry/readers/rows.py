@@ -12,12 +12,15 @@ from basketry.model.transactions import ID_JOINER
 from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.roles import Roles
+from basketry.readers.detect.row_checks import RowChecks
+from basketry.readers.detect.witnesses import Guess
 from basketry.readers.encode.attributes import AttributeSource, RowAttributes
 from basketry.readers.encode.batch import Batch, as_items, as_weights
 from basketry.readers.encode.grouping import clean_ids
 from basketry.readers.formats.files import blaming
 from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import LINE, RawTable
+from basketry.readers.values.fill_down import FillDown
 from basketry.readers.values.spellings import Numbers
 from basketry.readers.values.sql_expression import Expression
 from basketry.readers.values.timestamps import on_local_clock, timestamps
@@ -34,6 +37,7 @@ class Rows(NamedTuple):
     labels: pl.Series | None
     values: pl.Series | None
     attributes: RowAttributes | None
+    guess: Guess | None
 
     def holding(self, items: Batch) -> Batch:
         """The items that a layout found in these rows, with all else that is known of them."""
@@ -48,7 +52,7 @@ def rows_of(
     columns: Iterable[int] = (),
     *,
     rest: bool = False,
-    trim: Callable[[pl.DataFrame], pl.DataFrame] = lambda cells: cells,
+    trim: Callable[[pl.DataFrame], pl.DataFrame] | None = None,
 ) -> Iterator[Rows]:
     """The rows that meet `where=`, a batch at a time.
 
@@ -61,8 +65,12 @@ def rows_of(
     values = None if roles.value is None else Numbers(table, roles.value, reading)
     attributes = _AttributeReader(table, roles, reading)
     needed = [*roles.taken, *columns, *(where.columns if where else ()), *attributes.columns]
+    fill_down, guesses = FillDown(table, roles, reading), RowChecks(table, roles, where, reading)
+    needed += [*fill_down.columns, *guesses.columns]
     with blaming(table.source):
-        for cells in map(trim, table.read(list(dict.fromkeys(needed)), rest)):
+        for cells in table.read(list(dict.fromkeys(needed)), rest):
+            cells = fill_down(trim(cells) if trim else cells)
+            guesses.check(cells)
             cells = where.filter(cells) if where else cells
             yield Rows(
                 cells,
@@ -73,7 +81,9 @@ def rows_of(
                 labels=None if roles.label is None else as_text(cells[str(roles.label)]),
                 values=values.floats(cells) if values else None,
                 attributes=attributes.read(cells),
+                guess=guesses.about(cells),
             )
+    guesses.close()
 
 
 class _AttributeReader:

@@ -1,15 +1,19 @@
 """What loading chose, dropped or merged."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import SupportsInt
 
 from basketry.feedback import plural
 
+NEGATIVE_QUANTITIES, NO_ID_LINES, NOT_BOUGHT = "negative quantities", "no id", "not bought"
+
 
 class Notes:
     def __init__(self) -> None:
         self._counts: dict[tuple[str, str, str], int] = {}
-        self.negative_quantities = 0
+        self.tally = Counter[str]()
+        """Numbers that later steps need, by the names above."""
 
     def say(self, sentence: str) -> None:
         self._counts[sentence, "", ""] = 1

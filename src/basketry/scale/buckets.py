@@ -10,13 +10,23 @@ import numpy as np
 
 from basketry.kernels.reading.baskets import count_runs, place_runs
 from basketry.mining.subsets import numbered
+from basketry.model.amounts import Amounts
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import UNWEIGHTED
 from basketry.readers.encode.batch import Batch
-from basketry.readers.encode.grouping import Baskets, Runs, clean_ids, gathered, runs_of, weights_of
+from basketry.readers.encode.grouping import (
+    Baskets,
+    Runs,
+    clean_ids,
+    gathered,
+    numbers_of,
+    runs_of,
+    weights_of,
+)
 from basketry.readers.encode.numbering import Numbering, fingerprints
 from basketry.runtime.arrays import Array, allocate
 from basketry.runtime.context import notes
+from basketry.runtime.notes import NO_ID_LINES
 from basketry.scale.scratch import Scratch, Stored
 
 BUCKETS = 1 << 10
@@ -30,6 +40,8 @@ class _Dealt(NamedTuple):
     items: Stored
     run_starts: Array
     item_starts: Array
+    quantities: Stored | None
+    decimals: int
 
 
 class Buckets:
@@ -38,6 +50,7 @@ class Buckets:
         self._batches: list[_Dealt] = []
         self._dice = np.random.default_rng(0)
         self._kinds = Numbering("basket id")  # It refuses a mix of text and integers.
+        self._has_returns = False
         self._memory = np.zeros(BUCKETS, np.int64)
 
     def add(self, batch: Batch, items: Array) -> None:
@@ -58,13 +71,32 @@ class Buckets:
         cells = np.zeros(BUCKETS + 1, np.int64)
         count_runs(buckets, sizes, cells)
         if batch.keys is not None:
+            notes().tally[NO_ID_LINES] += int(cells[-1])
             notes().count("Dropped", cells[-1], "line", f"with no {batch.keys.name}.")
         runs, order = np.bincount(buckets, minlength=BUCKETS + 1), buckets.argsort(kind="stable")
-        dealt = allocate(len(items), CODE)
-        place_runs(buckets, sizes, items, offsets_of(cells), dealt)
+
+        def dealt(values: Array) -> Array:
+            placed = allocate(len(values), values.dtype)
+            place_runs(buckets, sizes, values, offsets_of(cells), placed)
+            return placed
+
+        quantities, decimals = None, 0
+        if given := batch.quantities:
+            units, decimals = dealt(given.units.astype(np.int64)), given.decimals
+            quantities = self._scratch.put(units.astype(given.units.dtype))
+            self._has_returns |= bool(units.min(initial=1) <= 0)
         by_run = {n: self._scratch.put(c[order]) for n, c in (columns | {"sizes": sizes}).items()}
-        starts = (offsets_of(counts).astype(np.uint32) for counts in (runs, cells))
-        self._batches.append(_Dealt(by_run, self._scratch.put(dealt), *starts))
+        run_starts, item_starts = (offsets_of(counts).astype(np.uint32) for counts in (runs, cells))
+        self._batches.append(
+            _Dealt(
+                by_run,
+                self._scratch.put(dealt(items)),
+                run_starts,
+                item_starts,
+                quantities,
+                decimals,
+            )
+        )
         self._memory += (_RUN_BYTES * runs + _CELL_BYTES * cells)[:-1]
 
     def baskets(self, memory: int, fewest: int) -> Iterator[Baskets]:
@@ -88,6 +120,24 @@ class Buckets:
                 offsets_of(sizes), items, UNWEIGHTED if weights is None else weights, None
             )
         keys, firsts = numbered(np.stack([columns["hashes"], columns["checks"]]))
-        runs = [Runs(keys, sizes, items, weights)]
+        runs = [Runs(keys, sizes, items, weights, quantities=self._quantities(first, last))]
         offsets, items, _ = gathered(runs, len(firsts))
-        return Baskets(offsets, items, weights_of(runs, len(firsts), None), None)
+        return Baskets(
+            offsets,
+            items,
+            weights_of(runs, len(firsts), None),
+            None,
+            *numbers_of(runs, len(firsts)),
+        )
+
+    def _quantities(self, first: int, last: int) -> Amounts | None:
+        if not self._has_returns:
+            return None
+        decimals, parts = max(batch.decimals for batch in self._batches), []
+        for batch in self._batches:
+            start, end = batch.item_starts[[first, last]]
+            units = np.ones(end - start, np.int8)
+            if batch.quantities is not None:
+                units = self._scratch.get([batch.quantities.between(start, end)])
+            parts.append(Amounts(units, batch.decimals).in_units_of(decimals))
+        return Amounts(np.concatenate(parts), decimals)

@@ -15,11 +15,12 @@ from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.options.reading import Reading
+from basketry.readers.detect.plausibility import Evidence, note_doubtful_items
 from basketry.readers.encode.batch import check_total
 from basketry.readers.encode.item_encoder import ItemEncoder
 from basketry.readers.pipeline import batches
 from basketry.readers.sources import Source
-from basketry.readers.transforms.exclude import narrowed, note_placeholders, wanted_items
+from basketry.readers.transforms.exclude import narrowed, wanted_items
 from basketry.runtime import memory
 from basketry.runtime.context import current, loading, notes
 from basketry.runtime.memory_guard import BASKET_BYTES, CELL_BYTES
@@ -91,12 +92,13 @@ def in_memory(data: Transactions) -> Pieces:
 def on_disk(source: Source, reading: Reading) -> Iterator[Pieces]:
     """Read the source once, and keep its baskets as codes in a temporary file."""
     unchanged, encoder = _watching(source.paths), ItemEncoder(reading)
+    evidence = Evidence(reading, bool(source.paths))
     part_bytes = min(_PART_BYTES, max(current().budget // 4, _LEAST_BYTES))
     with closing(Scratch()) as scratch:
         stored = _StoredParts(scratch, unchanged)
         with loading(), closing(Scratch()) as first:
             buckets = Buckets(first)
-            for batch in batches(source, reading):
+            for batch in evidence.watching(batches(source, reading)):
                 buckets.add(batch, encoder.add(batch))
             unchanged()
             encoder.close()
@@ -104,7 +106,8 @@ def on_disk(source: Source, reading: Reading) -> Iterator[Pieces]:
             for baskets in buckets.baskets(part_bytes, PARTS):
                 stored.put(narrowed(encoder.coded(baskets), wanted, reading.max_basket_size))
             pieces = stored.pieces()
-            note_placeholders(pieces.outline.table)
+            evidence.check(pieces.outline)
+            note_doubtful_items(pieces.outline)
             notices(notes())
         yield replace(pieces, outline=pieces.outline.read_from(source.input_files()))
 

@@ -18,6 +18,7 @@ from basketry.options.reading import Reading
 from basketry.options.thresholds import UNLIMITED, Thresholds
 from basketry.options.verbs import DataOptions
 from basketry.readers.detect.heuristics import MISSING_WORDS
+from basketry.readers.detect.plausibility import case_variants
 from basketry.readers.pipeline import transactions
 from basketry.readers.sources import Source
 from basketry.stats.basket_sizes import baskets_by_size, size_at
@@ -105,7 +106,6 @@ class Inspection(Page):
         giants = [f"{basket} ({size:,} items)" for basket, size in self.giants.rows()]
         lists = {
             f"{plural(len(giants), 'giant basket')}, which can swamp the results": giants,
-            "Items that differ only by case": [" / ".join(group) for group in self.case_variants],
             "Items that may mean a missing one": self.placeholders,
         }
         warnings = [
@@ -134,11 +134,6 @@ def inspect(data: Any, **options: Unpack[DataOptions]) -> Inspection:
         .to_frame("key")
         .with_columns(lower=pl.col("key").str.to_lowercase())
     )
-    twins = (
-        keys.filter(pl.col("lower").is_duplicated())
-        .group_by("lower", maintain_order=True)
-        .agg("key")
-    )
     itemsets = _itemsets_by_support(data)
     return Inspection(
         baskets=len(data),
@@ -147,7 +142,7 @@ def inspect(data: Any, **options: Unpack[DataOptions]) -> Inspection:
         commonest=items.sort("count", descending=True, maintain_order=True).head(10),
         giants=_giants(data, sizes["median"]),
         negative_quantities=data.negative_quantities,
-        case_variants=twins["key"].to_list(),
+        case_variants=case_variants(keys["key"]),
         placeholders=keys.filter(pl.col("lower").is_in(list(MISSING_WORDS)))["key"].to_list(),
         itemsets=itemsets,
         customers=_customers(data),

@@ -101,3 +101,16 @@ def add_up(lists: Lists, codes: Array, amounts: Array, places: Array, out: Array
                 end += 1
             out[places[code]] += amounts[at]
     return end
+
+
+@kernel
+def mark_bought(lists: Lists, codes: Array, quantities: Array, sums: Array, out: Array) -> None:
+    """Whether each line's item adds up to more than 0 in its basket. `sums` is 0 for each code."""
+    for basket in range(len(lists.offsets) - 1):
+        first, end = lists.offsets[basket], lists.offsets[basket + 1]
+        for at in range(first, end):
+            sums[codes[lists.codes[at]]] += quantities[at]
+        for at in range(first, end):
+            out[at] = sums[codes[lists.codes[at]]] > 0
+        for at in range(first, end):
+            sums[codes[lists.codes[at]]] = 0

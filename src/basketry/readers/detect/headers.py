@@ -9,9 +9,8 @@ from typing import NamedTuple
 from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.heuristics import TITLE_ROWS, Rows
-from basketry.readers.detect.separators import Sample
+from basketry.readers.detect.separators import COMMENT, Sample
 
-_COMMENT = re.compile(r"#$|# |sep=|```")
 _RULE = re.compile(r"[-=+]*")
 
 
@@ -73,6 +72,10 @@ def _has_usual_names(row: Sequence[str], body: Rows) -> bool:
     names = [cell for cell in row if cell]
     if not body or not names:
         return len(names) > 1 and heuristics.names_basket(names[0])
+    if not row[0] and len(body) > 2 and heuristics.counts_up([other[0] for other in body]):
+        return True  # R and pandas give no name to the column of row numbers.
+    if list(row) == list(map(str, range(len(row)))) and any(other[-1] == "" for other in body):
+        return all(len(other) == len(row) for other in body)  # As pandas pads baskets.
     if all(heuristics.names_id(name) or heuristics.names_item(name) for name in names):
         return len(names) > 1 or heuristics.names_item(names[0])
     others = [name for name in names if not heuristics.names_id(name)]
@@ -123,7 +126,7 @@ def _above_numbers(body: Rows) -> bool:
 def _title_rows(sample: Sample) -> int:
     """Above baskets, a title is a comment, or lone text that an empty line sets apart."""
     rows = sample.rows
-    comments = len(list(takewhile(lambda row: _COMMENT.match(row[0]), rows[:-1])))
+    comments = len(list(takewhile(lambda row: COMMENT.match(row[0]), rows[:-1])))
     gaps = [at + 1 for at, (above, below) in enumerate(pairwise(sample.lines)) if below > above + 1]
     if not gaps or len(gaps) > 1 + len(rows) // 20 or gaps[0] > 5 or gaps[0] >= len(rows) / 2:
         return comments

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 Rows = Sequence[Sequence[str]]
 """Trimmed cells as text. An empty cell is ""."""
@@ -19,6 +20,8 @@ FALSE_WORDS = frozenset(
 )
 MISSING_WORDS = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
 """Missing values among flags and numbers, in any letter case. Ids and items have shorter lists."""
+MARKS = ",;|\uff0c\uff1b、"
+"""What people put between items."""
 NO_ID = ["NULL", "null", "\\N", "NaN", "nan", "#N/A"]
 """A missing id, as databases and spreadsheets write it."""
 DOUBTFUL_ITEMS = [*NO_ID, "NA", "N/A", "NONE", "None"]
@@ -29,12 +32,26 @@ _BASKET = re.compile(
     rf"(order|invoice|trans(action)?|txn|tid|basket|receipt|ticket|bill|cart|session){_ID}"
 )
 _ITEM = re.compile(
-    rf"(items?|products?|article|sku|stock|description)[ _]?(name|code|description)?{_ID}"
+    rf"(line ?)?(items?|products?|article|sku|stock|description)[ _]?(name|code|description)?{_ID}"
 )
 _ROW_ID = re.compile(
     r"|id|index|row|row labels|unnamed: 0|__index_level_0__|(user|customer|member)" + _ID
 )
-_QUANTITY = re.compile(r"quantity|qty|units")
+_QUANTITY = re.compile(
+    r"((line ?)?(item)?|order(ed)?|product|sales?|sold|net)[ _.-]?"
+    r"(quantity|qty\.?|units|menge|anzahl|quantité|cantidad|quantidade|quantità|aantal)"
+    r"([ _.-]?(ordered|sold|purchased|bought))?"
+)
+_WITNESS = re.compile(
+    r"(?P<date>(order|invoice|trans(action)?|receipt|sales?|purchase|business|bill)?[ _.-]?"
+    r"(date|day|datum|date[ _]?time|timestamp)|created[ _]?(at|on))"
+    r"|(store|shop|branch|outlet|till|register|terminal|(?P<customer>customer|client|member|user))"
+    rf"([ _.-]?(name|code))?{_ID}"
+)
+_FOOTER = re.compile(
+    r"\(?\d[\d,.]* (rows?|records?|lines?)\b.*|end of (report|file|data|list)\W*|page \d+ of \d+"
+    r"|(generated|exported|printed|created) (on|at|by)\b.*|(grand )?totals?\b\D*:.*|grand totals?"
+)
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})\W?")
 _TOTAL = re.compile(r"(grand )?totals?:?|all|sum|summe|gesamt(ergebnis)?")
 _NUMBER = re.compile(r"[+-]?\d[\d.,]*(e[+-]?\d+)?", re.IGNORECASE)
@@ -59,6 +76,30 @@ def names_id(name: object) -> bool:
 
 def names_quantity(name: object) -> bool:
     return bool(_QUANTITY.fullmatch(folded(name)))
+
+
+def names_witness(name: object) -> bool:
+    """Whether it is a basket's date, store or customer, which all its lines should share."""
+    return bool(_WITNESS.fullmatch(folded(name)))
+
+
+def names_date(name: object) -> bool:
+    return bool((match := _WITNESS.fullmatch(folded(name))) and match["date"])
+
+
+def names_customer(name: object) -> bool:
+    return bool((match := _WITNESS.fullmatch(folded(name))) and match["customer"])
+
+
+def is_footer(text: object) -> bool:
+    """Such as "(4 rows)"."""
+    return bool(_FOOTER.fullmatch(folded(text)))
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """As 1, 2, 3 and T7, T8, T9 do."""
+    digits = [cell.removeprefix("T") for cell in cells]
+    return all(map(is_count, digits)) and all(int(b) == int(a) + 1 for a, b in pairwise(digits))
 
 
 def names_total(name: object) -> bool:
@@ -109,6 +150,13 @@ def is_amount(cell: str) -> bool:
 
 def is_absent(cell: str) -> bool:
     return is_flag(cell) and cell.casefold() not in TRUE_WORDS
+
+
+def joining_mark(cells: Sequence[str]) -> str | None:
+    """What separates items inside the cells, if over a quarter of them have one such mark."""
+    counts = {mark: sum(mark in cell for cell in cells) for mark in MARKS}
+    mark = max(counts, key=counts.__getitem__)
+    return mark if 4 * counts[mark] > len(cells) else None
 
 
 def filled(row: Sequence[str]) -> int:

@@ -1,9 +1,9 @@
 """Finds the columns that hold no items: ids and totals."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 from basketry.readers.detect import heuristics
+from basketry.readers.detect.asking import ask
 from basketry.readers.detect.heuristics import Rows
 from basketry.readers.detect.roles import Roles
 from basketry.readers.raw_table import RawTable
@@ -17,24 +17,33 @@ def with_ids(table: RawTable, rows: Rows, roles: Roles) -> Roles:
         return replace(roles, ignored=[0]) if _rows_are_numbered(rows) else roles
     free = [at for at in roles.free(table) if at not in table.list_columns]
     ids = [at for at in free if _holds_ids(table, rows, at, roles)]
-    recurring = [at for at in ids if len({row[at] for row in rows}) < len(rows)]
+    others = [at for at in free if at not in ids]
+    recurring = [
+        at
+        for at in ids
+        if len({row[at] for row in rows}) < len(rows) and not _holds_sizes(rows, at, others)
+    ]
     keys = [at for at in recurring if heuristics.names_basket(table.names[at])]
     if recurring and not roles.basket:
         if len(keys) != 1:
             return roles  # The columns stay, and make the layout unclear.
-        roles = replace(roles, basket=keys)
+        roles = replace(roles, basket=keys, guessed=True)
     ignored = [at for at in ids if at not in roles.basket]
-    return replace(roles, ignored=ignored + _total_column(table, rows, set(free) - set(ids)))
+    return replace(roles, ignored=ignored + _total_column(table, rows, set(others)))
+
+
+def _holds_sizes(rows: Rows, at: int, items: list[int]) -> bool:
+    """Whether each cell is the number of items in its row."""
+    sizes = [sum(not heuristics.is_absent(row[item]) for item in items) for row in rows]
+    return len(set(sizes)) > 1 and [row[at] for row in rows] == list(map(str, sizes))
 
 
 def _rows_are_numbered(rows: Rows) -> bool:
     """As in "1, tea, jam" and "T2, tea"."""
-    firsts, others = [row[0].removeprefix("T") for row in rows], {c for r in rows for c in r[1:]}
+    others = {cell for row in rows for cell in row[1:]}
     if len(rows) < 3 or not others or any(map(heuristics.is_number, others)):
         return False
-    return all(map(heuristics.is_count, firsts)) and all(
-        int(b) == int(a) + 1 for a, b in pairwise(firsts)
-    )
+    return heuristics.counts_up([row[0] for row in rows])
 
 
 def _holds_ids(table: RawTable, rows: Rows, at: int, roles: Roles) -> bool:
@@ -51,10 +60,14 @@ def _holds_ids(table: RawTable, rows: Rows, at: int, roles: Roles) -> bool:
     if not all(map(heuristics.is_number, cells)):
         return len(rows) > 1 and all(map(heuristics.is_amount, others))
     # Distinct numbers might be quantities, if the rows are few and others have quantities too.
-    enough = len(rows) > 20 or (len(rows) > 2 and roles.layout == "onehot")
-    return (
-        all(map(heuristics.is_amount if enough else heuristics.is_flag, others)) and len(rows) > 1
-    )
+    many = len(rows) > 20
+    if roles.layout == "onehot":
+        if many and heuristics.counts_up(cells):
+            cause = f"In {table.source}, column {table.names[at]!r} seems to number the rows."
+            otherwise = "If it holds quantities, name all the items' columns in columns=."
+            raise ask(cause, {"basket": table.names[at]}, otherwise)
+        return False
+    return all(map(heuristics.is_amount if many else heuristics.is_flag, others)) and len(rows) > 1
 
 
 def _total_column(table: RawTable, rows: Rows, columns: set[int]) -> list[int]:

@@ -9,6 +9,7 @@ from basketry.options.reading import Layout, Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.heuristics import Rows
 from basketry.readers.detect.id_columns import with_ids
+from basketry.readers.detect.line_columns import quantity_column, with_line_columns
 from basketry.readers.detect.roles import Roles
 from basketry.readers.raw_table import RawTable
 from basketry.runtime.context import notes
@@ -28,13 +29,17 @@ def choose_roles(table: RawTable, reading: Reading) -> Roles:
 
 
 def _with_item_column(table: RawTable, roles: Roles, reading: Reading) -> Roles:
-    reading.refuse("a table with one column of items", "columns")
     if roles.item in roles.basket:
         raise OptionError("basket= and item= name the same column.")
-    if roles.item in table.list_columns or roles.item_separator:
+    in_one_cell = roles.item in table.list_columns or roles.item_separator
+    if roles.basket and not in_one_cell:
+        if roles.item in roles.columns:
+            raise OptionError("columns= and item= name the same column.")
+        found = quantity_column(table, roles) if reading.quantity is None else roles.quantity
+        return replace(roles, layout="long", quantity=found)
+    reading.refuse("a column of whole baskets", "columns")
+    if in_one_cell:
         return replace(roles, layout="baskets")
-    if roles.basket:
-        return replace(roles, layout="long")
     if _printed_lists(_cells(table.sample(), [roles.item or 0])):
         return replace(roles, layout="baskets", item_separator=",")
     raise OptionError(
@@ -51,21 +56,33 @@ def _infer(table: RawTable, named: Roles, reading: Reading) -> Roles:
         return replace(named, item=lists[0], columns=())
 
     rows = [row for row in table.sample() if not (row and heuristics.names_total(row[0]))]
-    roles = with_ids(table, rows, named)
+    roles = with_ids(table, rows, _without_excluded(table, named, reading))
     free = roles.free(table)
     cells = _cells(rows, free)
     if not lists and roles.layout in (None, "baskets") and _printed_lists(cells):
         return replace(roles, layout="baskets", item_separator=",")
     layout = None if lists else roles.layout or _evident_layout(table, cells, roles)
     if layout in (None, "long"):
-        return _order_lines(table, rows, named)
+        return with_line_columns(table, rows, named)
     if not free and table.named:
         raise DataError(f"{table.source} has no column left for the items. {table.listing()}")
-    if layout == "baskets" and not roles.item_separator and not named.layout:
-        _refuse_joined_items(table, cells)
     roles = replace(roles, layout=layout, columns=free if layout == "onehot" else roles.columns)
     _say_what_was_chosen(table, roles, reading)
     return roles
+
+
+def _without_excluded(table: RawTable, roles: Roles, reading: Reading) -> Roles:
+    """In a one-hot table, `exclude=` may name any column, whatever that holds."""
+    if not table.named or roles.layout not in (None, "onehot"):
+        return roles
+    names = {str(name).strip() for name in reading.exclude}
+    excluded = [at for at in roles.free(table) if str(table.names[at]) in names]
+    columns = [at for at in roles.columns if at not in excluded]
+    return (
+        replace(roles, excluded=excluded, columns=columns)
+        if columns or not roles.columns
+        else roles
+    )
 
 
 def _cells(rows: Rows, columns: Sequence[int]) -> Rows:
@@ -76,7 +93,7 @@ def _cells(rows: Rows, columns: Sequence[int]) -> Rows:
 def _say_what_was_chosen(table: RawTable, roles: Roles, reading: Reading) -> None:
     for at in roles.ignored:
         notes().say(f"Column {table.names[at] or at + 1!r} is no item: it holds ids or totals.")
-    if roles.basket and not reading.basket:
+    if roles.guessed:
         notes().say(f"Rows with the same {table.names[roles.basket[0]]!r} are one basket.")
     if roles.layout == "onehot" and not reading.layout:
         notes().say("Read as one-hot: each row is a basket, and each column an item.")
@@ -135,54 +152,3 @@ def _printed_lists(rows: Rows) -> bool:
     return all(re.match(BRACKETED, text) and text.count(text[0]) == 1 for text in texts) and any(
         "," in text for text in texts
     )
-
-
-def _order_lines(table: RawTable, rows: Rows, roles: Roles) -> Roles:
-    free = roles.free(table)
-    keys = list(roles.basket) or [at for at in free if heuristics.names_basket(table.names[at])]
-    items = [at for at in free if heuristics.names_item(table.names[at])]
-    if roles.layout == "long" and len(table.names) == 2 and not (keys or items):
-        keys, items = [0], [1]
-    if roles.basket and len(free) == 1:
-        items = free
-    sure = bool(roles.basket) or len(keys) == 1
-    if len(items) == 1 and not roles.item_separator and not roles.layout:
-        lines = set(map(tuple, _cells(rows, keys)))
-        if not keys or len(lines) == len(rows):  # No basket has two lines.
-            _refuse_joined_items(table, _cells(rows, items), table.names[items[0]])
-    if len(items) == 1 and sure:
-        chosen = "" if roles.basket else f"basket={table.names[keys[0]]!r} and "
-        notes().say(f"Read as order lines, with {chosen}item={table.names[items[0]]!r}.")
-        return replace(roles, basket=keys, item=items[0])
-
-    likely = [
-        f"{o}={table.names[c[0]]!r}" if c else f"{o}="
-        for o, c in (("basket", keys), ("item", items))
-    ]
-    columns = table.listing()
-    if not table.named:
-        columns = (
-            "No header was found: pass header=True if it has one, and otherwise "
-            "header=False, with which the columns are column_1 to "
-            f"{table.names[-1] if table.names else 0}."
-        )
-    raise DataError(
-        f"It is not clear how to read {table.source}. {columns} For order lines, name the columns, "
-        f"as with {' and '.join(likely)}. If each row is a basket, pass layout='baskets'; if each "
-        "column is an item, layout='onehot'; if each is an attribute, layout='table'. With those, "
-        "columns= chooses the ones that hold items."
-    )
-
-
-def _refuse_joined_items(table: RawTable, rows: Rows, column: object = None) -> None:
-    if any(heuristics.filled(row) > 1 for row in rows) or table.ragged:
-        return
-    texts = [cell for row in rows for cell in row if cell]
-    mark = max(",;|\t", key=lambda mark: sum(mark in text for text in texts))
-    if len(joined := [text for text in texts if mark in text]) > len(texts) / 4:
-        cell = "quoted cell" if mark == table.separator else "cell"
-        item = "" if column is None else f"item={column!r} and "
-        raise DataError(
-            f"In {table.source}, each basket is one {cell}, such as {joined[0][:60]!r}. "
-            f"Pass {item}item_separator={mark!r} to split it into items."
-        )

@@ -21,6 +21,7 @@ class Roles:
     item: int | None = None
     label: int | None = None
     weight: int | None = None
+    quantity: int | None = None
     value: int | None = None
     customer: int | None = None
     time: int | None = None
@@ -29,6 +30,10 @@ class Roles:
     amount: int | None = None
     ignored: Sequence[int] = ()
     """Columns that only number the rows, or add them up."""
+    excluded: Sequence[int] = ()
+    """The columns of a one-hot table that `exclude=` names."""
+    guessed: bool = False
+    """Whether no option chose the `basket`."""
 
     @classmethod
     def named_in(cls, table: RawTable, reading: Reading) -> "Roles":
@@ -44,10 +49,10 @@ class Roles:
 
     @property
     def taken(self) -> list[int]:
-        single = (at for at in vars(self).values() if isinstance(at, int))
+        single = (at for at in vars(self).values() if type(at) is int)
         return list(dict.fromkeys([*self.basket, *single, *self.ignored]))
 
     def free(self, table: RawTable) -> list[int]:
         """The columns that may hold items."""
-        taken = set(self.taken)
+        taken = {*self.taken, *self.excluded}
         return list(self.columns) or [at for at in range(len(table.names)) if at not in taken]

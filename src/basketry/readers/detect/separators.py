@@ -1,8 +1,9 @@
 """Finds what separates a text file's cells, from its first block."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from basketry.readers.formats.text_files import cut_block
 from basketry.runtime.context import guard
 
 _MARKS = "\t;|,"  # On a tie the first wins, as the later ones occur more often inside cells.
+_WIDE_MARKS = "\uff0c\uff1b、"  # As in Chinese. They also occur in names, so the others come first.
+COMMENT = re.compile(r"#$|# |sep=|```")
 _SAMPLE_ROWS, _SAMPLE_CELLS = 1000, 1 << 20
 
 
@@ -28,8 +31,9 @@ class Sample(NamedTuple):
 
     @property
     def split(self) -> int:
-        """How many rows the separator splits."""
-        return sum(heuristics.filled(row) > 1 or len(row) > 2 for row in self.rows)
+        """How many rows the separator splits, after any comments at the top."""
+        rows = dropwhile(lambda row: COMMENT.match(row[0]), self.rows)
+        return sum(heuristics.filled(row) > 1 or len(row) > 2 for row in rows)
 
 
 def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sample:
@@ -38,13 +42,15 @@ def take_sample(name: str, suffix: str, block: bytes, reading: Reading) -> Sampl
     if reading.separator:
         return cut(reading.separator)
     samples = [cut(mark) for mark in _MARKS + " " if mark.encode() in block]
+    if not any(sample.split for sample in samples if sample.separator != " "):
+        samples += [cut(mark) for mark in _WIDE_MARKS if mark.encode() in block]
     if by_header := _by_header(cut, samples, reading):
         return by_header
 
     marks = sorted((s for s in samples if s.split and s.separator != " "), key=lambda s: -s.split)
     if reading.item_separator and len(marks) > 1:
         marks = [sample for sample in marks if sample.separator != reading.item_separator]
-    best, *rivals = marks or [cut(",")]
+    best, *rivals = marks or [cut(" " if suffix == ".dat" else ",")]
     spaces = next((s for s in samples if s.split and s.separator == " "), None)
     if spaces and not reading.item_separator:
         if _spaces_separate(spaces, best, suffix):

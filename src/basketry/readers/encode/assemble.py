@@ -69,7 +69,7 @@ class _Pile:
             items, runs = pool().both(
                 lambda: encoder.add(batch), lambda: grouping.number(batch, keys)
             )
-            grouping.runs.append(Runs(*runs, items, batch.weights, batch.amounts))
+            grouping.runs.append(Runs(*runs, items, batch.weights, batch.amounts, batch.quantities))
             if batch.attributes:
                 numbers, sizes = runs
                 by_row = numbers if len(numbers) == len(keys) else np.repeat(numbers, sizes)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.model.items import clean
+from basketry.model.items import clean, without_point_zero
 from basketry.options.reading import Period
 from basketry.readers.detect.heuristics import NO_ID
 from basketry.readers.raw_table import LINE
@@ -99,7 +99,7 @@ def note_gaps(attributes: pl.DataFrame) -> None:
 def _cleaned(values: pl.Series) -> pl.Series:
     if values.dtype != pl.String:
         return values
-    values = clean(values)
+    values = without_point_zero(clean(values))
     return values.set(values.is_in(NO_ID).fill_null(False), None)
 
 

@@ -10,6 +10,7 @@ from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.model.amounts import Amounts
 from basketry.options.reading import Reading
+from basketry.readers.detect.witnesses import Guess
 from basketry.readers.encode.attributes import RowAttributes
 from basketry.runtime.arrays import Array
 
@@ -37,7 +38,14 @@ class Batch:
     values: pl.Series | None = None
     """A number or null for each of `items`, such as its price."""
     amounts: Amounts | None = None
-    """One for each order line."""
+    """Like the next, one for each order line."""
+    quantities: Amounts | None = None
+    describes: bool = False
+    """Whether the items only describe their baskets, as "day=Mon" does."""
+    as_written: bool = False
+    """Whether each row is a whole basket, with its cells in their own order."""
+    guess: Guess | None = None
+    """If the basket's id was guessed, what can prove that wrong."""
     attributes: RowAttributes | None = None
     skip_empty: bool = False
     """Whether a row with no item is no basket, as a blank line is none."""

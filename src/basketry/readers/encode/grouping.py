@@ -8,7 +8,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.kernels.reading.baskets import count_runs, lay_out, place_runs
 from basketry.model.amounts import Amounts
-from basketry.model.items import clean
+from basketry.model.items import clean, without_point_zero
 from basketry.model.lists import CODE
 from basketry.model.transactions import UNWEIGHTED
 from basketry.readers.detect.heuristics import NO_ID
@@ -16,6 +16,7 @@ from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.numbering import Numbering
 from basketry.runtime.arrays import Array, allocate, allocate_zeros
 from basketry.runtime.context import notes, pool
+from basketry.runtime.notes import NO_ID_LINES
 
 _SAMPLE = 1 << 12  # Lines that tell whether a batch has runs.
 _MOST_PARTS = 4  # Each part keeps a count for every basket.
@@ -27,7 +28,9 @@ class Baskets(NamedTuple):
     weights: Array
     ids: pl.Series | None
     amounts: Amounts | None = None
-    """One for each of `items`."""
+    """Like the next, one for each of `items`."""
+    quantities: Amounts | None = None
+    """None unless some are 0 or less."""
 
 
 class Runs(NamedTuple):
@@ -38,13 +41,14 @@ class Runs(NamedTuple):
     items: Array
     weights: Array | None
     amounts: Amounts | None = None
+    quantities: Amounts | None = None
 
 
 def clean_ids(ids: pl.Series) -> pl.Series:
     """Null where there is no id."""
     if ids.dtype != pl.String:
         return ids
-    ids = clean(ids)
+    ids = without_point_zero(clean(ids))
     lacking = ids.is_in(NO_ID)
     return ids.set(lacking, None) if lacking.any() else ids
 
@@ -88,6 +92,26 @@ def gathered(all_runs: list[Runs], baskets: int) -> tuple[Array, Array, int]:
     return offsets[:-1], items[: offsets[-2]], int(offsets[-1] - offsets[-2])
 
 
+def numbers_of(all_runs: list[Runs], baskets: int) -> tuple[Amounts | None, Amounts | None]:
+    """The amounts and the quantities, which go the same way as the items."""
+
+    def gathered_numbers(parts: list[Amounts | None]) -> Amounts:
+        # One file may have no quantities, though another has.
+        ones = (Amounts(np.ones(len(runs.items), np.int8), 0) for runs in all_runs)
+        known = [part or default for part, default in zip(parts, ones, strict=True)]
+        decimals = max(part.decimals for part in known)
+        units = (part.in_units_of(decimals) for part in known)
+        as_items = [runs._replace(items=own) for runs, own in zip(all_runs, units, strict=True)]
+        return Amounts(gathered(as_items, baskets)[1], decimals)
+
+    amounts, quantities = [r.amounts for r in all_runs], [r.quantities for r in all_runs]
+    has_returns = any(part and part.units.min(initial=1) <= 0 for part in quantities)
+    return (
+        gathered_numbers(amounts) if any(amounts) else None,
+        gathered_numbers(quantities) if has_returns else None,
+    )
+
+
 def weights_of(runs: list[Runs], baskets: int, ids: pl.Series | None) -> Array:
     if runs[0].weights is None:
         return UNWEIGHTED
@@ -123,19 +147,15 @@ class Grouping:
         """In the order of their first lines."""
         ids = self._clean_ids()
         offsets, items, without_id = gathered(self.runs, len(ids))
+        notes().tally[NO_ID_LINES] += without_id
         notes().count("Dropped", without_id, "line", f"with no {self._name}.")
         return Baskets(
-            offsets, items, weights_of(self.runs, len(ids), ids), ids, self._amounts(len(ids))
+            offsets,
+            items,
+            weights_of(self.runs, len(ids), ids),
+            ids,
+            *numbers_of(self.runs, len(ids)),
         )
-
-    def _amounts(self, baskets: int) -> Amounts | None:
-        """They go the same way as the items."""
-        if not (parts := [runs.amounts for runs in self.runs if runs.amounts]):
-            return None
-        decimals = max(part.decimals for part in parts)
-        units = (part.in_units_of(decimals) for part in parts)
-        as_items = [runs._replace(items=own) for runs, own in zip(self.runs, units, strict=True)]
-        return Amounts(gathered(as_items, baskets)[1], decimals)
 
     def _clean_ids(self) -> pl.Series:
         """Ids are cleaned once each, not on every line. That may show two to be the same."""

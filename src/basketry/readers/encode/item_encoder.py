@@ -8,16 +8,18 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.kernels.reading.baskets import pick
 from basketry.model.amounts import check_total
-from basketry.model.items import ItemTable, clean
-from basketry.model.lists import CODE
+from basketry.model.items import ItemTable, clean, without_point_zero
+from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.grouping import Baskets
 from basketry.readers.encode.numbering import Numbering
+from basketry.readers.encode.returns import only_bought
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
+from basketry.runtime.notes import NEGATIVE_QUANTITIES
 
 
 class ItemEncoder:
@@ -29,6 +31,8 @@ class ItemEncoder:
         self._items = Numbering("item")
         self._atoms = Numbering("value")
         """With `value=`, baskets hold these pairs of an item's number and a value."""
+        self._descriptive: list[Array] = []
+        """The numbers of the items that only describe a basket, such as "day=Mon"."""
         self._labels: list[pl.DataFrame] = []
         self._line_item = ""
         """For order lines, the name of the item column."""
@@ -40,6 +44,8 @@ class ItemEncoder:
     def add(self, batch: Batch) -> Array:
         """The number of each item of each row."""
         items = self._items.number(batch.items)
+        if batch.describes:
+            self._descriptive.append(np.unique(items))
         if batch.labels is not None:
             self._count_labels(pl.DataFrame({"number": items, "label": batch.labels}))
         if batch.values is not None:
@@ -48,7 +54,8 @@ class ItemEncoder:
         if batch.picks is not None:
             numbers, items = items, batch.picks.astype(CODE, copy=False)
             pick(numbers, items)
-        self._line_item = batch.items.name if batch.sizes is None else ""
+        if not batch.describes:
+            self._line_item = batch.items.name if batch.sizes is None else ""
         self._skip_empty |= batch.skip_empty
         self._keyed.add(batch.keys is not None)
         if len(self._keyed) > 1:
@@ -58,7 +65,7 @@ class ItemEncoder:
     def close(self) -> None:
         """Make the table of the cleaned items, and give each number its code there."""
         raw = self._items.values().rechunk()
-        cleaned = clean(raw) if raw.dtype == pl.String else raw
+        cleaned = _as_one_spelling(raw) if raw.dtype == pl.String else raw
         order = cleaned.arg_sort(nulls_last=True)[: cleaned.count()]
         in_order = cleaned.gather(order)
         first = in_order.ne_missing(in_order.shift())
@@ -70,18 +77,24 @@ class ItemEncoder:
 
     def coded(self, baskets: Baskets, attributes: pl.DataFrame | None = None) -> Transactions:
         """This takes over the arrays of baskets of numbers."""
-        (offsets, items, weights, ids, amounts), table, codes = baskets, self.table, self._codes
+        table, codes = self.table, self._codes
+        if self._atoms.size:
+            numbers, values = self._atoms.values().struct.unnest()
+            codes = codes[numbers.to_numpy()]
+        offsets, items, weights, ids, amounts, _ = only_bought(baskets, codes, len(table))
         if amounts:
             copies = np.repeat(weights, np.diff(offsets)) if len(weights) else 1
             check_total((np.abs(amounts.units).astype(float) * copies).sum(), amounts.decimals)
         spellings, self._spellings = self._spellings, 0
         notes().count(
-            "Merged", spellings, "item spelling", "that differed only in spaces or Unicode form."
+            "Merged",
+            spellings,
+            "item spelling",
+            "that differed only in spaces, Unicode form or a final .0.",
         )
         measurements = None
         if self._atoms.size:
-            numbers, values = self._atoms.values().struct.unnest()
-            codes, names = codes[numbers.to_numpy()], table.keys.cast(pl.String)
+            names = table.keys.cast(pl.String)
             atoms = {"subject": pl.Series(codes).replace(len(table), None), "number": values}
             measurements = Measurements.of(
                 names, pl.DataFrame(atoms), offsets, items, weights, amounts
@@ -101,7 +114,7 @@ class ItemEncoder:
                 "The baskets hold only 0 and 1, and repeat them. If they are rows of flags, pass "
                 "layout='onehot'."
             )
-        returns = notes().negative_quantities
+        returns = notes().tally[NEGATIVE_QUANTITIES]
         data = replace(
             data,
             ids=ids,
@@ -109,7 +122,13 @@ class ItemEncoder:
             measurements=measurements,
             negative_quantities=returns,
         )
-        return data.subset(data.lists.sizes() > 0) if self._skip_empty else data
+        return data.subset(self._hold_something(data.lists)) if self._skip_empty else data
+
+    def _hold_something(self, lists: ItemLists) -> Array:
+        if not self._descriptive:
+            return lists.sizes() > 0
+        is_product = ~np.isin(lists.codes, self._codes[np.concatenate(self._descriptive)])
+        return np.diff(offsets_of(is_product)[lists.offsets]) > 0
 
     def _count_labels(self, pairs: pl.DataFrame) -> None:
         counts = pairs.group_by("number", "label").len()
@@ -132,3 +151,14 @@ class ItemEncoder:
         )
         labels = pl.repeat(None, items, dtype=pl.String, eager=True)
         return labels.scatter(best["code"], best["label"])
+
+
+def _as_one_spelling(items: pl.Series) -> pl.Series:
+    """Where 101 and 101.0 both occur, they are one item. Alone, a 2.0 may be a version's name."""
+    items = clean(items)
+    whole = without_point_zero(items)
+    if whole is items:
+        return items
+    has_twin = (whole != items) & whole.is_in(items.implode())
+    all_numbers = whole.str.contains(r"^-?\d+$").all()
+    return whole if all_numbers and has_twin.any() else whole.zip_with(has_twin, items)

@@ -3,9 +3,10 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -22,6 +23,13 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.context import guard, notes
 
 STDIN = Path("-")
+OTHER_ENCODINGS = (
+    "It is binary, or in an encoding that goes by its language: encoding='cp1252' for Western "
+    "European, 'cp1250' for Central European, 'cp1251' for Cyrillic, 'cp1253' for Greek, 'cp1254' "
+    "for Turkish, 'cp1255' for Hebrew, 'cp1256' for Arabic, 'cp874' for Thai, 'gb18030' or 'big5' "
+    "for Chinese, 'cp932' for Japanese, 'cp949' for Korean, and 'utf-16' for Excel's Unicode Text. "
+    "A wrong one may garble the items with no error, so look at them."
+)
 _FIRST_BLOCK = 1 << 17
 _BLOCK = 1 << 18  # So small that it is decoded and copied within the processor's cache.
 _LARGER = 1 << 23
@@ -72,8 +80,7 @@ def text_blocks(path: Path, encoding: str | None) -> Generator[bytes]:
                 block = text.read(_BLOCK)
         except UnicodeError:
             raise DataError(
-                f"{name} is not {encoding or 'UTF-8'} text. It is binary, or else needs another "
-                "encoding, such as encoding='cp1252' or encoding='utf-16'."
+                f"{name} is not {encoding or 'UTF-8'} text. {OTHER_ENCODINGS}"
             ) from None
         finally:
             text.detach()
@@ -115,6 +122,7 @@ class _Cut(NamedTuple):
 
 def cut_block(block: bytes, separator: str) -> TextCells:
     """The rows of a sample, up to the first that is malformed."""
+    (block,), separator = _with_one_byte_separator([block], separator)
     text = np.frombuffer(bytearray(block + b"\n" * (1 + PADDING)), np.uint8)
     return _cut(text, separator, 1, np.empty).cells
 
@@ -123,7 +131,8 @@ def cell_blocks(
     name: str, blocks: Iterator[bytes], separator: str, size: int
 ) -> Iterator[TextCells]:
     """The rows of about `size` bytes at a time. The blocks may end anywhere."""
-    blocks, buffers = chain(blocks, [b"\n"]), BufferPool()
+    given, separator = _with_one_byte_separator(blocks, separator)
+    blocks, buffers = chain(given, [b"\n"]), BufferPool()
     rest, beyond, line, more = b"", b"", 1, True
     while more:
         # The buffer doubles for a long row, which would else be parsed again for each block.
@@ -140,6 +149,16 @@ def cell_blocks(
         # The rest may be a whole row, with the CR before its LF.
         guard().check_row(f"{name}, line {line}", len(rest) - 1, " Is a quote left open?")
         yield cells
+
+
+def _with_one_byte_separator(
+    blocks: Iterable[bytes], separator: str
+) -> tuple[Iterable[bytes], str]:
+    """The kernel looks for one byte. A wider separator becomes ASCII's own, outside quotes."""
+    if separator.isascii():
+        return blocks, separator
+    outside = re.compile(b'("[^"\\r\\n]*")|' + re.escape(separator.encode()))
+    return (outside.sub(lambda match: match[1] or b"\x1f", block) for block in blocks), "\x1f"
 
 
 def _fill(text: Array, blocks: Iterator[bytes]) -> tuple[int, bytes]:

@@ -83,7 +83,7 @@ class _Rows:
             )
         columns = self._columns_of(table, roles)
         first = [0] if table.is_text else []  # It may say "Total".
-        trim = without_totals if table.is_text else lambda cells: cells
+        trim = without_totals if table.is_text else None
         for rows in rows_of(table, roles, reading, [*first, *columns], trim=trim):
             if rows.attributes:
                 self.attributes.add(rows.attributes, self.size + np.arange(rows.cells.height))

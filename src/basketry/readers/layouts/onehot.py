@@ -9,6 +9,7 @@ import polars as pl
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.options.reading import Reading
+from basketry.readers.detect.asking import ask
 from basketry.readers.detect.heuristics import FALSE_WORDS, MISSING_WORDS, TRUE_WORDS
 from basketry.readers.detect.roles import Roles
 from basketry.readers.encode.batch import Batch
@@ -20,6 +21,7 @@ from basketry.readers.rows import rows_of, without_totals
 from basketry.readers.values.spellings import either_number
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
+from basketry.runtime.notes import NEGATIVE_QUANTITIES
 
 _BATCH_CELLS = 1 << 24
 
@@ -32,13 +34,29 @@ def onehot_rows(table: RawTable, roles: Roles, reading: Reading) -> Iterator[Bat
         if at < len(row)
     )
 
+    # Where a blank means "not bought", so may a whole row of blanks.
+    blanks_matter = table.is_text and not (spells_zeros or roles.taken or reading.layout)
+
     def trim(frame: pl.DataFrame) -> pl.DataFrame:
+        if blanks_matter:
+            _refuse_empty_rows(frame[LINE], table)
         frame = frame if 0 in roles.columns else without_totals(frame)
         return _without_remarks(frame, roles.columns) if spells_zeros else frame
 
     dense = [at for at in roles.columns if at not in table.sparse]
     for rows in rows_of(table, roles, reading, dense, trim=trim):
-        yield rows.holding(_batch(rows.cells, table, roles.columns))
+        yield rows.holding(_batch(rows.cells, table, roles))
+
+
+def _refuse_empty_rows(lines: pl.Series, table: RawTable) -> None:
+    steps = lines.diff()
+    if len(after := lines.filter(steps > steps.min())):
+        raise ask(
+            f"{table.line(after[0] - 1)}: the row is empty. It may be a basket with none of these "
+            "items, and then needs a 0 in a cell. Or it is no basket.",
+            {"layout": "onehot"},
+            "Such rows are then left out.",
+        )
 
 
 def _without_remarks(frame: pl.DataFrame, columns: Sequence[int]) -> pl.DataFrame:
@@ -51,7 +69,8 @@ def _without_remarks(frame: pl.DataFrame, columns: Sequence[int]) -> pl.DataFram
     return kept
 
 
-def _batch(frame: pl.DataFrame, table: RawTable, columns: Sequence[int]) -> Batch:
+def _batch(frame: pl.DataFrame, table: RawTable, roles: Roles) -> Batch:
+    columns = roles.columns
     dense = [at for at in columns if at not in table.sparse]
     sparse = [at for at in columns if at in table.sparse]
     rows, picks = np.nonzero(_marks(frame, table, dense))
@@ -64,7 +83,7 @@ def _batch(frame: pl.DataFrame, table: RawTable, columns: Sequence[int]) -> Batc
         picks = np.concatenate([picks, np.repeat(np.arange(len(dense), len(columns)), sizes)])
         order = pl.Series(rows).arg_sort().to_numpy()[np.count_nonzero(rows < 0) :]
         rows, picks = rows[order], picks[order]
-    names = python_items([table.names[at] for at in dense + sparse])
+    names = python_items([table.names[at] for at in (*dense, *sparse, *roles.excluded)])
     return Batch(names, np.bincount(rows, minlength=frame.height), picks)
 
 
@@ -106,7 +125,7 @@ def _positive(amounts: Array) -> Array:
     if amounts.dtype == bool:
         return amounts
     negative = int(np.count_nonzero(amounts < 0))
-    notes().negative_quantities += negative
+    notes().tally[NEGATIVE_QUANTITIES] += negative
     notes().count("Read", negative, "cell", "with a negative quantity as not bought.")
     marks: Array = amounts > 0
     return marks

@@ -8,7 +8,6 @@ import polars as pl
 from basketry.feedback import plural
 from basketry.model.items import Item, ItemTable, clean
 from basketry.model.transactions import Transactions
-from basketry.readers.detect.heuristics import DOUBTFUL_ITEMS
 from basketry.readers.encode.batch import check_total
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
@@ -47,8 +46,3 @@ def narrowed(data: Transactions, wanted: Array, max_basket_size: int | None = No
         notes().count("Dropped", dropped, "basket", f"of more than {limit}.")
         keep &= ~giants
     return data.subset(keep)
-
-
-def note_placeholders(table: ItemTable) -> None:
-    for word in table.keys.filter(table.keys.cast(pl.String).is_in(DOUBTFUL_ITEMS)):
-        notes().say(f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}.")

@@ -182,6 +182,11 @@ class Expression:
             hint = " A column's name goes in double quotes if it has spaces or is a word of SQL."
         elif texts := [repr(column.name) for column in lines if column.dtype == pl.String]:
             hint = f" These columns are text: {', '.join(texts)}."
+        elif numbers := [repr(column.name) for column in lines if column.dtype.is_numeric()]:
+            hint = (
+                f" These columns are numbers: {', '.join(numbers)}. If one is a spreadsheet's "
+                "count of days, save it as dates."
+            )
         return self.fault(f"cannot be applied: {cause}.{hint}")
 
 

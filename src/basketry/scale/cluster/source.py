@@ -69,6 +69,12 @@ class Loader:
             weight="weight" if "weight" in rows else None,
             item_separator=given.item_separator,
         )
+        if "lines" in rows:
+            rows = (
+                rows.with_row_index("basket").explode("lines", empty_as_null=False).unnest("lines")
+            )
+            named = "quantity" if given.quantity else None  # Or else it is found by that name.
+            reading = replace(reading, layout="long", basket=["basket"], quantity=named)
         with loading():
             loaded = pipeline.batches(sources.Source(rows), reading)
             data = assemble((replace(b, skip_empty=self.from_lines) for b in loaded), reading)
@@ -126,7 +132,7 @@ def source_of(frame: DataFrame, reading: Reading) -> Source:
                 f"A basket id cannot be a {kinds[at].simpleString()}. Give its parts as several "
                 "columns in basket=."
             )
-    columns = {"item": roles.item, "weight": roles.weight}
+    columns = {"item": roles.item, "weight": roles.weight, "quantity": roles.quantity}
     keys = {f"key{at}": at for at in roles.basket}
     # Going by position spares us Spark's rules for dots and backticks in names.
     frame = frame.toDF(*(f"c{at}" for at in range(len(kinds)))).select(
@@ -154,6 +160,8 @@ def _with_clean_ids(names: Sequence[str], batches: Batches) -> Batches:
 def _grouped(lines: DataFrame, keys: list[str], listed: bool) -> DataFrame:
     items = sql.collect_list("item")
     columns = [(sql.flatten(items) if listed else items).alias("item")]
+    if "quantity" in lines.columns:  # The loader takes these lines apart again, and adds them up.
+        columns = [sql.collect_list(sql.struct("item", "quantity")).alias("lines")]
     if "weight" in lines.columns:
         lowest = sql.when(sql.count("weight") == sql.count("*"), sql.min("weight"))
         columns += [lowest.alias("weight"), sql.max("weight").alias("highest")]

@@ -1,0 +1,231 @@
+"""The check after loading, for every source: could these be anybody's baskets?
+
+Each refusal names its cause and what settles it. An option that says how to read the data, in the
+matter that is doubted, overrides the doubt.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import DataError
+from basketry.feedback import first_few, plural
+from basketry.model.lists import offsets_of
+from basketry.model.transactions import Transactions
+from basketry.options.reading import Reading
+from basketry.readers.detect import heuristics
+from basketry.readers.detect.asking import ask
+from basketry.readers.detect.heuristics import DOUBTFUL_ITEMS, MARKS
+from basketry.readers.detect.witnesses import Guess, Testimony, refuse_rounded
+from basketry.readers.encode.batch import Batch
+from basketry.runtime.context import notes
+from basketry.runtime.notes import NO_ID_LINES, NOT_BOUGHT
+
+_FIRST_ROWS, _CELLS_A_ROW = 40, 8
+_SUSPECTS = 2000  # So many items with a mark are looked at.
+_NEARLY_ALL = 0.9
+
+
+class Evidence:
+    """Watches the batches go by, and then judges the baskets that came of them."""
+
+    def __init__(self, reading: Reading, from_files: bool) -> None:
+        self._reading, self._from_files = reading, from_files
+        self._first_rows: list[list[str]] = []
+        self._last_row: list[str] = []
+        self._lines, self._id = 0, ""
+        self._guess: Guess | None = None
+        self._testimony = Testimony()
+
+    def watching(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            if batch.keys is not None and not batch.describes:
+                self._lines, self._id = self._lines + batch.cells, batch.keys.name
+            if batch.keys is not None and batch.guess:
+                refuse_rounded(batch.keys, batch.guess)
+                self._testimony.add(batch.keys, batch.guess.witnesses)
+                self._guess = batch.guess
+            if batch.as_written and batch.sizes is not None and (rows := len(batch.sizes)):
+                self._first_rows = self._first_rows or _rows(batch, 0, min(rows, _FIRST_ROWS))
+                (self._last_row,) = _rows(batch, rows - 1, rows)
+            yield batch
+
+    def check(self, data: Transactions) -> None:
+        reading = self._reading
+        if self._guess:
+            self._testimony.check(self._guess)
+        self._check_lost_lines(data)
+        items = data.table.keys
+        if items.dtype == pl.String:
+            if not (reading.separator if self._from_files else reading.layout):
+                self._check_line_breaks(items)
+            if not (reading.layout or reading.separator or reading.item_separator):
+                self._check_separators(data)
+        if (reading.header if self._from_files else reading.layout) is None:
+            self._check_ends(data)
+
+    def _check_lost_lines(self, data: Transactions) -> None:
+        reading, lost, lines = self._reading, notes().tally[NO_ID_LINES], self._lines
+        # Where only first lines have an id, no basket is left with a second item.
+        limit = 0.25 if self._guess or _are_single(data) else _NEARLY_ALL
+        if (
+            lost > max(1, limit * lines)
+            and self._id.casefold() not in (reading.where or "").casefold()
+        ):
+            raise ask(
+                f"Of {plural(lines, 'line')}, {lost:,} have no {self._id}. Perhaps it is written "
+                "only on a basket's first line.",
+                {**(self._guess.options if self._guess else {}), "fill_down": self._id},
+                f"To drop them instead, pass where={f'{_quoted(self._id)} IS NOT NULL'!r}.",
+            )
+        if reading.quantity is None and notes().tally[NOT_BOUGHT] > max(1, _NEARLY_ALL * lines):
+            raise ask(
+                "Nearly every line is a return or a void, going by its quantity.",
+                {"quantity": False},
+                "They then count as purchases.",
+            )
+
+    def _check_line_breaks(self, items: pl.Series) -> None:
+        """A name may take two lines. But those that follow a stray quote are rows of the file."""
+        for item in items.filter(items.str.contains("[\r\n]")).head(_SUSPECTS):
+            later = item.splitlines()[1:]
+            rows = [re.split(f"[{MARKS}]", line) for line in later]
+            known = _among(items, [cell.strip() for row in rows for cell in row])
+            if sum(len(row) > 1 for row in rows) > 1 or known:
+                remedy = "separator=" if self._from_files else "layout="
+                raise DataError(
+                    f"The item {item!r:.60} holds other lines. Is a quote left open before it? If "
+                    f"it is one item as it is, say how to read the data with {remedy}."
+                )
+
+    def _check_separators(self, data: Transactions) -> None:
+        items, single = data.table.keys, _are_single(data)
+        marks = f"{MARKS} " if single else MARKS
+        marked = items.str.contains(f"[{marks}]")
+        if not marked.any():
+            return
+        suspects, counts = items.filter(marked), data.item_counts[marked.to_numpy()]
+        for mark in marks:
+            has = suspects.str.contains(mark, literal=True)
+            joined = suspects.filter(has).head(_SUSPECTS)
+            common = single and mark != " " and 4 * counts[has.to_numpy()].sum() > len(data)
+            lists = joined.to_list() if common else _made_of_items(joined, mark, items, single)
+            if len(lists) > (0 if single else 1):
+                cause = f"Items such as {lists[0]!r:.60} seem to be several, joined by {mark!r}."
+                layout = "long" if self._lines and not self._first_rows else "baskets"
+                otherwise = f"If each is one item, pass layout={layout!r}."
+                if not (self._from_files or self._lines):
+                    raise DataError(
+                        f"{cause} Split them, as item_separator= does for a column. {otherwise}"
+                    )
+                raise ask(cause, {"item_separator": mark}, otherwise)
+
+    def _check_ends(self, data: Transactions) -> None:
+        """Ids at the start of each row, a header above them, or a footer below."""
+        rows, last = [row for row in self._first_rows if row], self._last_row
+        if len(rows) < 4:
+            return
+        keep = "header=False" if self._from_files else "layout='baskets'"
+        keep = f"If it is all items, pass {keep}."
+        if _start_with_ids(rows, data) or _start_with_ids(rows[1:], data):
+            firsts = first_few((repr(row[0]) for row in rows), len(data), 3)
+            cause = f"Each basket's first cell seems to be an id or a row number: {firsts}."
+            if self._from_files and _start_with_ids(rows, data):
+                raise ask(cause, {"header": False, "layout": "baskets", "basket": "column_1"}, keep)
+            remedy = "Name its column in basket=." if self._from_files else "Leave it out."
+            raise DataError(f"{cause} {remedy} {keep}")
+        names = rows[0]
+        stems = {heuristics.stem(cell) for row in rows[1:] for cell in row}
+        is_header = all(heuristics.names_item(n) or heuristics.names_basket(n) for n in names) or (
+            heuristics.numbered(names) and heuristics.stem(names[0]) not in stems
+        )
+        if is_header and _occur_once(names, data):
+            remedy = "Pass header=True." if self._from_files else "Leave it out."
+            raise DataError(f"The first basket, {names}, seems to be a header. {remedy} {keep}")
+        if last and heuristics.is_footer(" ".join(last)) and _occur_once(last, data):
+            raise DataError(f"The last basket, {last}, seems to be a footer. Leave it out. {keep}")
+
+
+def note_doubtful_items(data: Transactions) -> None:
+    items = data.table.keys
+    if items.dtype != pl.String:
+        return
+    for word in items.filter(items.is_in(DOUBTFUL_ITEMS)):
+        notes().say(f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}.")
+    if twins := [" / ".join(group) for group in case_variants(items)]:
+        notes().say(
+            f"Items that differ only by case stay apart: {first_few(twins, len(twins), 3)}."
+        )
+
+
+def case_variants(items: pl.Series) -> list[list[str]]:
+    """Groups of items that differ only by case."""
+    lower = items.str.to_lowercase()
+    # Two spellings of one name cannot both be in capitals, or both in small letters.
+    if lower.equals(items) or items.str.to_uppercase().equals(items):
+        return []
+    twins = pl.DataFrame({"item": items, "lower": lower}).filter(lower.is_duplicated())
+    groups: list[list[str]] = (
+        twins.group_by("lower", maintain_order=True).agg("item")["item"].to_list()
+    )
+    return groups
+
+
+def _rows(batch: Batch, first: int, end: int) -> list[list[str]]:
+    """The first few cells of some rows, without the blank ones."""
+    assert batch.sizes is not None
+    sizes = batch.sizes[first:end]
+    starts = (batch.cells - sizes.sum() if first else 0) + offsets_of(sizes)[:-1]
+    shown = np.minimum(sizes, _CELLS_A_ROW)
+    cells = np.arange(shown.sum()) + np.repeat(starts - offsets_of(shown)[:-1], shown)
+    texts = iter(batch.items[cells if batch.picks is None else batch.picks[cells]].to_list())
+    rows = ([next(texts) for _ in range(size)] for size in shown.tolist())
+    return [
+        [text for cell in row if cell is not None and (text := str(cell).strip())] for row in rows
+    ]
+
+
+def _are_single(data: Transactions) -> bool:
+    """Whether next to no basket has two items."""
+    return bool(data.item_counts.sum(dtype=float) <= 1.02 * len(data))
+
+
+def _made_of_items(joined: pl.Series, mark: str, items: pl.Series, single: bool) -> list[str]:
+    """Those whose parts are items too. Among baskets of one item, two such parts are enough."""
+    parts = joined.str.split(mark).list.eval(pl.element().str.strip_chars().is_in(items.implode()))
+    return joined.filter(parts.list.sum() > 1 if single else parts.list.all()).to_list()
+
+
+def _start_with_ids(rows: list[list[str]], data: Transactions) -> bool:
+    firsts, seconds = [row[0] for row in rows], [row[1] for row in rows if len(row) > 1]
+    if len(rows) < 8 or len(set(firsts)) < len(rows) or 2 * len(seconds) < len(rows):
+        return False
+    if len(rows) >= 10 and heuristics.counts_up(firsts):
+        return 2 * len(set(seconds)) <= len(seconds) or (
+            _occur_once(firsts, data) and not _occur_once(seconds, data)
+        )
+    numbered = all(re.search(r"\d", first) for first in firsts)
+    return (
+        numbered and _occur_once(firsts, data) and bool((_counts(seconds, data) > 1).mean() > 0.8)
+    )
+
+
+def _occur_once(items: list[str], data: Transactions) -> bool:
+    return bool((_counts(items, data) <= 1).all())
+
+
+def _counts(items: list[str], data: Transactions) -> np.ndarray:
+    keys = data.table.keys.cast(pl.String)
+    found = keys.is_in(items).arg_true().to_numpy()
+    counts = dict(zip(keys.gather(found), data.item_counts[found].tolist(), strict=True))
+    return np.array([counts.get(item, 0) for item in items])
+
+
+def _among(items: pl.Series, texts: list[str]) -> bool:
+    return bool(items.is_in(texts).any())
+
+
+def _quoted(name: str) -> str:
+    return name if name.isidentifier() and name.casefold() != "order" else f'"{name}"'

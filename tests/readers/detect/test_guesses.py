@@ -1,0 +1,154 @@
+"""A guess must survive the data, and the advice that replaces it must work."""
+
+import shlex
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import basketry as bk
+from tests.support import baskets_of, public, python
+
+
+def advised(source, cause, **options):
+    """The baskets, when they are loaded as the error says."""
+    with pytest.raises(bk.DataError, match=cause) as caught:
+        bk.load(source, **options)
+    assert caught.value.advice
+    return baskets_of(bk.load(source, **options, **caught.value.advice))
+
+
+@pytest.mark.parametrize("witness", ["Date", "Store", "till_no", "CustomerID"])
+@pytest.mark.parametrize("kind", ["csv", "parquet", "frame"])
+def test_receipt_numbers_that_start_again_late_in_a_file(tmp_path, witness, kind):
+    rows = [
+        (f"2024-01-0{day}", receipt, item)
+        for day in (1, 2)
+        for receipt in range(1500)
+        for item in ("tea", f"cake {day}")
+    ]
+    source = frame = pl.DataFrame(rows, [witness, "Receipt", "Product"], orient="row")
+    if kind != "frame":
+        getattr(frame, f"write_{kind}")(source := tmp_path / f"till.{kind}")
+    assert len(advised(source, "does not tell the baskets apart")) == 3000
+    assert len(bk.load(source, basket="Receipt")) == 1500
+
+
+def test_receipt_numbers_that_start_again_in_each_file(file):
+    text = "Date,Receipt,Product\n{0},1,tea\n{0},1,jam\n{0},2,tea\n"
+    paths = [file(text.format(day), f"{day}.csv") for day in ("2024-01-01", "2024-01-02")]
+    assert len(advised(paths, "Date")) == 4
+    with pytest.raises(bk.DataError, match="does not tell"):
+        bk.itemsets(paths, min_count=1, algorithm="partition")
+
+
+def test_lines_of_one_basket_may_differ_in_their_time(file):
+    text = "Order,Date,Product\n1,2024-01-01 10:00,tea\n1,2024-01-01 10:02,jam\n"
+    assert baskets_of(bk.load(file(text))) == [{"tea", "jam"}]
+
+
+def test_rounded_ids_are_refused(file):
+    path = file("Order,Product\n" + "7,tea\n" * 2000 + "4.20001E+13,tea\n4.20001E+13,jam\n")
+    with pytest.raises(bk.DataError, match=r"4\.20001E\+13"):
+        bk.load(path)
+    assert len(bk.load(path, basket="Order")) == 2
+
+
+@pytest.mark.parametrize("step", [1, 10])
+def test_a_line_counter_is_no_item(file, step):
+    rows = [(7, 1, "tea"), (7, 2, "jam"), (8, 1, "jam"), (8, 2, "bun"), (9, 1, "tea")]
+    path = file("Order,Item,What\n" + "".join(f"{a},{b * step},{c}\n" for a, b, c in rows))
+    assert advised(path, "not clear") == [{"tea", "jam"}, {"jam", "bun"}, {"tea"}]
+
+
+def test_ids_that_repeat_only_in_later_rows(file):
+    rows = "".join(f"{order},1,0\n" for order in range(3000)) + "5,0,1\n"
+    baskets = advised(file("Order,tea,jam\n" + rows), "later rows share")
+    assert (len(baskets), baskets[5]) == (3000, {"tea", "jam"})
+
+
+def test_quantities_are_never_dropped_as_ids():
+    data = bk.load(pd.DataFrame({"a": [3, 5, 1], "b": [2, 0, 7]}), layout="onehot")
+    assert baskets_of(data) == [{"a", "b"}, {"a"}, {"a", "b"}]
+
+
+def test_exclude_names_any_column_of_a_onehot_table(file):
+    path = file("tea,jam,clerk\n1,0,Jo\n1,1,Al\n")
+    assert baskets_of(bk.load(path, layout="onehot", exclude="clerk")) == [{"tea"}, {"tea", "jam"}]
+
+
+def test_an_id_on_first_lines_only(file):
+    path = file("Order,Product\n1,tea\n,jam\n,bun\n2,tea\n,bun\n")
+    assert advised(path, "have no Order") == [{"tea", "jam", "bun"}, {"tea", "bun"}]
+    assert baskets_of(bk.load(path, where='"Order" IS NOT NULL')) == [{"tea"}, {"tea"}]
+
+
+def test_a_condition_on_first_lines_only(file):
+    path = file("Order,Paid,Product\n1,yes,tea\n1,,jam\n2,no,tea\n2,,bun\n3,,jam\n4,yes,bun\n")
+    assert advised(path, "first line", where="Paid = 'yes'") == [{"tea", "jam"}, {"bun"}]
+
+
+def test_filling_down_goes_on_between_batches(file):
+    path = file("Order,Product\n" + "".join(f"{n},a\n" + ",b\n,c\n" * 9 for n in range(30_000)))
+    assert bk.load(path, fill_down="Order").item_counts.tolist() == [30_000] * 3
+
+
+@pytest.mark.parametrize(
+    ("baskets", "cause"),
+    [
+        ([["tea,jam"], ["tea,bun"], ["jam"], ["tea"]], "joined by ','"),
+        ([["tea jam"], ["tea bun"], ["jam"], ["tea"], ["bun"]], "joined by ' '"),
+        ([["tea", "jam\nbun,tea\njam,tea"], ["tea"]], "other lines"),
+        ([[f"T{n}", "tea", "jam"] for n in range(20)], "first cell"),
+        ([["item1", "item2"], *[["tea", "jam"]] * 5], "header"),
+        ([*[["tea", "jam"]] * 5, ["(5 rows)"]], "footer"),
+    ],
+)
+def test_lists_must_be_plausible_unless_told(baskets, cause):
+    with pytest.raises(bk.DataError, match=cause):
+        bk.load(baskets)
+    assert baskets_of(bk.load(baskets, layout="baskets")) == list(map(set, baskets))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "green tea,jam\ngreen\u00a0tea\ngreen  tea,jam\n",
+        "green tea\uff0cjam\ngreen\u3000tea\ngreen tea\uff0cjam\n",
+        "green tea,jam\ngreen tea\ngreen tea,jam\n(3 rows)\n",
+        '"","V1","V2"\n"1","green tea","jam"\n"2","green tea",""\n"3","green tea","jam"\n',
+        "0,1\ngreen tea,jam\ngreen tea,\ngreen tea,jam\n",
+    ],
+)
+def test_basket_files_as_programs_save_them(file, text):
+    both = {"green tea", "jam"}
+    assert baskets_of(bk.load(file(text))) == [both, {"green tea"}, both]
+
+
+def test_a_final_point_zero_makes_no_other_item_or_basket(file):
+    data = bk.load(file("Order,Product\n1,101\n1.0,102\n2,101.0\n2,v2.0\n2,3.0\n"))
+    assert baskets_of(data) == [{"101", "102"}, {"101", "v2.0", "3.0"}]
+
+
+def test_names_that_differ_only_in_case_are_reported():
+    assert "Tea / tea" in bk.load([["tea", "jam"], ["Tea", "jam"]]).notes[0]
+
+
+def test_other_encodings_are_listed_by_language(file):
+    with pytest.raises(bk.DataError, match=r"'gb18030'.*Chinese"):
+        bk.load(file("茶,糖\n".encode("gb18030")))
+
+
+def test_the_command_offers_one_that_works(file):
+    path = file("Date,Receipt,Product\nMon,1,tea\nMon,1,jam\nTue,1,tea\n", "my till.csv")
+    failed = python("-m", "basketry", "inspect", path)
+    name, *words = shlex.split(failed.stderr.partition("Try: ")[2])
+    assert name == "basketry"
+    assert python("-m", name, *words).stdout.startswith("2 baskets")
+
+
+def test_the_advice_for_online_retail_has_its_labels():
+    with pytest.raises(bk.DataError) as caught:
+        bk.load(public("online_retail.csv.gz"))
+    expected = {"basket": "InvoiceNo", "item": "StockCode", "label": "Description"}
+    assert caught.value.advice == expected
