@@ -156,7 +156,7 @@ def reference_counts(spark, known, strategy, folder, whole=False):
     name, options = known["file"], {"item": "items"}
     if name.startswith("online_retail"):
         frame = spark.read.csv(str(path_of(name)), header=True, escape='"')
-        options = {"basket": "InvoiceNo", "item": "StockCode"}
+        options = {"basket": "InvoiceNo", "item": "StockCode", "quantity": False}
     else:
         baskets = pl.DataFrame({"items": lists_of(name)})
         for at, half in enumerate(baskets.iter_slices(len(baskets) // 2 + 1)):

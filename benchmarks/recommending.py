@@ -28,7 +28,7 @@ def quality():
     workloads = {
         "msweb_train.csv.gz": msweb,
         "groceries.csv": {},
-        "online_retail.csv.gz": {"basket": "InvoiceNo", "item": "StockCode"},
+        "online_retail.csv.gz": {"basket": "InvoiceNo", "item": "StockCode", "quantity": False},
         "retail.dat.gz": {},
         "BMS-WebView-2.dat.gz": {},
         "kosarak_100k.dat.gz": {},

@@ -9,7 +9,7 @@ from benchmarks.inputs import path_of
 from benchmarks.timing import best, best_command, header, row, shown
 from tests.views.browsing import chromium, opened
 
-_ONLINE = {"basket": "InvoiceNo", "item": "StockCode", "label": "Description"}
+_ONLINE = {"basket": "InvoiceNo", "item": "StockCode", "label": "Description", "quantity": False}
 WORKLOADS = [
     ("groceries.csv", {}, {"min_count": 20, "min_confidence": 0.25}),
     ("online_retail.csv.gz", _ONLINE, {"min_count": 60, "min_confidence": 0.5}),

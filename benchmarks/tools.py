@@ -193,7 +193,7 @@ association_rules(sets, min_threshold=float(confidence) - 1e-9).to_csv(output, i
 def command(path, count, confidence, ours):
     folder = tempfile.TemporaryDirectory()
     if ours:
-        columns = ["--basket", "InvoiceNo", "--item", "StockCode"]
+        columns = ["--basket", "InvoiceNo", "--item", "StockCode", "--no-quantity"]
         args = [
             "-m",
             "basketry",

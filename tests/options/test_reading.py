@@ -35,7 +35,7 @@ def test_order_lines_against_the_definitions(lines, exclude, limit):
         frame,
         basket=["who", " DAY"],
         item="what",
-        where="quantity > 0",
+        where="quantity > 0 AND who IS NOT NULL",
         exclude=["a"] * exclude,
         max_basket_size=limit,
     )

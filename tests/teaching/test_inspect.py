@@ -5,7 +5,7 @@ from tests.support import TEA_ROOM
 
 def test_inspect(file):
     lines = [f"{order},{item},1" for order in range(50) for item in ("tea", "jam")]
-    lines += ["50,Tea,-2", "50,NULL,1", *(f"big,item {at},1" for at in range(30))]
+    lines += ["50,Tea,3", "50,Tea,-2", "50,NULL,1", *(f"big,item {at},1" for at in range(30))]
     found = bk.inspect(file("\n".join(["Order,Product,Qty", *lines])))
     assert (found.baskets, found.items, found.negative_quantities) == (52, 34, 1)
     assert (found.sizes["median"], found.sizes["largest"]) == (2, 30)

@@ -49,9 +49,7 @@ def verb(function: Function, hints: Mapping[str, str] = _OTHER_NAMES) -> Functio
     loading = LoadOptions.__annotations__.keys()
     folded = loading <= known and function.__name__ != "load"
     shown = {
-        name: options.__annotations__[name]
-        for name in OPTIONS
-        if name in options.__annotations__ and not (folded and name in loading)
+        n: kind for n, kind in options.__annotations__.items() if not (folded and n in loading)
     }
     spelled_out = [
         inspect.Parameter(name, rest.KEYWORD_ONLY, default=_default(name), annotation=kind)

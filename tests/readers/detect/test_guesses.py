@@ -152,3 +152,24 @@ def test_the_advice_for_online_retail_has_its_labels():
         bk.load(public("online_retail.csv.gz"))
     expected = {"basket": "InvoiceNo", "item": "StockCode", "label": "Description"}
     assert caught.value.advice == expected
+
+
+def test_a_first_column_that_counts_up_is_asked_about(file):
+    path = file("Bon,tea,jam\n1,2,0\n2,1,1\n3,0,3\n4,1,0\n")
+    assert advised(path, "number the rows", layout="onehot") == [
+        {"tea"},
+        {"tea", "jam"},
+        {"jam"},
+        {"tea"},
+    ]
+
+
+def test_joined_items_beside_row_numbers(file):
+    path = file('"","goods"\n"1","tea,jam"\n"2","tea"\n"3","bun,jam"\n')
+    assert advised(path, "hold a basket") == [{"tea", "jam"}, {"tea"}, {"bun", "jam"}]
+
+
+def test_an_id_of_two_columns_on_first_lines_only(file):
+    path = file("Till,No,Product\nA,1,tea\n,,jam\nB,1,tea\n,,bun\n")
+    baskets = advised(path, "no Till or No", basket=["Till", "No"], item="Product")
+    assert baskets == [{"tea", "jam"}, {"tea", "bun"}]

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import basketry as bk
 from tests.support import public
 
-LINES = {"basket": "order", "item": "item"}
+LINES = {"quantity": False, "basket": "order", "item": "item"}
 ALL = {**LINES, "customer": "who", "time": "at", "group": "shop", "amount": "units * price"}
 KINDS = {"a": "x", "b": "x", "c": "y", "x": "top", "y": "top"}
 ABOVE = {"a": ["x", "top"], "b": ["x", "top"], "c": ["y", "top"], "d": []}

@@ -50,7 +50,7 @@ def test_what_was_chosen_and_dropped_is_said(caplog):
 
 
 def test_joined_items_are_an_error_that_names_the_option():
-    with pytest.raises(bk.DataError, match=r"one quoted cell.*item_separator=','"):
+    with pytest.raises(bk.DataError, match=r"joined by.*item_separator=','"):
         bk.load(FILES / "joined.csv")
 
 
@@ -132,7 +132,7 @@ def test_any_way_of_saving_gives_the_same(file, rows, options, separator, saving
         (
             "Bon;tea;jam;scone\n1;1,5;1;0\n2;0,5;1;1\n3;2;0;0\n4;0;3;1\n",
             "x.csv",
-            {"layout": "onehot"},
+            {"layout": "onehot", "basket": "Bon"},
         ),
         ("Ware1;Ware2;Ware3\ntea;jam;\ntea;jam;scone\ntea;;\nscone;jam;\n", "x.csv", {}),
         (
@@ -203,8 +203,13 @@ def test_a_table_is_never_mined_as_baskets(file, content):
 @pytest.mark.parametrize(
     ("content", "name", "options", "message"),
     [
-        (gzip.compress(b"tea,jam\n" * 999)[:-12], "x.csv.gz", {}, "x.csv.gz is cut short"),
-        (gzip.compress(b"tea,jam\n")[:-8] + bytes(8), "x.csv.gz", {}, "x.csv.gz is a damaged gzip"),
+        (gzip.compress(b"tea,jam\n" * 999, mtime=0)[:-12], "x.csv.gz", {}, "x.csv.gz is cut short"),
+        (
+            gzip.compress(b"tea,jam\n", mtime=0)[:-8] + bytes(8),
+            "x.csv.gz",
+            {},
+            "x.csv.gz is a damaged gzip",
+        ),
         (bytes(range(256)), "x.csv", {}, "x.csv is not UTF-8 text. It is binary"),
         ("tea,jam\n".encode("utf-16-le"), "x.csv", {}, "x.csv is full of NUL"),
         ('tea,jam\n\ntea,"jam\ntea\n', "x.csv", {}, "x.csv, line 3: .* quote that is never closed"),

@@ -118,8 +118,8 @@ def test_deep_json(file, name, opening, closing):
 
 
 def test_a_condition_reaches_into_json_objects(file):
-    path = file(orders(6, lambda at: {"shop": {"till": at}, "more": {f"k{at}": 1}}), "a.jsonl")
-    assert load(path, where="shop.till > 2") == [{"jam"}, {"tea", "jam"}]
+    path = file(orders(6, lambda at: {"shelf": {"bay": at}, "more": {f"k{at}": 1}}), "a.jsonl")
+    assert load(path, where="shelf.bay > 2") == [{"jam"}, {"tea", "jam"}]
 
 
 @pytest.mark.parametrize(

@@ -153,10 +153,11 @@ def is_absent(cell: str) -> bool:
 
 
 def joining_mark(cells: Sequence[str]) -> str | None:
-    """What separates items inside the cells, if over a quarter of them have one such mark."""
+    """What separates items inside the cells: over a quarter have it, and their parts recur."""
     counts = {mark: sum(mark in cell for cell in cells) for mark in MARKS}
     mark = max(counts, key=counts.__getitem__)
-    return mark if 4 * counts[mark] > len(cells) else None
+    parts = [part for cell in set(cells) for part in set(map(str.strip, cell.split(mark)))]
+    return mark if 4 * counts[mark] > len(cells) and len(set(parts)) < len(parts) else None
 
 
 def filled(row: Sequence[str]) -> int:

@@ -62,7 +62,7 @@ def _holds_ids(table: RawTable, rows: Rows, at: int, roles: Roles) -> bool:
     # Distinct numbers might be quantities, if the rows are few and others have quantities too.
     many = len(rows) > 20
     if roles.layout == "onehot":
-        if many and heuristics.counts_up(cells):
+        if (many or (at == 0 and len(rows) > 3)) and heuristics.counts_up(cells):
             cause = f"In {table.source}, column {table.names[at]!r} seems to number the rows."
             otherwise = "If it holds quantities, name all the items' columns in columns=."
             raise ask(cause, {"basket": table.names[at]}, otherwise)

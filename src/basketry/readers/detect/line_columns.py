@@ -1,5 +1,6 @@
 """Chooses the columns of order lines. Names alone choose; the first rows may veto, and advise."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -61,6 +62,8 @@ def quantity_column(table: RawTable, roles: Roles) -> int | None:
 
 def _unclear(table: RawTable, rows: Rows, roles: Roles, columns: dict[int, list[str]]) -> DataError:
     cause = f"It is not clear how to read {table.source}. {table.listing()}"
+    if table.is_text and table.named and re.search(r"\d", str(table.names)):
+        cause += " If that row is no header, pass header=False."
     if not table.named:
         cause = (
             f"It is not clear how to read {table.source}. No header was found: if it has one, pass "
@@ -69,7 +72,8 @@ def _unclear(table: RawTable, rows: Rows, roles: Roles, columns: dict[int, list[
     if not (advice := _likely_options(table, rows, roles, columns)):
         return DataError(f"{cause} For order lines, pass basket= and item=. {_OTHER_LAYOUTS}")
     advice = advice if table.named else {"header": False, **advice}
-    return ask(f"{cause} It may be order lines.", advice, _OTHER_LAYOUTS)
+    likely = "Each row may hold a basket" if "item_separator" in advice else "It may be order lines"
+    return ask(f"{cause} {likely}.", advice, _OTHER_LAYOUTS)
 
 
 def _likely_options(
@@ -85,8 +89,9 @@ def _likely_options(
             labels = [at for at in items[1:] if _labels(others[at], others[items[0]])]
             advice |= {"label": names[labels[0]]} if labels else {}
             return {n: value for n, value in advice.items() if n != "basket" or not roles.basket}
-    for at, cells in columns.items():
-        if heuristics.names_item(names[at]) and (mark := heuristics.joining_mark(cells)):
+    for at in sorted(columns, key=lambda at: not heuristics.names_item(names[at])):
+        is_text = not all(map(heuristics.is_amount, columns[at]))
+        if is_text and (mark := heuristics.joining_mark(columns[at])):
             return {"item": names[at], "item_separator": mark}
     return {}
 

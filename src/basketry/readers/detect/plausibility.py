@@ -20,6 +20,7 @@ from basketry.readers.detect.asking import ask
 from basketry.readers.detect.heuristics import DOUBTFUL_ITEMS, MARKS
 from basketry.readers.detect.witnesses import Guess, Testimony, refuse_rounded
 from basketry.readers.encode.batch import Batch
+from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
 from basketry.runtime.notes import NO_ID_LINES, NOT_BOUGHT
 
@@ -35,14 +36,14 @@ class Evidence:
         self._reading, self._from_files = reading, from_files
         self._first_rows: list[list[str]] = []
         self._last_row: list[str] = []
-        self._lines, self._id = 0, ""
+        self._lines = 0
         self._guess: Guess | None = None
         self._testimony = Testimony()
 
     def watching(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
             if batch.keys is not None and not batch.describes:
-                self._lines, self._id = self._lines + batch.cells, batch.keys.name
+                self._lines += batch.cells
             if batch.keys is not None and batch.guess:
                 refuse_rounded(batch.keys, batch.guess)
                 self._testimony.add(batch.keys, batch.guess.witnesses)
@@ -70,15 +71,16 @@ class Evidence:
         reading, lost, lines = self._reading, notes().tally[NO_ID_LINES], self._lines
         # Where only first lines have an id, no basket is left with a second item.
         limit = 0.25 if self._guess or _are_single(data) else _NEARLY_ALL
-        if (
-            lost > max(1, limit * lines)
-            and self._id.casefold() not in (reading.where or "").casefold()
-        ):
+        guessed = self._guess.options if self._guess else {}
+        ids = [str(guessed["basket"])] if guessed else list(map(str, reading.basket))
+        is_meant = any(name.casefold() in (reading.where or "").casefold() for name in ids)
+        if ids and lost > max(1, limit * lines) and not (is_meant or reading.fill_down):
+            present = " AND ".join(f"{_quoted(name)} IS NOT NULL" for name in ids)
             raise ask(
-                f"Of {plural(lines, 'line')}, {lost:,} have no {self._id}. Perhaps it is written "
-                "only on a basket's first line.",
-                {**(self._guess.options if self._guess else {}), "fill_down": self._id},
-                f"To drop them instead, pass where={f'{_quoted(self._id)} IS NOT NULL'!r}.",
+                f"Of {plural(lines, 'line')}, {lost:,} have no {' or '.join(ids)}. Perhaps it is "
+                "written only on a basket's first line.",
+                {**guessed, "fill_down": ids if ids[1:] else ids[0]},
+                f"To drop them instead, pass where={present!r}.",
             )
         if reading.quantity is None and notes().tally[NOT_BOUGHT] > max(1, _NEARLY_ALL * lines):
             raise ask(
@@ -111,7 +113,9 @@ class Evidence:
             has = suspects.str.contains(mark, literal=True)
             joined = suspects.filter(has).head(_SUSPECTS)
             common = single and mark != " " and 4 * counts[has.to_numpy()].sum() > len(data)
-            lists = joined.to_list() if common else _made_of_items(joined, mark, items, single)
+            lists = _made_of_items(joined, mark, items, single)
+            if common and not lists and heuristics.joining_mark(joined.to_list()):
+                lists = joined.to_list()
             if len(lists) > (0 if single else 1):
                 cause = f"Items such as {lists[0]!r:.60} seem to be several, joined by {mark!r}."
                 layout = "long" if self._lines and not self._first_rows else "baskets"
@@ -206,7 +210,7 @@ def _start_with_ids(rows: list[list[str]], data: Transactions) -> bool:
         return 2 * len(set(seconds)) <= len(seconds) or (
             _occur_once(firsts, data) and not _occur_once(seconds, data)
         )
-    numbered = all(re.search(r"\d", first) for first in firsts)
+    numbered = all(re.fullmatch(r"[^\s\d]*\d\S*", first) for first in firsts)
     return (
         numbered and _occur_once(firsts, data) and bool((_counts(seconds, data) > 1).mean() > 0.8)
     )
@@ -216,7 +220,7 @@ def _occur_once(items: list[str], data: Transactions) -> bool:
     return bool((_counts(items, data) <= 1).all())
 
 
-def _counts(items: list[str], data: Transactions) -> np.ndarray:
+def _counts(items: list[str], data: Transactions) -> Array:
     keys = data.table.keys.cast(pl.String)
     found = keys.is_in(items).arg_true().to_numpy()
     counts = dict(zip(keys.gather(found), data.item_counts[found].tolist(), strict=True))
