@@ -20,7 +20,7 @@ from tests.support import TEA_ROOM, random_baskets
 
 COMMANDS = typer.main.get_command(app).commands
 ONLY_IN_THE_COMMAND = {
-    *("output", "sort", "measure", "head", "count", "rules", "test"),
+    *("output", "sort", "measure", "head", "count", "rules", "test", "data"),
     *("cart", "carts", "carts_layout", "carts_basket", "carts_item"),
 }
 

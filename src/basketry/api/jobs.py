@@ -1,5 +1,6 @@
 """From a verb's arguments to the job that answers it."""
 
+import os
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,9 @@ from basketry.readers.sources import Source
 from basketry.runtime.context import current
 from basketry.scale.job import METHODS
 from basketry.scale.planning import job_for
+from basketry.storage.formats import as_path
+from basketry.storage.read import read_itemsets
+from basketry.storage.recognition import holds_itemsets
 
 
 def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Thresholds:
@@ -64,6 +68,7 @@ def basket_job(data: Any, options: Options, for_rules: bool = False) -> Abstract
 
 def rule_job(source: Any, data: Any, options: Options) -> AbstractContextManager[Job | ItemsetsJob]:
     """`source` is baskets, or itemsets that may come with their baskets as `data`."""
+    source = _read_if_itemsets(source)
     if not isinstance(source, Itemsets):
         if source is not None and data is not None:
             raise OptionError("data= goes with itemsets. These are baskets already.")
@@ -75,3 +80,9 @@ def rule_job(source: Any, data: Any, options: Options) -> AbstractContextManager
     return nullcontext(
         ItemsetsJob(source, baskets, with_ranking(thresholds, None), current().budget)
     )
+
+
+def _read_if_itemsets(source: Any) -> Any:
+    name = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
+    is_saved = isinstance(name, str | os.PathLike) and holds_itemsets(as_path(name))
+    return read_itemsets(name) if is_saved else source

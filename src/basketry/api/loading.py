@@ -41,7 +41,10 @@ def load_if_given(result: Result[Any], data: Any, options: Options) -> Transacti
     if data is not None:
         return load_like(result, data, options)
     if unused := [name for name in Reading.__dataclass_fields__ if options.get(name) is not None]:
-        raise OptionError(f"{unused[0]}= does not apply here, or only with data=.")
+        raise OptionError(
+            f"{unused[0]}= does not apply to {result.NOUN}s that are already mined, or only with "
+            "data=."
+        )
     return None
 
 

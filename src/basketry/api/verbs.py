@@ -37,7 +37,8 @@ def rules(source: Any = None, /, *, data: Any = None, **options: Unpack[RuleOpti
     Support, count and size are those of both sides together.
 
     Args:
-        source: Baskets, as for `itemsets`. Or itemsets, which are then the ones that are split.
+        source: Baskets, as for `itemsets`. Or itemsets or the file that they were saved in,
+            which are then the ones that are split.
         data: With itemsets that lack some of their subsets, the baskets to count those in.
         top: Only this many of the best rules. With neither this nor a minimum support or count,
             the best 100, with each mirrored pair once.

@@ -7,12 +7,14 @@ from typing import Annotated, Any
 import typer
 
 import basketry as bk
-from basketry.cli.options import Files, Output, taking, with_dashes
+from basketry.cli.options import Counting, Files, Output, taking, with_dashes
+from basketry.cli.repeats import RefusingRepeats
 from basketry.options import verbs
 from basketry.options.reading import Reading
 from basketry.views import is_report
 
 app = typer.Typer(
+    cls=RefusingRepeats,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -51,13 +53,16 @@ def discover(files: Files, **options: Any) -> None:
 
 
 @app.command()
-@taking(verbs.RuleOptions, Output)
+@taking(verbs.RuleOptions, Counting, Output)
 def rules(files: Files, **options: Any) -> None:
-    """Find rules such as {milk, diapers} ⇒ {beer}."""
-    from basketry.api.jobs import basket_job
+    """Find rules such as {milk, diapers} ⇒ {beer}, in baskets or in saved itemsets."""
+    from basketry.api.jobs import rule_job
+
+    if "data" in options:
+        options["data"] = list(map(Path, options["data"]))
 
     def with_baskets(paths: list[Path], **options: Any) -> tuple[bk.Rules, bk.Transactions | None]:
-        with basket_job(paths, options, for_rules=True) as job:
+        with rule_job(paths, options.get("data"), options) as job:
             return job.rules(), job.baskets
 
     _mine(files, options, with_baskets, bk.count_rules)
@@ -162,7 +167,7 @@ def _mine(
             )
         show_count(count(paths, **options))
         return
-    check_output(asked.output, [*paths, options.get("hierarchy")])
+    check_output(asked.output, [*paths, *options.get("data", ()), *options.get("hierarchy", ())])
     found, data = mine(paths, **options)
     found = found.with_measures(*asked.measure)
     if asked.output and is_report(asked.output):

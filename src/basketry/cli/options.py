@@ -63,6 +63,17 @@ class OtherFiles(Settings):
     test: Path | None = option(_FILE, "Baskets to test on, laid out as the others are.")
 
 
+@dataclass(frozen=True)
+class Counting(Settings):
+    TOPIC = "Input"
+
+    data: Sequence[str] = option(
+        several(Value(placeholder="FILE")),
+        "With saved itemsets that lack some of their subsets, the baskets to count those in.",
+        (),
+    )
+
+
 def taking(*groups: type | str, **own_help: str) -> Callable[[Command], Command]:
     """Give a command's `**options` a flag for each option in these groups, or of these names.
 

@@ -42,7 +42,7 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
         raise bk.OptionError("Give either one cart, as --cart tea --cart jam, or --carts FILE.")
     if shape and not asked.carts:
         raise bk.OptionError(f"--carts-{next(iter(shape))} goes with --carts.")
-    check_output(output, _inputs(*files, rules, asked.carts, options.get("hierarchy")))
+    check_output(output, _inputs(*files, rules, asked.carts, *options.get("hierarchy", ())))
     learning, reading = _among(verbs.RecommenderOptions, options), _among(LoadOptions, options)
     if rules and asked.carts:  # There is nothing else that the options could be for.
         learning, shape = Reading.others(learning), reading | shape
@@ -68,7 +68,7 @@ def evaluate(files: Files, **options: Any) -> None:
     other, output = OtherFiles.of(options), Output.of(options).output
     if other.rules and other.test is None:
         raise bk.OptionError("--rules needs baskets that they never saw, as --test FILE.")
-    check_output(output, _inputs(*files, other.rules, other.test, options.get("hierarchy")))
+    check_output(output, _inputs(*files, other.rules, other.test, *options.get("hierarchy", ())))
     scores = bk.evaluate(
         _inputs(*files),
         test=other.test,

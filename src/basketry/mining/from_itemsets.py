@@ -20,7 +20,7 @@ from basketry.options.thresholds import UNLIMITED, Thresholds
 @dataclass(frozen=True)
 class ItemsetsJob:
     itemsets: Itemsets
-    data: Transactions | None
+    baskets: Transactions | None
     thresholds: Thresholds
     budget: int
 
@@ -43,7 +43,7 @@ class ItemsetsJob:
         raised = settings.get("kind") == "maximal" and self._minimum_count() > self._mined_count()
         why_empty = rules.why_empty and (self.itemsets.why_empty or rules.why_empty)
         return replace(
-            rules.also_from(self.data),
+            rules.also_from(self.baskets),
             settings=settings,
             cut=self.itemsets.cut or rules.cut or raised,
             why_empty=why_empty,
@@ -65,7 +65,7 @@ class ItemsetsJob:
             chosen = chosen[np.argsort(lacking, kind="stable")]
         lists = itemsets.lists.select(rows[chosen]).copy()
         closure = with_subsets(lists, counts[chosen], self.budget)
-        if self.data is not None or (
+        if self.baskets is not None or (
             closure.originals < len(closure.sets.counts) and not self._counts_follow()
         ):
             self._count_subsets(closure)
@@ -73,7 +73,13 @@ class ItemsetsJob:
         held = holding_all(ItemLists(lists.table, sets.offsets, sets.items), thresholds)
         originals = int(held[:originals].sum())
         return RuleGenerator(
-            sets, lists.table, itemsets.n, thresholds, originals, data=self.data, budget=self.budget
+            sets,
+            lists.table,
+            itemsets.n,
+            thresholds,
+            originals,
+            data=self.baskets,
+            budget=self.budget,
         )
 
     def _minimum_count(self) -> int:
@@ -107,7 +113,7 @@ class ItemsetsJob:
     def _count_subsets(self, closure: Closure) -> None:
         sets, originals = closure
         lists = ItemLists(self.itemsets.lists.table, sets.offsets, sets.items)
-        if self.data is None:
+        if self.baskets is None:
             last = lists.select(np.arange(max(originals, len(lists) - 3), len(lists)))
             raise DataError(
                 f"The rules need the counts of {plural(len(lists) - originals, 'subset')} that "
@@ -115,6 +121,6 @@ class ItemsetsJob:
                 f"{', '.join(map(str, last.series(lists.table.names).to_list()))}. Pass the "
                 "baskets as data=."
             )
-        counts = count_in(self.data, lists.table, lists.as_column())
-        require_same(self.data, self.itemsets, sets.counts[:originals], counts[:originals])
+        counts = count_in(self.baskets, lists.table, lists.as_column())
+        require_same(self.baskets, self.itemsets, sets.counts[:originals], counts[:originals])
         sets.counts[:] = counts

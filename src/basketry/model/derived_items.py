@@ -11,7 +11,7 @@ from basketry.kernels.reading.derived_items import Implied, Lists, extend, measu
 from basketry.kernels.rules.tables import NO_MARKER
 from basketry.model import intervals
 from basketry.model.amounts import Amounts
-from basketry.model.items import LATER, ItemTable, Windows
+from basketry.model.items import LATER, ItemTable, Unlisted, Windows
 from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
@@ -19,6 +19,8 @@ from basketry.model.windowing import windowed_baskets
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array, allocate
 from basketry.runtime.context import current, pool
+
+NO_CATEGORY = "(no category)"
 
 _CELL_BYTES = 8  # An item of a basket, and its copy for the search.
 _HOLDS_NOTHING = "1..0"  # An interval, for an item that belongs to a column but is in no row.
@@ -59,21 +61,56 @@ def with_ancestors(data: Transactions, ancestors: pl.DataFrame) -> Transactions:
     if old["key"].dtype != ancestors["item"].dtype:
         old, ancestors = old.cast({"key": pl.String}), ancestors.cast(pl.String)
     pairs = old.with_row_index("code").join(ancestors, left_on="key", right_on="item")
-    subject = pl.col("subject")
-    new = pairs.group_by(key="ancestor").agg(
-        # A category of one column's values belongs to that column.
-        pl.when((subject.n_unique() == 1) & bool(data.table.columns)).then(subject.first())
-    )
-    new = new.join(old, "key", "anti")
-    keys = pl.concat([old["key"], new["key"]])
-    gained = pairs["ancestor"].replace_strict(keys, np.arange(len(keys)), return_dtype=pl.UInt32)
-    implied = Implied(
-        data.lists.arrays,
-        np.arange(len(old), dtype=CODE),
-        grouped(pairs["code"].to_numpy(), gained.to_numpy(), len(old)),
-    )
+    new = _category_rows(data.table, pairs).join(old, "key", "anti")
     table, codes = replace(data.table, ancestors=ancestors).joined(old, new)
+    implied = _by_pairs(data, pairs, pl.concat([old["key"], new["key"]]), 0)
     return _extended(data, table, codes, implied, data.lists)
+
+
+def rolled_up(data: Transactions, rollup: pl.DataFrame) -> Transactions:
+    """Replace each `item` by its `ancestor`, which may have the name of some other item."""
+    table, key, kind = data.table, pl.col("key"), rollup["ancestor"].dtype
+    old, rollup_text = table.rows().cast({"key": pl.String}), rollup.cast(pl.String)
+    pairs = old.with_row_index("code").join(rollup_text, left_on="key", right_on="item", how="left")
+    # If the baskets have categories already, their members stand for them.
+    is_added = key.is_in(table.ancestry()["ancestor"].implode())
+    pairs = pairs.filter(pl.col("ancestor").is_not_null() | ~is_added)
+    # Other baskets may be at that level as they come. Equal numbers would be no proof of that.
+    is_category = key.is_in(rollup_text["ancestor"].implode()) & key.str.contains(r"\D")
+    otherwise = pl.when(is_category | bool(table.columns)).then(key).otherwise(pl.lit(NO_CATEGORY))
+    ancestor = pl.coalesce("ancestor", otherwise).cast(kind, strict=False)
+    pairs = pairs.with_columns(ancestor).drop_nulls("ancestor")
+    if table.columns:  # The other values of a table keep their columns and bounds.
+        kept = old.filter(key.is_in(pairs["ancestor"].implode()))
+    else:
+        kept = old.clear().cast({"key": kind})
+    new = _category_rows(table, pairs).join(kept, "key", "anti")
+    level, codes = replace(
+        table,
+        labels=None,
+        ancestors=pl.DataFrame(schema={"item": kind, "ancestor": kind}),
+        unlisted=Unlisted(members=rollup["item"].n_unique()),
+        rollup=rollup,
+    ).joined(kept, new)
+    dropped = np.full(len(table), len(level), codes.dtype)
+    implied = _by_pairs(data, pairs, pl.concat([kept["key"], new["key"]]), len(table))
+    return _extended(data, level, np.concatenate([dropped, codes]), implied, data.lists)
+
+
+def _category_rows(table: ItemTable, pairs: pl.DataFrame) -> pl.DataFrame:
+    """A category of one column's values belongs to that column."""
+    subject = pl.col("subject")
+    return pairs.group_by(key="ancestor").agg(
+        pl.when((subject.n_unique() == 1) & bool(table.columns)).then(subject.first())
+    )
+
+
+def _by_pairs(data: Transactions, pairs: pl.DataFrame, keys: pl.Series, first: int) -> Implied:
+    """The item of each `code` gains its `ancestor`, as `first` plus its place among the keys."""
+    places = first + np.arange(len(keys))
+    gained = pairs["ancestor"].replace_strict(keys, places, return_dtype=pl.UInt32)
+    gains = grouped(pairs["code"].to_numpy(), gained.to_numpy(), len(data.table))
+    return Implied(data.lists.arrays, np.arange(len(data.table), dtype=CODE), gains)
 
 
 class Marked(NamedTuple):
@@ -126,17 +163,21 @@ def with_items_of(data: Transactions, other: ItemTable) -> Transactions:
                 f"with {_in_words(timeline.windows)}. Load the events as they were for the rules."
             )
         keys = other.keys.cast(pl.String).str.strip_prefix(LATER).unique()
-        plain = ItemTable(keys, ancestors=other.ancestors, unlisted=other.unlisted)
+        plain = ItemTable(
+            keys, ancestors=other.ancestors, unlisted=other.unlisted, rollup=other.rollup
+        )
         events = with_items_of(timeline.events, plain)
         if other.has_intervals and events.measurements is None:
             raise DataError("These rules have intervals. Load the events with value=.")
         same = events is timeline.events
         return data if same else windowed_baskets(replace(timeline, events=events), data.weights)
+    if other.rollup is not None and data.table.rollup is None:
+        data = rolled_up(data, other.rollup)
     if other.ancestors is not None and data.table.ancestors is None:
         if other.unlisted.members:
             raise DataError(
                 "These rules have categories, and their file does not list the members. Load the "
-                "data with hierarchy=."
+                "data with hierarchy=, and any level= that they were mined at."
             )
         data = with_ancestors(data, other.ancestors)
     if other.has_sides:

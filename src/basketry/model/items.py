@@ -97,6 +97,8 @@ class ItemTable:
     unlisted: Unlisted = field(default_factory=Unlisted)
     sources: Mapping[Path, str] = field(default_factory=dict)
     """The files that no output may replace, each with what it holds: "basket", "rule", …"""
+    rollup: pl.DataFrame | None = None
+    """After `level=`, each former `item` with the `ancestor` that replaced it."""
 
     @classmethod
     def of_size(cls, size: int) -> Self:

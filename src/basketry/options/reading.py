@@ -70,6 +70,15 @@ def _encoding(name: str, value: Any) -> Any:
     return value
 
 
+def _sources(name: str, value: Any) -> tuple[Any, ...]:
+    """Unlike `several`, it leaves a frame or a mapping whole."""
+    return tuple(value) if isinstance(value, list | tuple) else (value,)
+
+
+def _conditions(name: str, value: Any) -> tuple[str, ...]:
+    return tuple(filter(None, several(EXPRESSION).check(name, value)))
+
+
 _of_columns = partial(option, layouts=(*_ROWS, "events"), formats=(*_TABLES, "log"))
 _of_cells = partial(_of_columns, formats=_TABLES)
 _of_baskets = partial(_of_cells, topic="Who, when and how much", in_pieces=False)
@@ -132,8 +141,10 @@ class Reading(Settings):
     item_names: Any = option(
         Value(parsed_as=None), "The names of a matrix's columns.", formats=["matrix"]
     )
-    where: str | None = _of_columns(
-        text("SQL"), 'A SQL condition that lines must meet, such as "Quantity > 0".'
+    where: Sequence[str] = _of_columns(
+        Value(_conditions, "SQL", list[str]),
+        'SQL conditions that a line must all meet, such as "Quantity > 0".',
+        (),
     )
     fill_down: Sequence[str] = _of_cells(
         several(COLUMN),
@@ -222,15 +233,16 @@ class Reading(Settings):
         'In place of merged intervals: "width", "depth", a number of equal widths, or edges such '
         'as 18,30,65. For one column, "age=depth", or in Python a mapping from columns to those.',
     )
-    hierarchy: Any = _of_numbers(
-        Value(placeholder="FILE"),
-        "Items with their categories, in a column for each level. In Python, it may also be a "
-        "frame or a mapping.",
+    hierarchy: Sequence[Any] = _of_numbers(
+        Value(_sources, "FILE", list[str]),
+        "Items with their categories, in a column for each level. Several files join on the "
+        "columns that they share. In Python, each may also be a frame or a mapping.",
+        (),
         formats=None,
     )
     level: int | str | None = _of_numbers(
         Value(placeholder="LEVEL"),
-        "Keep only one level of the hierarchy: its name, or the number of steps up.",
+        "Group the items by one level of the hierarchy: its column, or the number of steps up.",
         formats=None,
     )
 
@@ -262,7 +274,7 @@ class Reading(Settings):
         self.check_layout(self.layout)
         if self.value is None and self.layout != "table":
             self._refuse_without("layout='table' or value=", "intervals", "max_support", "bins")
-        if self.hierarchy is None:
+        if not self.hierarchy:
             self._refuse_without("hierarchy=", "level")
         if self.time is None and self.layout not in ("events", "weblog"):
             self._refuse_without("time=", "period")
@@ -337,7 +349,7 @@ class LoadOptions(TypedDict, total=False):
     fill_down: str | Sequence[str] | None
     item_separator: str | None
     item_names: Iterable[str] | Iterable[int] | None
-    where: str | None
+    where: str | Sequence[str] | None
     exclude: str | int | Iterable[str] | Iterable[int] | None
     max_basket_size: int | None
     separator: str | None

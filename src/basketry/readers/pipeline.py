@@ -80,7 +80,8 @@ def transactions(
             note_gaps(data.attributes)
         added = list(notes())
     data = replace(data, notes=(*data.notes, *added))
-    return data.read_from(source.input_files() + Source.of(reading.hierarchy).input_files()), added
+    inputs = [source, *map(Source.of, reading.hierarchy)]
+    return data.read_from(file for one in inputs for file in one.input_files()), added
 
 
 def batches(source: Source, reading: Reading) -> Iterable[Batch]:

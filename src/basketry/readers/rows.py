@@ -22,7 +22,7 @@ from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import LINE, RawTable
 from basketry.readers.values.fill_down import FillDown
 from basketry.readers.values.spellings import Numbers
-from basketry.readers.values.sql_expression import Expression
+from basketry.readers.values.sql_expression import Conditions, Expression
 from basketry.readers.values.timestamps import on_local_clock, timestamps
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
@@ -60,7 +60,7 @@ def rows_of(
     the `rest`. `trim` first drops the rows that are no data, such as a footer.
     """
     ids = {*roles.basket, roles.item}
-    where = Expression("where", reading.where, table, reading, ids) if reading.where else None
+    where = Conditions(table, reading, ids) if reading.where else None
     weights = None if roles.weight is None else Numbers(table, roles.weight, reading)
     values = None if roles.value is None else Numbers(table, roles.value, reading)
     attributes = _AttributeReader(table, roles, reading)

@@ -183,8 +183,7 @@ def _amounts(data: Transactions) -> dict[str, Decimal] | None:
     # A category or a range would count its items' amounts a second time.
     table, lists = data.table, data.lists
     keys = table.keys.cast(pl.String)
-    # With `level=`, categories are all that is left, and no item then excludes another.
-    is_category = keys.is_in(table.ancestry()["ancestor"].implode()) & (len(table.exclusions) > 0)
+    is_category = keys.is_in(table.ancestry()["ancestor"].implode())
     is_range = (table.rows()["subject"] != keys).fill_null(False)
     units = np.where((is_category | is_range).to_numpy()[lists.codes], 0, amounts.units)
     copies = np.repeat(data.weights, lists.sizes()) if len(data.weights) else 1

@@ -16,6 +16,7 @@ edges = st.lists(
     ),
     max_size=10,
 ).map(lambda pairs: [("a", "W"), *map(tuple, pairs)])
+NONE = "(no category)"
 SHOP = [["cola", "tea"], ["juice", "bread"], ["tea"], ["soap"]]
 
 
@@ -84,8 +85,8 @@ def test_every_form_gives_the_same_levels(hierarchy, file):
     ]
     assert "Kept 2 items that the hierarchy lacks: 'bread', 'soap'." in data.notes
     rolled = [baskets_of(bk.load(SHOP, hierarchy=hierarchy, level=level)) for level in (1, 2, 9)]
-    assert rolled[0] == [{"cold", "hot"}, {"cold", "bread"}, {"hot"}, {"soap"}]
-    assert rolled[1] == rolled[2] == [{"drinks"}, {"drinks", "bread"}, {"drinks"}, {"soap"}]
+    assert rolled[0] == [{"cold", "hot"}, {"cold", NONE}, {"hot"}, {NONE}]
+    assert rolled[1] == rolled[2] == [{"drinks"}, {"drinks", NONE}, {"drinks"}, {NONE}]
 
 
 def test_categories_that_share_a_name_stay_apart():
@@ -94,11 +95,11 @@ def test_categories_that_share_a_name_stay_apart():
         ["item", "aisle", "department"],
         orient="row",
     )
-    data = bk.load(SHOP, hierarchy=levels, level="Aisle", exclude=["cola", "juice"])
+    data = bk.load(SHOP, hierarchy=levels, exclude=["cola", "juice"])
     assert baskets_of(data)[1:] == [
-        {"other (aisle in food)"},
-        {"tea (aisle)"},
-        {"other (aisle in home)"},
+        {"bread", "other (aisle in food)", "food"},
+        {"tea", "tea (aisle)", "food"},
+        {"soap", "other (aisle in home)", "home"},
     ]
 
 

@@ -73,7 +73,7 @@ class Evidence:
         limit = 0.25 if self._guess or _are_single(data) else _NEARLY_ALL
         guessed = self._guess.options if self._guess else {}
         ids = [str(guessed["basket"])] if guessed else list(map(str, reading.basket))
-        is_meant = any(name.casefold() in (reading.where or "").casefold() for name in ids)
+        is_meant = any(name.casefold() in " ".join(reading.where).casefold() for name in ids)
         if ids and lost > max(1, limit * lines) and not (is_meant or reading.fill_down):
             present = " AND ".join(f"{_quoted(name)} IS NOT NULL" for name in ids)
             raise ask(

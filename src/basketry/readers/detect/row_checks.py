@@ -13,20 +13,20 @@ from basketry.readers.detect.witnesses import Guess
 from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import RawTable
 from basketry.readers.values.fill_down import blanks_as_nulls
-from basketry.readers.values.sql_expression import Expression
+from basketry.readers.values.sql_expression import Conditions
 
 _SAMPLE = 2000
 
 
 class RowChecks:
     def __init__(
-        self, table: RawTable, roles: Roles, where: Expression | None, reading: Reading
+        self, table: RawTable, roles: Roles, where: Conditions | None, reading: Reading
     ) -> None:
         self._table, self._roles = table, roles
         named = enumerate(table.names if roles.guessed else ())
         self.columns = [at for at, name in named if heuristics.names_witness(name)]
         """The witnesses of a guessed id."""
-        asks_for_blanks = re.search(r"(?i)\bnot\s+null\b", reading.where or "")
+        asks_for_blanks = re.search(r"(?i)\bnot\s+null\b", " ".join(reading.where))
         self._conditions = where.columns if where and roles.basket and not asks_for_blanks else []
         ids = (at for at in roles.ignored if heuristics.names_basket(table.names[at]))
         self._ignored_ids: dict[int, list[pl.Series]] = {at: [] for at in ids if not roles.basket}

@@ -78,7 +78,7 @@ class _Pruner:
     def __init__(self, name: str, reading: Reading, by_commas: bool) -> None:
         self._name, self._by_commas = name, by_commas
         # Only a condition can reach into a nested value.
-        self._wanted = np.frombuffer((reading.where or "").encode(errors="replace"), np.uint8)
+        self._wanted = np.frombuffer(" ".join(reading.where).encode(errors="replace"), np.uint8)
         self._levels, self._tallies = np.zeros(DEEPEST + 1, LEVEL), np.zeros(1, TALLY)
         self._slots = np.zeros(2 << guard().most_columns.bit_length(), np.int64)
         self._rest, self._size = b"", 0

@@ -135,7 +135,10 @@ def _binnings(reading: Reading) -> tuple[Binning, dict[str, Binning]]:
     bins = reading.bins
     bins = [bins] if isinstance(bins, str) else bins
     if isinstance(bins, list | tuple) and bins and all(isinstance(text, str) for text in bins):
-        bins = dict(text.rpartition("=")[::2] for text in bins)  # As the command gives them.
+        ways = [text.rpartition("=")[::2] for text in bins]  # As the command gives them.
+        if len({folded(name) for name, _ in ways}) < len(ways):
+            raise OptionError(f"bins= gives two ways to cut the same numbers: {bins!s:.200}.")
+        bins = dict(ways)
     elif not isinstance(bins, Mapping):
         bins = {} if bins is None else {"": bins}
     own = {folded(name): _binning(way, intervals) for name, way in bins.items()}

@@ -1,11 +1,20 @@
 """What happens to baskets once they are read: dropping, cutting intervals, adding categories."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.feedback import first_few, plural
-from basketry.model.derived_items import with_ancestors, with_intervals
+from basketry.model.derived_items import (
+    NO_CATEGORY,
+    rolled_up,
+    with_ancestors,
+    with_intervals,
+)
+from basketry.model.items import ItemTable
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
 from basketry.readers.transforms.discretize import spans_of
@@ -17,12 +26,12 @@ from basketry.runtime.context import notes
 def transformed(data: Transactions, reading: Reading) -> Transactions:
     cutting = data.measurements is not None and (reading.layout == "table" or bool(reading.value))
     # An excluded item adds to no category. But a category can be named only once it is there.
-    adds_items = cutting or reading.hierarchy is not None
+    adds_items = cutting or bool(reading.hierarchy)
     early = present(data.table, reading.exclude) if adds_items else reading.exclude
     data = narrowed(data, wanted_items(data.table, early), reading.max_basket_size).without_unused()
     if cutting:
         data = _with_intervals(data, reading).without_unused()
-    if reading.hierarchy is not None:
+    if reading.hierarchy:
         data = _with_hierarchy(data, reading)
     if late := [item for item in reading.exclude if item not in early]:
         data = narrowed(data, wanted_items(data.table, late))
@@ -52,36 +61,73 @@ def _with_hierarchy(data: Transactions, reading: Reading) -> Transactions:
         raise OptionError("Events, and baskets with a hierarchy, take none once they are loaded.")
     if reading.level is not None and table.has_intervals and not table.columns:
         raise OptionError("level= would drop the items' ranges. Leave it or value= out.")
-    hierarchy = Hierarchy.read(reading.hierarchy, table, reading)
-    ancestors, keys = hierarchy.ancestors(), table.keys.cast(pl.String)
-    placed = keys.is_in(pl.concat(ancestors).implode())
+    hierarchy = Hierarchy(reading.hierarchy, table, reading.encoding)
+    pairs = hierarchy.ancestors() if reading.level is None else hierarchy.categories(reading.level)
+    keys = table.keys.cast(pl.String)
+    listed = pl.concat(pairs) if reading.level is None else pairs["item"]
+    placed = keys.is_in(listed.implode())
     if len(keys) and not placed.any():
-        raise DataError(f"The hierarchy has none of the items, such as {keys[0]!r}.")
-    if (
-        isinstance(reading.hierarchy, dict)
-        and len(keys)
-        and not keys.is_in(ancestors["item"].implode()).any()
-    ):
+        at = "" if reading.level is None else f" at level={reading.level!r}"
+        raise DataError(f"The hierarchy has none of the items{at}, such as {keys[0]!r}.")
+    members = pairs["item"].filter(pairs["item"] != pairs["ancestor"])
+    is_mapping = any(isinstance(source, Mapping) for source in reading.hierarchy)
+    if is_mapping and len(keys) and not keys.is_in(members.implode()).any():
         raise DataError(
             "In the hierarchy, no item has a category. Map each item to one category, or each "
             "category to a list of its members."
         )
+    _note_alike(pairs["ancestor"])
+    if reading.level is not None:
+        return _at_level(data, pairs, placed)
+    if table.labels is None and (labels := hierarchy.labels()) is not None:
+        data = _with_labels(data, labels)
     is_range = (table.rows()["subject"] != keys).fill_null(False)
     if strays := table.names.filter(~placed & ~is_range).to_list():
         notes().say(
-            f"Kept {plural(len(strays), 'item')} that the hierarchy lacks: "
-            f"{first_few(map(repr, strays), len(strays))}."
+            f"Kept {plural(len(strays), 'item')} that the hierarchy lacks: {_some(strays)}."
         )
-    if table.keys.dtype == pl.Int64:
-        numbered = ancestors.cast(pl.Int64, strict=False)
-        if numbered.cast(pl.String).equals(ancestors):
-            ancestors = numbered
-        else:
-            notes().say("The items are text now, as their categories are.")
-    data = with_ancestors(data, ancestors)
-    if reading.level is None:
-        return data
-    rolled = list(hierarchy.rolled_up(keys, reading.level))
-    data = data.with_items(data.table.keys.cast(pl.String).is_in(rolled).to_numpy())
-    notes().say(f"Rolled {plural(len(keys), 'item')} up into {len(data.table):,}.")
+    return with_ancestors(data, _typed_like(table, pairs, pairs.columns))
+
+
+def _at_level(data: Transactions, pairs: pl.DataFrame, placed: pl.Series) -> Transactions:
+    table = data.table
+    if not (placed.all() or table.columns):
+        strays = table.names.filter(~placed).to_list()
+        notes().say(f"Put {plural(len(strays), 'item')} into {NO_CATEGORY!r}: {_some(strays)}.")
+        others = table.keys.filter(~placed).cast(pl.String).to_frame("item")
+        pairs = pl.concat([pairs, others.with_columns(ancestor=pl.lit(NO_CATEGORY))])
+    data = rolled_up(data, _typed_like(table, pairs, ["ancestor"]))
+    notes().say(f"Rolled {plural(len(table), 'item')} up into {len(data.table):,}.")
     return data
+
+
+def _note_alike(categories: pl.Series) -> None:
+    """Categories are typed by hand, and a slip splits one in two."""
+    names = categories.unique().sort().to_frame("name")
+    plain = pl.col("name").str.normalize("NFKC").str.to_lowercase().str.strip_chars(".,;: ")
+    groups = names.group_by(plain=plain, maintain_order=True).agg("name")["name"]
+    if alike := groups.filter(groups.list.len() > 1).list.join(" / ").to_list():
+        notes().say(f"Categories that look alike stay apart: {first_few(alike, len(alike), 3)}.")
+
+
+def _with_labels(data: Transactions, labels: pl.DataFrame) -> Transactions:
+    keys = data.table.keys.cast(pl.String).to_frame("item")
+    table = replace(
+        data.table, labels=keys.join(labels, "item", "left", maintain_order="left")["label"]
+    )
+    return replace(data, lists=replace(data.lists, table=table))
+
+
+def _typed_like(table: ItemTable, pairs: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
+    """These columns as integers, if the items are and that loses nothing."""
+    if table.keys.dtype != pl.Int64:
+        return pairs
+    numbered = pairs.with_columns(pl.col(columns).cast(pl.Int64, strict=False))
+    if numbered.cast(pl.String).equals(pairs):
+        return numbered
+    notes().say("The items are text now, as their categories are.")
+    return pairs
+
+
+def _some(items: list[str]) -> str:
+    return first_few(map(repr, items), len(items))

@@ -190,6 +190,19 @@ class Expression:
         return self.fault(f"cannot be applied: {cause}.{hint}")
 
 
+class Conditions:
+    """Those of `where=`. Each is an expression of its own, and a line must meet them all."""
+
+    def __init__(self, table: RawTable, reading: Reading, ids: Collection[int | None]) -> None:
+        self._each = [Expression("where", sql, table, reading, ids) for sql in reading.where]
+        self.columns = list(dict.fromkeys(at for one in self._each for at in one.columns))
+
+    def filter(self, frame: pl.DataFrame) -> pl.DataFrame:
+        for condition in self._each:
+            frame = condition.filter(frame)
+        return frame
+
+
 def _goes_line_by_line(query: str, schema: pl.Schema) -> bool:
     """Asked for the second of three values, Polars reads only that line if it can."""
     heights = []
