@@ -71,10 +71,21 @@ ARFF = [
     _ARFF_HEADER + "t,yes,small,2,'a b',2024-01-31\n?,no,'very, large',0,x,?\n% End\n",
     _ARFF_HEADER + "{0 t, 1 yes, 3 2.5}\n{}\n{2 'very, large', 4 \"a\"}\nt,no,small,1,?,?\n",
     "@attribute a {0,1}\n@attribute b real\n@data\n1,1.5\n0,2\n{0 1}\n",
+    "@attribute a {0 1} % A flag\n@attribute b real\n@data\n1 1.5 {2}\n{0 1},{3} % Late\n",
 ]
 ARFF_WORDS = ["@data", "@attribute", "@attribute x ", "numeric", "{}", "{0 t}", ",{2}", "tea"]
 
+SPMF = [
+    "# A shop\n1 2\n% More\n1\n2 3\n",
+    "@CONVERTED_FROM_TEXT\n@ITEM=1=tea\n1 2\n@ITEM=3=jam\n1 3\n2\n",
+    "1 2:30:10 20\n1:1.5:1.5\n1 2 3:30:10 20 -4:1\n",
+    "1 -1 2 3 -1 -2\n2 -1 -2\n",
+]
+SPMF_WORDS = ["@ITEM=", "@ITEM=2=", ":", " -1", " -2", "#", "1e99", "7"]
+
 LOGS = [
+    "#Fields: date time c-ip cs-uri-stem cs-uri-query sc-status\n"
+    "2024-01-31 10:00:00 192.0.2.1 /tea a=1 200\n2024-01-31 10:00:09 192.0.2.1 /jam - 304\n",
     "".join(_texts("examples/access.log")[0].splitlines(keepends=True)[:12]),
     '192.0.2.1 - ann [02/Mar/2026:09:00:51 +0100] "GET /users/ann/caf%c3%a9?q=1#a HTTP/1.1" 200 5\n'
     'shop.example:80 192.0.2.2, 192.0.2.3 - a b [02/Mar/2026:09:01:00 -0700] "GET /\\xe9" 304 -\n'

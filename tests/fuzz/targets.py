@@ -77,6 +77,11 @@ def delimited(dice):
     return load_hierarchy, encoded(dice, text(seeds.HIERARCHIES)), options
 
 
+def spmf(dice):
+    text = mutated(dice, dice.choice(seeds.SPMF), seeds.SPMF_WORDS)
+    return load, "data.txt", encoded(dice, text), _some(dice, 0.2, {"exclude": [["-1", "-2"]]})
+
+
 def arff(dice):
     text = mutated(dice, dice.choice(seeds.ARFF), seeds.ARFF_WORDS)
     return load, "data.arff", encoded(dice, text), _some(dice, 0.4, {"layout": ["table"]})
@@ -130,7 +135,7 @@ def syntaxes(dice):
     )()
 
 
-TARGETS = {target.__name__: target for target in (delimited, arff, weblog, syntaxes)}
+TARGETS = {target.__name__: target for target in (delimited, arff, spmf, weblog, syntaxes)}
 
 
 def _some(dice, chance, options):

@@ -267,3 +267,10 @@ def test_a_list_may_leave_the_quick_way_in_any_batch(monkeypatch, odd):
         baskets.insert(at, odd)
         expected.insert(at, {"tea", "jam"})
         assert baskets_of(bk.load(baskets)) == expected
+
+
+def test_one_float_in_json_merges_no_long_ids(file):
+    ids = [2**60, 2**60 + 1, 1.0, 1]
+    lines = "\n".join(json.dumps({"order": at, "product": "tea"}) for at in ids)
+    assert len(bk.load(file(lines, "a.jsonl"))) == 3
+    assert len(bk.load(file(json.dumps([ids[:2], ids[2:], [7]]), "a.json")).items) == 4

@@ -25,7 +25,7 @@ from basketry.options.values import (
 Layout = Literal["baskets", "long", "onehot", "table", "weblog", "events", "text", "links"]
 Format = Literal[
     "delimited", "workbook", "parquet", "json", "arff", "frame",  # With named columns.
-    "arff items", "log", "documents", "matrix", "lists", "loaded",
+    "own items", "log", "documents", "matrix", "lists", "loaded",
 ]  # fmt: skip
 
 Period = Literal["week", "month", "quarter", "year"]
@@ -37,7 +37,7 @@ MOST_INTERVALS = 100
 
 _ROWS = *BASKET_LAYOUTS, "table"
 _TABLES = "delimited", "workbook", "parquet", "json", "arff", "frame"
-_TEXT = "delimited", "json", "arff", "arff items", "log", "documents"
+_TEXT = "delimited", "json", "arff", "own items", "log", "documents"
 _UNLOADED = set(get_args(Format)) - {"loaded"}
 
 
@@ -100,7 +100,7 @@ class Reading(Settings):
         '"baskets" (a basket to a row), "long" (order lines) or "onehot" (a column to an item), '
         'which are worked out where the data leaves no doubt. Or "table" (a column to an '
         'attribute), "events", "weblog", "text" or "links".',
-        formats=_UNLOADED - {"arff items"},
+        formats=_UNLOADED - {"own items"},
     )
     basket: Sequence[str] = _of_cells(
         several(COLUMN), "The columns that say which basket a row belongs to.", (), layouts=_ROWS

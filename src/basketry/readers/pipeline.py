@@ -18,7 +18,7 @@ from basketry.readers.encode.assemble import assemble
 from basketry.readers.encode.attributes import note_gaps
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.own_ids import own_ids
-from basketry.readers.formats.files import arff_batches, blaming, open_table, suffix_of
+from basketry.readers.formats.files import blaming, open_baskets
 from basketry.readers.formats.objects import read_objects
 from basketry.readers.layouts.attribute_table import attribute_table
 from basketry.readers.layouts.baskets import basket_rows
@@ -114,10 +114,8 @@ def _as_read(source: Source, reading: Reading) -> Transactions:
 def _from_files(source: Source, reading: Reading) -> Iterator[Batch]:
     for path in source.start_reading():
         with blaming(path):
-            if suffix_of(path) == ".arff":
-                yield from arff_batches(path, reading)
-            else:
-                yield from _from_table(open_table(path, reading), reading)
+            opened = open_baskets(path, reading)
+            yield from _from_table(opened, reading) if isinstance(opened, RawTable) else opened
 
 
 def _from_table(table: RawTable, reading: Reading) -> Iterator[Batch]:

@@ -112,9 +112,9 @@ class Buckets:
         items = get([b.items.between(*b.item_starts[[first, last]]) for b in batches])
         columns = {
             name: get([b.by_run[name].between(*b.run_starts[[first, last]]) for b in batches])
-            for name in batches[0].by_run
+            for name in batches[0].by_run.keys() - {"weights"}
         }
-        sizes, weights = columns["sizes"], columns.get("weights")
+        sizes, weights = columns["sizes"], self._weights(first, last)
         if "hashes" not in columns:
             return Baskets(
                 offsets_of(sizes), items, UNWEIGHTED if weights is None else weights, None
@@ -129,6 +129,17 @@ class Buckets:
             None,
             *numbers_of(runs, len(firsts)),
         )
+
+    def _weights(self, first: int, last: int) -> Array | None:
+        """An ARFF file may give weights to only some of its rows."""
+        if not any("weights" in batch.by_run for batch in self._batches):
+            return None
+        parts = []
+        for batch in self._batches:
+            (start, end), own = batch.run_starts[[first, last]], batch.by_run.get("weights")
+            ones = np.ones(end - start, np.int64)
+            parts.append(ones if own is None else self._scratch.get([own.between(start, end)]))
+        return np.concatenate(parts)
 
     def _quantities(self, first: int, last: int) -> Amounts | None:
         if not self._has_returns:

@@ -90,7 +90,7 @@ def _scan(kind: type[Kind], form: Format, file: IO[bytes], name: str) -> pl.Lazy
 
 def _sheet(file: IO[bytes], name: str) -> pl.DataFrame:
     """As text, like CSV. Asked for text, the parser would round a p-value of 1e-12 to 0."""
-    cells = read_sheet(file, name, current().budget, header=True)
+    cells = read_sheet(file, name, current().budget, header=True).cells
     return cells.with_columns(cs.float().cast(pl.String).str.strip_suffix(".0")).cast(pl.String)
 
 

@@ -16,55 +16,128 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from subprocess import PIPE, Popen
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
+import numpy as np
 import polars as pl
 import psutil
 
 from basketry.errors import TooLargeError
 from basketry.extras import require
 from basketry.runtime import memory
+from basketry.runtime.arrays import Array
 from basketry.runtime.memory import LEAST_BUDGET
 from basketry.storage import sheet_process
 from basketry.storage.unzipping import read_whole, too_large
+from basketry.storage.xlsx_parts import farthest_cells, merged_ranges
 
 _POLL_SECONDS = 0.005
+_PREVIEW_ROWS = 30
 
 
 class WorkbookError(ValueError):
     """Why a workbook cannot be read."""
 
 
+class Preview(NamedTuple):
+    visible: bool
+    height: int
+    left: int
+    """The number of its first column that is not empty, from 0."""
+    rows: list[list[str]]
+    """Its first rows, without their empty cells."""
+
+
+class Sheet(NamedTuple):
+    cells: pl.DataFrame
+    left: int
+    """As in `Preview`."""
+
+
+Choose = Callable[[list[str], Callable[[int], Preview]], int]
+"""Picks a sheet, given all their names and a way to look at one."""
+
+
 def read_sheet(
-    file: IO[bytes],
-    name: str,
-    budget: int,
-    *,
-    header: bool,
-    choose: Callable[[list[str]], int] = lambda names: 0,
-) -> pl.DataFrame:
-    """A sheet's cells, as text unless it has a `header`. `choose` picks it from all the names."""
+    file: IO[bytes], name: str, budget: int, *, header: bool, choose: Choose = lambda *_: 0
+) -> Sheet:
+    """With no `header` the cells are text, and a merged one is in all its rows."""
     require("fastexcel", "xlsx")
     budget = max(budget, LEAST_BUDGET)
     content = read_whole(file, name, budget)
     if 4 * _largest_part(content) > budget:
         raise too_large(name, budget)
-    cells = io.BytesIO()
     with _start(len(content), header) as child, ThreadPoolExecutor(2) as pool:
+        parser = _Parser(child)
         try:
             watched = psutil.Process(child.pid)
             errors = pool.submit(child.stderr.read)
-            talk = pool.submit(_talk, child, content, choose, cells)
+            talk = pool.submit(parser.talk, content, choose)
             while wait([talk], _POLL_SECONDS).not_done:
                 # The bytes received count twice, since they will be copied into a frame.
-                if _resident(watched) + 2 * cells.tell() > budget:
-                    raise _too_many_cells(name, budget)
+                if _resident(watched) + 2 * parser.cells.tell() > budget:
+                    raise MemoryError
             talk.result()
             if child.wait():
-                raise _failure(name, budget, errors.result().decode(errors="replace"))
+                raise _failure(errors.result().decode(errors="replace"))
+        except MemoryError:
+            child.kill()
+            raise _too_many_cells(name, budget, farthest_cells(content, parser.sheet)) from None
         finally:
             child.kill()
-    return pl.read_ipc_stream(cells.getvalue())
+    cells, left = pl.read_ipc_stream(parser.cells.getvalue()), parser.look(parser.sheet).left
+    if not header and len(ranges := merged_ranges(content, parser.sheet)) and cells.width:
+        cells = _unmerged(cells, ranges, left)
+        if 2 * sum(texts.str.len_bytes().cast(pl.Int64).sum() for texts in cells) > budget:
+            raise _too_many_cells(name, budget, [])
+    return Sheet(cells, left)
+
+
+class _Parser:
+    """Our side of the talk with `sheet_process`."""
+
+    def __init__(self, child: Any) -> None:
+        self.cells, self.sheet = io.BytesIO(), 0
+        self._child = child
+        self._preview: Preview | None = None
+
+    def talk(self, content: bytes, choose: Choose) -> None:
+        with (
+            suppress(OSError),
+            self._child.stdin,
+        ):  # If the child has ended, its own error says why.
+            self.look(choose(self._ask(content), self.look))
+        shutil.copyfileobj(self._child.stdout, self.cells)
+
+    def look(self, sheet: int) -> Preview:
+        if self._preview is None or sheet != self.sheet:
+            self.sheet = sheet
+            self._preview = Preview(*self._ask(b"%d\n" % sheet))
+        return self._preview
+
+    def _ask(self, message: bytes) -> Any:
+        self._child.stdin.write(message)
+        self._child.stdin.flush()
+        if not (answer := self._child.stdout.readline()).endswith(b"\n"):
+            raise BrokenPipeError
+        return json.loads(answer)
+
+
+def _unmerged(cells: pl.DataFrame, ranges: Array, left: int) -> pl.DataFrame:
+    """Merged cells are copied down, but not across or into empty rows, as a title's would be."""
+    rows = np.arange(cells.height)
+    filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy()
+    tall = pl.DataFrame(ranges, ["column", "top", "bottom"], orient="row").filter(
+        pl.col("top").is_between(0, pl.col("bottom") - 1),
+        pl.col("column").is_between(left, left + cells.width - 1),
+    )
+    columns = cells.get_columns()
+    for (column,), own in tall.sort("top").partition_by("column", as_dict=True).items():
+        tops, bottoms = own["top"].to_numpy(), own["bottom"].to_numpy()
+        above = np.searchsorted(tops, rows, "right") - 1
+        covered = filled & (above >= 0) & (rows <= bottoms[above])
+        columns[column - left] = columns[column - left][np.where(covered, tops[above], rows)]
+    return pl.DataFrame(columns)
 
 
 def _largest_part(content: bytes) -> int:
@@ -79,7 +152,8 @@ def _largest_part(content: bytes) -> int:
 def _start(size: int, header: bool) -> Any:
     # On Windows, a virtual environment's python.exe only launches the real one.
     python = sys._base_executable  # type: ignore[attr-defined]
-    program, arguments = inspect.getsource(sheet_process), json.dumps([size, 0 if header else None])
+    program = inspect.getsource(sheet_process)
+    arguments = json.dumps([size, 0 if header else None, _PREVIEW_ROWS])
     return Popen(
         [python, "-P", "-S", "-c", program, arguments],
         stdin=PIPE,
@@ -89,15 +163,6 @@ def _start(size: int, header: bool) -> Any:
     )
 
 
-def _talk(child: Any, content: bytes, choose: Callable[[list[str]], int], cells: IO[bytes]) -> None:
-    with suppress(OSError), child.stdin:  # If the child has ended, its own error says why.
-        child.stdin.write(content)
-        child.stdin.flush()
-        if names := child.stdout.readline():
-            child.stdin.write(b"%d\n" % choose(json.loads(names)))
-    shutil.copyfileobj(child.stdout, cells)
-
-
 def _resident(process: psutil.Process) -> int:
     try:
         return process.memory_info().rss
@@ -105,15 +170,16 @@ def _resident(process: psutil.Process) -> int:
         return 0
 
 
-def _failure(name: str, budget: int, errors: str) -> Exception:
+def _failure(errors: str) -> Exception:
     if "memory allocation of" in errors or "MemoryError" in errors:
-        return _too_many_cells(name, budget)
+        return MemoryError()
     return WorkbookError(errors.strip().rpartition("\n")[2] or "its parser was stopped")
 
 
-def _too_many_cells(name: str, budget: int) -> TooLargeError:
+def _too_many_cells(name: str, budget: int, farthest: list[str]) -> TooLargeError:
+    reach = f" This one reaches to {' and '.join(farthest)}." if farthest else ""
     return TooLargeError(
         f"{name} will not fit in {memory.describe(budget)}. Each cell up to a sheet's last row and "
-        "column takes memory, even an empty one. Delete any stray cells far from the data, save "
-        "the sheet as CSV, or raise max_memory."
+        f"column takes memory, even an empty one.{reach} Delete any stray cells far from the data, "
+        "save the sheet as CSV, or raise max_memory."
     )

@@ -75,7 +75,7 @@ def test_a_workbook_that_unzips_to_very_much(tmp_path):
 def test_a_sheet_with_a_header(tmp_path):
     write_xlsx(tmp_path / "a.xlsx", [xlsx_row("ab"), xlsx_row("12")])
     with (tmp_path / "a.xlsx").open("rb") as file:
-        assert read_sheet(file, "a", 0, header=True).to_dicts() == [{"a": "1", "b": "2"}]
+        assert read_sheet(file, "a", 0, header=True).cells.to_dicts() == [{"a": "1", "b": "2"}]
 
 
 def test_an_empty_sheet(tmp_path):

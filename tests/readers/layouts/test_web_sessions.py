@@ -327,3 +327,31 @@ def test_a_client_is_one_from_any_port_and_is_hidden_in_any_spelling(file):
     ]
     with pytest.raises(bk.OptionError, match="idle needs a unit"):
         bk.load(path, layout="weblog", idle=30)
+
+
+def test_a_w3c_log(file):
+    lines = [
+        "#Software: Microsoft Internet Information Services 10.0",
+        "#Fields: date time cs-method cs-uri-stem cs-uri-query c-ip cs(User-Agent) sc-status",
+        "2024-01-01 10:00:00 GET /tea a=1 192.0.2.1 Mozilla/5.0+(X11) 200",
+        "2024-01-01 10:00:01 GET /gone - 192.0.2.1 Mozilla/5.0+(X11) 404",
+        "2024-01-01 10:00:02 GET /tea - 192.0.2.9 Googlebot/2.1 200",
+        "2024-01-01 10:00:03 GET /cut",
+        "#Fields: c-ip\tdate\ttime\tcs-uri-stem",
+        "192.0.2.1\t2024-01-01\t10:05:00.250\t/jam",
+        "192.0.2.1\t2024-01-01\t12:00:00\t/jam",
+    ]
+    path = file("\r\n".join(lines), "u_ex240101.log")
+    with pytest.raises(bk.DataError, match="layout='weblog'"):
+        bk.load(path)
+    data = bk.load(path, layout="weblog", keep="queries")
+    assert baskets_of(data) == [{"/tea?a=1", "/jam"}, {"/jam"}]
+    assert f"Skipped 1 malformed line in {path}, first at line 6." in data.notes
+    with pytest.raises(bk.DataError, match="lacks the field c-ip"):
+        bk.load(file("#Fields: date time cs-uri-stem\n", "a.log"), layout="weblog")
+
+
+def test_numbered_clients_hide_no_pages(file):
+    request = '{} - - [01/Mar/2024:10:00:00 +0000] "GET /product/{} HTTP/1.1" 200 10\n'
+    path = file(request.format(1, 2) + request.format(2, 1), "a.log")
+    assert baskets_of(bk.load(path, layout="weblog")) == [{"/product/2"}, {"/product/1"}]

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 import polars as pl
 
-from basketry.errors import OptionError
+from basketry.errors import DataError, OptionError
+from basketry.model.amounts import Amounts
 from basketry.model.lists import CODE, offsets_of
-from basketry.model.transactions import Transactions
+from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.options.reading import Reading
 from basketry.readers.encode.attributes import Attributes
 from basketry.readers.encode.batch import Batch, listed_weights
@@ -56,7 +57,8 @@ class _Pile:
         self._grouping: Grouping | None = None
         self._items: list[Array] = []
         self._sizes: list[Array] = []
-        self._weights: list[Array] = []
+        self._weights: list[Array | None] = []
+        self._amounts: list[Amounts] = []
 
     @property
     def ids(self) -> int:
@@ -78,8 +80,9 @@ class _Pile:
         items = encoder.add(batch)
         self._items.append(items)
         self._sizes.append(np.ones(len(items), np.int64) if batch.sizes is None else batch.sizes)
-        if batch.weights is not None:
-            self._weights.append(batch.weights)
+        self._weights.append(batch.weights)
+        if batch.amounts:
+            self._amounts.append(batch.amounts)
         first, self._rows = self._rows, self._rows + len(self._sizes[-1])
         if batch.attributes:
             self.attributes.add(batch.attributes, np.arange(first, self._rows))
@@ -91,5 +94,22 @@ class _Pile:
             baskets = grouping.baskets()
             self.renumbered = grouping.renumbered
             return baskets
-        offsets = offsets_of(joined(self._sizes, np.int64))
-        return Baskets(offsets, joined(self._items, CODE), joined(self._weights, np.int64), None)
+        weights = self._all_weights()
+        offsets, items = offsets_of(joined(self._sizes, np.int64)), joined(self._items, CODE)
+        return Baskets(offsets, items, weights, None, self._all_amounts(len(items)))
+
+    def _all_weights(self) -> Array:
+        """An ARFF file may give weights to only some of its rows."""
+        if all(own is None for own in self._weights):
+            return UNWEIGHTED
+        pairs = zip(self._weights, self._sizes, strict=True)
+        return joined([np.ones(len(s), np.int64) if w is None else w for w, s in pairs], np.int64)
+
+    def _all_amounts(self, items: int) -> Amounts | None:
+        if not self._amounts:
+            return None
+        decimals = max(part.decimals for part in self._amounts)
+        units = np.concatenate([part.in_units_of(decimals) for part in self._amounts])
+        if len(units) < items:
+            raise DataError("Only some of the files have utilities. Read the others apart.")
+        return Amounts(units, decimals)

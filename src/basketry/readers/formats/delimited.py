@@ -1,6 +1,6 @@
 """Delimited text as a table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 import numpy as np
@@ -18,7 +18,14 @@ from basketry.readers.raw_table import LINE, REST, RawTable, batch_rows
 from basketry.runtime.context import guard, notes, pool
 
 
-def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Reading) -> RawTable:
+def delimited_table(
+    name: str,
+    suffix: str,
+    blocks: Iterator[bytes],
+    reading: Reading,
+    cell_name: Callable[[int, int], str] | None = None,
+) -> RawTable:
+    """For a sheet, `cell_name` spells a line and a column as "B7"."""
     first = next(blocks, b"")
     sample = take_sample(name, suffix, first, reading)
     title_rows, header, skip = find_top(sample, reading)
@@ -51,7 +58,7 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
         rows = min(batch_rows(len(columns)), 1 + guard().batch_bytes // max(1, len(columns)))
         for cells in parts(rows):
             if not rest:
-                _refuse_long_rows(name, cells, len(names))
+                _refuse_long_rows(name, cells, len(names), cell_name)
             chosen = dict(zip(map(str, columns), cells.columns(columns), strict=True))
             frame = pl.DataFrame({LINE: cells.lines, **chosen})
             if rest:
@@ -72,7 +79,9 @@ def delimited_table(name: str, suffix: str, blocks: Iterator[bytes], reading: Re
     )
 
 
-def _refuse_long_rows(name: str, cells: TextCells, width: int) -> None:
+def _refuse_long_rows(
+    name: str, cells: TextCells, width: int, cell_name: Callable[[int, int], str] | None
+) -> None:
     """With a cell beyond the last column, the row's other cells may be in the wrong columns."""
     bounds = cells.bounds
     long = np.flatnonzero(cells.widths > width)
@@ -84,6 +93,12 @@ def _refuse_long_rows(name: str, cells: TextCells, width: int) -> None:
         )
         if beyond.any():
             row = long[beyond > 0][0]
+            if cell_name:
+                column = int((cells.rows(row, row + 1).flat() != "").arg_true()[-1])
+                raise DataError(
+                    f"{name}: the cell {cell_name(int(cells.lines[row]), column)} lies outside the "
+                    f"table's {plural(width, 'column')}. Delete it, or give its column a header."
+                )
             found = plural(cells.widths[row], "cell")
             raise DataError(
                 f"{name}, line {cells.lines[row]:,}: there are {found}, but "

@@ -13,7 +13,7 @@ from basketry.errors import DataError, TooLargeError
 from basketry.extras import require
 from basketry.options.reading import Reading
 from basketry.readers.formats.html_text import links
-from basketry.readers.formats.text_files import name_of, open_file, text_blocks
+from basketry.readers.formats.text_files import OTHER_ENCODINGS, name_of, open_file, text_blocks
 from basketry.readers.values.urls import LOGIN, readable
 from basketry.runtime import memory
 from basketry.runtime.context import guard, notes
@@ -38,8 +38,7 @@ def read_page(path: Path, reading: Reading) -> str:
         if "\0" not in page[:2]:  # UTF-16 with no byte order mark is valid UTF-8.
             return page.removeprefix("\ufeff")
     raise DataError(
-        f"{name_of(path)} is not UTF-8 text, and declares no other encoding. It is binary, or else "
-        "needs one such as encoding='cp1252'."
+        f"{name_of(path)} is not UTF-8 text, and declares no other encoding. {OTHER_ENCODINGS}"
     )
 
 

@@ -56,7 +56,9 @@ def json_frame(name: str, blocks: Iterator[bytes], reading: Reading) -> pl.DataF
     try:
         with using(threads=threads):  # Polars finds the columns and types on one thread.
             read = partial(_from_lines, name, are_objects, bool(array))
-            frame = _joined(pool().map_brief("Reading", read, parts))
+            frame = _joined(pool().map_brief("Reading", partial(read, {}), parts))
+            if as_text := _rounded_columns(frame):
+                frame = _joined(pool().map_brief("Reading", partial(read, as_text), parts))
     except pl.exceptions.ComputeError as error:
         cause = str(error).splitlines()[0][:200]
         raise DataError(
@@ -143,6 +145,16 @@ def _nested_again(column: pl.Series) -> pl.Series:
     return column
 
 
+def _rounded_columns(frame: pl.DataFrame) -> dict[str, pl.DataType]:
+    """One 1.0 makes a whole column floats, which merges long ids. As text, they stay apart."""
+    texts: dict[str, pl.DataType] = {}
+    for column in frame.select(pl.col(pl.Float64, pl.List(pl.Float64))):
+        listed = column.dtype == pl.List
+        if ((column.explode(empty_as_null=False) if listed else column).abs() >= 1 << 53).any():
+            texts[column.name] = pl.List(pl.String) if listed else pl.String()
+    return texts
+
+
 def _joined(frames: list[pl.DataFrame]) -> pl.DataFrame:
     widest = max(frames, key=lambda frame: frame.width)
     rows = [frame if frame.width else widest.clear(frame.height) for frame in frames]
@@ -154,7 +166,9 @@ def _lines(block: bytes) -> pl.Series:
     return lines.filter(lines != "")
 
 
-def _from_lines(name: str, are_objects: bool, in_array: bool, block: bytes) -> pl.DataFrame:
+def _from_lines(
+    name: str, are_objects: bool, in_array: bool, types: dict[str, pl.DataType], block: bytes
+) -> pl.DataFrame:
     lines, text = _lines(block), io.BytesIO()
     if lines.is_empty():
         return pl.DataFrame()
@@ -172,4 +186,6 @@ def _from_lines(name: str, are_objects: bool, in_array: bool, block: bytes) -> p
     objects.to_frame().write_csv(text, include_header=False, quote_style="never")
     # Polars reserves several times the memory that lists need, which a copy gives back.
     frame = pl.read_ndjson(text.getvalue(), infer_schema_length=None).rechunk()
+    if own := {name: kind for name, kind in types.items() if name in frame}:
+        frame = frame.with_columns(pl.read_ndjson(text.getvalue(), schema=own))
     return frame if frame.width else pl.DataFrame(height=len(lines))  # Each line is {}.

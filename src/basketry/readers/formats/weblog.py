@@ -1,7 +1,8 @@
-"""The lines of Apache and nginx logs as columns. No message here quotes a line."""
+"""The lines of Apache, nginx and IIS logs as columns. No message here quotes a line."""
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from basketry.readers.encode.numbering import Numbering
 from basketry.readers.encode.vocabulary import Vocabulary
 from basketry.readers.formats.text_cells import TextCells, empty_cells
 from basketry.readers.formats.text_files import larger, name_of, open_file, text_blocks
+from basketry.readers.formats.w3c_log import as_combined, is_w3c_log
 from basketry.runtime.context import guard, notes, pool
 
 _BLOCK = 1 << 22
@@ -87,7 +89,7 @@ def _by_host(log: Log) -> Log:
 def is_weblog(first: bytes) -> bool:
     """Whether most lines in the first block of a file's text are those of a web log."""
     if b'] "' not in first:
-        return False
+        return is_w3c_log(first)
     cut = _cut(first, 1)
     requests = len(_parsed_fields(cut.cells).drop_nulls())
     return requests > 0 and 2 * requests >= len(cut.cells) + cut.malformed
@@ -109,9 +111,11 @@ def _parsed_fields(cells: TextCells) -> pl.DataFrame:
 
 
 def _cuts(path: Path, reading: Reading) -> Iterator[_Cut]:
-    line = 1
     encoding = reading.encoding
-    for block in larger(text_blocks(path, encoding)) if encoding else _blocks(path):
+    blocks = larger(text_blocks(path, encoding)) if encoding else _blocks(path)
+    first, line = next(blocks, b""), 1
+    blocks = chain([first], blocks)
+    for block in as_combined(name_of(path), blocks) if is_w3c_log(first) else blocks:
         yield (cut := _cut(block, line))
         line = cut.next_line
 

@@ -36,6 +36,7 @@ _ROBOT = (
     r"|https?://|\w@[\w-]+\.[a-z]"  # Only robots give a contact address.
 )
 _IPV4 = r"[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
+_SERIAL = r"^[0-9]{1,7}$"  # A longer number may be an address, written as one.
 _SEGMENT, _STEM = r"[^/?&=;,~\[\]]+", r"[^/?&=;,~.@:]+"
 _ESCAPED = "%2F|%3[ABDF]|%26|%40"  # Separators, as they stand in a query's value.
 
@@ -114,8 +115,10 @@ def _without_clients(pages: pl.Series, log: Log) -> pl.Series:
     """A page such as /users/ann would give away what the serial numbers hide."""
     # Anybody can try any name, so one that only ever got a 401 is no real user.
     users = log.values["user"][log.lines["user"].filter(log.lines["status"] != 401).unique()]
-    hidden = _hide(pages, _IPV4, log.values["address"], "{address}")
-    hidden = _hide(hidden, _SEGMENT, log.values["address"], "{address}")
+    # An anonymised log numbers its clients. /product/2 then says nothing of client 2.
+    addresses = log.values["address"].filter(~log.values["address"].str.contains(_SERIAL))
+    hidden = _hide(pages, _IPV4, addresses, "{address}")
+    hidden = _hide(hidden, _SEGMENT, addresses, "{address}")
     for pattern in _SEGMENT, _STEM:
         hidden = _hide(hidden, pattern, _spelled(users), "{user}")
     notes().count(
