@@ -12,6 +12,7 @@ from functools import partial
 def all_suites():
     # Not at the top, since each process that measures a tool imports this file.
     from benchmarks import (
+        database,
         features,
         growth,
         limits_documents,
@@ -34,6 +35,7 @@ def all_suites():
         "results": features.results,
         "verbs": features.verbs,
         "weblog": web.weblog,
+        "database": database.database,
         "hit-rates": recommending.quality,
         "carts": recommending.speed,
         "report": report.report,

@@ -103,6 +103,7 @@ def test_every_public_name_can_be_imported_with_no_extras(bare):
 @pytest.mark.parametrize(
     ("extra", "statement"),
     [
+        ("database", "bk.load('postgresql:///shop?host=/no/such/folder', query='SELECT 1')"),
         ("html", "bk.load('page.html', layout='text')"),
         ("pandas", "rules.to_pandas()"),
         ("pandas", "import basketry.compat.mlxtend"),

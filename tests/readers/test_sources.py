@@ -69,6 +69,7 @@ SOURCES = {
     "polars lists": (lambda: pl.DataFrame({"day": [1, 1, 2, 2], "cart": BASKETS}), {}),
     "polars series": (lambda: pl.Series(BASKETS), {}),
     "arrow": (lambda: pa.Table.from_pandas(LINES), WHO),
+    "arrow in chunks": (lambda: pa.Table.from_batches(pa.table(LINES).to_batches(2)), WHO),
     "arrow lists": (lambda: pa.array(BASKETS), {}),
     "duckdb": (lambda: duckdb.from_df(LINES), WHO),
     "duckdb query": (lambda: duckdb.connect().execute("SELECT * FROM LINES"), WHO),

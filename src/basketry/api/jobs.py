@@ -17,6 +17,7 @@ from basketry.model.transactions import Transactions
 from basketry.options.methods import Method
 from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
+from basketry.options.uris import is_uri
 from basketry.readers.sources import Source
 from basketry.runtime.context import current
 from basketry.scale.job import METHODS
@@ -84,5 +85,5 @@ def rule_job(source: Any, data: Any, options: Options) -> AbstractContextManager
 
 def _read_if_itemsets(source: Any) -> Any:
     name = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
-    is_saved = isinstance(name, str | os.PathLike) and holds_itemsets(as_path(name))
-    return read_itemsets(name) if is_saved else source
+    is_path = isinstance(name, str | os.PathLike) and not is_uri(name)
+    return read_itemsets(name) if is_path and holds_itemsets(as_path(name)) else source

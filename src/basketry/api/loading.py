@@ -20,7 +20,7 @@ Options = Mapping[str, Any]
 
 @verb
 def load(source: Any, **options: Unpack[DataOptions]) -> Transactions:
-    """Read baskets from files, a frame, a matrix or an iterable of baskets.
+    """Read baskets from files, a database, a frame, a matrix or an iterable of baskets.
 
     What was chosen, dropped or merged on the way is reported, and kept in `.notes`.
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from basketry.cli import recommending  # noqa: F401 - it adds its commands to the app
 from basketry.cli.commands import app
-from basketry.cli.options import with_dashes
+from basketry.cli.options import shown_words, with_dashes, without_passwords
 from basketry.errors import BasketryError, OutputError
 from basketry.feedback import printable
 from basketry.options.spelling import as_flags, flag
@@ -63,7 +63,7 @@ def _offer_command(advice: Mapping[str, Any]) -> None:
     """This command again with the advice, unless that would give an option a second value."""
     given = {word.partition("=")[0] for word in sys.argv}
     if advice and given.isdisjoint(map(flag, advice)):
-        command = f"basketry {shlex.join(sys.argv[1:])} {as_flags(advice)}"
+        command = f"basketry {shlex.join(shown_words())} {as_flags(advice)}"
         print(f"Try: {printable(command)}", file=sys.stderr)
 
 
@@ -80,7 +80,7 @@ def main() -> None:
     except BrokenPipeError:  # As under `head`, which has all that it wants.
         pass
     except (BasketryError, MemoryError, OSError) as error:
-        message = printable(with_dashes(str(error) or "out of memory."))
+        message = printable(with_dashes(without_passwords(str(error)) or "out of memory."))
         print(_wrapped(f"Error: {message}"), file=sys.stderr)
         _offer_command(getattr(error, "advice", {}))
     # An ordinary exit would take a tenth of a second, and after Ctrl-C wait for the compiler.

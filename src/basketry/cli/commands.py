@@ -7,14 +7,33 @@ from typing import Annotated, Any
 import typer
 
 import basketry as bk
-from basketry.cli.options import Counting, Files, Output, taking, with_dashes
+from basketry.cli.options import (
+    Counting,
+    Files,
+    Output,
+    as_source,
+    taking,
+    with_dashes,
+    without_passwords,
+)
 from basketry.cli.repeats import RefusingRepeats
 from basketry.options import verbs
 from basketry.options.reading import Reading
 from basketry.views import is_report
 
+
+class _Commands(RefusingRepeats):
+    def invoke(self, ctx: Any) -> Any:
+        """Typer prints its own errors, which quote any word that is out of place."""
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            vars(error)["message"] = without_passwords(str(error))
+            raise
+
+
 app = typer.Typer(
-    cls=RefusingRepeats,
+    cls=_Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -45,7 +64,7 @@ def discover(files: Files, **options: Any) -> None:
     """Find the rules that stand out from chance, with no threshold to guess."""
     from basketry.api.loading import baskets_in
 
-    def with_baskets(paths: list[Path], **options: Any) -> tuple[bk.Rules, bk.Transactions]:
+    def with_baskets(paths: list[Path | str], **options: Any) -> tuple[bk.Rules, bk.Transactions]:
         data = baskets_in(paths, Reading.of(options))
         return bk.discover(data, **Reading.others(options)), data
 
@@ -59,9 +78,11 @@ def rules(files: Files, **options: Any) -> None:
     from basketry.api.jobs import rule_job
 
     if "data" in options:
-        options["data"] = list(map(Path, options["data"]))
+        options["data"] = list(map(as_source, options["data"]))
 
-    def with_baskets(paths: list[Path], **options: Any) -> tuple[bk.Rules, bk.Transactions | None]:
+    def with_baskets(
+        paths: list[Path | str], **options: Any
+    ) -> tuple[bk.Rules, bk.Transactions | None]:
         with rule_job(paths, options.get("data"), options) as job:
             return job.rules(), job.baskets
 
@@ -111,7 +132,7 @@ def report(
 @taking(verbs.DataOptions)
 def inspect(files: Files, **options: Any) -> None:
     """Show how a file is read, what it holds, and what thresholds would give."""
-    _print(bk.inspect(list(map(Path, files)), **options))
+    _print(bk.inspect(list(map(as_source, files)), **options))
 
 
 @app.command()
@@ -122,14 +143,14 @@ def explain(
     **options: Any,
 ) -> None:
     """Show the counts and baskets behind one rule, and which threshold excludes it."""
-    _print(bk.explain(list(map(Path, files)), rule, **options))
+    _print(bk.explain(list(map(as_source, files)), rule, **options))
 
 
 @app.command()
 @taking(verbs.TraceOptions)
 def trace(files: Files, **options: Any) -> None:
     """Show Apriori at work: each candidate of each level, and then each rule."""
-    _print(bk.trace(list(map(Path, files)), **options))
+    _print(bk.trace(list(map(as_source, files)), **options))
 
 
 @app.command()
@@ -140,7 +161,7 @@ def lattice(
     **options: Any,
 ) -> None:
     """Show every rule of one itemset: accepted, rejected or pruned."""
-    _print(bk.lattice(list(map(Path, files)), itemset, **options))
+    _print(bk.lattice(list(map(as_source, files)), itemset, **options))
 
 
 def _print(page: object) -> None:
@@ -159,7 +180,7 @@ def _mine(
     """`mine` gives a result, and its baskets if they are in memory, for a report to describe."""
     from basketry.cli.output import check_output, show, show_count, write_report
 
-    paths, asked, options = list(map(Path, files)), Output.of(options), Output.others(options)
+    paths, asked, options = list(map(as_source, files)), Output.of(options), Output.others(options)
     if asked.count:
         if len(asked.given()) > 1:
             raise bk.OptionError(

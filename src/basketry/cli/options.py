@@ -4,6 +4,7 @@ import functools
 import inspect
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,16 +15,26 @@ import typer
 from basketry.options.declaration import OPTIONS, Settings, Value, option
 from basketry.options.methods import Resources
 from basketry.options.spelling import flag, with_flags
+from basketry.options.uris import is_uri, masked, without_password
 from basketry.options.values import COLUMN, FLAG, count, several
 
 Command = Callable[..., None]
 Files = Annotated[
     list[str],
     typer.Argument(
-        metavar="FILE...", help="Files or patterns, or - for standard input.", show_default=False
+        metavar="FILE...",
+        help="Files or patterns, a database's URI, or - for standard input.",
+        show_default=False,
     ),
 ]
 
+
+def as_source(word: str) -> Path | str:
+    """As a Path, a word is always a file's name. But a URI would lose one of its slashes."""
+    return word if is_uri(word) else Path(word)
+
+
+_SOURCE = Value(lambda _, word: as_source(word), "FILE")
 _FILE, _NAME = Value(placeholder="FILE", parsed_as=Path), Value(placeholder="NAME")
 _FLAGS: set[str] = set()
 """The options that some command takes."""
@@ -49,7 +60,7 @@ class Carts(Settings):
     TOPIC = "What to suggest"
 
     cart: Sequence[str] = option(several(Value(placeholder="ITEM")), "The items in one cart.", ())
-    carts: Path | None = option(_FILE, "Many carts, laid out as the baskets are.")
+    carts: Path | str | None = option(_SOURCE, "Many carts, laid out as the baskets are.")
     carts_layout: str | None = option(_NAME, "For carts laid out another way: their `layout`.")
     carts_basket: Sequence[str] = option(several(COLUMN), "Or their `basket`.", ())
     carts_item: str | None = option(COLUMN, "And their `item`.")
@@ -60,7 +71,7 @@ class OtherFiles(Settings):
     TOPIC = "Input"
 
     rules: Path | None = option(_FILE, "Saved rules to use, in place of mining any.")
-    test: Path | None = option(_FILE, "Baskets to test on, laid out as the others are.")
+    test: Path | str | None = option(_SOURCE, "Baskets to test on, laid out as the others are.")
 
 
 @dataclass(frozen=True)
@@ -136,6 +147,20 @@ def _switch(name: str) -> inspect.Parameter:
     return inspect.Parameter(
         off, inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Annotated[bool, shown]
     )
+
+
+def shown_words() -> list[str]:
+    """The command's arguments, fit to print."""
+    return [masked(word) if _holds_uri(word) else word for word in sys.argv[1:]]
+
+
+def without_passwords(message: str) -> str:
+    """For where a URI was given in place of something else, such as a file to write."""
+    return functools.reduce(without_password, filter(_holds_uri, sys.argv[1:]), message)
+
+
+def _holds_uri(word: str) -> bool:
+    return is_uri(re.sub(r"^--[\w-]+=", "", word))
 
 
 def with_dashes(message: str) -> str:

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import basketry as bk
 from basketry.cli.commands import app
-from basketry.cli.options import Carts, Files, OtherFiles, Output, taking
+from basketry.cli.options import Carts, Files, OtherFiles, Output, as_source, taking
 from basketry.feedback import item_list, notice, percent, plural, printable
 from basketry.options import verbs
 from basketry.options.methods import Trials
 from basketry.options.reading import LoadOptions, Reading
+from basketry.options.uris import is_uri
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,7 +21,7 @@ _SCREEN_ROWS = 50
 _REPEAT = "Repeat --cart for each item, as in --cart tea --cart jam."
 _SHAPE = "layout", "basket", "item"
 _ONLY_FOR_LEARNING = {
-    *("label", "weight", "where", "exclude", "max_basket_size", "sheet", "quantity"),
+    *("label", "weight", "where", "exclude", "max_basket_size", "sheet", "query", "quantity"),
     *("customer", "time", "group", "period", "amount"),
 }
 
@@ -82,8 +83,8 @@ def _among(group: type, options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name in group.__annotations__}
 
 
-def _inputs(*names: str | Path | None) -> list[Path]:
-    paths = [Path(name) for name in names if name is not None]
+def _inputs(*names: str | Path | None) -> list[Path | str]:
+    paths = [as_source(str(name)) for name in names if name is not None]
     if paths.count(Path("-")) > 1:
         raise bk.OptionError("Standard input can be read only once.")
     return paths
@@ -94,7 +95,7 @@ def _refuse_stray_items(files: list[str]) -> None:
     from basketry.readers.formats.files import find_files
 
     try:
-        find_files(files)
+        find_files([name for name in files if not is_uri(name)])
     except bk.DataError as error:
         raise bk.OptionError(f"{error} Is it an item? {_REPEAT}") from None
 
@@ -106,14 +107,14 @@ def _refuse_joined_items(cart: Sequence[str], recommender: "bk.Recommender") -> 
         raise bk.OptionError(f"There is no item {item!r}. {_REPEAT}")
 
 
-def _load_carts(path: Path, options: dict[str, Any]) -> "bk.Transactions":
+def _load_carts(path: Path | str, options: dict[str, Any]) -> "bk.Transactions":
     from basketry.api.loading import baskets_in
 
     try:
         return baskets_in(path, Reading.of(options))
     except (bk.DataError, bk.OptionError) as error:
         hint = " If they are laid out another way, say how with --carts-layout or --carts-item."
-        raise type(error)(f"In the carts: {error}{hint if path.is_file() else ''}") from None
+        raise type(error)(f"In the carts: {error}{hint if Path(path).is_file() else ''}") from None
 
 
 def _show(

@@ -24,7 +24,7 @@ from basketry.options.values import (
 
 Layout = Literal["baskets", "long", "onehot", "table", "weblog", "events", "text", "links"]
 Format = Literal[
-    "delimited", "workbook", "parquet", "json", "arff", "frame",  # With named columns.
+    "delimited", "workbook", "parquet", "json", "arff", "frame", "database",  # With named columns.
     "own items", "log", "documents", "matrix", "lists", "loaded",
 ]  # fmt: skip
 
@@ -36,7 +36,7 @@ CLEANING = "methods", "statuses", "assets", "robots", "queries"
 MOST_INTERVALS = 100
 
 _ROWS = *BASKET_LAYOUTS, "table"
-_TABLES = "delimited", "workbook", "parquet", "json", "arff", "frame"
+_TABLES = "delimited", "workbook", "parquet", "json", "arff", "frame", "database"
 _TEXT = "delimited", "json", "arff", "own items", "log", "documents"
 _UNLOADED = set(get_args(Format)) - {"loaded"}
 
@@ -101,6 +101,12 @@ class Reading(Settings):
         'which are worked out where the data leaves no doubt. Or "table" (a column to an '
         'attribute), "events", "weblog", "text" or "links".',
         formats=_UNLOADED - {"own items"},
+    )
+    query: str | None = _of_cells(
+        text("SQL"),
+        "The SQL that selects the rows, from a SQLite or DuckDB file or a URI such as "
+        "postgresql://user@host/shop. In Python, also from an open connection.",
+        formats=["database"],
     )
     basket: Sequence[str] = _of_cells(
         several(COLUMN), "The columns that say which basket a row belongs to.", (), layouts=_ROWS
@@ -340,6 +346,7 @@ class LoadOptions(TypedDict, total=False):
     """The options of `load`, which every verb takes too."""
 
     layout: Layout | None
+    query: str | None
     basket: str | Sequence[str] | None
     item: str | None
     label: str | None

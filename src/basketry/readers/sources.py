@@ -1,4 +1,4 @@
-"""What the user gave to be read: some files, or an object."""
+"""What the user gave to be read: some files, a database, or an object."""
 
 import os
 import re
@@ -12,7 +12,11 @@ import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.options.reading import Layout, Reading
+from basketry.options.uris import is_uri
 from basketry.readers.detect.heuristics import names_basket, names_item
+from basketry.readers.detect.roles import Roles
+from basketry.readers.formats.database import Database, is_connection, is_cursor
+from basketry.readers.formats.database_engines import file_location, uri_location
 from basketry.readers.formats.files import WORKBOOKS, blaming, find_files, open_table, suffix_of
 from basketry.readers.formats.folders import HTML, TEXT, files_below
 from basketry.readers.formats.frames import arrow_table, pandas_table, polars_table
@@ -45,13 +49,24 @@ class Source:
                 raise OptionError(
                     f"layout={layout!r} takes {folder}a file, a pattern or a list of them."
                 )
-        elif not (isinstance(data, str) or (names and all(map(_is_path, names)))):
+            return cls(data, names, find_files(names))
+        if is_cursor(data) or is_connection(data):
+            return cls(Database(data))
+        if not (isinstance(data, str) or (names and all(map(_is_path, names)))):
             return cls(data)
-        return cls(data, names, find_files(names))
+        servers = [uri_location(str(name)) for name in names if is_uri(name)]
+        paths = find_files([name for name in names if not is_uri(name)])
+        if not (databases := servers or list(filter(None, map(file_location, paths)))):
+            return cls(data, names, paths)
+        if len(servers) + len(paths) > 1:
+            raise OptionError(
+                f"A database is read alone, but {databases[0].name} is one of several."
+            )
+        return cls(Database(databases[0]))
 
     @property
     def in_memory(self) -> bool:
-        return not self.paths and not isinstance(self.data, pl.LazyFrame)
+        return not self.paths and not isinstance(self.data, pl.LazyFrame | Database)
 
     @property
     def repeatable(self) -> bool:
@@ -60,7 +75,7 @@ class Source:
 
     def input_files(self) -> list[Path]:
         """All the files that are read, as paths that hold if the working folder changes."""
-        files = []
+        files = self.data.files if isinstance(self.data, Database) else []
         for match in self.paths:
             if match.is_dir():
                 files += [path for path in files_below(match) if suffix_of(path) in HTML + TEXT]
@@ -90,6 +105,8 @@ class Source:
 
     def frame(self, reading: Reading) -> RawTable | None:
         """The object as a table, if it has named columns."""
+        if isinstance(self.data, Database):
+            return self.data.table(reading, lambda table: Roles.named_in(table, reading))
         try:
             table = _as_table(self.data, reading)
         except (TypeError, pl.exceptions.PolarsError) as error:
@@ -101,7 +118,8 @@ class Source:
 
 
 def _may_be_a_name(value: object) -> bool:
-    return isinstance(value, str | os.PathLike) and bool(value) and not _LOG_LINE.search(str(value))
+    is_text = isinstance(value, str | os.PathLike) and bool(value)
+    return is_text and not (_LOG_LINE.search(str(value)) or is_uri(value))
 
 
 def _is_path(value: object) -> bool:
@@ -110,6 +128,7 @@ def _is_path(value: object) -> bool:
         return (
             value == "-"
             or os.path.lexists(value)
+            or is_uri(value)
             or bool(re.search(r"[*/\\].*\.\w+$|\.(csv|tsv|dat|gz|parquet)$", value))
         )
     return isinstance(value, os.PathLike)
@@ -130,8 +149,6 @@ def _as_table(source: Any, reading: Reading) -> RawTable | None:
         return polars_table("the series", source.to_frame())
     if hasattr(source, "__arrow_c_stream__") or hasattr(source, "__arrow_c_array__"):
         return arrow_table("the table", source)
-    if type(source).__name__ == "DuckDBPyConnection":
-        return arrow_table("the query's result", source.to_arrow_table())
     if (
         _wants_columns(reading)
         and isinstance(source, list)

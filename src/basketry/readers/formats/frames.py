@@ -42,7 +42,7 @@ def polars_table(source: str, frame: pl.DataFrame | pl.LazyFrame) -> RawTable:
         return chosen.collect_batches(chunk_size=rows)
 
     lists = [at for at, kind in enumerate(kinds) if isinstance(kind, pl.List | pl.Array)]
-    return _table(source, schema.names(), slices, list_columns=lists)
+    return sliced_table(source, schema.names(), slices, list_columns=lists)
 
 
 def _stored(at: int, kind: pl.DataType) -> pl.Expr:
@@ -70,7 +70,7 @@ def pandas_table(frame: Any) -> RawTable:
         for at, column in enumerate(columns)
         if column.dtype.kind == "O" and holds_lists(column.iloc[:100].dropna())
     ]
-    return _table(
+    return sliced_table(
         "the frame",
         names,
         slices,
@@ -84,7 +84,7 @@ def pandas_table(frame: Any) -> RawTable:
 def arrow_table(source: str, data: Any) -> RawTable:
     array = na.Array(data)  # A stream can be read only once.
     if polars_has(array.schema):
-        column = pl.Series(array)
+        column = pl.Series(na.c_array_stream(array))  # As one array, it could not have chunks.
         frame = column.struct.unnest() if column.dtype == pl.Struct else column.to_frame()
         return polars_table(source, frame)
 
@@ -97,7 +97,7 @@ def arrow_table(source: str, data: Any) -> RawTable:
         return _converted({at: columns[at] for at in chosen}, from_arrow, names, len(whole), rows)
 
     lists = [at for at, column in enumerate(columns) if is_arrow_list(column.type)]
-    return _table(source, names, slices, list_columns=lists)
+    return sliced_table(source, names, slices, list_columns=lists)
 
 
 def _converted(
@@ -111,13 +111,13 @@ def _converted(
     for start in range(0, height, max(1, rows)):
         part = {}
         for at, column in columns.items():
-            with _converting(f"Column {names[at]!r}"):
+            with converting(f"Column {names[at]!r}"):
                 part[str(at)] = convert(column[start : start + rows])
         yield pl.DataFrame(part or None, height=min(rows, height - start))
 
 
 @contextmanager
-def _converting(column: str) -> Iterator[None]:
+def converting(column: str) -> Iterator[None]:
     try:
         yield
     except CONVERSION_ERRORS as error:
@@ -126,7 +126,8 @@ def _converting(column: str) -> Iterator[None]:
         raise _ColumnError(f"{column} cannot be read. {cause}.{remedy}") from None
 
 
-def _table(source: str, names: list[Any], slices: Any, **more: Any) -> RawTable:
+def sliced_table(source: str, names: Sequence[Any], slices: Any, **more: Any) -> RawTable:
+    """`slices(columns, rows)` gives those columns, named by position, that many rows at a time."""
     every = list(range(len(names)))
 
     def sample() -> Rows:
@@ -143,8 +144,8 @@ def _table(source: str, names: list[Any], slices: Any, **more: Any) -> RawTable:
         """The first cells of each column. One that fails is left out, as it may never be used."""
         try:
             frame = next(iter(slices(columns, rows)), pl.DataFrame()).head(rows)
-            with _converting("A column"):
-                return {int(c.name): list(map(_as_cell, c.to_list())) for c in frame}, frame.height
+            with converting("A column"):
+                return {int(c.name): list(map(as_cell, c.to_list())) for c in frame}, frame.height
         except _ColumnError:
             heads = [head([at], rows) for at in columns] if len(columns) > 1 else []
             cells = {at: column for found, _ in heads for at, column in found.items()}
@@ -166,7 +167,7 @@ def _table(source: str, names: list[Any], slices: Any, **more: Any) -> RawTable:
     )
 
 
-def _as_cell(value: object) -> str:
+def as_cell(value: object) -> str:
     if isinstance(value, float) and (value != value or value.is_integer()):
         return "" if value != value else str(int(value))
     return "" if value is None else valid_text(value).strip()
@@ -196,5 +197,5 @@ def _rows_with_item(values: Any) -> Any:
 
 def as_text(values: pl.Series) -> pl.Series:
     if values.dtype == pl.Object or values.dtype.is_nested():
-        return pl.Series(values.name, list(map(_as_cell, values.to_list())), pl.String)
+        return pl.Series(values.name, list(map(as_cell, values.to_list())), pl.String)
     return spelled(values)

@@ -1,0 +1,104 @@
+"""The kinds of database that Basketry opens itself, always read-only."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from basketry.errors import DataError
+from basketry.extras import require
+from basketry.options.uris import masked, with_encoded_password
+from basketry.storage.formats import as_path
+
+
+class Engine(NamedTuple):
+    name: str
+    connect: Callable[[Any], Any]
+    """From a path or a URI to a DB-API connection."""
+    tables: str
+    """A query for the names of its tables and views."""
+    signature: bytes | None = None
+    """A pattern for the first bytes of its files. A server has none."""
+    cursor_options: dict[str, Any] = {}  # noqa: RUF012
+
+
+def _sqlite(path: Path) -> Any:
+    """Not by ADBC, whose driver fails at a column that changes its type."""
+    import sqlite3
+
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+
+
+def _duckdb(path: Path) -> Any:
+    return require("duckdb", "database").connect(path.resolve(), read_only=True)
+
+
+def _postgresql(uri: str) -> Any:
+    driver = require("adbc_driver_postgresql.dbapi", "database")
+    connection = driver.connect(with_encoded_password(uri))
+    with connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION READ ONLY")
+    return connection
+
+
+_STANDARD_TABLES = """
+    SELECT CASE WHEN table_schema = current_schema() THEN '' ELSE table_schema || '.' END
+        || table_name
+    FROM information_schema.tables WHERE table_schema NOT IN ('information_schema', 'pg_catalog')
+"""
+_SQLITE_TABLES = """
+    SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'
+"""
+_SMALL_BATCHES = {"adbc_stmt_kwargs": {"adbc.postgresql.batch_size_hint_bytes": str(1 << 21)}}
+_POSTGRESQL = Engine("PostgreSQL", _postgresql, _STANDARD_TABLES, cursor_options=_SMALL_BATCHES)
+_BY_SCHEME = {
+    "postgresql": _POSTGRESQL,
+    "postgres": _POSTGRESQL,
+    "sqlite": Engine("SQLite", _sqlite, _SQLITE_TABLES, rb"SQLite format 3\0"),
+    "duckdb": Engine("DuckDB", _duckdb, _STANDARD_TABLES, rb"(?s).{8}DUCK..\0\0"),
+}
+
+
+@dataclass(frozen=True)
+class Location:
+    engine: Engine
+    place: Path | str = field(repr=False)
+    """A file, or a URI that may hold a password."""
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+        return str(self.place) if isinstance(self.place, Path) else "the database"
+
+
+def file_location(path: Path) -> Location | None:
+    """By its first bytes, since a name such as shop.db tells nothing."""
+    start = b""
+    with suppress(OSError):  # The reader of files will say what is wrong.
+        if path.is_file():
+            with path.open("rb", buffering=0) as file:
+                start = file.read(16)
+                file.seek(-len(start), os.SEEK_CUR)  # /dev/stdin may share its position.
+    engines = (e for e in _BY_SCHEME.values() if e.signature and re.match(e.signature, start))
+    return next((Location(engine, path) for engine in engines), None)
+
+
+def uri_location(uri: str) -> Location:
+    """As SQLAlchemy writes them: a driver may follow the scheme, and a path has a third slash."""
+    parts = re.fullmatch(r"(?s)(\w+)(?:\+\w+)?://(.*)", uri)
+    if not parts or not (engine := _BY_SCHEME.get(parts[1].lower())):
+        raise DataError(
+            f"There is no file {masked(uri)[:200]!r}, and a URI must start with postgresql://, "
+            "sqlite:// or duckdb://. For another database, pass an open connection in Python."
+        )
+    if not engine.signature:
+        return Location(engine, f"postgresql://{parts[2]}")
+    if not (path := as_path(parts[2].removeprefix("/"))).is_file():
+        raise DataError(
+            f"There is no file at {masked(uri)!r}. Three slashes start a relative path, and four "
+            "an absolute one."
+        )
+    return Location(engine, path)
