@@ -30,6 +30,11 @@ def _respelled(mention: re.Match[str]) -> str:
         return f"{flag(name)} {value or ''}".rstrip()
 
 
+def quoted(word: str) -> str:
+    """For a shell. Double quotes read better around a condition such as `Day = 'Mon'`."""
+    return f'"{word}"' if "'" in word and not re.search(r'["$`!\\]', word) else shlex.quote(word)
+
+
 def as_flags(options: Mapping[str, Any]) -> str:
     """As a shell takes them."""
     words = []
@@ -38,5 +43,5 @@ def as_flags(options: Mapping[str, Any]) -> str:
             words.append(flag(name if value else f"no_{name}"))
         else:
             values = value if isinstance(value, list) else [value]
-            words += [word for each in values for word in (flag(name), shlex.quote(str(each)))]
+            words += [word for each in values for word in (flag(name), quoted(str(each)))]
     return " ".join(words)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from basketry.errors import DataError, OptionError
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
-from basketry.options.reading import BASKET_LAYOUTS, Layout, Reading
+from basketry.options.reading import Layout, Reading
 from basketry.readers.detect.layouts import choose_roles
 from basketry.readers.detect.plausibility import Evidence, note_doubtful_items
 from basketry.readers.detect.roles import Roles
@@ -70,14 +70,11 @@ def transactions(
         data = _as_read(source, reading)
         if data.timeline is None or data is source.data:  # Events are transformed before windows.
             data = transformed(data, reading)
-        if not isinstance(source.data, Transactions) and reading.layout in (
-            None,
-            *BASKET_LAYOUTS,
-            "events",
-        ):
-            note_doubtful_items(data)
-        if data.attributes is not None and not isinstance(source.data, Transactions):
-            note_gaps(data.attributes)
+        if not isinstance(source.data, Transactions):
+            if not LAYOUTS[reading.layout].batches:  # Pages and words are not typed by hand.
+                note_doubtful_items(data)
+            if data.attributes is not None:
+                note_gaps(data.attributes)
         added = list(notes())
     data = replace(data, notes=(*data.notes, *added))
     inputs = [source, *map(Source.of, reading.hierarchy)]

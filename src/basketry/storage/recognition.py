@@ -39,7 +39,10 @@ def _names(path: Path) -> list[bytes]:
 
 
 def _parquet_names(path: Path) -> list[bytes]:
-    """A file ends in its footer's size. That starts with the names, each after its length."""
+    """A file ends in its footer's size. That starts with the names, each after its length.
+
+    Polars is not asked, as the footer has not been checked yet, and a damaged one can crash it.
+    """
     with path.open("rb") as file:
         file.seek(-8, os.SEEK_END)
         file.seek(-8 - int.from_bytes(file.read(4), "little"), os.SEEK_END)

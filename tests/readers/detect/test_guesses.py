@@ -173,3 +173,21 @@ def test_an_id_of_two_columns_on_first_lines_only(file):
     path = file("Till,No,Product\nA,1,tea\n,,jam\nB,1,tea\n,,bun\n")
     baskets = advised(path, "no Till or No", basket=["Till", "No"], item="Product")
     assert baskets == [{"tea", "jam"}, {"tea", "bun"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```csv\nkind,kg\na,1\nb,2\na,3\nb,4\n```\n",
+        "kind,kg\n,[kg]\na,1\nb,2\na,3\nb,4\n4 rows selected.,\n",
+        "kind,kg\n,-\na,1\nb,2\na,3\nb,4\n",
+        "kind,kg\na,\uff11\nb,2\na,\uff13\uff0e\uff10\nb,4\n",
+    ],
+)
+def test_tables_as_people_save_them(file, text):
+    clean = bk.load(file("kind,kg\na,1\nb,2\na,3\nb,4\n", "clean.csv"), layout="table")
+    assert baskets_of(bk.load(file(text), layout="table")) == baskets_of(clean)
+
+
+def test_a_last_line_of_data_is_no_footer(file):
+    assert len(bk.load(file("Order,Product\n1,tea\n1,jam\n2,records\n"))) == 2

@@ -70,8 +70,8 @@ def test_damaged_lines(file, text, message):
 
 
 @pytest.mark.parametrize("top", ["", "@CONVERTED_FROM_TEXT\n@ITEM=-1=|\n"])
-def test_sequences_are_refused_with_advice_that_works(file, top):
+def test_each_sequence_is_one_basket(file, top):
     path = file(top + "1 -1 2 -1 -2\n1 -1 -2\n1 2 -1 3 -1 -2\n", "a.txt")
-    with pytest.raises(bk.DataError, match="SPMF's format for sequences") as error:
-        bk.load(path)
-    assert baskets_of(bk.load(path, **error.value.advice)) == BASKETS
+    assert baskets_of(bk.load(path)) == BASKETS
+    assert bk.load(path).items.len() == 3
+    assert baskets_of(bk.load(path, exclude=["-1", "-2"])) == BASKETS

@@ -21,6 +21,7 @@ from basketry.runtime.context import notes
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid))|.*[a-z](Id|ID)")
 _MAY_BE_VALUES = {"none", "-"}  # Such as a garage of "None". Among numbers they are gaps.
 _PADDED = 0.02  # Numbers are codes, such as postal ones, if over this share have a leading zero.
+_WIDE_DIGITS = {chr(ord(own) + 0xFEE0): own for own in "0123456789.,-"}  # As typed in East Asia.
 _EXACT = 1 << 53
 
 
@@ -73,6 +74,8 @@ class Column:
     def _read_text(self, raw: pl.Series, counts: pl.Series) -> pl.DataFrame:
         text = self._without_words(clean(raw), counts, heuristics.MISSING_WORDS - _MAY_BE_VALUES)
         bare = text.str.strip_suffix("%")
+        if (bare.str.len_bytes() != bare.str.len_chars()).any():
+            bare = bare.str.replace_many(_WIDE_DIGITS)
         numbers = bare.cast(pl.Float64, strict=False)
         spelled = (numbers.is_null() & bare.str.contains(r"\d")).arg_true()
         numbers = numbers.scatter(spelled, either_number(bare.gather(spelled)))

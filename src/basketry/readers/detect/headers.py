@@ -20,7 +20,7 @@ class Top(NamedTuple):
     title_rows: int
     header: list[str]
     rows: int
-    """All rows to skip: the title, the header and its underline."""
+    """All rows to skip: the title, the header, and its underline or units."""
 
 
 def find_top(sample: Sample, reading: Reading) -> Top:
@@ -36,7 +36,18 @@ def find_top(sample: Sample, reading: Reading) -> Top:
     underlined = bool(body) and len(body[0][0]) > 2 and bool(_RULE.fullmatch("".join(body[0])))
     if _lacks_row_names(header, body):
         header.insert(0, "")
-    return Top(at, header, at + 2 if underlined else at + 1)
+    return Top(at, header, at + 2 if underlined or _starts_with_units(body) else at + 1)
+
+
+def _starts_with_units(body: Rows) -> bool:
+    """Whether the first row has only words such as "kg", each above a column of numbers."""
+    units = {at: cell for at, cell in enumerate(body[0]) if cell} if len(body) > 3 else {}
+    if not units or any(
+        re.search(r"\d", cell) or heuristics.is_flag(cell) for cell in set(units.values()) - {"-"}
+    ):
+        return False
+    below = ({row[at] for row in body[1:] if at < len(row)} - {""} for at in units)
+    return all(cells and all(map(heuristics.is_number, cells)) for cells in below)
 
 
 def _lacks_row_names(header: Sequence[str], body: Rows) -> bool:

@@ -49,8 +49,9 @@ _WITNESS = re.compile(
     rf"([ _.-]?(name|code))?{_ID}"
 )
 _FOOTER = re.compile(
-    r"\(?\d[\d,.]* (rows?|records?|lines?)\b.*|end of (report|file|data|list)\W*|page \d+ of \d+"
-    r"|(generated|exported|printed|created) (on|at|by)\b.*|(grand )?totals?\b\D*:.*|grand totals?"
+    r"```|\(?\d[\d,.]* (row|record|line)(s|\(s\))?( (\w+ed|found|in set)\b.*)?\W*|page \d+ of \d+"
+    r"|end of (report|file|data|list)\W*|(generated|exported|printed|created) (on|at)\W+\d.*"
+    r"|(grand )?totals?\b\D*:.*|grand totals?"
 )
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})\W?")
 _TOTAL = re.compile(r"(grand )?totals?:?|all|sum|summe|gesamt(ergebnis)?")

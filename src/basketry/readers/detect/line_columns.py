@@ -20,7 +20,8 @@ from basketry.runtime.context import notes
 
 _OTHER_LAYOUTS = (
     "If each row is a basket, pass layout='baskets'; if each column is an item, layout='onehot'; "
-    "if each is an attribute, layout='table'. With those, columns= chooses the items."
+    "if each is an attribute, layout='table'. With those, columns= chooses the items. For a log, "
+    "pass layout='events'."
 )
 
 
@@ -62,6 +63,9 @@ def quantity_column(table: RawTable, roles: Roles) -> int | None:
 
 def _unclear(table: RawTable, rows: Rows, roles: Roles, columns: dict[int, list[str]]) -> DataError:
     cause = f"It is not clear how to read {table.source}. {table.listing()}"
+    empty = [at for at in roles.free(table) if at not in columns and at not in roles.columns]
+    if empty and table.named:
+        cause += f" Column {table.names[empty[0]]!r} is empty."
     if table.is_text and table.named and re.search(r"\d", str(table.names)):
         cause += " If that row is no header, pass header=False."
     if not table.named:

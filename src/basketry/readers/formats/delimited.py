@@ -10,12 +10,15 @@ from basketry.errors import DataError
 from basketry.feedback import plural
 from basketry.model import arrow
 from basketry.options.reading import Reading
+from basketry.readers.detect import heuristics
 from basketry.readers.detect.headers import find_top
 from basketry.readers.detect.separators import take_sample
 from basketry.readers.formats.text_cells import TextCells
 from basketry.readers.formats.text_files import cell_blocks
 from basketry.readers.raw_table import LINE, REST, RawTable, batch_rows
 from basketry.runtime.context import guard, notes, pool
+
+_WIDEST_FOOTER = 1000  # In cells. A spreadsheet pads it with empty ones.
 
 
 def delimited_table(
@@ -50,7 +53,9 @@ def delimited_table(
         for cells in pool().ahead(cut):
             skipped = min(to_skip, len(cells))
             to_skip -= skipped
-            yield from cells.rows(skipped, len(cells)).slices(rows)
+            yield from _without_footer(cells.rows(skipped, len(cells)), sample.separator).slices(
+                rows
+            )
 
     def read(columns: list[int], rest: bool) -> Iterator[pl.DataFrame]:
         guard().check_columns(name, len(columns))
@@ -77,6 +82,16 @@ def delimited_table(
         is_text=True,
         separator=sample.separator,
     )
+
+
+def _without_footer(cells: TextCells, separator: str) -> TextCells:
+    """A lone remark at the end, such as the "(4 rows)" that a database prints."""
+    if not len(cells) or cells.widths[-1] > _WIDEST_FOOTER:
+        return cells
+    last = [cell for cell in cells.rows(len(cells) - 1, len(cells)).flat() if cell.strip()]
+    is_footer = (len(last) == 1 or separator == " ") and heuristics.is_footer(" ".join(last))
+    notes().count("Skipped", is_footer, "line", "of a footer.")
+    return cells.rows(0, len(cells) - is_footer)
 
 
 def _refuse_long_rows(

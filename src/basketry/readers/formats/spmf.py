@@ -1,7 +1,8 @@
 """SPMF's transaction files: a basket to a line, with numbers for its items.
 
 A line that starts with #, % or @ is a comment, and `@ITEM=7=tea` names an item. With utilities,
-a line is `items:total:utilities`. A file with neither names nor utilities is plain delimited text.
+a line is `items:total:utilities`. In a sequence, -1 ends an element and -2 the line. A file with
+none of these is plain delimited text.
 """
 
 import re
@@ -13,6 +14,7 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.model.amounts import Amounts
+from basketry.model.lists import offsets_of
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.numbering import Numbering
 from basketry.readers.formats.text_files import larger
@@ -22,13 +24,15 @@ from basketry.runtime.context import guard, notes
 _COMMENT = re.compile(rb"(?<![^\r\n])[ \t]*+[#%@][^\r\n]*")
 _NAMES = re.compile(rb"(?<![^\r\n])(?:@CONVERTED_FROM_|@ITEM=\d+=)")
 _DATA_LINE = re.compile(rb"(?<![^\r\n])[ \t]*+[^#%@\s][^\r\n]*")
+_SEQUENCE = re.compile(rb"(?<![^\r\n])[\d<][\d .<>()\[\]-]* -1 +-2(?![^\s])")
 _WITH_UTILITIES = r"^([\d\s]+):\s*([-+.\dEe]+)\s*:([-+.\dEe\s]+)(?::[\d\s]*)?$"
 _BLOCK, _SAMPLE_LINES = 1 << 21, 20
 
 
 def is_spmf(first: bytes) -> bool:
-    """Whether the first block of a file's text has names or utilities."""
-    return (b"@" in first and bool(_NAMES.search(first))) or _has_utilities(first)
+    """Whether the first block of a file's text has names, utilities or sequences."""
+    has_names = b"@" in first and bool(_NAMES.search(first))
+    return has_names or _has_utilities(first) or _has_sequences(first)
 
 
 def is_numbered(first: bytes) -> bool:
@@ -48,6 +52,8 @@ def without_comments(blocks: Iterator[bytes]) -> Iterator[bytes]:
 def read_spmf(name: str, first: bytes, blocks: Iterator[bytes]) -> Iterator[Batch]:
     """`blocks` starts with the `first`."""
     has_utilities, used, named, before = _has_utilities(first), Numbering("item"), [], 0
+    if has_sequences := _has_sequences(first):
+        notes().say("Read each of SPMF's sequences as one basket, without its order.")
     for block in larger(blocks, _BLOCK):
         lines = _lines(name, block, before)
         before += lines.height - 1
@@ -55,7 +61,7 @@ def read_spmf(name: str, first: bytes, blocks: Iterator[bytes]) -> Iterator[Batc
         lines = lines.filter(pl.col("text").str.contains("^[^#%@]"))
         batch = _with_utilities(name, lines) if has_utilities else _plain(name, lines)
         used.number(batch.items.unique())
-        yield batch
+        yield _without_ends(batch) if has_sequences else batch
     if has_utilities:
         notes().say("Read SPMF's utilities as amounts.")
     # A name may come after its item, so all are given last, in a batch that has no rows.
@@ -81,6 +87,17 @@ def _has_utilities(first: bytes) -> bool:
     return 2 * len(parts) > len(matches) and any(
         len(items) == len(utilities) > 1 or utilities == total for items, total, utilities in parts
     )
+
+
+def _has_sequences(first: bytes) -> bool:
+    return b" -2" in first and bool(_SEQUENCE.search(first))
+
+
+def _without_ends(batch: Batch) -> Batch:
+    assert batch.sizes is not None
+    is_item = ~batch.items.is_in(["-1", "-2"]).to_numpy()
+    sizes = np.diff(offsets_of(is_item)[offsets_of(batch.sizes)])
+    return Batch(batch.items, sizes, picks=np.flatnonzero(is_item))
 
 
 def _lines(name: str, block: bytes, before: int) -> pl.DataFrame:

@@ -64,7 +64,6 @@ _BY_COLUMNS = [
 ]
 
 _HEAD = 1 << 16
-_SEQUENCE = re.compile(rb"(?<![^\r\n])[\d<][\d .<>()\[\]-]* -1 +-2(?![^\s])")
 _ORANGE_TYPES = {"discrete", "continuous", "string", "time", "basket"}
 _ORANGE_ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|[^\s=]+=\S*)( +|$))*")
 
@@ -79,12 +78,6 @@ def check_text(name: str, suffix: str, first: bytes, reading: Reading) -> None:
     """`first` is the first block."""
     if is_weblog(first):  # As baskets, its clients' addresses would be items.
         raise ask(f"{name} is a web server's log.", {"layout": "weblog"})
-    if b" -2" in first and _SEQUENCE.search(first) and "-1" not in map(str, reading.exclude):
-        raise ask(
-            f"{name} is in SPMF's format for sequences, where -1 and -2 end an element and a "
-            "sequence. Each sequence can be read as one basket.",
-            {"exclude": [*reading.exclude, "-1", "-2"]},
-        )
     if _has_orange_header(suffix, first[:_HEAD]):
         remedy = "Delete the second and third, or save it from Orange without type annotations."
         raise _refusal(name, "in Orange's format, with three header rows", remedy)

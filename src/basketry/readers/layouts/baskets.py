@@ -7,14 +7,12 @@ import numpy as np
 import polars as pl
 
 from basketry.options.reading import Reading
-from basketry.readers.detect import heuristics
 from basketry.readers.detect.layouts import BRACKETED
 from basketry.readers.detect.roles import Roles
 from basketry.readers.encode.batch import Batch, as_items
 from basketry.readers.formats.frames import as_lists, as_text
 from basketry.readers.raw_table import REST, RawTable
 from basketry.readers.rows import rows_of
-from basketry.runtime.context import notes
 
 _PRINTED_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s,\[\]{}][^,\[\]{}]*"""
 
@@ -27,29 +25,12 @@ def basket_rows(table: RawTable, roles: Roles, reading: Reading) -> Iterator[Bat
     if in_rest and roles.columns:
         columns = [at for at in range(len(table.names)) if at not in roles.columns]
     blank_is_no_basket = in_several and table.is_text and not (roles.taken or roles.item_separator)
-    for rows in rows_of(
-        table,
-        roles,
-        reading,
-        columns,
-        rest=in_rest,
-        trim=_without_footer if table.is_text and in_rest else None,
-    ):
+    for rows in rows_of(table, roles, reading, columns, rest=in_rest):
         cells = _item_cells(rows.cells, table, roles) if in_several else rows.cells[str(roles.item)]
         items = listed_batch(cells, roles.item_separator, table.source)
         yield rows.holding(
             replace(items, skip_empty=blank_is_no_basket, as_written=not roles.taken)
         )
-
-
-def _without_footer(frame: pl.DataFrame) -> pl.DataFrame:
-    """Such as the "(4 rows)" that a database prints last."""
-    if not frame.height:
-        return frame
-    last = [*(frame[name][-1] for name in frame.columns if name.isdecimal()), *frame[REST][-1]]
-    is_footer = heuristics.is_footer(" ".join(last).strip())
-    notes().count("Skipped", is_footer, "line", "of a footer.")
-    return frame[:-1] if is_footer else frame
 
 
 def _item_cells(frame: pl.DataFrame, table: RawTable, roles: Roles) -> pl.Series:
