@@ -108,7 +108,8 @@ def test_files_join_in_any_order_and_ids_get_their_names(file, texts):
         ["Product,Aisle\ntea,hot\njam,sweet\n", "Product,Brand\ntea,Acme\njam,Acme\n"],
         ["Product,Aisle\ntea,hot\njam,sweet\n", "Maker,Article\nAcme,tea\nAcme,jam\n"],
         ["Product,Aisle\ntea,hot\njam,sweet\n", "Aisle,Maker\nhot,Acme\nsweet,Acme\n"],
-        ["Product,Aisle,Maker\ntea,hot,Acme\n", "Product,Aisle,Maker\njam,sweet,Acme\n"],
+        ["Product,Aisle,Maker\ntea,hot,Acme\n", "maker,product,aisle\nAcme,jam,sweet\n"],
+        ["Product,Aisle\ntea,hot\njam,sweet\n", "Aisle,Product\nAcme,tea\nAcme,jam\n"],
         ["Product,Aisle\ntea,hot\njam,sweet\n", "child,parent\nhot,Acme\nsweet,Acme\n"],
     ],
 )

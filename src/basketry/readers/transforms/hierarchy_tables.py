@@ -168,15 +168,11 @@ def _with_own_names(table: Table, tables: Sequence[Table]) -> Table:
 
 def _stacked(tables: Sequence[Table]) -> list[Table]:
     """Tables with the same columns are parts of one."""
-    alike: dict[tuple[str, ...], list[Table]] = {}
+    wholes: dict[tuple[str, ...], Table] = {}
     for table in tables:
-        alike.setdefault(tuple(map(bare, table.columns)), []).append(table)
-    return [
-        replace(
-            parts[0],
-            columns=Table.of("", parts[0].columns, pl.concat(p.frame() for p in parts)).columns,
-        )
-        if len(parts) > 1
-        else parts[0]
-        for parts in alike.values()
-    ]
+        names = tuple(sorted(map(bare, table.columns)))
+        if (first := wholes.setdefault(names, table)) is not table:
+            more = table.frame(*(table.find(name) or name for name in first.columns))
+            both = Table.of(first.source, first.columns, pl.concat([first.frame(), more]))
+            wholes[names] = replace(first, columns=both.columns)
+    return list(wholes.values())
