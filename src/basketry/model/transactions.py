@@ -133,7 +133,15 @@ class Transactions:
         rows = np.flatnonzero(keep)
         weights = self.weights[rows] if len(self.weights) else UNWEIGHTED
         ids = None if self.ids is None else self.ids.gather(rows)
-        lists, counts = self.lists.subset(rows, weights)
+        offsets, dropped = self.lists.offsets, np.flatnonzero(~keep)
+        if self.timeline is None and np.array_equal(offsets[dropped], offsets[dropped + 1]):
+            # Only empty baskets go, so no item has to move.
+            lists, counts = (
+                replace(self.lists, offsets=np.delete(offsets, dropped)),
+                self.item_counts,
+            )
+        else:
+            lists, counts = self.lists.subset(rows, weights)
         return replace(
             self,
             lists=lists,

@@ -13,9 +13,8 @@ from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.roles import Roles
 from basketry.readers.detect.row_checks import RowChecks
-from basketry.readers.detect.witnesses import Guess
 from basketry.readers.encode.attributes import AttributeSource, RowAttributes
-from basketry.readers.encode.batch import Batch, as_items, as_weights
+from basketry.readers.encode.batch import Batch, Guess, as_items, as_weights
 from basketry.readers.encode.grouping import clean_ids
 from basketry.readers.formats.files import blaming
 from basketry.readers.formats.frames import as_text

@@ -205,8 +205,8 @@ def _commonest_items(shortlist: Shortlist, baskets: Transactions | None) -> Char
     if not named.all():
         chart.notes.append("Rare items that are in no rule are left out.")
     # A click goes by the rules' codes, which need not be those of the baskets.
-    (bars,) = chart.figure.data
-    bars.customdata = [in_rules.get(key) for key in keys.gather(list(bars.customdata))]
+    for bars in chart.figure.data:  # There are none if no item is common.
+        bars.customdata = [in_rules.get(key) for key in keys.gather(list(bars.customdata))]
     return chart
 
 

@@ -191,3 +191,12 @@ def test_tables_as_people_save_them(file, text):
 
 def test_a_last_line_of_data_is_no_footer(file):
     assert len(bk.load(file("Order,Product\n1,tea\n1,jam\n2,records\n"))) == 2
+
+
+@pytest.mark.parametrize("receipts", [20, 100_000])
+def test_a_long_file_is_judged_by_a_share_of_its_ids(receipts):
+    line = pl.int_range(400_000)
+    lines = pl.select(Receipt=line // 2 % receipts, Product=line % 7, Store=line // 200_000)
+    with pytest.raises(bk.DataError, match="Store"):
+        bk.load(lines)
+    assert len(bk.load(lines.with_columns(Store=pl.col("Receipt") % 3))) == receipts

@@ -104,13 +104,27 @@ def add_up(lists: Lists, codes: Array, amounts: Array, places: Array, out: Array
 
 
 @kernel
-def mark_bought(lists: Lists, codes: Array, quantities: Array, sums: Array, out: Array) -> None:
-    """Whether each line's item adds up to more than 0 in its basket. `sums` is 0 for each code."""
-    for basket in range(len(lists.offsets) - 1):
-        first, end = lists.offsets[basket], lists.offsets[basket + 1]
+def blank_returns(
+    lists: Lists, codes: Array, quantities: Array, suspects: Array, sums: Array, blank: int
+) -> int:
+    """Put `blank` in each line whose item adds up to 0 or less in its basket. Returns how many.
+
+    Only the `suspects`, lines of 0 or less in order, can cause that. `sums` is 0 for each code.
+    """
+    offsets, items = lists
+    basket, end, blanked = 0, 0, 0
+    for suspect in suspects:
+        if suspect < end:  # Its basket is done.
+            continue
+        while offsets[basket + 1] <= suspect:
+            basket += 1
+        first, end = offsets[basket], offsets[basket + 1]
         for at in range(first, end):
-            sums[codes[lists.codes[at]]] += quantities[at]
+            sums[codes[items[at]]] += quantities[at]
         for at in range(first, end):
-            out[at] = sums[codes[lists.codes[at]]] > 0
+            quantities[at] = sums[codes[items[at]]] > 0  # From here on, whether it was bought.
         for at in range(first, end):
-            sums[codes[lists.codes[at]]] = 0
+            sums[codes[items[at]]] = 0
+            if not quantities[at]:
+                items[at], blanked = blank, blanked + 1
+    return blanked

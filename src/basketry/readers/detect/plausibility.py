@@ -18,8 +18,8 @@ from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.asking import ask
 from basketry.readers.detect.heuristics import DOUBTFUL_ITEMS, MARKS
-from basketry.readers.detect.witnesses import Guess, Testimony, refuse_rounded
-from basketry.readers.encode.batch import Batch
+from basketry.readers.detect.witnesses import Testimony, refuse_rounded
+from basketry.readers.encode.batch import Batch, Guess
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
 from basketry.runtime.notes import NO_ID_LINES, NOT_BOUGHT

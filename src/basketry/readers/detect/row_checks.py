@@ -9,7 +9,7 @@ from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.asking import ask
 from basketry.readers.detect.roles import Roles
-from basketry.readers.detect.witnesses import Guess
+from basketry.readers.encode.batch import Guess
 from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import RawTable
 from basketry.readers.values.fill_down import blanks_as_nulls
@@ -48,8 +48,7 @@ class RowChecks:
         if roles.item is not None:
             options["item"] = table.names[roles.item]
         witnesses = {str(table.names[at]): cells[str(at)] for at in self.columns}
-        plain = {n: c if c.dtype.is_temporal() else as_text(c) for n, c in witnesses.items()}
-        return Guess(table.source, options, plain)
+        return Guess(table.source, options, witnesses)
 
     def close(self) -> None:
         for at, hashes in self._ignored_ids.items():

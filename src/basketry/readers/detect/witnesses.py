@@ -4,62 +4,71 @@ The lines of a basket share their date, store and customer. Those columns are *w
 vary under one id, then ids are used again, as by a till that starts each day at 1.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.asking import ask
+from basketry.readers.encode.batch import Guess
+from basketry.readers.formats.frames import as_text
+from basketry.runtime.arrays import Array
 
-_MOST_ROWS = 200_000
+_MOST_LINES, _IDS = 30_000, 2000
+_LINES_A_BATCH = 5000  # A spreadsheet rounds every long id, so a few lines show it.
 _SLIPS, _PAST_MIDNIGHT = 0.02, 0.1  # The share of ids that may vary anyway, and in their date.
 _NOT_THE_DAY = r"(^|[ T])\d{1,2}:\d\d.*$|^\d{9,}.*$"
+_SERIAL_DAY = r"^(\d{5})[.,]\d+$"
+_NOTHING = ["", *heuristics.NO_ID]
 _ROUNDED = r"^\d([.,]\d+)?E\+\d+$"
-
-
-class Guess(NamedTuple):
-    """For some rows of a table."""
-
-    source: str
-    options: Mapping[str, Any]
-    """The columns that were chosen, as options would name them."""
-    witnesses: Mapping[str, pl.Series]
 
 
 class Testimony:
     """What the witnesses have said. Past a size, it keeps only a random share of the ids."""
 
     def __init__(self) -> None:
-        self._pairs: dict[str, pl.DataFrame] = {}
-        self._one_in = 1
+        self._said: dict[str, list[pl.DataFrame]] = defaultdict(list)
+        self._largest_hash, self._new_lines = 2**64 - 1, 0
 
     def add(self, ids: pl.Series, witnesses: Mapping[str, pl.Series]) -> None:
-        hashes = ids.hash()
-        chosen = (hashes % self._one_in == 0) & ids.is_not_null()
+        if not witnesses:
+            return
+        hashes = ids.hash().to_numpy()
+        chosen = np.flatnonzero(hashes <= self._largest_hash)
+        if len(chosen) > _MOST_LINES:
+            self._thin(hashes[chosen])
+            chosen = chosen[hashes[chosen] <= self._largest_hash]
+        lines = pl.DataFrame({"hash": hashes[chosen], "id": _own_text(ids[chosen]), "lines": 1})
         for name, cells in witnesses.items():
-            rows = pl.DataFrame({"hash": hashes, "id": ids, "value": cells}).filter(chosen)
-            pairs = rows.group_by("hash", "value").agg(pl.first("id"), lines=pl.len())
-            value = pl.col("value").cast(pl.String).str.strip_chars()
+            self._said[name].append(lines.with_columns(value=_own_text(cells[chosen])))
+        self._new_lines += len(chosen)
+        if self._new_lines > _MOST_LINES:
+            self._thin(np.concatenate([p["hash"].to_numpy() for p in self._pairs().values()]))
+
+    def _thin(self, hashes: Array) -> None:
+        if len(distinct := pl.Series(hashes).unique()) > _IDS:
+            self._largest_hash = distinct.bottom_k(_IDS).sort()[-1]
+
+    def _pairs(self) -> dict[str, pl.DataFrame]:
+        """For each witness, each id with each of its values, once."""
+        for name, parts in self._said.items():
+            value = pl.col("value").str.strip_chars()
             if heuristics.names_date(name):
-                value = value.str.replace(_NOT_THE_DAY, "").str.replace(r"^(\d{5})[.,]\d+$", "${1}")
-            pairs = pairs.with_columns(pl.col("id").cast(pl.String) + "", value)
-            pairs = pairs.filter(
-                ~pl.col("value").is_in(["", *heuristics.NO_ID]), pl.col("id") != ""
-            )
-            self._pairs[name] = pl.concat([self._pairs.get(name, pairs.clear()), pairs])
-        while (
-            max(map(len, self._pairs.values()), default=0) > _MOST_ROWS and self._one_in < 1 << 20
-        ):
-            self._one_in *= 4
-            kept = pl.col("hash") % self._one_in == 0
-            self._pairs = {name: pairs.filter(kept) for name, pairs in self._pairs.items()}
+                value = value.str.replace(_NOT_THE_DAY, "").str.replace(_SERIAL_DAY, "${1}")
+            pairs = pl.concat(parts, how="diagonal_relaxed").lazy()
+            pairs = pairs.filter(pl.col("hash") <= self._largest_hash).with_columns(value)
+            pairs = pairs.filter(~pl.col("value").is_in(_NOTHING), ~pl.col("id").is_in(_NOTHING))
+            parts[:] = [pairs.group_by("hash", "id", "value").agg(pl.sum("lines")).collect()]
+        self._new_lines = 0
+        return {name: parts[0] for name, parts in self._said.items()}
 
     def varying(self) -> dict[str, tuple[str, list[str]]]:
         """The witnesses that vary under one id, each with such an id and its values."""
         found = {}
-        for name, pairs in self._pairs.items():
+        for name, pairs in self._pairs().items():
             ids = pairs.group_by("id").agg(pl.col("value").unique().sort(), pl.sum("lines"))
             ids = ids.filter(pl.col("lines") > 1)
             split = ids.filter(pl.col("value").list.len() > 1)
@@ -82,9 +91,15 @@ class Testimony:
             )
 
 
+def _own_text(cells: pl.Series) -> pl.Series:
+    """A copy, so that a few cells do not keep their whole batch in memory."""
+    return (cells.cast(pl.String) if cells.dtype.is_temporal() else as_text(cells)) + ""
+
+
 def refuse_rounded(ids: pl.Series, guess: Guess) -> None:
-    if ids.dtype != pl.String or not ids.str.contains("E+", literal=True).any():
+    if ids.dtype != pl.String:
         return
+    ids = ids.gather_every(1 + len(ids) // _LINES_A_BATCH)
     if len(rounded := ids.filter(ids.str.strip_chars().str.contains(_ROUNDED))):
         key = guess.options["basket"]
         raise DataError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,12 +11,20 @@ from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.model.amounts import Amounts
 from basketry.options.reading import Reading
-from basketry.readers.detect.witnesses import Guess
 from basketry.readers.encode.attributes import RowAttributes
 from basketry.runtime.arrays import Array
 
 MAX_BASKETS = 1 << 53
 """Counts up to here are exact as floats."""
+
+
+class Guess(NamedTuple):
+    """A basket id that no option named, and the cells of some rows that can prove it wrong."""
+
+    source: str
+    options: Mapping[str, Any]
+    """The columns that were chosen, as options would name them."""
+    witnesses: Mapping[str, pl.Series]
 
 
 @dataclass(frozen=True)

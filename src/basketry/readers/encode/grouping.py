@@ -100,8 +100,10 @@ def numbers_of(all_runs: list[Runs], baskets: int) -> tuple[Amounts | None, Amou
         ones = (Amounts(np.ones(len(runs.items), np.int8), 0) for runs in all_runs)
         known = [part or default for part, default in zip(parts, ones, strict=True)]
         decimals = max(part.decimals for part in known)
-        units = (part.in_units_of(decimals) for part in known)
-        as_items = [runs._replace(items=own) for runs, own in zip(all_runs, units, strict=True)]
+        units = [p.units if p.decimals == decimals else p.in_units_of(decimals) for p in known]
+        kind = np.result_type(*{own.dtype for own in units})  # Most quantities fit in a byte.
+        pairs = zip(all_runs, units, strict=True)
+        as_items = [runs._replace(items=own.astype(kind, copy=False)) for runs, own in pairs]
         return Amounts(gathered(as_items, baskets)[1], decimals)
 
     amounts, quantities = [r.amounts for r in all_runs], [r.quantities for r in all_runs]

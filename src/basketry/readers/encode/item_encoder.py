@@ -16,7 +16,7 @@ from basketry.options.reading import Reading
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.grouping import Baskets
 from basketry.readers.encode.numbering import Numbering
-from basketry.readers.encode.returns import only_bought
+from basketry.readers.encode.returns import leave_out_returns
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
 from basketry.runtime.notes import NEGATIVE_QUANTITIES
@@ -81,7 +81,10 @@ class ItemEncoder:
         if self._atoms.size:
             numbers, values = self._atoms.values().struct.unnest()
             codes = codes[numbers.to_numpy()]
-        offsets, items, weights, ids, amounts, _ = only_bought(baskets, codes, len(table))
+        blanks = np.append(codes == len(table), False)
+        codes = np.append(codes, CODE(len(table)))  # For the lines of returns.
+        given = len(baskets.items) - leave_out_returns(baskets, codes)
+        offsets, items, weights, ids, amounts, _ = baskets
         if amounts:
             copies = np.repeat(weights, np.diff(offsets)) if len(weights) else 1
             check_total((np.abs(amounts.units).astype(float) * copies).sum(), amounts.decimals)
@@ -95,16 +98,16 @@ class ItemEncoder:
         measurements = None
         if self._atoms.size:
             names = table.keys.cast(pl.String)
-            atoms = {"subject": pl.Series(codes).replace(len(table), None), "number": values}
+            subjects = pl.Series(codes).replace(len(table), None)
+            atoms = {"subject": subjects, "number": values.extend_constant(None, 1)}
             measurements = Measurements.of(
                 names, pl.DataFrame(atoms), offsets, items, weights, amounts
             )
 
-        given = len(items)
-        if (blanks := codes == len(table)).any():
-            given -= int(np.count_nonzero(blanks[items]))
+        if blanks.any():
+            given -= (lacking := int(np.count_nonzero(blanks[items])))
             if self._line_item:
-                notes().count("Dropped", len(items) - given, "line", f"with no {self._line_item}.")
+                notes().count("Dropped", lacking, "line", f"with no {self._line_item}.")
         data = Transactions.from_codes(table, offsets, items, codes, weights, amounts)
         kept = len(data.lists.codes)
         notes().count("Merged", given - kept, "repeat", "of an item within its basket.")
