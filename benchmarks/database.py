@@ -47,5 +47,6 @@ def database():
         }
         header(f"{LINES:,} lines", "The driver's fetch", "`bk.load`", "Times as long")
         for name, calls in pairs.items():
-            theirs, ours = (best(call, enough=10) for call in calls)
+            turns = [[best(call, runs=1) for call in calls] for _ in range(7)]  # Noise hits both.
+            theirs, ours = map(min, zip(*turns, strict=True))
             row(name, shown(theirs), shown(ours), f"{ours / theirs:.2f}")

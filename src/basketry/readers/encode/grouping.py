@@ -101,6 +101,8 @@ def numbers_of(all_runs: list[Runs], baskets: int) -> tuple[Amounts | None, Amou
         known = [part or default for part, default in zip(parts, ones, strict=True)]
         decimals = max(part.decimals for part in known)
         units = [p.units if p.decimals == decimals else p.in_units_of(decimals) for p in known]
+        if _are_in_order(all_runs, baskets):
+            return Amounts(np.concatenate(units), decimals)
         kind = np.result_type(*{own.dtype for own in units})  # Most quantities fit in a byte.
         pairs = zip(all_runs, units, strict=True)
         as_items = [runs._replace(items=own.astype(kind, copy=False)) for runs, own in pairs]
@@ -112,6 +114,12 @@ def numbers_of(all_runs: list[Runs], baskets: int) -> tuple[Amounts | None, Amou
         gathered_numbers(amounts) if any(amounts) else None,
         gathered_numbers(quantities) if has_returns else None,
     )
+
+
+def _are_in_order(all_runs: list[Runs], baskets: int) -> bool:
+    """Whether the lines came basket by basket, so that grouping moved none."""
+    keys = pl.Series(np.concatenate([runs.keys for runs in all_runs]))
+    return keys.is_sorted() and bool((keys[-1:] < baskets).all())
 
 
 def weights_of(runs: list[Runs], baskets: int, ids: pl.Series | None) -> Array:
