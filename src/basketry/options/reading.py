@@ -1,6 +1,7 @@
 """How to read a source. To add an option, declare it in `Reading` and type it in `LoadOptions`."""
 
 import codecs
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -34,6 +35,9 @@ BASKET_LAYOUTS = "baskets", "long", "onehot"
 """These are told apart without `layout=`, and can be read a batch at a time."""
 CLEANING = "methods", "statuses", "assets", "robots", "queries"
 MOST_INTERVALS = 100
+
+DATE_OF = re.compile(r'(?i)date\("?(.+?)"?\)')
+"""In `basket=`, the date of a column of times."""
 
 _ROWS = *BASKET_LAYOUTS, "table"
 _TABLES = "delimited", "workbook", "parquet", "json", "arff", "frame", "database"
@@ -109,7 +113,10 @@ class Reading(Settings):
         formats=["database"],
     )
     basket: Sequence[str] = _of_cells(
-        several(COLUMN), "The columns that say which basket a row belongs to.", (), layouts=_ROWS
+        several(COLUMN),
+        "The columns that say which basket a row belongs to. DATE(column) is only a column's date.",
+        (),
+        layouts=_ROWS,
     )
     item: str | None = _of_columns(
         COLUMN, "The column of items, or of lists of items.", layouts=["baskets", "long", "events"]
@@ -326,7 +333,7 @@ class Reading(Settings):
     def named_columns(self) -> list[str]:
         plain = [sql for sql in (self.group, self.amount) if sql and sql.isidentifier()]
         names = [*self.basket, *self.single_columns.values(), *self.per, *self.columns, *plain]
-        return list(map(str, names))
+        return [name for name in map(str, names) if not DATE_OF.fullmatch(name)]
 
     @property
     def header_names(self) -> list[str]:

@@ -55,7 +55,10 @@ class RawTable:
             if len(found) == 1:
                 return found[0]
         if found:
-            raise OptionError(f"{option}: {self.source} has several columns called {name!r}.")
+            raise OptionError(
+                f"{option}: {self.source} has several columns called {name!r}. Rename one, as AS "
+                "does in a query."
+            )
         known = {folded(own): own for own in self.names}
         nearest = difflib.get_close_matches(folded(name), known, 1)
         hint = f" Did you mean {known[nearest[0]]!r}?" if nearest else ""

@@ -1,6 +1,6 @@
 """The one loop over a table's rows. It applies `where=`, and reads what all layouts share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.roles import Roles
 from basketry.readers.detect.row_checks import RowChecks
+from basketry.readers.detect.witnesses import day_of
 from basketry.readers.encode.attributes import AttributeSource, RowAttributes
 from basketry.readers.encode.batch import Batch, Guess, as_items, as_weights
 from basketry.readers.encode.grouping import clean_ids
@@ -73,7 +74,7 @@ def rows_of(
             cells = where.filter(cells) if where else cells
             yield Rows(
                 cells,
-                keys=_basket_keys(cells, table, roles.basket) if roles.basket else None,
+                keys=_basket_keys(cells, table, roles) if roles.basket else None,
                 weights=as_weights(weights.read(cells), f"Column {reading.weight!r}")
                 if weights
                 else None,
@@ -117,6 +118,11 @@ class _AttributeReader:
             return timestamps(frame, self._table, at, self._reading).cast(pl.Datetime("us"))
 
         times, written = read(rows["time"]), rows["time"]
+        if self._reading.period and times.count() and (times.dt.year() == 1970).all():
+            raise DataError(
+                f"period= needs dates, but {self._table.names[at]!r} has small numbers. If they "
+                "are a spreadsheet's count of days, save them as dates."
+            )
         local = on_local_clock(written) if self._reading.period else written
         return rows.with_columns(time=times, clock=times if local is written else read(local))
 
@@ -130,13 +136,20 @@ def without_totals(frame: pl.DataFrame) -> pl.DataFrame:
     return frame[:-1] if is_total else frame
 
 
-def _basket_keys(frame: pl.DataFrame, table: RawTable, columns: Sequence[int]) -> pl.Series:
-    parts = [_key_part(frame[str(at)], "basket id") for at in columns]
-    name = " or ".join(str(table.names[at]) for at in columns)
+def _basket_keys(frame: pl.DataFrame, table: RawTable, roles: Roles) -> pl.Series:
+    cells = (_dates(frame[str(at)]) if at in roles.days else frame[str(at)] for at in roles.basket)
+    parts = [_key_part(column, "basket id") for column in cells]
+    name = " or ".join(str(table.names[at]) for at in roles.basket)
     if len(parts) == 1:
         return called(parts[0], name)
     joined = pl.concat_str(map(clean_ids, parts), separator=ID_JOINER)
     return called(pl.select(joined).to_series(), name)
+
+
+def _dates(times: pl.Series) -> pl.Series:
+    if times.dtype == pl.Datetime:
+        return times.dt.date()
+    return pl.select(day_of(pl.lit(as_text(times)))).to_series()
 
 
 def called(values: pl.Series, name: object) -> pl.Series:

@@ -76,6 +76,11 @@ class Source:
     def input_files(self) -> list[Path]:
         """All the files that are read, as paths that hold if the working folder changes."""
         files = self.data.files if isinstance(self.data, Database) else []
+        if isinstance(self.data, pl.LazyFrame):  # Its plan names the first file of each scan.
+            plan = self.data.explain(optimized=False)
+            files += map(
+                Path, re.findall(r"(?m) SCAN \[(.*?)(?:, \.\.\. \d+ other sources?)?\]$", plan)
+            )
         for match in self.paths:
             if match.is_dir():
                 files += [path for path in files_below(match) if suffix_of(path) in HTML + TEXT]

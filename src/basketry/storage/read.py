@@ -21,7 +21,7 @@ from basketry.storage.encoding import from_cells
 from basketry.storage.formats import Format, as_path, format_of, is_zipped
 from basketry.storage.item_cells import BAD_ROW, read_lists
 from basketry.storage.metadata import CONSTANTS, read_metadata
-from basketry.storage.sheets import read_sheet
+from basketry.storage.read_sheet import read_sheet
 from basketry.storage.unzipping import read_whole
 
 _BROKEN = OSError, EOFError, zlib.error, pl.exceptions.PolarsError, ValueError, KeyError, TypeError

@@ -200,3 +200,70 @@ def test_a_long_file_is_judged_by_a_share_of_its_ids(receipts):
     with pytest.raises(bk.DataError, match="Store"):
         bk.load(lines)
     assert len(bk.load(lines.with_columns(Store=pl.col("Receipt") % 3))) == receipts
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_receipts_that_start_again_with_a_time_on_each_line(file, as_frame):
+    rows = (
+        f"2024-03-0{day} 10:00:0{at},1,{item}\n" for day in (1, 2) for at, item in enumerate("ab")
+    )
+    path = file("Timestamp,Receipt,Product\n" + "".join(rows))
+    source = pl.read_csv(path, try_parse_dates=True) if as_frame else path
+    assert advised(source, "DATE") == [{"a", "b"}] * 2
+
+
+def test_a_condition_on_the_first_lines_of_some_orders(file):
+    rows = (f"{n},{'SAVE' if n % 9 == 0 else ''},tea\n{n},,jam\n" for n in range(90))
+    path = file("Order,Code,Product\n" + "".join(rows))
+    assert advised(path, "first line", where="Code = 'SAVE'") == [{"tea", "jam"}] * 10
+
+
+def test_a_condition_and_an_id_on_first_lines(file):
+    path = file("Order,Paid,Product\n1,yes,tea\n,,jam\n2,no,tea\n,,bun\n3,yes,bun\n,,Total\n")
+    assert advised(path, "first line", where="Paid = 'yes'") == [{"tea", "jam"}, {"bun"}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"order","product"\n"1",1,"tea"\n"2",1,"jam"\n"3",2,"tea"\n"4",3,"jam"\n',
+        "tea,jam,bun\n✓,✓,\n✓,,\n,✓,\n",
+        "order,product\n1,['tea' 'jam']\n2,['tea']\n3,['jam']\n",
+        """"('tea', 'jam')"\n"('tea',)"\n"('jam',)"\n""",
+        "Order,Product,Billed Qty (pcs)\n1,tea,1\n1,jam,2 EA\n2,tea,1\n2,jam,-1 EA\n3,jam,1\n",
+    ],
+)
+def test_more_ways_to_save_baskets(file, text):
+    assert baskets_of(bk.load(file(text))) == [{"tea", "jam"}, {"tea"}, {"jam"}]
+
+
+@pytest.mark.parametrize("cells", [["['a' 'b']", "['a']", "['b']"], ["a + b", "a", "b"]])
+def test_whole_baskets_in_an_item_column(file, cells):
+    path = file("order,product\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells)))
+    assert advised(path, "Items such as", basket="order", item="product") == [
+        {"a", "b"},
+        {"a"},
+        {"b"},
+    ]
+
+
+def test_pairs_of_an_id_and_an_item_are_no_baskets():
+    with pytest.raises(bk.DataError, match="first cell"):
+        bk.load([(f"o{n}", item) for n in range(5) for item in ("tea", "jam")])
+
+
+def test_a_doubtful_column_of_quantities_is_named(file):
+    notes = bk.load(file("Order,Product,Count,Country\n1,tea,1,FR\n1,jam,-1,FR\n")).notes
+    assert notes[-1].endswith("quantity= names 'Count'.")
+
+
+def test_periods_need_dates(file):
+    with pytest.raises(bk.DataError, match="count of days"):
+        bk.load(file("Order,Product,Day\n1,tea,45364\n1,jam,45364\n"), time="Day", period="month")
+
+
+def test_a_scanned_file_is_not_written_over(file):
+    path = file(text := "Order,Product\n1,tea\n1,jam\n")
+    with pytest.raises(bk.BasketryError):
+        bk.rules(pl.scan_csv(path), min_count=1).write(path)
+    assert path.read_text() == text

@@ -15,7 +15,7 @@ from basketry.options.reading import Reading
 from basketry.readers.formats import parquet
 from basketry.readers.formats.files import open_table
 from basketry.runtime.memory_guard import MemoryGuard
-from basketry.storage.sheets import read_sheet
+from basketry.storage.read_sheet import read_sheet
 from basketry.storage.unzipping import read_whole
 from tests.support import baskets_of
 from tests.workbooks import ods_row, write_ods, write_xls, write_xlsx, xlsx_cell, xlsx_row

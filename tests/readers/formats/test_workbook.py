@@ -86,3 +86,7 @@ def test_a_cell_beside_the_table_is_named(workbook):
     rows = [[None, *row] for row in LINES + LINES[1:] * 400]
     with pytest.raises(bk.DataError, match="the cell AA1205 lies outside"):
         bk.load(workbook(Data=[*rows, [None] * 26 + ["x"]]))
+
+
+def test_the_notes_name_the_sheets_that_were_not_read(workbook):
+    assert any("'Feb'" in note for note in bk.load(workbook(Jan=LINES, Feb=LINES)).notes)

@@ -54,7 +54,11 @@ def _lacks_row_names(header: Sequence[str], body: Rows) -> bool:
     """R leaves the column of row names out of the header."""
     one_longer = all(len(row) == len(header) + 1 and row[-1] for row in body)
     distinct = len({row[0] for row in body}) == len(body) > 1
-    return one_longer and distinct and len(header) > 1 and not heuristics.names_id(header[0])
+    if not (one_longer and distinct and len(header) > 1):
+        return False
+    ids = [row[1] for row in body]  # If the first name is an id's, these must be its cells.
+    are_ids = heuristics.runs_with_repeats(ids) and all(re.search(r"\d", own) for own in ids)
+    return are_ids or not heuristics.names_id(header[0])
 
 
 def _header_row(rows: Rows, reading: Reading) -> int | None:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 Rows = Sequence[Sequence[str]]
 """Trimmed cells as text. An empty cell is ""."""
@@ -13,10 +13,26 @@ TITLE_ROWS = 30
 """A header is looked for this far down."""
 
 TRUE_WORDS = frozenset(
-    ["true", "t", "yes", "y", "x", "1", "1.0", "1,0", "wahr", "vrai", "ja", "oui", "si", "sí"]
+    [
+        "true",
+        "t",
+        "yes",
+        "y",
+        "x",
+        "1",
+        "1.0",
+        "1,0",
+        "wahr",
+        "vrai",
+        "ja",
+        "oui",
+        "si",
+        "sí",
+        *"✓✔☑√✅",
+    ]
 )
 FALSE_WORDS = frozenset(
-    ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "nein", "non"]
+    ["false", "f", "no", "n", "0", "0.0", "0,0", "falsch", "faux", "nein", "non", *"✗✘☐❌"]
 )
 MISSING_WORDS = frozenset(["", "?", "-", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"])
 """Missing values among flags and numbers, in any letter case. Ids and items have shorter lists."""
@@ -37,11 +53,13 @@ _ITEM = re.compile(
 _ROW_ID = re.compile(
     r"|id|index|row|row labels|unnamed: 0|__index_level_0__|(user|customer|member)" + _ID
 )
+_UNITS = r"quantity|qty\.?|units|menge|anzahl|quantité|cantidad|quantidade|quantità|aantal"
+_BOUGHT = r"order(ed)?|sales?|sold|net|billed|invoiced?|purchased?|bought"
 _QUANTITY = re.compile(
-    r"((line ?)?(item)?|order(ed)?|product|sales?|sold|net)[ _.-]?"
-    r"(quantity|qty\.?|units|menge|anzahl|quantité|cantidad|quantidade|quantità|aantal)"
-    r"([ _.-]?(ordered|sold|purchased|bought))?"
+    rf"((line ?)?(item)?|product|total|trans(action)?|{_BOUGHT})[ _.-]?({_UNITS})"
+    rf"([ _.-]?({_BOUGHT}))?( ?[(\[].*)?"
 )
+_MAY_BE_QUANTITY = re.compile(rf"{_UNITS}|(?<![a-z])(count|pcs|pieces)(?![a-z])")
 _WITNESS = re.compile(
     r"(?P<date>(order|invoice|trans(action)?|receipt|sales?|purchase|business|bill)?[ _.-]?"
     r"(date|day|datum|date[ _]?time|timestamp)|created[ _]?(at|on))"
@@ -77,6 +95,11 @@ def names_id(name: object) -> bool:
 
 def names_quantity(name: object) -> bool:
     return bool(_QUANTITY.fullmatch(folded(name)))
+
+
+def may_name_quantity(name: object) -> bool:
+    """Such as "Count", but also "Qty on hand"."""
+    return bool(_MAY_BE_QUANTITY.search(folded(name)))
 
 
 def names_witness(name: object) -> bool:
@@ -159,6 +182,11 @@ def joining_mark(cells: Sequence[str]) -> str | None:
     mark = max(counts, key=counts.__getitem__)
     parts = [part for cell in set(cells) for part in set(map(str.strip, cell.split(mark)))]
     return mark if 4 * counts[mark] > len(cells) and len(set(parts)) < len(parts) else None
+
+
+def runs_with_repeats(cells: Sequence[str]) -> bool:
+    """As the ids of order lines come: 7, 7, 8, 9, 9."""
+    return len(list(groupby(cells))) == len(set(cells)) < len(cells)
 
 
 def filled(row: Sequence[str]) -> int:

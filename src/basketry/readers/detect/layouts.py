@@ -14,8 +14,8 @@ from basketry.readers.detect.roles import Roles
 from basketry.readers.raw_table import RawTable
 from basketry.runtime.context import notes
 
-BRACKETED = r"(?s)^(\[.*\]|\{.*\})$"
-"""A list as Python, JSON or R prints it."""
+BRACKETED = r"(?s)^(\[.*\]|\{.*\}|\('.*\))$"
+"""A list as Python, NumPy, JSON or R prints it, or a tuple of text."""
 
 
 def choose_roles(table: RawTable, reading: Reading) -> Roles:
@@ -150,5 +150,5 @@ def _may_be_a_table(table: RawTable, rows: Rows) -> bool:
 def _printed_lists(rows: Rows) -> bool:
     texts = [text for row in rows if (text := ",".join(filter(None, row)))]
     return all(re.match(BRACKETED, text) and text.count(text[0]) == 1 for text in texts) and any(
-        "," in text for text in texts
+        "," in text or "' '" in text for text in texts
     )

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 import polars as pl
@@ -14,7 +14,7 @@ from basketry.readers.detect import heuristics
 from basketry.readers.detect.asking import ask
 from basketry.readers.detect.heuristics import Rows
 from basketry.readers.detect.roles import Roles
-from basketry.readers.detect.witnesses import Testimony
+from basketry.readers.detect.witnesses import Testimony, as_key
 from basketry.readers.raw_table import RawTable
 from basketry.runtime.context import notes
 
@@ -49,16 +49,16 @@ def with_line_columns(table: RawTable, rows: Rows, roles: Roles) -> Roles:
 
 def quantity_column(table: RawTable, roles: Roles) -> int | None:
     """The one that its name shows, if there is no doubt."""
-    found = [
-        at
-        for at in replace(roles, columns=()).free(table)
-        if heuristics.names_quantity(table.names[at])
-    ]
-    plain = [at for at in found if heuristics.folded(table.names[at]) in ("quantity", "qty")]
-    if len(chosen := plain or found) > 1:
-        names = " or ".join(repr(table.names[at]) for at in chosen)
-        notes().say(f"Returns count as purchases, unless quantity= chooses {names}.")
-    return chosen[0] if len(chosen) == 1 else None
+    names = {at: table.names[at] for at in replace(roles, columns=()).free(table)}
+    plain = [at for at, name in names.items() if heuristics.folded(name) in ("quantity", "qty")]
+    found = plain or [at for at, name in names.items() if heuristics.names_quantity(name)]
+    if len(found) == 1:
+        return found[0]
+    if doubtful := [repr(name) for name in names.values() if heuristics.may_name_quantity(name)]:
+        notes().say(
+            f"Any returns count as purchases, unless quantity= names {' or '.join(doubtful[:3])}."
+        )
+    return None
 
 
 def _unclear(table: RawTable, rows: Rows, roles: Roles, columns: dict[int, list[str]]) -> DataError:
@@ -85,13 +85,21 @@ def _likely_options(
 ) -> dict[str, Any]:
     """Options under which the first rows make baskets of several different items."""
     names = table.names
+    if not table.named and 2 * sum(not row[-1] or len(row) < len(names) for row in rows) > len(
+        rows
+    ):
+        return {}  # Order lines are all of one length.
     for keys in [list(roles.basket)] if roles.basket else _likely_keys(table, rows, columns):
         others = {at: cells for at, cells in columns.items() if at not in keys}
         if items := _likely_items(table, others, _ids(rows, keys)):
-            basket = [names[at] for at in keys]
+            basket = [
+                names[keys[0]],
+                *(as_key(str(names[at]), columns.get(at, [])) for at in keys[1:]),
+            ]
             advice = {"basket": basket if keys[1:] else basket[0], "item": names[items[0]]}
             labels = [at for at in items[1:] if _labels(others[at], others[items[0]])]
-            advice |= {"label": names[labels[0]]} if labels else {}
+            labels.sort(key=lambda at: (heuristics.names_item(names[at]), len("".join(others[at]))))
+            advice |= {"label": names[labels[-1]]} if labels else {}
             return {n: value for n, value in advice.items() if n != "basket" or not roles.basket}
     for at in sorted(columns, key=lambda at: not heuristics.names_item(names[at])):
         is_text = not all(map(heuristics.is_amount, columns[at]))
@@ -108,7 +116,7 @@ def _likely_keys(table: RawTable, rows: Rows, columns: dict[int, list[str]]) -> 
     }
     for at, cells in columns.items():
         name, distinct = table.names[at], len(set(cells))
-        in_runs = len(list(groupby(cells))) == distinct and len(cells) / 200 < distinct < len(cells)
+        in_runs = heuristics.runs_with_repeats(cells) and distinct > len(cells) / 200
         is_named = heuristics.names_basket(name), heuristics.names_customer(name)
         if (in_runs or any(is_named) or not table.named) and not heuristics.names_item(name):
             ranked.append(((not is_named[0], not in_runs, not is_named[1], -distinct), at))
@@ -151,7 +159,11 @@ def _labels(names: Sequence[str], codes: Sequence[str]) -> bool:
 
 def _counts_lines(cells: Sequence[str], ids: Sequence[Any]) -> bool:
     """Whether it numbers the lines, of each basket or of the whole file."""
-    if not all(map(heuristics.is_count, cells)) or len(set(ids)) in (1, len(ids)):
+    numbered = [at for at, cell in enumerate(cells) if heuristics.is_count(cell)]
+    if len(numbered) < 0.8 * len(cells):  # A few rows may be rules or totals.
+        return False
+    cells, ids = [cells[at] for at in numbered], [ids[at] for at in numbered]
+    if len(set(ids)) in (0, 1, len(ids)):
         return False
     by_basket: dict[Any, list[int]] = {}
     for basket, cell in zip(ids, cells, strict=True):

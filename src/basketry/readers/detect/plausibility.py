@@ -104,7 +104,9 @@ class Evidence:
 
     def _check_separators(self, data: Transactions) -> None:
         items, single = data.table.keys, _are_single(data)
-        marks = f"{MARKS} " if single else MARKS
+        marks = f"{MARKS}+ " if single else MARKS
+        if single and len(items) > 1 and items.str.contains(r"(?s)^[\[(]'.*[\])]$").all():
+            raise ask(f"Items such as {items[0]!r:.60} are printed lists.", {"item_separator": ","})
         marked = items.str.contains(f"[{marks}]")
         if not marked.any():
             return
@@ -204,13 +206,17 @@ def _made_of_items(joined: pl.Series, mark: str, items: pl.Series, single: bool)
 
 def _start_with_ids(rows: list[list[str]], data: Transactions) -> bool:
     firsts, seconds = [row[0] for row in rows], [row[1] for row in rows if len(row) > 1]
-    if len(rows) < 8 or len(set(firsts)) < len(rows) or 2 * len(seconds) < len(rows):
+    if len(rows) < 8 or 2 * len(seconds) < len(rows):
         return False
+    numbered = all(re.fullmatch(r"[^\s\d]*\d\S*", first) for first in firsts)
+    if len(set(firsts)) < len(rows):  # They may be order lines, as pairs of an id and an item.
+        pairs = {tuple(row) for row in rows if len(row) == 2 and not re.search(r"\d", row[1])}
+        several = len(set(firsts)) > 3 and heuristics.runs_with_repeats(firsts)
+        return numbered and several and len(pairs) == len(rows)
     if len(rows) >= 10 and heuristics.counts_up(firsts):
         return 2 * len(set(seconds)) <= len(seconds) or (
             _occur_once(firsts, data) and not _occur_once(seconds, data)
         )
-    numbered = all(re.fullmatch(r"[^\s\d]*\d\S*", first) for first in firsts)
     return (
         numbered and _occur_once(firsts, data) and bool((_counts(seconds, data) > 1).mean() > 0.8)
     )

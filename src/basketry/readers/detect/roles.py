@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from basketry.options.reading import Layout, Reading
+from basketry.options.reading import DATE_OF, Layout, Reading
 from basketry.readers.detect.heuristics import folded
 from basketry.readers.raw_table import RawTable
 
@@ -32,6 +32,8 @@ class Roles:
     """Columns that only number the rows, or add them up."""
     excluded: Sequence[int] = ()
     """The columns of a one-hot table that `exclude=` names."""
+    days: Sequence[int] = ()
+    """The columns of the `basket` of which only the date counts."""
     guessed: bool = False
     """Whether no option chose the `basket`."""
 
@@ -39,13 +41,18 @@ class Roles:
     def named_in(cls, table: RawTable, reading: Reading) -> "Roles":
         """Among events, those of one `per` are read like the lines of one basket."""
         by, keys = ("per", reading.per) if reading.per else ("basket", reading.basket)
-        basket = [table.find(name, by) for name in keys]
+        known = set(map(folded, table.names))
+        dates = {
+            k: own[1] for k in keys if (own := DATE_OF.fullmatch(str(k))) and folded(k) not in known
+        }
+        basket = [table.find(dates.get(name, name), by) for name in keys]
+        days = [table.find(name, by) for name in dates.values()]
         single: Any = {n: table.find(name, n) for n, name in reading.single_columns.items()}
         for option, sql in ("group", reading.group), ("amount", reading.amount):
-            if sql and (sql.isidentifier() or folded(sql) in map(folded, table.names)):
+            if sql and (sql.isidentifier() or folded(sql) in known):
                 single[option] = table.find(sql, option)
         columns = [table.find(name, "columns") for name in reading.columns]
-        return cls(reading.layout, basket, columns, reading.item_separator, **single)
+        return cls(reading.layout, basket, columns, reading.item_separator, days=days, **single)
 
     @property
     def taken(self) -> list[int]:

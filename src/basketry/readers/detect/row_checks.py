@@ -32,8 +32,8 @@ class RowChecks:
         self._ignored_ids: dict[int, list[pl.Series]] = {at: [] for at in ids if not roles.basket}
 
     def check(self, cells: pl.DataFrame) -> None:
-        for at in self._conditions:
-            self._refuse_if_only_on_first_lines(cells.head(_SAMPLE), at)
+        if self._conditions:
+            self._refuse_if_only_on_first_lines(cells.head(_SAMPLE))
         self._conditions = []
         for at, hashes in self._ignored_ids.items():
             hashes.append(blanks_as_nulls(cells[str(at)]).drop_nulls().hash())
@@ -62,17 +62,27 @@ class RowChecks:
                     "If each row is a basket anyway, name the items' columns in columns=.",
                 )
 
-    def _refuse_if_only_on_first_lines(self, cells: pl.DataFrame, at: int) -> None:
-        keys = pl.DataFrame([as_text(cells[str(key)]) for key in self._roles.basket]).to_struct()
-        is_later = keys.eq_missing(keys.shift())
-        blank = blanks_as_nulls(cells[str(at)]).is_null()
-        later, firsts = blank.filter(is_later), blank.filter(~is_later)
-        if len(later) > 1 and later.sum() >= 0.95 * len(later) and 2 * firsts.sum() < len(firsts):
-            name = self._table.names[at]
+    def _refuse_if_only_on_first_lines(self, cells: pl.DataFrame) -> None:
+        """`where=` would then keep or drop a basket's first line, and not the basket."""
+        ids = [blanks_as_nulls(as_text(cells[str(at)])) for at in self._roles.basket]
+        no_id = pl.DataFrame(ids).select(pl.any_horizontal(pl.all().is_null())).to_series()
+        keys = pl.DataFrame(ids).to_struct()
+        is_later, lacking = keys.eq_missing(keys.shift()) & ~no_id, []
+        if no_id.sum() > max(1, len(keys) / 4) and keys.filter(~no_id).is_unique().all():
+            is_later, lacking = no_id, list(self._roles.basket)
+        starts_several = ~is_later & is_later.shift(-1, fill_value=False)
+        for at in self._conditions:
+            filled = blanks_as_nulls(cells[str(at)]).is_not_null()
+            firsts, later = int((filled & starts_several).sum()), (filled & is_later).sum()
+            # A rare value may fall on a first line or two by chance.
+            if firsts >= min(6, max(2, starts_several.sum() / 5)) and later <= firsts / 20:
+                lacking.append(at)
+        if names := [self._table.names[at] for at in dict.fromkeys(lacking)]:
             raise ask(
-                f"In {self._table.source}, only a basket's first line has a {name!r}, so where= "
-                "would misjudge all its other lines.",
-                {"fill_down": name},
+                f"In {self._table.source}, only a basket's first line has a {names[-1]!r}, so "
+                "where= would misjudge all its other lines.",
+                {"fill_down": names if names[1:] else names[0]},
+                "To keep just the first lines, add IS NOT NULL for that column to where=.",
             )
 
     def _refuse_unnumbered(self, cells: pl.DataFrame) -> None:

@@ -4,8 +4,9 @@ The lines of a basket share their date, store and customer. Those columns are *w
 vary under one id, then ids are used again, as by a till that starts each day at 1.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,8 @@ from basketry.runtime.arrays import Array
 _MOST_LINES, _IDS = 30_000, 2000
 _LINES_A_BATCH = 5000  # A spreadsheet rounds every long id, so a few lines show it.
 _SLIPS, _PAST_MIDNIGHT = 0.02, 0.1  # The share of ids that may vary anyway, and in their date.
-_NOT_THE_DAY = r"(^|[ T])\d{1,2}:\d\d.*$|^\d{9,}.*$"
+_TIME_OF_DAY = r"(^|[ T])\d{1,2}:\d\d.*$"
+_EPOCH = r"^\d{9,}.*$"
 _SERIAL_DAY = r"^(\d{5})[.,]\d+$"
 _NOTHING = ["", *heuristics.NO_ID]
 _ROUNDED = r"^\d([.,]\d+)?E\+\d+$"
@@ -31,6 +33,7 @@ class Testimony:
 
     def __init__(self) -> None:
         self._said: dict[str, list[pl.DataFrame]] = defaultdict(list)
+        self._keys: dict[str, str] = {}
         self._largest_hash, self._new_lines = 2**64 - 1, 0
 
     def add(self, ids: pl.Series, witnesses: Mapping[str, pl.Series]) -> None:
@@ -43,6 +46,7 @@ class Testimony:
             chosen = chosen[hashes[chosen] <= self._largest_hash]
         lines = pl.DataFrame({"hash": hashes[chosen], "id": _own_text(ids[chosen]), "lines": 1})
         for name, cells in witnesses.items():
+            self._keys.setdefault(name, as_key(name, _own_text(cells[:100]).drop_nulls()))
             self._said[name].append(lines.with_columns(value=_own_text(cells[chosen])))
         self._new_lines += len(chosen)
         if self._new_lines > _MOST_LINES:
@@ -56,8 +60,7 @@ class Testimony:
         """For each witness, each id with each of its values, once."""
         for name, parts in self._said.items():
             value = pl.col("value").str.strip_chars()
-            if heuristics.names_date(name):
-                value = value.str.replace(_NOT_THE_DAY, "").str.replace(_SERIAL_DAY, "${1}")
+            value = day_of(value).str.replace(_EPOCH, "") if heuristics.names_date(name) else value
             pairs = pl.concat(parts, how="diagonal_relaxed").lazy()
             pairs = pairs.filter(pl.col("hash") <= self._largest_hash).with_columns(value)
             pairs = pairs.filter(~pl.col("value").is_in(_NOTHING), ~pl.col("id").is_in(_NOTHING))
@@ -86,9 +89,20 @@ class Testimony:
             raise ask(
                 f"In {guess.source}, {key!r} does not tell the baskets apart: {basket!r:.40} has "
                 f"the {name} {values[0]!r:.40} and also {values[1]!r:.40}.",
-                {**guess.options, "basket": [*places, key]},
+                {**guess.options, "basket": [*map(self._keys.get, places), key]},
                 f"If such lines are one basket, pass basket={key!r} alone.",
             )
+
+
+def day_of(times: pl.Expr) -> pl.Expr:
+    """Text without its time of day, however the date is spelled."""
+    return times.str.replace(_TIME_OF_DAY, "").str.replace(_SERIAL_DAY, "${1}")
+
+
+def as_key(name: str, cells: Iterable[str]) -> str:
+    """A witness as part of `basket=`. Its time of day would make each line a basket."""
+    has_times = any(re.search(rf"\d:\d\d|{_SERIAL_DAY}", cell) for cell in cells)
+    return f"DATE({name})" if has_times and heuristics.names_date(name) else name
 
 
 def _own_text(cells: pl.Series) -> pl.Series:

@@ -16,7 +16,7 @@ from basketry.readers.formats.delimited import delimited_table
 from basketry.readers.formats.text_files import open_file
 from basketry.readers.raw_table import RawTable
 from basketry.runtime.context import guard, notes
-from basketry.storage.sheets import Preview, WorkbookError, read_sheet
+from basketry.storage.read_sheet import Preview, WorkbookError, read_sheet
 from basketry.storage.xlsx_parts import cell_name
 
 _BLOCK = 1 << 19

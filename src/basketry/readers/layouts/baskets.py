@@ -61,6 +61,6 @@ def _split(cells: pl.Series, separator: str) -> pl.Series:
     """Cells that all look like "['a', 'b']" or "{a,b}" also lose their brackets and quotes."""
     if separator == "," and cells.filter(cells != "").str.contains(BRACKETED).all():
         unquoted = pl.element().str.replace(r"""(?s)^['"](.*)['"]$""", "${1}")
-        items = cells.str.extract_all(_PRINTED_ITEM)
+        items = cells.str.replace(r"(?s)^\((.*)\)$", "[${1}]").str.extract_all(_PRINTED_ITEM)
         return items.list.eval(unquoted.str.replace_all(r"""\\(['"\\])""", "${1}"))
     return cells.str.split(separator)

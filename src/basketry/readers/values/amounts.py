@@ -65,8 +65,12 @@ class LineQuantities:
             if not whole.null_count():
                 self._fits = self._fits or bool(len(whole)) or None
                 return Amounts(whole.shrink_dtype().to_numpy(), 0)
+        if cells.dtype == pl.String:  # Such as "2 EA".
+            frame = frame.with_columns(
+                cells.str.replace(r"^(\s*\S*\d\S*)\s+\pL{1,5}\.?\s*$", "${1}")
+            )
         if self._fits is None:  # A column called "Units" may hold "kg" and "each".
-            self._fits = self._numbers.mostly_fit(frame.with_columns(as_text(cells)))
+            self._fits = self._numbers.mostly_fit(frame.with_columns(as_text(frame[cells.name])))
         if not self._fits or not (lines := counted()).any():
             return None
         try:

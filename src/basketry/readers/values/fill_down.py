@@ -14,11 +14,13 @@ class FillDown:
     def __init__(self, table: RawTable, roles: Roles, reading: Reading) -> None:
         self.columns = [table.find(name, "fill_down") for name in reading.fill_down]
         self._keys = list(map(str, roles.basket))
+        self._item = roles.item
         self._last: pl.DataFrame | None = None
 
     def __call__(self, cells: pl.DataFrame) -> pl.DataFrame:
         if not self.columns or not cells.height:
             return cells
+        cells = self._without_totals(cells)
         names = list(dict.fromkeys(map(str, self.columns)))
         own = pl.DataFrame([blanks_as_nulls(cells[n]) for n in dict.fromkeys(names + self._keys)])
         rows = own if self._last is None else pl.concat([self._last, own], how="vertical_relaxed")
@@ -29,6 +31,14 @@ class FillDown:
         rows = rows.with_columns(pl.col(names).forward_fill().over(basket))
         self._last = rows.tail(1)
         return cells.with_columns(rows.tail(cells.height)[names])
+
+    def _without_totals(self, cells: pl.DataFrame) -> pl.DataFrame:
+        """A row of totals has no id either, but it continues no basket."""
+        if not self._keys or self._item is None or cells[str(self._item)].dtype != pl.String:
+            return cells
+        items = cells[str(self._item)]
+        is_total = items.str.contains(r"(?i)^\s*(grand |sub-?)?totals?\W*$").fill_null(False)
+        return cells.filter(~(is_total & blanks_as_nulls(cells[self._keys[0]]).is_null()))
 
 
 def blanks_as_nulls(cells: pl.Series) -> pl.Series:

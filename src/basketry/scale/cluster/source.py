@@ -126,6 +126,8 @@ def source_of(frame: DataFrame, reading: Reading) -> Source:
         )
     roles = choose_roles(heading, reading)
     assert roles.item is not None
+    if roles.days:
+        raise OptionError("On Spark, basket= takes only columns. Add one for the date first.")
     for at in roles.basket:
         if isinstance(kinds[at], ArrayType | MapType | StructType):
             raise DataError(

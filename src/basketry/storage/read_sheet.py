@@ -15,6 +15,7 @@ import zipfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from contextvars import copy_context
 from subprocess import PIPE, Popen
 from typing import IO, Any, NamedTuple
 
@@ -72,7 +73,7 @@ def read_sheet(
         try:
             watched = psutil.Process(child.pid)
             errors = pool.submit(child.stderr.read)
-            talk = pool.submit(parser.talk, content, choose)
+            talk = pool.submit(copy_context().run, parser.talk, content, choose)
             while wait([talk], _POLL_SECONDS).not_done:
                 # The bytes received count twice, since they will be copied into a frame.
                 if _resident(watched) + 2 * parser.cells.tell() > budget:
