@@ -267,3 +267,35 @@ def test_a_scanned_file_is_not_written_over(file):
     with pytest.raises(bk.BasketryError):
         bk.rules(pl.scan_csv(path), min_count=1).write(path)
     assert path.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("Sold on", "0{}/03/2024"), ("When", "2024-03-0{} 9:30"), ("Location", "L{}")],
+)
+def test_witnesses_under_other_names(file, name, form):
+    def lines(place):
+        rows = (f"{form.format(place(n))},{n // 2 % 3},{'ab'[n % 2]}\n" for n in range(12))
+        return file(f"{name},Receipt,Product\n" + "".join(rows))
+
+    assert advised(lines(lambda n: 1 + n // 6), name) == [{"a", "b"}] * 6
+    assert len(bk.load(lines(lambda n: 1 + n % 2))) == 3  # It is a line's own.
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("".join(f"T{n}: tea, jam\n" for n in range(5)), "its number"),
+        ("".join(f"{n} {n} 2 70 80\n" for n in range(5)), "its number"),
+        ("Basket contents\n" + "tea,jam\njam,bun,tea\n" * 3, "header"),
+        ("tea,jam\njam,bun,tea\n" * 3 + "Total,6\n", "footer"),
+        ("tea/jam\ntea\njam\n", "joined by '/'"),
+    ],
+)
+def test_files_must_be_plausible(file, text, cause):
+    with pytest.raises(bk.DataError, match=cause):
+        bk.load(file(text))
+
+
+def test_a_total_is_no_order(file):
+    assert baskets_of(bk.load(file("Order,Product\n1,tea\n1,jam\nTotal,2\n"))) == [{"tea", "jam"}]

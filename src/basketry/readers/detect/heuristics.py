@@ -66,6 +66,15 @@ _WITNESS = re.compile(
     r"|(store|shop|branch|outlet|till|register|terminal|(?P<customer>customer|client|member|user))"
     rf"([ _.-]?(name|code))?{_ID}"
 )
+_MAY_BE_WITNESS = re.compile(r"store|shop|branch|till|location|site|lane|\bpos\b|year|fiscal")
+_LATER_DATE = re.compile(r"ship|deliver|dispatch|due|expir|return|updat|modif|best")
+_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}([ T].*)?")
+_HEADING = re.compile(
+    r"((transaction|basket|order|cart|item|product|purchase|content|list|bought|of)[sd]?[ _]?)+:?"
+)
+_MAY_BE_FOOTER = re.compile(
+    r"end|eof|(totals?|count|sum):? [\d,.]+|[\d,.]+ (transaction|basket|order)s"
+)
 _FOOTER = re.compile(
     r"```|\(?\d[\d,.]* (row|record|line)(s|\(s\))?( (\w+ed|found|in set)\b.*)?\W*|page \d+ of \d+"
     r"|end of (report|file|data|list)\W*|(generated|exported|printed|created) (on|at)\W+\d.*"
@@ -107,6 +116,14 @@ def names_witness(name: object) -> bool:
     return bool(_WITNESS.fullmatch(folded(name)))
 
 
+def may_be_witness(name: object, cells: Sequence[str]) -> bool:
+    """A column of dates, or one such as "Location". But those may differ from line to line."""
+    are_dates = any(cells) and all(map(_DATE.fullmatch, filter(None, cells)))
+    if are_dates:
+        return not _LATER_DATE.search(folded(name))
+    return bool(_MAY_BE_WITNESS.search(folded(name)))
+
+
 def names_date(name: object) -> bool:
     return bool((match := _WITNESS.fullmatch(folded(name))) and match["date"])
 
@@ -118,6 +135,15 @@ def names_customer(name: object) -> bool:
 def is_footer(text: object) -> bool:
     """Such as "(4 rows)"."""
     return bool(_FOOTER.fullmatch(folded(text)))
+
+
+def may_be_footer(text: object) -> bool:
+    return is_footer(text) or bool(_MAY_BE_FOOTER.fullmatch(folded(text)))
+
+
+def may_be_heading(text: object) -> bool:
+    """Such as "Basket contents"."""
+    return names_item(text) or names_basket(text) or bool(_HEADING.fullmatch(folded(text)))
 
 
 def counts_up(cells: Sequence[str]) -> bool:

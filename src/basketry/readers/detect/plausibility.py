@@ -104,7 +104,7 @@ class Evidence:
 
     def _check_separators(self, data: Transactions) -> None:
         items, single = data.table.keys, _are_single(data)
-        marks = f"{MARKS}+ " if single else MARKS
+        marks = f"{MARKS}+/:& " if single else MARKS
         if single and len(items) > 1 and items.str.contains(r"(?s)^[\[(]'.*[\])]$").all():
             raise ask(f"Items such as {items[0]!r:.60} are printed lists.", {"item_separator": ","})
         marked = items.str.contains(f"[{marks}]")
@@ -135,6 +135,11 @@ class Evidence:
             return
         keep = "header=False" if self._from_files else "layout='baskets'"
         keep = f"If it is all items, pass {keep}."
+        if _start_with_labels(rows):
+            raise DataError(
+                f"Each basket seems to start with its number, as in {rows[0]!s:.60}. Leave out all "
+                f"that comes before the items. {keep}"
+            )
         if _start_with_ids(rows, data) or _start_with_ids(rows[1:], data):
             firsts = first_few((repr(row[0]) for row in rows), len(data), 3)
             cause = f"Each basket's first cell seems to be an id or a row number: {firsts}."
@@ -144,13 +149,13 @@ class Evidence:
             raise DataError(f"{cause} {remedy} {keep}")
         names = rows[0]
         stems = {heuristics.stem(cell) for row in rows[1:] for cell in row}
-        is_header = all(heuristics.names_item(n) or heuristics.names_basket(n) for n in names) or (
+        is_header = all(map(heuristics.may_be_heading, names)) or (
             heuristics.numbered(names) and heuristics.stem(names[0]) not in stems
         )
         if is_header and _occur_once(names, data):
             remedy = "Pass header=True." if self._from_files else "Leave it out."
             raise DataError(f"The first basket, {names}, seems to be a header. {remedy} {keep}")
-        if last and heuristics.is_footer(" ".join(last)) and _occur_once(last, data):
+        if last and heuristics.may_be_footer(" ".join(last)) and _occur_once(last, data):
             raise DataError(f"The last basket, {last}, seems to be a footer. Leave it out. {keep}")
 
 
@@ -220,6 +225,14 @@ def _start_with_ids(rows: list[list[str]], data: Transactions) -> bool:
     return (
         numbered and _occur_once(firsts, data) and bool((_counts(seconds, data) > 1).mean() > 0.8)
     )
+
+
+def _start_with_labels(rows: list[list[str]]) -> bool:
+    """As "T1: tea" in a textbook, or "1 1 2 17 40" from IBM's generator, where 2 is the size."""
+    labels = [re.match(r"[^\d:]{0,12}(\d+)\s*:\s*\D", row[0]) for row in rows]
+    twice = all(len(row) > 3 and row[0] == row[1] for row in rows)
+    numbers = [row[0] for row in rows] if twice else [label[1] for label in labels if label]
+    return len(numbers) == len(rows) and heuristics.counts_up(numbers)
 
 
 def _occur_once(items: list[str], data: Transactions) -> bool:

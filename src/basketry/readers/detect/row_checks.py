@@ -9,6 +9,7 @@ from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.asking import ask
 from basketry.readers.detect.roles import Roles
+from basketry.readers.detect.witnesses import witnesses_of
 from basketry.readers.encode.batch import Guess
 from basketry.readers.formats.frames import as_text
 from basketry.readers.raw_table import RawTable
@@ -23,8 +24,7 @@ class RowChecks:
         self, table: RawTable, roles: Roles, where: Conditions | None, reading: Reading
     ) -> None:
         self._table, self._roles = table, roles
-        named = enumerate(table.names if roles.guessed else ())
-        self.columns = [at for at, name in named if heuristics.names_witness(name)]
+        self.columns = witnesses_of(table, roles) if roles.guessed else []
         """The witnesses of a guessed id."""
         asks_for_blanks = re.search(r"(?i)\bnot\s+null\b", " ".join(reading.where))
         self._conditions = where.columns if where and roles.basket and not asks_for_blanks else []

@@ -7,6 +7,7 @@ vary under one id, then ids are used again, as by a till that starts each day at
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -14,8 +15,10 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.asking import ask
+from basketry.readers.detect.roles import Roles
 from basketry.readers.encode.batch import Guess
 from basketry.readers.formats.frames import as_text
+from basketry.readers.raw_table import RawTable
 from basketry.runtime.arrays import Array
 
 _MOST_LINES, _IDS = 30_000, 2000
@@ -25,7 +28,25 @@ _TIME_OF_DAY = r"(^|[ T])\d{1,2}:\d\d.*$"
 _EPOCH = r"^\d{9,}.*$"
 _SERIAL_DAY = r"^(\d{5})[.,]\d+$"
 _NOTHING = ["", *heuristics.NO_ID]
-_ROUNDED = r"^\d([.,]\d+)?E\+\d+$"
+_ROUNDED = r"^\d([.,]\d+)?[Ee]\+\d+$"
+
+
+def witnesses_of(table: RawTable, roles: Roles) -> list[int]:
+    """Those that are named as such, and likely ones that the first baskets' lines do share."""
+    named = [at for at, name in enumerate(table.names) if heuristics.names_witness(name)]
+    rows, key = table.sample(), roles.basket[0]
+    neighbours = [(a, b) for a, b in pairwise(rows) if a[key] == b[key]] if table.named else []
+    return named + [
+        at
+        for at in (roles.free(table) if neighbours else ())
+        if at not in named
+        and heuristics.may_be_witness(table.names[at], [row[at] for row in rows])
+        and sum(_day(a[at]) != _day(b[at]) for a, b in neighbours) <= _SLIPS * len(neighbours)
+    ]
+
+
+def _day(cell: str) -> str:
+    return re.sub(_TIME_OF_DAY, "", cell)
 
 
 class Testimony:
@@ -59,8 +80,8 @@ class Testimony:
     def _pairs(self) -> dict[str, pl.DataFrame]:
         """For each witness, each id with each of its values, once."""
         for name, parts in self._said.items():
-            value = pl.col("value").str.strip_chars()
-            value = day_of(value).str.replace(_EPOCH, "") if heuristics.names_date(name) else value
+            value = day_of(pl.col("value").str.strip_chars())
+            value = value.str.replace(_EPOCH, "") if heuristics.names_date(name) else value
             pairs = pl.concat(parts, how="diagonal_relaxed").lazy()
             pairs = pairs.filter(pl.col("hash") <= self._largest_hash).with_columns(value)
             pairs = pairs.filter(~pl.col("value").is_in(_NOTHING), ~pl.col("id").is_in(_NOTHING))
@@ -75,7 +96,8 @@ class Testimony:
             ids = pairs.group_by("id").agg(pl.col("value").unique().sort(), pl.sum("lines"))
             ids = ids.filter(pl.col("lines") > 1)
             split = ids.filter(pl.col("value").list.len() > 1)
-            allowed = _PAST_MIDNIGHT if heuristics.names_date(name) else _SLIPS
+            is_date = heuristics.names_date(name) or self._keys[name] != name
+            allowed = _PAST_MIDNIGHT if is_date else _SLIPS
             if split.height > allowed * ids.height:
                 found[name] = split.sort("id").select("id", "value").row(0)
         return found
@@ -101,8 +123,9 @@ def day_of(times: pl.Expr) -> pl.Expr:
 
 def as_key(name: str, cells: Iterable[str]) -> str:
     """A witness as part of `basket=`. Its time of day would make each line a basket."""
-    has_times = any(re.search(rf"\d:\d\d|{_SERIAL_DAY}", cell) for cell in cells)
-    return f"DATE({name})" if has_times and heuristics.names_date(name) else name
+    time = rf"\d:\d\d|{_SERIAL_DAY}" if heuristics.names_date(name) else r"\d:\d\d"
+    has_times = any(re.search(time, cell) for cell in cells)
+    return f"DATE({name})" if has_times else name
 
 
 def _own_text(cells: pl.Series) -> pl.Series:

@@ -15,7 +15,7 @@ from basketry.readers.encode.grouping import clean_ids
 from basketry.readers.formats.frames import as_text
 from basketry.readers.formats.objects import python_items
 from basketry.readers.raw_table import RawTable
-from basketry.readers.rows import called, rows_of
+from basketry.readers.rows import called, rows_of, without_totals
 from basketry.readers.values.amounts import LineAmounts, LineQuantities
 
 
@@ -23,7 +23,9 @@ def order_lines(table: RawTable, roles: Roles, reading: Reading) -> Iterator[Bat
     name = table.names[roles.item or 0]
     money = LineAmounts(table, roles, reading) if reading.amount else None
     units = None if roles.quantity is None else LineQuantities(table, roles.quantity, reading)
-    for rows in rows_of(table, roles, reading, [*roles.columns, *(money.columns if money else ())]):
+    others = [*roles.columns, *(money.columns if money else ())]
+    trim = without_totals if table.is_text and 0 in roles.basket else None
+    for rows in rows_of(table, roles, reading, others, trim=trim):
         cells = rows.cells[str(roles.item)]
         if cells.dtype == pl.Object:
             items = python_items(cells.to_list())

@@ -143,8 +143,8 @@ def _table(raw: RawTable, parts: list[pl.DataFrame], items: pl.Series) -> Table:
         raise DataError(f"The hierarchy in {raw.source} has no rows.")
     if len(names) < 2:
         raise DataError(
-            f"A hierarchy has a column of items, and one for each level above them. {raw.source} "
-            "does not."
+            f"A hierarchy has a column of items, and one for each level above them. That "
+            f"is not so in {raw.source}."
         )
     cells = [without_point_zero(clean(column)) for column in pl.concat(parts)]
     known = items.implode()
