@@ -12,7 +12,11 @@ from tests.support import public
 @pytest.mark.parametrize("row", range(12))
 def test_reference_counts(row, threads):
     known = json.loads(public("reference.json").read_text())[row]
-    columns = {"basket": "InvoiceNo", "item": "StockCode"} if "online" in known["file"] else {}
+    columns = (
+        {"basket": "InvoiceNo", "item": "StockCode", "quantity": False}
+        if "online" in known["file"]
+        else {}
+    )
     data = bk.load(public(known["file"]), **columns)
     assert (len(data), len(data.items)) == (known["baskets"], known["items"])
 

@@ -202,7 +202,11 @@ def test_loaded_tables_and_hierarchies(algorithm, in_pieces):
 def test_reference_counts(algorithm):
     for row in json.loads(public("reference.json").read_text()):
         patch = cut_into(2)
-        options = {"basket": "InvoiceNo", "item": "StockCode"} if "online" in row["file"] else {}
+        options = (
+            {"basket": "InvoiceNo", "item": "StockCode", "quantity": False}
+            if "online" in row["file"]
+            else {}
+        )
         try:
             sets = bk.itemsets(
                 public(row["file"]), min_count=row["min_count"], algorithm=algorithm, **options

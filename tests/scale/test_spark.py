@@ -89,6 +89,13 @@ def test_lists_as_people_have_them(spark):
     assert found.filter(pl.col("count") > 1).rows() == [(["caf\xe9"], 2, 5, 0.4)]
 
 
+def test_returns_add_up_within_an_order(spark):
+    lines = [(1, "tea", 2), (1, "jam", 1), (2, "jam", -1), (1, "jam", -1), (3, "tea", None)]
+    frame = spark.createDataFrame(lines, "receipt int, product string, Qty int").repartition(3)
+    found = check("itemsets", frame, basket="receipt", item="product", min_count=1)
+    assert found.select("items", "count", "n").rows() == [(["tea"], 2, 2)]
+
+
 def test_order_lines_as_people_have_them(spark):
     lines = [
         ("A", 1, 7.0, 2),

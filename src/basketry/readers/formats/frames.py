@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import nanoarrow as na
@@ -161,7 +162,7 @@ def sliced_table(source: str, names: Sequence[Any], slices: Any, **more: Any) ->
     return RawTable(
         source,
         [n if isinstance(n, int) and not isinstance(n, bool) else str(n).strip() for n in names],
-        sample,
+        cache(sample),
         read,
         **more,
     )

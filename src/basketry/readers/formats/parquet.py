@@ -65,6 +65,7 @@ def parquet_table(path: Path) -> RawTable:
             rows = scan.slice(starts[first], starts[last] - starts[first])
             yield starts[first], polars_table(name, rows)
 
+    @cache
     def sample() -> Rows:
         return next(parts(range(len(table.names))))[1].sample()
 
