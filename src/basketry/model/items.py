@@ -41,7 +41,8 @@ def clean(text: pl.Series) -> pl.Series:
         return text
     if (text.str.len_bytes() != text.str.len_chars()).any():  # Normalising is slow.
         text = text.str.normalize("NFC").str.replace_all(r"[\u200b\u2060\ufeff]", "")
-    text = text.str.strip_chars().str.replace_all(r"[\p{Zs}\t]{2,}|[\p{Zs}\t--\x20]", " ")
+    if (text := text.str.strip_chars()).str.contains(_UNCLEAN).any():
+        text = text.str.replace_all(r"[\p{Zs}\t]{2,}|[\p{Zs}\t--\x20]", " ")
     return text.set((text == "").fill_null(False), None)
 
 

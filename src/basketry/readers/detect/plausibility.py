@@ -148,7 +148,7 @@ class Evidence:
             remedy = "Name its column in basket=." if self._from_files else "Leave it out."
             raise DataError(f"{cause} {remedy} {keep}")
         names = rows[0]
-        stems = {heuristics.stem(cell) for row in rows[1:] for cell in row}
+        stems = (heuristics.stem(cell) for row in rows[1:] for cell in row)
         is_header = all(map(heuristics.may_be_heading, names)) or (
             heuristics.numbered(names) and heuristics.stem(names[0]) not in stems
         )
@@ -174,8 +174,7 @@ def note_doubtful_items(data: Transactions) -> None:
 def case_variants(items: pl.Series) -> list[list[str]]:
     """Groups of items that differ only by case."""
     lower = items.str.to_lowercase()
-    # Two spellings of one name cannot both be in capitals, or both in small letters.
-    if lower.equals(items) or items.str.to_uppercase().equals(items):
+    if lower.equals(items) or lower.n_unique() == len(items):
         return []
     twins = pl.DataFrame({"item": items, "lower": lower}).filter(lower.is_duplicated())
     groups: list[list[str]] = (
