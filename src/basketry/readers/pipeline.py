@@ -70,11 +70,12 @@ def transactions(
         data = _as_read(source, reading)
         if data.timeline is None or data is source.data:  # Events are transformed before windows.
             data = transformed(data, reading)
-        if not isinstance(source.data, Transactions):
-            if not LAYOUTS[reading.layout].batches:  # Pages and words are not typed by hand.
-                note_doubtful_items(data)
-            if data.attributes is not None:
-                note_gaps(data.attributes)
+        is_new = not isinstance(source.data, Transactions)
+        # Pages and words are not typed by hand, as items and categories are.
+        if (is_new or reading.hierarchy) and not LAYOUTS[reading.layout].batches:
+            note_doubtful_items(data)
+        if is_new and data.attributes is not None:
+            note_gaps(data.attributes)
         added = list(notes())
     data = replace(data, notes=(*data.notes, *added))
     inputs = [source, *map(Source.of, reading.hierarchy)]

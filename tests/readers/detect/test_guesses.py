@@ -130,8 +130,9 @@ def test_a_final_point_zero_makes_no_other_item_or_basket(file):
     assert baskets_of(data) == [{"101", "102"}, {"101", "v2.0", "3.0"}]
 
 
-def test_names_that_differ_only_in_case_are_reported():
-    assert "Tea / tea" in bk.load([["tea", "jam"], ["Tea", "jam"]]).notes[0]
+@pytest.mark.parametrize("twin", ["Tea", "tea.", "\uff54ea"])
+def test_names_that_look_alike_are_reported(twin):
+    assert " / ".join(sorted(["tea", twin])) in bk.load([["tea", "jam"], [twin, "jam"]]).notes[0]
 
 
 def test_other_encodings_are_listed_by_language(file):

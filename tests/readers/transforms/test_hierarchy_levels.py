@@ -150,9 +150,7 @@ def test_a_row_of_totals_makes_no_level_of_names(file):
 @pytest.mark.parametrize("slip", ["HOT", "hot.", "\uff48ot"])
 def test_categories_that_look_alike_are_reported(slip):
     data = bk.load(bk.load(ORDERS), hierarchy={"tea": "hot", "coffee": slip}, level=1)
-    assert (
-        f"Categories that look alike stay apart: {' / '.join(sorted(['hot', slip]))}." in data.notes
-    )
+    assert f"Items that look alike stay apart: {' / '.join(sorted(['hot', slip]))}." in data.notes
 
 
 def test_a_join_keeps_to_max_memory():
@@ -167,3 +165,11 @@ def test_no_file_of_a_hierarchy_is_overwritten(file):
     for path in paths[1:]:
         with pytest.raises(bk.OptionError, match="is an input"):
             rules.write(path)
+
+
+def test_a_report_at_a_level_takes_the_baskets_as_they_came(tmp_path):
+    baskets = [[f"tea {at}", f"jam {at}"] for at in range(30)]
+    kinds = {item: item[:3] for basket in baskets for item in basket}
+    rules = bk.rules(baskets, hierarchy=kinds, level=1, min_count=5)
+    bk.report(rules, path := tmp_path / "report.html", data=baskets)
+    assert "tea 7" not in path.read_text("utf-8")

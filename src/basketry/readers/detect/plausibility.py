@@ -165,22 +165,24 @@ def note_doubtful_items(data: Transactions) -> None:
         return
     for word in items.filter(items.is_in(DOUBTFUL_ITEMS)):
         notes().say(f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}.")
-    if twins := [" / ".join(group) for group in case_variants(items)]:
-        notes().say(
-            f"Items that differ only by case stay apart: {first_few(twins, len(twins), 3)}."
-        )
+    plain = (
+        items
+        if items.str.len_bytes().equals(items.str.len_chars())
+        else items.str.normalize("NFKC")
+    )
+    if twins := [
+        " / ".join(group) for group in case_variants(items, plain.str.strip_chars_end("."))
+    ]:
+        notes().say(f"Items that look alike stay apart: {first_few(twins, len(twins), 3)}.")
 
 
-def case_variants(items: pl.Series) -> list[list[str]]:
-    """Groups of items that differ only by case."""
-    lower = items.str.to_lowercase()
+def case_variants(items: pl.Series, spellings: pl.Series | None = None) -> list[list[str]]:
+    """Groups of items that differ only by case, or whose `spellings` do."""
+    lower = (items if spellings is None else spellings).str.to_lowercase()
     if lower.equals(items) or lower.n_unique() == len(items):
         return []
     twins = pl.DataFrame({"item": items, "lower": lower}).filter(lower.is_duplicated())
-    groups: list[list[str]] = (
-        twins.group_by("lower", maintain_order=True).agg("item")["item"].to_list()
-    )
-    return groups
+    return list(twins.group_by("lower", maintain_order=True).agg("item")["item"].to_list())
 
 
 def _rows(batch: Batch, first: int, end: int) -> list[list[str]]:

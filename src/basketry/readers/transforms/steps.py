@@ -76,7 +76,6 @@ def _with_hierarchy(data: Transactions, reading: Reading) -> Transactions:
             "In the hierarchy, no item has a category. Map each item to one category, or each "
             "category to a list of its members."
         )
-    _note_alike(pairs["ancestor"])
     if reading.level is not None:
         return _at_level(data, pairs, placed)
     if table.labels is None and (labels := hierarchy.labels()) is not None:
@@ -99,15 +98,6 @@ def _at_level(data: Transactions, pairs: pl.DataFrame, placed: pl.Series) -> Tra
     data = rolled_up(data, _typed_like(table, pairs, ["ancestor"]))
     notes().say(f"Rolled {plural(len(table), 'item')} up into {len(data.table):,}.")
     return data
-
-
-def _note_alike(categories: pl.Series) -> None:
-    """Categories are typed by hand, and a slip splits one in two."""
-    names = categories.unique().sort().to_frame("name")
-    plain = pl.col("name").str.normalize("NFKC").str.to_lowercase().str.strip_chars(".,;: ")
-    groups = names.group_by(plain=plain, maintain_order=True).agg("name")["name"]
-    if alike := groups.filter(groups.list.len() > 1).list.join(" / ").to_list():
-        notes().say(f"Categories that look alike stay apart: {first_few(alike, len(alike), 3)}.")
 
 
 def _with_labels(data: Transactions, labels: pl.DataFrame) -> Transactions:
