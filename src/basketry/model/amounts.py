@@ -1,5 +1,6 @@
 """Sums of money, kept as whole numbers so that they add up exactly."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self, SupportsInt
@@ -28,6 +29,12 @@ class Amounts:
         units, decimals = values.to_physical(), values.dtype.scale
         check_total(float(units.cast(pl.Float64).abs().sum()), decimals)
         return cls(units.cast(pl.Int64).to_numpy(writable=True), decimals)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """End to end, in the finest of their units."""
+        decimals = max(part.decimals for part in parts)
+        return cls(np.concatenate([part.in_units_of(decimals) for part in parts]), decimals)
 
     def in_units_of(self, decimals: int) -> Array:
         factor: int = 10 ** (decimals - self.decimals)

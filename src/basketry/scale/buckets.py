@@ -144,11 +144,11 @@ class Buckets:
     def _quantities(self, first: int, last: int) -> Amounts | None:
         if not self._has_returns:
             return None
-        decimals, parts = max(batch.decimals for batch in self._batches), []
+        parts = []
         for batch in self._batches:
             start, end = batch.item_starts[[first, last]]
             units = np.ones(end - start, np.int8)
             if batch.quantities is not None:
                 units = self._scratch.get([batch.quantities.between(start, end)])
-            parts.append(Amounts(units, batch.decimals).in_units_of(decimals))
-        return Amounts(np.concatenate(parts), decimals)
+            parts.append(Amounts(units, batch.decimals))
+        return Amounts.joined(parts)

@@ -94,7 +94,7 @@ class Evidence:
         for item in items.filter(items.str.contains("[\r\n]")).head(_SUSPECTS):
             later = item.splitlines()[1:]
             rows = [re.split(f"[{MARKS}]", line) for line in later]
-            known = _among(items, [cell.strip() for row in rows for cell in row])
+            known = items.is_in([cell.strip() for row in rows for cell in row]).any()
             if sum(len(row) > 1 for row in rows) > 1 or known:
                 remedy = "separator=" if self._from_files else "layout="
                 raise DataError(
@@ -140,10 +140,11 @@ class Evidence:
                 f"Each basket seems to start with its number, as in {rows[0]!s:.60}. Leave out all "
                 f"that comes before the items. {keep}"
             )
-        if _start_with_ids(rows, data) or _start_with_ids(rows[1:], data):
+        all_have_ids = _start_with_ids(rows, data)
+        if all_have_ids or _start_with_ids(rows[1:], data):
             firsts = first_few((repr(row[0]) for row in rows), len(data), 3)
             cause = f"Each basket's first cell seems to be an id or a row number: {firsts}."
-            if self._from_files and _start_with_ids(rows, data):
+            if self._from_files and all_have_ids:
                 raise ask(cause, {"header": False, "layout": "baskets", "basket": "column_1"}, keep)
             remedy = "Name its column in basket=." if self._from_files else "Leave it out."
             raise DataError(f"{cause} {remedy} {keep}")
@@ -245,10 +246,6 @@ def _counts(items: list[str], data: Transactions) -> Array:
     found = keys.is_in(items).arg_true().to_numpy()
     counts = dict(zip(keys.gather(found), data.item_counts[found].tolist(), strict=True))
     return np.array([counts.get(item, 0) for item in items])
-
-
-def _among(items: pl.Series, texts: list[str]) -> bool:
-    return bool(items.is_in(texts).any())
 
 
 def _quoted(name: str) -> str:

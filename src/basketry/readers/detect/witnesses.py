@@ -67,7 +67,8 @@ class Testimony:
             chosen = chosen[hashes[chosen] <= self._largest_hash]
         lines = pl.DataFrame({"hash": hashes[chosen], "id": _own_text(ids[chosen]), "lines": 1})
         for name, cells in witnesses.items():
-            self._keys.setdefault(name, as_key(name, _own_text(cells[:100]).drop_nulls()))
+            if name not in self._keys:
+                self._keys[name] = as_key(name, _own_text(cells[:100]).drop_nulls())
             self._said[name].append(lines.with_columns(value=_own_text(cells[chosen])))
         self._new_lines += len(chosen)
         if self._new_lines > _MOST_LINES:

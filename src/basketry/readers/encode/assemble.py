@@ -108,8 +108,7 @@ class _Pile:
     def _all_amounts(self, items: int) -> Amounts | None:
         if not self._amounts:
             return None
-        decimals = max(part.decimals for part in self._amounts)
-        units = np.concatenate([part.in_units_of(decimals) for part in self._amounts])
-        if len(units) < items:
+        amounts = Amounts.joined(self._amounts)
+        if len(amounts.units) < items:
             raise DataError("Only some of the files have utilities. Read the others apart.")
-        return Amounts(units, decimals)
+        return amounts
