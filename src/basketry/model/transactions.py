@@ -81,6 +81,20 @@ class Transactions:
         """The distinct items, in order."""
         return self.table.keys.alias("item")
 
+    def attribute(self, name: str) -> pl.Series | None:
+        """Each list's `customer`, `time` or `group`, if it was loaded."""
+        return None if self.attributes is None else self.attributes.get_column(name, default=None)
+
+    @cached_property
+    def customers(self) -> Array | None:
+        """Each list's customer, numbered from 0. A basket with none is a customer of its own."""
+        if (names := self.attribute("customer")) is None:
+            return None
+        ranks = names.rank("dense")
+        numbers = ranks.fill_null(0).to_numpy().astype(np.int64) - 1
+        numbers[numbers < 0] = numbers.max(initial=-1) + 1 + np.arange(ranks.null_count())
+        return numbers
+
     def count(self, itemsets: Iterable[Iterable[Item]], *, threads: int | None = None) -> list[int]:
         """How many baskets hold each itemset. An item goes by its key or its label."""
         from basketry.mining.counting import count_lists
