@@ -237,7 +237,13 @@ def _extended(
     pool().map_brief("Loading", lambda span: extend(own, implied, span, out), spans)
     amounts = _extended_amounts(data.lists, causes, implied, out.offsets)
     lists, counts = as_sets(table, *out, codes, data.weights, amounts)
-    return replace(data, lists=lists, item_counts=counts)
+    if sequences := data.sequences:
+        elements = Transactions(sequences.elements, data.item_counts)
+        implied = implied._replace(causes=elements.lists.arrays)
+        sequences = sequences.with_elements(
+            _extended(elements, table, codes, implied, elements.lists).lists
+        )
+    return replace(data, lists=lists, item_counts=counts, sequences=sequences)
 
 
 def _extended_amounts(

@@ -17,6 +17,7 @@ from basketry.model.amounts import Amounts
 from basketry.model.items import Item, ItemTable
 from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.model.measurements import Measurements
+from basketry.model.sequence_database import SequenceDatabase
 from basketry.model.timeline import Timeline
 from basketry.options.methods import Resources
 from basketry.runtime.arrays import Array
@@ -48,6 +49,8 @@ class Transactions:
     """For a table, or with `value=`."""
     timeline: "Timeline[Transactions] | None" = None
     """For events."""
+    sequences: SequenceDatabase | None = None
+    """If each basket is a whole sequence, as a web session is, the order within it."""
 
     @classmethod
     def from_codes(
@@ -165,6 +168,7 @@ class Transactions:
             attributes=None if self.attributes is None else self.attributes[rows],
             measurements=self.measurements and self.measurements.only(rows, weights),
             timeline=self.timeline and self.timeline.only(rows),
+            sequences=self.sequences and self.sequences.only(keep),
         )
 
     def independent(self) -> Self:
@@ -183,7 +187,12 @@ class Transactions:
         codes = np.where(keep, keep.cumsum() - 1, len(table)).astype(CODE)
         offsets, items = self.lists.offsets.copy(), self.lists.codes.copy()
         kept = self.from_codes(table, offsets, items, codes, self.weights, self.lists.amounts)
-        return replace(self, lists=kept.lists, item_counts=kept.item_counts)
+        if sequences := self.sequences:
+            offsets, items = map(np.copy, sequences.elements.arrays)
+            sequences = sequences.with_elements(
+                as_sets(table, offsets, items, codes, UNWEIGHTED)[0]
+            )
+        return replace(self, lists=kept.lists, item_counts=kept.item_counts, sequences=sequences)
 
     def basket_names(self, rows: Array) -> pl.Series:
         """Ids where the source has them, or else positions such as "#3", from 1."""

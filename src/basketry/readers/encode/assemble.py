@@ -8,17 +8,18 @@ import polars as pl
 from basketry.errors import DataError, OptionError
 from basketry.model.amounts import Amounts
 from basketry.model.lists import CODE, offsets_of
+from basketry.model.sequence_database import SequenceDatabase
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.options.reading import Reading
 from basketry.readers.encode.attributes import Attributes
-from basketry.readers.encode.batch import Batch, listed_weights
+from basketry.readers.encode.batch import Batch, Order, listed_weights
 from basketry.readers.encode.grouping import Baskets, Grouping, Runs
 from basketry.readers.encode.item_encoder import ItemEncoder
 from basketry.runtime.arrays import Array, joined
 from basketry.runtime.context import guard, pool
 from basketry.runtime.memory_guard import BASKET_BYTES, CELL_BYTES
 
-_AMOUNT_BYTES = 32
+_AMOUNT_BYTES, _ORDER_BYTES = 32, 32
 _ID_BYTES = 96  # A basket's id or an item, with its slot and its counts.
 
 
@@ -42,7 +43,20 @@ def assemble(
     attributes = pile.attributes.by_basket(
         len(baskets.offsets) - 1, reading.period, pile.renumbered
     )
-    return encoder.coded(baskets._replace(weights=weights), attributes)
+    baskets = baskets._replace(weights=weights)
+    sequences = _sequences(baskets, pile.orders, encoder) if pile.orders else None
+    return encoder.coded(baskets, attributes, sequences)
+
+
+def _sequences(baskets: Baskets, orders: list[Order], encoder: ItemEncoder) -> SequenceDatabase:
+    opens = np.concatenate([*(order.opens for order in orders), [True]])
+    if len(opens) <= len(baskets.items):
+        raise DataError("Only some of the files have sequences. Read the others apart.")
+    timed = [order.times for order in orders if order.times is not None]
+    elements = encoder.lists(np.flatnonzero(opens), baskets.items.copy())
+    starts = offsets_of(opens)[baskets.offsets]
+    times = np.concatenate(timed) if timed else None
+    return SequenceDatabase(elements, starts, times).with_elements(elements)
 
 
 class _Pile:
@@ -52,6 +66,7 @@ class _Pile:
         self.memory = 0
         self.lines: list[pl.Series] = []
         self.attributes = Attributes()
+        self.orders: list[Order] = []
         self.renumbered: Array | None = None
         self._rows = 0
         self._grouping: Grouping | None = None
@@ -66,6 +81,9 @@ class _Pile:
 
     def add(self, batch: Batch, encoder: ItemEncoder) -> None:
         self.memory += (CELL_BYTES + (_AMOUNT_BYTES if batch.amounts else 0)) * batch.cells
+        if batch.order:
+            self.orders.append(batch.order)
+            self.memory += _ORDER_BYTES * batch.cells
         if (keys := batch.keys) is not None:
             grouping = self._grouping = self._grouping or Grouping(keys.name)
             items, runs = pool().both(

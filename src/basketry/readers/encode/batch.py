@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ import polars as pl
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
 from basketry.model.amounts import Amounts
+from basketry.model.sequences import run_starts
 from basketry.options.reading import Reading
 from basketry.readers.encode.attributes import RowAttributes
 from basketry.runtime.arrays import Array
@@ -25,6 +26,21 @@ class Guess(NamedTuple):
     options: Mapping[str, Any]
     """The columns that were chosen, as options would name them."""
     witnesses: Mapping[str, pl.Series]
+
+
+class Order(NamedTuple):
+    """For baskets that are sequences, whose items come together and earliest first."""
+
+    opens: Array
+    """For each item, whether it is the first of its element."""
+    times: Array | None = None
+    """Of each element, in microseconds."""
+
+    @classmethod
+    def of(cls, sequences: pl.Series, times: pl.Series) -> Self:
+        """From each item's sequence and time. Items that share both are one element."""
+        opens = run_starts(sequences, times)
+        return cls(opens, times.to_numpy()[opens])
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,7 @@ class Batch:
     guess: Guess | None = None
     """If the basket's id was guessed, what can prove that wrong."""
     attributes: RowAttributes | None = None
+    order: Order | None = None
     skip_empty: bool = False
     """Whether a row with no item is no basket, as a blank line is none."""
 

@@ -9,9 +9,10 @@ from basketry.errors import DataError
 from basketry.kernels.reading.baskets import pick
 from basketry.model.amounts import check_total
 from basketry.model.items import ItemTable, clean, without_point_zero
-from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.model.measurements import Measurements
-from basketry.model.transactions import Transactions
+from basketry.model.sequence_database import SequenceDatabase
+from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.options.reading import Reading
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.grouping import Baskets
@@ -75,7 +76,16 @@ class ItemEncoder:
         self.table = ItemTable(keys, self._commonest_labels(len(keys)))
         self._spellings = len(order) - len(keys)
 
-    def coded(self, baskets: Baskets, attributes: pl.DataFrame | None = None) -> Transactions:
+    def lists(self, offsets: Array, numbers: Array) -> ItemLists:
+        """This takes over the arrays."""
+        return as_sets(self.table, offsets, numbers, self._codes, UNWEIGHTED)[0]
+
+    def coded(
+        self,
+        baskets: Baskets,
+        attributes: pl.DataFrame | None = None,
+        sequences: SequenceDatabase | None = None,
+    ) -> Transactions:
         """This takes over the arrays of baskets of numbers."""
         table, codes = self.table, self._codes
         if self._atoms.size:
@@ -124,6 +134,7 @@ class ItemEncoder:
             attributes=attributes,
             measurements=measurements,
             negative_quantities=returns,
+            sequences=sequences,
         )
         return data.subset(self._hold_something(data.lists)) if self._skip_empty else data
 

@@ -15,7 +15,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.model.amounts import Amounts
 from basketry.model.lists import offsets_of
-from basketry.readers.encode.batch import Batch
+from basketry.readers.encode.batch import Batch, Order
 from basketry.readers.encode.numbering import Numbering
 from basketry.readers.formats.text_files import larger
 from basketry.readers.values.money import exact
@@ -53,7 +53,7 @@ def read_spmf(name: str, first: bytes, blocks: Iterator[bytes]) -> Iterator[Batc
     """`blocks` starts with the `first`."""
     has_utilities, used, named, before = _has_utilities(first), Numbering("item"), [], 0
     if has_sequences := _has_sequences(first):
-        notes().say("Read each of SPMF's sequences as one basket, without its order.")
+        notes().say("Read SPMF's sequences. Where order plays no part, each is one basket.")
     for block in larger(blocks, _BLOCK):
         lines = _lines(name, block, before)
         before += lines.height - 1
@@ -96,8 +96,11 @@ def _has_sequences(first: bytes) -> bool:
 def _without_ends(batch: Batch) -> Batch:
     assert batch.sizes is not None
     is_item = ~batch.items.is_in(["-1", "-2"]).to_numpy()
-    sizes = np.diff(offsets_of(is_item)[offsets_of(batch.sizes)])
-    return Batch(batch.items, sizes, picks=np.flatnonzero(is_item))
+    lines, picks = offsets_of(batch.sizes), np.flatnonzero(is_item)
+    opens = np.append(True, ~is_item)
+    opens[lines] = True
+    sizes = np.diff(offsets_of(is_item)[lines])
+    return Batch(batch.items, sizes, picks, order=Order(opens[picks]))
 
 
 def _lines(name: str, block: bytes, before: int) -> pl.DataFrame:

@@ -12,7 +12,7 @@ from basketry.errors import DataError
 from basketry.feedback import plural
 from basketry.options.reading import Reading
 from basketry.readers.encode.attributes import AttributeSource, RowAttributes
-from basketry.readers.encode.batch import Batch
+from basketry.readers.encode.batch import Batch, Order
 from basketry.readers.formats.weblog import Log, read_log
 from basketry.readers.sources import Source
 from basketry.readers.values.urls import LOGIN, readable
@@ -46,7 +46,8 @@ def session_batches(source: Source, reading: Reading) -> Iterator[Batch]:
     times = requests.select(pl.col("time").dt.replace_time_zone(None))
     in_utc = AttributeSource(lambda rows: rows.with_columns(clock="time"), place=str)
     attributes = RowAttributes(times, in_utc) if reading.period else None
-    yield Batch(requests["page"], keys=requests["session"], attributes=attributes)
+    order = Order.of(requests["session"], requests["time"].dt.epoch("us"))
+    yield Batch(requests["page"], keys=requests["session"], attributes=attributes, order=order)
 
 
 def cleaned_requests(source: Source, reading: Reading) -> pl.DataFrame:

@@ -1,0 +1,48 @@
+"""Sequences of elements, each of which is a set of items."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from basketry.model.lists import ItemLists, offsets_of
+from basketry.runtime.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class SequenceDatabase:
+    """Sequence s has the elements from `starts[s]` up to `starts[s + 1]`, earliest first."""
+
+    elements: ItemLists
+    starts: Array
+    times: Array | None = None
+    """Of each element, in microseconds. They rise strictly within a sequence."""
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def owners(self) -> Array:
+        """The sequence of each element."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    def with_elements(self, elements: ItemLists) -> Self:
+        """The same sequences with other items. An element that has none is no element."""
+        kept = elements.sizes() > 0
+        if kept.all():
+            return replace(self, elements=elements)
+        return replace(
+            self,
+            elements=replace(elements, offsets=elements.offsets[np.append(kept, True)]),
+            starts=offsets_of(kept)[self.starts],
+            times=None if self.times is None else self.times[kept],
+        )
+
+    def only(self, keep: Array) -> Self:
+        """The sequences where `keep` is true."""
+        rows = np.flatnonzero(keep[self.owners()])
+        return replace(
+            self,
+            elements=self.elements.select(rows).copy(),
+            starts=offsets_of(np.diff(self.starts)[keep]),
+            times=None if self.times is None else self.times[rows],
+        )

@@ -1,0 +1,60 @@
+"""From loaded baskets to sequences: who did what, in which order."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from basketry.errors import OptionError
+from basketry.feedback import notice, plural
+from basketry.model.lists import CODE, as_sets
+from basketry.model.sequence_database import SequenceDatabase
+from basketry.model.transactions import UNWEIGHTED, Transactions
+from basketry.runtime.arrays import Array
+
+
+def sequences_of(data: Transactions) -> SequenceDatabase:
+    """Each customer's baskets in order of time, where those of one time are one element.
+
+    Baskets that have an order within them, as a web log's sessions do, are a sequence each.
+    """
+    if data.timeline is not None:
+        raise OptionError(
+            "These events were loaded as windows. For their sequences, load them with "
+            "layout='sequences', time=, item= and per=."
+        )
+    if len(data.weights):
+        raise OptionError("weight= does not apply to sequences.")
+    if (own := data.sequences) is not None:
+        return replace(own, elements=replace(own.elements, table=data.table))
+    customers, times = data.attribute("customer"), data.attribute("time")
+    if customers is None or times is None:
+        raise OptionError(
+            "These baskets have no order. Name the columns that say who bought and when, with "
+            "customer= and time=. For lists of lists of items, pass layout='sequences'."
+        )
+    baskets = pl.DataFrame([customers, times.dt.epoch("us")]).with_row_index("row")
+    for name in ("customer", "time"):
+        if lacking := baskets[name].null_count():
+            notice(f"Left out {plural(lacking, 'basket')} with no {name}.")
+            baskets = baskets.drop_nulls(name)
+    return _merged(data, baskets.sort("customer", "time"))
+
+
+def run_starts(*columns: pl.Series) -> Array:
+    """Whether each row differs from the one before it."""
+    starts: Array = np.logical_or.reduce([c.ne_missing(c.shift()).to_numpy() for c in columns])
+    return starts
+
+
+def _merged(data: Transactions, baskets: pl.DataFrame) -> SequenceDatabase:
+    rows, customers, times = baskets
+    lists, opens = data.lists.select(rows.to_numpy()).copy(), run_starts(customers, times)
+    if not opens.all():
+        offsets, same = (
+            lists.offsets[np.append(opens, True)],
+            np.arange(len(data.table), dtype=CODE),
+        )
+        lists, _ = as_sets(data.table, offsets, lists.codes, same, UNWEIGHTED)
+    starts = np.flatnonzero(np.append(run_starts(customers)[opens], True))
+    return SequenceDatabase(lists, starts, times.to_numpy()[opens]).with_elements(lists)
