@@ -2,6 +2,7 @@
 
 import numba
 import numpy as np
+import polars as pl
 from scipy import sparse
 
 
@@ -67,3 +68,44 @@ def plant_pairs(matrix, seed, pairs=20):
                 held[giver, b], held[taker, b] = False, True
             planted.append((a, b))
     return sparse.csr_array(held), planted
+
+
+def private_habits(lines, seed, customer="CustomerID", item="StockCode", among=50):
+    """Each customer's products are renamed among those of like popularity. Nothing is shared."""
+    dice = np.random.default_rng(seed)
+    ranks = lines[item].value_counts().sort("count", item, descending=True).with_row_index("rank")
+    lines = lines.join(ranks.drop("count"), item, maintain_order="left")
+    lines = lines.with_columns(block=pl.col("rank") // among)
+    blocks = lines.select(customer, "block").unique(maintain_order=True).with_row_index("turn")
+    lines = lines.join(blocks, [customer, "block"], maintain_order="left")
+    names = dice.permuted(np.tile(np.arange(among, dtype=np.uint8), (blocks.height, 1)), axis=1)
+    renamed = lines["block"] * among + names[lines["turn"], lines["rank"] % among]
+    return lines.with_columns(renamed.cast(pl.Int64).alias(item)).drop("rank", "block", "turn")
+
+
+def shop(seed, baskets=4000, items=40, customers=400, groups=1, seasons=0.0, habits=0.0):
+    """Whether each basket has each item, with its customer and group. No two items are linked.
+
+    Baskets differ much in size. `seasons` and `habits` are how far an item's log odds vary between
+    groups and between customers.
+    """
+    dice = np.random.default_rng(seed)
+    customer, group = dice.integers(customers, size=baskets), dice.integers(groups, size=baskets)
+    odds = np.outer(dice.lognormal(0, 0.8, baskets), np.geomspace(0.25, 0.03, items))
+    odds *= dice.lognormal(0, seasons, (groups, items))[group]
+    odds *= dice.lognormal(-(habits**2) / 2, habits, (customers, items))[customer]
+    return dice.random(odds.shape) < odds / (1 + odds), customer, group
+
+
+def as_lines(held, customer, group):
+    basket, item = held.nonzero()
+    columns = {"basket": basket, "item": item, "customer": customer[basket], "shop": group[basket]}
+    return pl.DataFrame(columns)
+
+
+def plant(held, seed, *itemsets, share=0.6):
+    """Put the last item of each set into that share of the baskets with the others."""
+    dice, held = np.random.default_rng(seed), held.copy()
+    for *left, right in itemsets:
+        held[:, right] |= held[:, left].all(axis=1) & (dice.random(len(held)) < share)
+    return held

@@ -63,6 +63,8 @@ def basket_job(data: Any, options: Options, for_rules: bool = False) -> Abstract
         )
         algorithm = "auto"
     reading = Reading.of(options)
+    if not for_rules and reading.customer is None and not isinstance(data, Transactions):
+        reading = replace(reading, customer=False)  # Itemsets have no use for them.
     complete = partial(with_ranking, thresholds) if for_rules else lambda _: thresholds
     return job_for(Source.of(data, reading.layout), reading, thresholds, complete, algorithm)
 

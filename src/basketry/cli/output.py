@@ -85,6 +85,8 @@ def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> No
     console = Console(markup=False, highlight=False, emoji=False)
     heading = f"{plural(len(result), result.NOUN)} from {plural(result.n, 'basket')}"
     console.print(f"{heading}, by {sort}" if len(rows) and sort else heading, style="bold")
+    for paragraph in result.introduction():
+        console.print(display.wrapped(paragraph, console.width), soft_wrap=True)
     if len(rows):
         console.print(display.as_table(rows.for_screen(console.width, also=sort)))
     if left_out := len(result) - len(rows):

@@ -5,12 +5,20 @@ from bisect import bisect_left
 import numpy as np
 
 from basketry.kernels.search.workspace import Limits
+from basketry.mining.constraints import Scope
 from basketry.mining.search import CELL_BYTES, ROW_BYTES, Search
 from basketry.model.transactions import Transactions
 
 
 def affordable_floor(
-    data: Transactions, size: int, floor: int, *, most: int, fineness: int, budget: int
+    data: Transactions,
+    size: int,
+    floor: int,
+    *,
+    most: int,
+    fineness: int,
+    budget: int,
+    scope: Scope = Scope(),  # noqa: B008
 ) -> int:
     """The first count that no more than `most` itemsets of this size reach.
 
@@ -24,7 +32,7 @@ def affordable_floor(
     listed = max(most, min(len(data.lists.codes), budget // each))
     too_low, at, enough = -1, 0, len(counts) - 1
     while too_low < at < enough:
-        search = Search(data, Limits(counts[at], size, size))
+        search = Search(data, Limits(counts[at], size, size), *scope)
         found = search.size(listed * each, ROW_BYTES, listing=listed > most)
         if not found.fits(listed * each):
             too_low = at

@@ -136,12 +136,13 @@ def recounted(result: Mined, data: Transactions) -> Mined:
         counts = {"count": count_in(data, table, sides[0])}
     # The thresholds that chose these rows say nothing about the new counts.
     return replace(
-        result.also_from(data),
+        result.also_from(data).counted_in(data),
         counts=counts,
         n=len(data),
         settings={"recounted": True},
         why_empty=None,
         values={},
+        remarks=(),
     )
 
 

@@ -63,6 +63,7 @@ class Job(Miner):
         else:
             _, generator = self._or_advice(self._fitting, lambda trial: trial._fitting()[0])
             rules = generator.rules()
+        rules = rules.counted_in(self.baskets)
         if len(rules) or rules.lists.longest > 1 or self.thresholds.is_constrained:
             return rules
         return replace(rules, why_empty=advice.no_pairs(self.data, self.thresholds))

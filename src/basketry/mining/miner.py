@@ -47,10 +47,12 @@ class Miner:
         self.must_fit(search.size(self.budget, row_bytes, listing=True))
         return search.sets()
 
-    def sets_with_subsets(self) -> tuple[Sets, int | None]:
+    def sets_with_subsets(
+        self, row_bytes: int = ROW_BYTES + INDEX_BYTES
+    ) -> tuple[Sets, int | None]:
         """The itemsets that give rules, then their other subsets; and how many the first are."""
         miner, table = self.for_rules(), self.data.table
-        sets = miner.sets(ROW_BYTES + INDEX_BYTES)
+        sets = miner.sets(row_bytes)
         if not (
             self.thresholds.kind or self.thresholds.containing or miner.scope.anchors is not None
         ):

@@ -75,11 +75,14 @@ COLUMNS = {
         screen="{:,.1f}",
         title="Expected",
         meaning="The baskets that basket sizes and shorter rules would give.",
-        hides=("support", "lift", "p_value"),
+        hides=("support", "p_value"),
         hides_in_report=("leverage", "conviction"),
     ),
     "adjusted_lift": Column(
-        "statistic", screen="{:,.2f}", meaning="Baskets divided by expected baskets."
+        "statistic",
+        screen="{:,.2f}",
+        meaning="Baskets divided by expected baskets.",
+        hides=("lift",),
     ),
     "excess_low": Column(
         "statistic",
@@ -92,6 +95,23 @@ COLUMNS = {
         screen="{:.2g}",
         title="p-value",
         meaning="How likely so many baskets are by chance, before correction for the search.",
+    ),
+    "customers": Column(
+        "statistic", pl.Int64, "{:,}", meaning="How many customers those baskets belong to."
+    ),
+    "top_customer_share": Column(
+        "statistic", meaning="The largest share of those baskets that one customer has."
+    ),
+    "excess_amount": Column(
+        "statistic",
+        screen="{:,.0f}",
+        meaning="The excess, times the right side’s median amount in a basket. It is past excess, "
+        "not a forecast.",
+        hides=("expected_count",),
+        ranks_as="excess amount",
+    ),
+    "family": Column(
+        "statistic", pl.String, meaning="If both sides are variants of one product, its name."
     ),
 }
 COLUMNS |= {name: Column("measure") for name in MEASURES if name not in COLUMNS}

@@ -2,6 +2,7 @@
 
 import html
 import io
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -29,7 +30,7 @@ def as_table(frame: pl.DataFrame) -> "Table":
     return table
 
 
-def as_text(summary: str, frame: pl.DataFrame, footer: str, width: int) -> str:
+def as_text(opening: list[str], frame: pl.DataFrame, footer: str, width: int) -> str:
     from rich.console import Console
 
     page = io.StringIO()
@@ -37,10 +38,19 @@ def as_text(summary: str, frame: pl.DataFrame, footer: str, width: int) -> str:
         console = Console(file=page, width=width, color_system=None, force_jupyter=False)
         console.print(as_table(frame))
     lines = map(str.rstrip, page.getvalue().splitlines())
-    return "\n".join(filter(None, [summary, *lines, footer]))
+    paragraphs = (wrapped(paragraph, width) for paragraph in opening[1:])
+    return "\n".join(filter(None, [opening[0], *paragraphs, *lines, footer]))
 
 
-def as_html(summary: str, frame: pl.DataFrame, footer: str) -> str:
+def wrapped(paragraph: str, width: int) -> str:
+    """One that is indented is an entry of a list, and is cut short to keep to one line."""
+    text = printable(paragraph)
+    if text.startswith(" "):
+        return text if len(text) <= width else text[: width - 1] + "…"
+    return textwrap.fill(text, width)
+
+
+def as_html(opening: list[str], frame: pl.DataFrame, footer: str) -> str:
     sides = ["left" if _is_text(column) else "right" for column in frame]
 
     def line(tag: str, cells: list[str]) -> str:
@@ -49,9 +59,14 @@ def as_html(summary: str, frame: pl.DataFrame, footer: str) -> str:
 
     body = "".join(line("td", row) for row in _cells(frame))
     table = f"<table><thead>{line('th', frame.columns)}</thead><tbody>{body}</tbody></table>"
+    paragraphs = "".join(
+        f"<{tag}>{html.escape(printable(text))}</{tag}>"
+        for text in opening
+        for tag in ["li" if text.startswith(" ") else "p"]
+    )
     # The classes keep a notebook from reading "$5 … $9" as a formula.
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(summary)}</p>'
+        f'<div class="tex2jax_ignore mathjax_ignore">{paragraphs}'
         f"{table if body else ''}<p>{html.escape(footer)}</p></div>"
     )
 

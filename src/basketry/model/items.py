@@ -138,6 +138,14 @@ class ItemTable:
         find_clashes(self.exclusions, pairs, clashing)
         return clashing
 
+    @cached_property
+    def derived(self) -> Array:
+        """By item: whether it is a category or a range, which other items bring into a basket."""
+        rows, key = self.rows().cast({"key": pl.String}), pl.col("key")
+        is_category = key.is_in(self.ancestry()["ancestor"].implode())
+        is_range = (pl.col("subject") != key).fill_null(False) & (not self.columns)
+        return rows.select(is_category | is_range).to_series().to_numpy()
+
     @property
     def has_intervals(self) -> bool:
         return self.traits is not None and self.traits["low"].count() > 0

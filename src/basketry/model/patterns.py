@@ -1,10 +1,15 @@
 """The kinds of result. The fields of a row are columns that `model.columns` declares."""
 
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
+import polars as pl
+
+from basketry.feedback import first_few, plural
 from basketry.kernels.rules.measures import MEASURES
 from basketry.model.items import Item
 from basketry.model.result import Result
+
+MAIN_FAMILIES = 5
 
 
 class _Itemset(NamedTuple):
@@ -69,6 +74,51 @@ class Rules(Result[Rule]):
     ROW = Rule
     FURTHER_MEASURES = tuple(MEASURES)
     N_MAY_VARY = True
+
+    def families(self) -> pl.DataFrame:
+        """The families of variants that `discover` found, in the order of their best rules.
+
+        The columns are `family`, its `items` by their labels, and how many `rules` lie within it.
+        """
+        self.check_columns(["family"])
+        pairs = self.lists.sizes(self.sides["antecedent"]) == 1
+        rules = pl.DataFrame(
+            {"family": self.values["family"], "items": self.itemsets().as_column(), "pair": pairs}
+        ).drop_nulls("family")
+        # A longer rule may have a bystander that is no member.
+        items = pl.col("items").filter("pair").explode(empty_as_null=False)
+        found = rules.group_by("family", maintain_order=True).agg(
+            items.unique(maintain_order=True), rules=pl.len().cast(pl.Int64)
+        )
+        names = pl.lit(self.lists.table.names).gather(pl.element())
+        return found.filter(pl.col("items").list.len() > 0).with_columns(
+            pl.col("items").list.eval(names)
+        )
+
+    def across_families(self) -> Self:
+        """The rules that join different families, or all if none does."""
+        if "family" not in self.values or not pl.Series(self.values["family"]).null_count():
+            return self
+        return self.filter(pl.col("family").is_null())
+
+    def preview(self, rows: int = 10) -> Self:
+        return self.across_families().varied(rows) if self.folds else self.head(rows)
+
+    def introduction(self) -> list[str]:
+        families = self.families() if self.folds and "family" in self.values else pl.DataFrame()
+        if not families.height:
+            return super().introduction()
+        within = families["rules"].sum()
+        lines = [
+            f"  {family} ({plural(len(items), 'item')}): {first_few(items, len(items), 3)}"
+            for family, items, _ in families.head(MAIN_FAMILIES).iter_rows()
+        ]
+        rest = ["The best rules that join different families:"] if within < len(self) else []
+        return [
+            f"Variants that sell together make {within:,} of them. The main families:",
+            *lines,
+            " ".join([*super().introduction(), *rest]),
+        ]
 
 
 Mined = TypeVar("Mined", Itemsets, Rules)

@@ -18,6 +18,7 @@ from basketry.kernels.rules.measures import MEASURES
 from basketry.model import display
 from basketry.model.columns import COLUMNS, declared, with_role
 from basketry.model.lists import ItemLists, Selection
+from basketry.model.origin import Origin
 from basketry.model.ranking import TieBreakers, rank
 from basketry.model.transactions import Transactions
 from basketry.options.methods import Resources
@@ -67,6 +68,9 @@ class Result(Generic[Row]):
     """Columns that a user added to the file that it was read from."""
     folds: bool = False
     """Whether a table for people shows the `varied` rows rather than the first."""
+    remarks: tuple[str, ...] = ()
+    """Sentences that a table for people has above it, to say how it is to be read."""
+    origin: Origin | None = None
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -105,11 +109,11 @@ class Result(Generic[Row]):
 
     def __repr__(self) -> str:
         shown, width = self.preview(), shutil.get_terminal_size((100, 24)).columns
-        return display.as_text(self.summary(), shown.for_screen(width), self._footer(shown), width)
+        return display.as_text(self._opening(), shown.for_screen(width), self._footer(shown), width)
 
     def _repr_html_(self) -> str:
         shown = self.preview()
-        return display.as_html(self.summary(), shown.for_screen(), self._footer(shown))
+        return display.as_html(self._opening(), shown.for_screen(), self._footer(shown))
 
     def head(self, rows: int = 10) -> Self:
         """The first rows."""
@@ -224,9 +228,9 @@ class Result(Generic[Row]):
     def summary(self) -> str:
         settings = ", ".join(f"{name}={value}" for name, value in self.settings.items())
         cut = "some rows left out" if self.cut and not self.folds else ""
-        remarks = "; ".join(filter(None, [settings, cut]))
+        details = "; ".join(filter(None, [settings, cut]))
         text = f"{plural(len(self), self.NOUN)} from {plural(self.n, 'basket')}"
-        return f"{text} ({remarks})" if remarks else text
+        return f"{text} ({details})" if details else text
 
     def preview(self, rows: int = 10) -> Self:
         return self.varied(rows) if self.folds else self.head(rows)
@@ -244,6 +248,13 @@ class Result(Generic[Row]):
         frame = self.to_polars([*sides, *usual, *self.measures, *filter(None, [also])])
         return frame.rename(self.LABELS, strict=False)
 
+    def introduction(self) -> list[str]:
+        """The paragraphs that come between the summary and the table."""
+        return list(self.remarks) if len(self) else []
+
+    def _opening(self) -> list[str]:
+        return [self.summary(), *self.introduction()]
+
     def _footer(self, shown: Self) -> str:
         more = len(self) - len(shown)
         folded = ", with those whose items are already shown twice" if self.folds else ""
@@ -253,6 +264,11 @@ class Result(Generic[Row]):
         offsets, codes = self.lists.offsets.data, self.lists.codes.data
         for sides in zip(*(rows.data for rows in self.sides.values()), strict=True):
             yield [code for side in sides for code in codes[offsets[side] : offsets[side + 1]]]
+
+    def itemsets(self) -> ItemLists:
+        """Each row's items, of all its sides."""
+        lists = self.lists.select(np.column_stack([*self.sides.values()]).ravel()).copy()
+        return replace(lists, offsets=lists.offsets[:: len(self.sides)].copy())
 
     def select_lists(self, column: str) -> Selection:
         return self.lists.select(self.sides[self.LABELS.get(column, column)])
@@ -298,3 +314,8 @@ class Result(Generic[Row]):
         """The same rows, whose `write` also refuses to replace the files of these baskets."""
         table = self.lists.table.with_sources({} if data is None else data.table.sources)
         return replace(self, lists=replace(self.lists, table=table))
+
+    def counted_in(self, data: Transactions | None) -> Self:
+        """The same rows, which keep these baskets at hand if they have customers."""
+        has_customers = data is not None and data.attribute("customer") is not None
+        return replace(self, origin=Origin(data) if has_customers else None)

@@ -1,6 +1,6 @@
 """Loaded baskets."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -49,6 +49,8 @@ class Transactions:
     """For a table, or with `value=`."""
     timeline: "Timeline[Transactions] | None" = None
     """For events."""
+    categories: Callable[[int | str], pl.DataFrame] | None = None
+    """With `hierarchy=`, gives each `item` that was read with its `ancestor` at a level."""
     sequences: SequenceDatabase | None = None
     """If each basket is a whole sequence, as a web session is, the order within it."""
 
@@ -97,6 +99,19 @@ class Transactions:
         numbers = ranks.fill_null(0).to_numpy().astype(np.int64) - 1
         numbers[numbers < 0] = numbers.max(initial=-1) + 1 + np.arange(ranks.null_count())
         return numbers
+
+    @cached_property
+    def groups(self) -> Array:
+        """Each list's group, numbered in order from 0. Those with none come last, as one group."""
+        if (names := self.attribute("group")) is None:
+            return np.zeros(len(self.lists), np.int64)
+        ranks = names.rank("dense").cast(pl.Int64) - 1
+        return ranks.fill_null(names.drop_nulls().n_unique()).to_numpy(writable=True)
+
+    @property
+    def counted(self) -> Array:
+        """How many times each list counts."""
+        return self.weights if len(self.weights) else np.ones(len(self.lists), np.int64)
 
     def count(self, itemsets: Iterable[Iterable[Item]], *, threads: int | None = None) -> list[int]:
         """How many baskets hold each itemset. An item goes by its key or its label."""
@@ -177,6 +192,12 @@ class Transactions:
             return self
         trials = self.timeline.trials
         return replace(self, weights=trials).subset(trials > 0)
+
+    def without_customers(self) -> Self:
+        if self.attributes is None:
+            return self
+        others = self.attributes.drop("customer", strict=False)
+        return replace(self, attributes=others if others.width else None)
 
     def without_unused(self) -> Self:
         return self if self.item_counts.all() else self.with_items(self.item_counts > 0)

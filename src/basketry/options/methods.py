@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from basketry.options.declaration import Settings, option
-from basketry.options.values import BYTES, COUNT, choice, count, fraction
+from basketry.options.values import BYTES, COUNT, choice, count, fraction, text
 
 Algorithm = Literal["auto", "apriori", "fpgrowth", "brute", "partition", "sampling"]
 Strategy = Literal["auto", "data", "task"]
@@ -55,10 +55,21 @@ class Testing(Settings):
     TOPIC = "What to find"
 
     alpha: float = option(fraction("(0, 1)"), "The share of false discoveries to expect.", 0.05)
+    min_customers: int = option(COUNT, "With customers, the fewest that a finding may rest on.", 5)
     method: Correction = option(
         choice(get_args(Correction)),
         '"bonferroni", or "bh" for Benjamini and Hochberg\'s.',
         "bonferroni",
+    )
+
+
+@dataclass(frozen=True)
+class Variety(Settings):
+    TOPIC = "What to find"
+
+    across: str | None = option(
+        text("LEVEL"),
+        'Leave out what joins variants of one product: "family", or a level of the hierarchy.',
     )
 
 

@@ -195,7 +195,11 @@ class Reading(Settings):
         text("NAME"), "The sheet of a workbook. The default is the first.", formats=["workbook"]
     )
 
-    customer: str | None = _of_baskets(COLUMN, "The column that says who bought each basket.")
+    customer: str | bool | None = _of_baskets(
+        COLUMN_OR_OFF,
+        "The column that says who bought each basket. In order lines it is found by its name if it "
+        "can be.",
+    )
     time: str | None = _of_baskets(
         COLUMN,
         "The column that says when each line or event happened. A basket's time is its earliest.",
@@ -318,7 +322,7 @@ class Reading(Settings):
             return f"layout={self.layout!r}"
         if not isinstance(self.weight, str | None):
             return "weight= as a list"
-        return next((f"{name}=" for name in self.given() if not OPTIONS[name].in_pieces), None)
+        return next((f"{name}=" for name in self._in_force() if not OPTIONS[name].in_pieces), None)
 
     @property
     def single_columns(self) -> dict[str, str]:
@@ -341,11 +345,12 @@ class Reading(Settings):
         return [] if self.header is False else self.named_columns
 
     def _in_force(self) -> list[str]:
-        """`quantity=False` asks for nothing, and so goes with any source."""
-        return [name for name in self.given() if name != "quantity" or self.quantity is not False]
+        """An option that is turned off asks for nothing, and so goes with any source."""
+        given = self.given().items()
+        return [n for n, value in given if value is not False or not OPTIONS[n].value.can_be_off]
 
     def _refuse_without(self, needed: str, *names: str) -> None:
-        if unfit := sorted(self.given().keys() & names):
+        if unfit := sorted({*self._in_force()} & {*names}):
             raise OptionError(f"{unfit[0]}= goes with {needed}.")
 
 
@@ -380,7 +385,7 @@ class LoadOptions(TypedDict, total=False):
     bins: Any
     hierarchy: Any
     level: int | str | None
-    customer: str | None
+    customer: str | Literal[False] | None
     time: str | None
     group: str | None
     period: Period | None

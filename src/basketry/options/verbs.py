@@ -65,10 +65,16 @@ class RuleOptions(ItemsetOptions, _RuleChoice): ...
 class DiscoverOptions(_Confidence, _MaxSize, DataOptions, total=False):
     alpha: float | None
     min_count: int | None
+    min_customers: int | None
+    antecedent: Items | None
+    consequent: Items | None
+    containing: Items | None
+    across: str | None
 
 
 class SignificantOptions(DataOptions, total=False):
     alpha: float | None
+    min_customers: int | None
     method: Correction | None
 
 

@@ -96,7 +96,7 @@ def batches(source: Source, reading: Reading) -> Iterable[Batch]:
 def _as_read(source: Source, reading: Reading) -> Transactions:
     if isinstance(source.data, Transactions):
         reading.check_format("loaded", "loaded baskets")
-        return source.data
+        return source.data.without_customers() if reading.customer is False else source.data
     if whole := LAYOUTS[reading.layout].whole:
         return whole(source, reading)
     if LAYOUTS[reading.layout].batches:

@@ -93,6 +93,8 @@ class _AttributeReader:
         self._time = None if reading.layout == "events" else roles.time
         self._named = {"customer": roles.customer, "group": roles.group}
         self._group, self._source = None, AttributeSource(self._with_times, table.line)
+        if roles.guessed_customer:
+            self._source = self._source._replace(guess=table.names[roles.customer or 0])
         if reading.group and roles.group is None:
             ids = {*roles.basket, roles.item, roles.customer}
             self._group = Expression("group", reading.group, table, reading, ids)

@@ -64,7 +64,7 @@ class PiecewiseJob(Job):
         self.must_fit(Size(size, size * row_bytes + len(sets.items) * CELL_BYTES, "itemset"))
         return sets
 
-    def sets_with_subsets(self) -> tuple[Sets, int | None]:
+    def sets_with_subsets(self, row_bytes: int = ROW_BYTES) -> tuple[Sets, int | None]:
         found, rows = self.for_rules()._frequent()
         wanted = holding_all(found.lists, self.thresholds)
         return self._in_order(found, rows, ~wanted[rows]), int(wanted[rows].sum())

@@ -9,17 +9,20 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
+import polars as pl
 
 from basketry.api.loading import load_if_given, load_like
 from basketry.api.verb import verb
 from basketry.errors import DataError, OptionError
-from basketry.mining.counting import recounted
+from basketry.kernels.stats.significance import log_fisher
+from basketry.mining.counting import matched, recounted
 from basketry.model.disclosure import items_by_side
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 from basketry.options.methods import Testing
 from basketry.options.verbs import SignificantOptions
 from basketry.runtime.arrays import Array
+from basketry.stats.customers import Customers, by_customers, customer_columns
 from basketry.stats.same_data import confirmed_origin
 
 
@@ -29,12 +32,15 @@ def significant(
 ) -> Rules:
     """The rules that pass Fisher's exact test, with its uncorrected `p_value`.
 
+    If the baskets have customers, the test allows for repeat buyers.
+
     Args:
         alpha: The chance of any false rule, or with "bh" the expected share of false ones.
         holdout: Baskets that the rules were not mined from. The test is then made on those, and
             corrected only for the number of rules.
-        data: The baskets that were mined, for rules that no longer know how many items they had,
-            and for rules over events, whose overlapping windows are thinned for the test.
+        data: The baskets that were mined, for saved rules that no longer know their customers or
+            how many items they had, and for rules over events, whose overlapping windows are
+            thinned for the test.
     """
     if not isinstance(rules, Rules):
         raise OptionError("significant takes rules.")
@@ -44,8 +50,9 @@ def significant(
         if data is not None:
             raise OptionError("Give holdout= or data=, but not both.")
         baskets: Transactions | None = load_like(rules, holdout, options)
-        p_values = _fisher(rules, baskets)
-        scaled = p_values * len(rules)
+        values = _tested(rules, baskets, testing)
+        scaled = values["p_value"] * len(rules)
+        values = {"p_value": values["p_value"]}  # The rules' counts are not those of the holdout.
     else:
         if method == "bh" and rules.cut:
             raise OptionError(
@@ -54,17 +61,22 @@ def significant(
             )
         baskets = load_if_given(rules, data, options)
         items = _items_searched(rules, baskets)
+        if baskets is None and rules.origin and (baskets := rules.origin.baskets) is None:
+            raise DataError(
+                "The test must allow for these rules' customers, which are not saved with them. "
+                "Pass the baskets as data=."
+            )
         table = rules.lists.table
         constrained = table.has_sides or rules.settings.keys() & {"antecedent", "consequent"}
         sides = items_by_side(table, rules.settings) if constrained else None
-        overlapping = baskets is not None and baskets.timeline is not None
-        p_values = _fisher(rules, baskets if overlapping else None)
+        dependent = baskets is not None and (baskets.timeline or baskets.customers is not None)
+        values = _tested(rules, baskets if dependent else None, testing)
         sizes = sum(map(rules.lists.sizes, rules.sides.values()), np.zeros(len(rules), np.int64))
         costs = [
             _cost(size, max(items, size), sides, rules.settings)
             for size in range(sizes.max(initial=0) + 1)
         ]
-        scaled = p_values * np.array(costs)[sizes]
+        scaled = values["p_value"] * np.array(costs)[sizes]
     passed = scaled <= (alpha if method == "bonferroni" else step_up(scaled, alpha))
     # What `discover` found rests on more tests than this one, so its p-value stays.
     earlier = rules.values if "expected_count" in rules.values else {}
@@ -72,18 +84,28 @@ def significant(
     why = None if passed.any() else f"No rule is significant at alpha={alpha}."
     kept = replace(
         rules.also_from(baskets),
-        values={"p_value": p_values, **earlier},
+        values={**values, **earlier},
         settings=settings,
         why_empty=rules.why_empty or why,
     )
     return kept.take(np.flatnonzero(passed))
 
 
-def _fisher(rules: Rules, baskets: Transactions | None) -> Array:
-    """Fisher's p-values, from the rules' own counts, or recounted in these baskets."""
+def _tested(rules: Rules, baskets: Transactions | None, testing: Testing) -> dict[str, Any]:
+    """Fisher's `p_value`, from the rules' own counts, or in these baskets with their customers."""
     if baskets is not None:
-        rules = recounted(rules, baskets.independent())
-    return rules.to_polars("fisher").to_series().to_numpy()
+        baskets, codes = matched(baskets.independent(), rules.lists.table)
+        rules = recounted(rules, baskets)
+    counts = rules.to_polars(["count", "antecedent_count", "consequent_count", "n"])
+    both, left, right, n = (column.cast(pl.Float64).to_numpy(writable=True) for column in counts)
+    log_p = np.empty(len(rules))
+    log_fisher(both, left, right, n, log_p)
+    if baskets is None or baskets.customers is None:
+        testing.refuse("baskets with no customers", "min_customers")
+        return {"p_value": np.exp(log_p)}
+    tallies = Customers(baskets).of_rows(rules, codes)
+    log_p = by_customers(log_p[:, None], tallies, testing.min_customers)[:, 0]
+    return {"p_value": np.exp(log_p), **customer_columns(tallies)}
 
 
 def _items_searched(rules: Rules, baskets: Transactions | None) -> int:

@@ -32,6 +32,8 @@ def parquet_metadata(result: Result[Any]) -> dict[str, str]:
         "settings": settings,
         "cut": result.cut,
         "folds": result.folds,
+        "remarks": result.remarks,
+        "customers": result.origin is not None,
         "why_empty": result.why_empty,
         "items": table.keys.to_list(),
         "labels": None if table.labels is None else table.labels.to_list(),

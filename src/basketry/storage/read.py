@@ -12,6 +12,7 @@ import polars.selectors as cs
 
 from basketry.errors import DataError
 from basketry.model.columns import COLUMNS, with_role
+from basketry.model.origin import Origin
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.result import Result
 from basketry.runtime.arrays import Array
@@ -171,6 +172,8 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
         settings=about.get("settings", {}),
         cut=about.get("cut", False),
         folds=about.get("folds", False),
+        remarks=tuple(about.get("remarks", ())),
+        origin=Origin() if about.get("customers") else None,
         values={n: _statistic(frame[n], typed) for n in with_role("statistic") if n in frame},
         why_empty=about.get("why_empty"),
         measures=tuple(name for name in saved if name in further),

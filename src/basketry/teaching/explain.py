@@ -22,6 +22,7 @@ from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import ExplainOptions
+from basketry.stats.customers import Customers, customer_columns
 from basketry.teaching.notation import braces, parse_rule, rule_names
 from basketry.teaching.text_page import Page, aligned
 
@@ -43,6 +44,10 @@ class Explanation(Page):
     wider: Rule | None
     """A rule with wider intervals and at least this lift, for which this one is left out."""
     thresholds: dict[str, Any]
+    customers: int | None
+    """With `customer=`, how many the baskets with both sides belong to,"""
+    top_customer_share: float | None
+    """and the largest share of those baskets that one of them has."""
 
     @property
     def table(self) -> list[list[int]]:
@@ -60,6 +65,11 @@ class Explanation(Page):
         yield from (f"{left} ⇒ {right}", "")
         yield from aligned([["", f"with {right}", "without", "all"], *cells], "<>>>")
         yield from ("", *_sentences(self.rule, left, right), "")
+        if self.customers and self.top_customer_share:
+            yield (
+                f"Customers: {self.customers:,} bought both sides together. The largest has "
+                f"{percent(self.top_customer_share)} of those baskets."
+            )
         yield f"Baskets with both sides: {_some(self.baskets)}"
         yield f"Baskets with only the left: {_some(self.exceptions)}"
         if wider := self.wider:
@@ -89,7 +99,10 @@ def explain(data: Any, rule: str | Sequence[Any], **options: Unpack[ExplainOptio
         keys = intervals.parsed(pl.Series([*map(str, chain(*names))], dtype=pl.String))["key"]
         data = replace(with_items_of(data, ItemTable(keys.unique())), ids=data.ids)
     left, right = parse_rule(names, data.table)
-    counted = recounted(_uncounted(data.table, [(left, right)]), data)[0]
+    alone = _uncounted(data.table, [(left, right)])
+    counted, buyers = recounted(alone, data)[0], dict[str, Any]()
+    if data.customers is not None:
+        buyers = {n: c.item() for n, c in customer_columns(Customers(data).of_rows(alone)).items()}
     wider = _wider(data, left, right, counted.lift)
     if data.table.labels is not None:
         antecedent, consequent = (data.table.names.gather(side).to_list() for side in (left, right))
@@ -104,6 +117,8 @@ def explain(data: Any, rule: str | Sequence[Any], **options: Unpack[ExplainOptio
         excluded_by=_failures(counted, len(data), thresholds),
         wider=wider,
         thresholds=thresholds.settings(),
+        customers=buyers.get("customers"),
+        top_customer_share=buyers.get("top_customer_share"),
     )
 
 

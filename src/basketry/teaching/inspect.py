@@ -181,11 +181,8 @@ def _amounts(data: Transactions) -> dict[str, Decimal] | None:
     if (amounts := data.lists.amounts) is None:
         return None
     # A category or a range would count its items' amounts a second time.
-    table, lists = data.table, data.lists
-    keys = table.keys.cast(pl.String)
-    is_category = keys.is_in(table.ancestry()["ancestor"].implode())
-    is_range = (table.rows()["subject"] != keys).fill_null(False)
-    units = np.where((is_category | is_range).to_numpy()[lists.codes], 0, amounts.units)
+    lists = data.lists
+    units = np.where(data.table.derived[lists.codes], 0, amounts.units)
     copies = np.repeat(data.weights, lists.sizes()) if len(data.weights) else 1
     return {
         "total": amounts.decimal((units * copies).sum()),

@@ -7,7 +7,7 @@ import polars as pl
 
 from basketry.feedback import first_few
 from basketry.model.items import ItemTable
-from basketry.model.patterns import Rules
+from basketry.model.patterns import MAIN_FAMILIES, Rules
 from basketry.runtime.arrays import Array
 from basketry.views.shortlist import SIDES, Row, Shortlist
 
@@ -22,6 +22,7 @@ _SETTINGS = {
     "max_consequent": "Most items on the right",
     "antecedent": "On the left",
     "consequent": "On the right",
+    "min_customers": "Minimum customers",
     "by": "Ranked by",
     "mirrored_once": "Mirrored pairs once",
     "alpha": "Error rate",
@@ -44,6 +45,12 @@ def groups(shortlist: Shortlist, most: int) -> list[Group]:
         within = rising.filter(items.list.eval(pl.element().is_in(group)).list.all())
         found.append(Group(group, within.row(0, named=True) if within.height else None))
     return found
+
+
+def main_families(shortlist: Shortlist) -> list[Row]:
+    if "family" not in shortlist.rules.values:
+        return []
+    return shortlist.rules.families().head(MAIN_FAMILIES).rows(named=True)
 
 
 def reworded(text: str, unit: str) -> str:

@@ -95,7 +95,8 @@ def _render(rules: Rules, shortlist: Shortlist, baskets: Transactions | None, ti
     content: dict[str, Any] = {}
     if len(rules):
         content = {
-            "findings": shortlist.varied(_FINDINGS, 2),
+            "findings": shortlist.varied(_FINDINGS, 2, across_families=True),
+            "families": findings.main_families(shortlist),
             "groups": findings.groups(shortlist, _GROUPS),
             "table": _shrunk(lambda most: _table(shortlist, most), MOST_RULES, _TABLE_BYTES),
             "charts": _charts(shortlist, baskets),

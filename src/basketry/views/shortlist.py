@@ -66,10 +66,11 @@ class Shortlist:
         """The strongest overall and for each item, and the highest by the usual measures."""
         return self.frame(np.sort(self._by_priority[:most]))
 
-    def varied(self, most: int, per_item: int) -> list[Row]:
+    def varied(self, most: int, per_item: int, across_families: bool = False) -> list[Row]:
         """The strongest, with one rule for each itemset and at most `per_item` for each item."""
         seen, itemsets, chosen = Counter[int](), set[frozenset[int]](), list[int]()
-        for row, (left, right) in enumerate(self.pool.select(SIDES).iter_rows()):
+        pool = self._across_families if across_families else self.pool
+        for row, (left, right) in enumerate(pool.select(SIDES).iter_rows()):
             items = frozenset(left + right)
             if items not in itemsets and all(seen[item] < per_item for item in items):
                 seen.update(items - self._subjects)
@@ -77,7 +78,7 @@ class Shortlist:
                 chosen.append(row)
                 if len(chosen) == most:
                     break
-        return self.pool[chosen].rows(named=True)
+        return pool[chosen].rows(named=True)
 
     @cached_property
     def pool(self) -> pl.DataFrame:
@@ -114,6 +115,11 @@ class Shortlist:
         if shown < total:
             return f"Showing {shown:,} of {total:,} rules: {how}."
         return f"Showing {'all ' if total > 1 else ''}{plural(total, 'rule')}."
+
+    @cached_property
+    def _across_families(self) -> pl.DataFrame:
+        across = self.rules.across_families()
+        return self.pool if across is self.rules else Shortlist(across, self.by).pool
 
     @cached_property
     def _subjects(self) -> set[int]:

@@ -27,9 +27,14 @@ def _log_binomial(hits: float, trials: float, part: float, whole: float) -> floa
 
 @helper
 def hypergeometric_tail(both: float, left: float, right: float, n: float) -> float:
+    return math.exp(log_hypergeometric_tail(both, left, right, n))
+
+
+@helper
+def log_hypergeometric_tail(both: float, left: float, right: float, n: float) -> float:
     """Sum away from the mean, where terms shrink. Below the mean, take the other tail from 1."""
     if both <= max(0.0, left + right - n):
-        return 1.0
+        return 0.0
     below_mean = both * n < left * right
     if below_mean:  # Few baskets with the right side are many without it.
         both, right = left - both + 1, n - right
@@ -39,19 +44,19 @@ def hypergeometric_tail(both: float, left: float, right: float, n: float) -> flo
     while term > _NEGLIGIBLE * total:
         term *= (left - both) * (right - both) / ((both + 1) * (n - left - right + both + 1))
         total, both = total + term, both + 1
-    tail = min(1.0, math.exp(log_first) * total)
-    return 1 - tail if below_mean else tail
+    log_tail = min(0.0, log_first + math.log(total))
+    return math.log1p(-math.exp(log_tail)) if below_mean else log_tail
 
 
 @helper
-def poisson_tail(count: float, mean: float) -> float:
-    """For a count above the mean. Any other is no evidence at all, and gets 1."""
+def log_poisson_tail(count: float, mean: float) -> float:
+    """For a count above the mean. Any other is no evidence at all, and has a chance of 1."""
     if count <= mean:
-        return 1.0
+        return 0.0
     log_first = _log_poisson(count, mean)
     total = term = 1.0
     while term > _NEGLIGIBLE * total:
         count += 1
         term *= mean / count
         total += term
-    return min(1.0, math.exp(log_first) * total)
+    return min(0.0, log_first + math.log(total))

@@ -40,6 +40,10 @@ MARKS = ",;|\uff0c\uff1b、"
 """What people put between items."""
 NO_ID = ["NULL", "null", "\\N", "NaN", "nan", "#N/A"]
 """A missing id, as databases and spreadsheets write it."""
+NO_CUSTOMER = r"(?i)^(guest|anonymous|unknown|none|n/?a|walk[ -]?in|cash( sales?)?|-)( customer)?$"
+"""What stands for a customer who is not known."""
+NO_CUSTOMER_ID = r"^(0+|-1|9{3,})$"
+"""The same, but only if it has far more baskets than any other."""
 DOUBTFUL_ITEMS = [*NO_ID, "NA", "N/A", "NONE", "None"]
 """These stay items, with a note."""
 
@@ -65,6 +69,12 @@ _WITNESS = re.compile(
     r"(date|day|datum|date[ _]?time|timestamp)|created[ _]?(at|on))"
     r"|(store|shop|branch|outlet|till|register|terminal|(?P<customer>customer|client|member|user))"
     rf"([ _.-]?(name|code))?{_ID}"
+)
+_BUYER = r"cust(omer)?|client|household|shopper|buyer|kunden?|cliente|klant"
+_CUSTOMER_ID = re.compile(
+    rf"({_BUYER}|member|user|hshd|loyalty([ _.-]?card)?)"
+    r"[ _.-]?(id|no|nr|num|number|nummer|key|code|#)\.?"
+    rf"|(id|code)[ _.-]?({_BUYER})"
 )
 _MAY_BE_WITNESS = re.compile(r"store|shop|branch|till|location|site|lane|\bpos\b|year|fiscal")
 _LATER_DATE = re.compile(r"ship|deliver|dispatch|due|expir|return|updat|modif|best")
@@ -130,6 +140,15 @@ def names_date(name: object) -> bool:
 
 def names_customer(name: object) -> bool:
     return bool((match := _WITNESS.fullmatch(folded(name))) and match["customer"])
+
+
+def names_customer_id(name: object) -> bool:
+    return bool(_CUSTOMER_ID.fullmatch(folded(name)))
+
+
+def names_buyer(name: object) -> bool:
+    """Not "user" or "member", which may be a cashier or a yes or no."""
+    return bool(re.fullmatch(rf"({_BUYER})([ _.-]?(name|e-?mail))?", folded(name)))
 
 
 def is_footer(text: object) -> bool:

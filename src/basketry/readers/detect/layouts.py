@@ -9,7 +9,11 @@ from basketry.options.reading import Layout, Reading
 from basketry.readers.detect import heuristics
 from basketry.readers.detect.heuristics import Rows
 from basketry.readers.detect.id_columns import with_ids
-from basketry.readers.detect.line_columns import quantity_column, with_line_columns
+from basketry.readers.detect.line_columns import (
+    quantity_column,
+    with_customer_column,
+    with_line_columns,
+)
 from basketry.readers.detect.roles import Roles
 from basketry.readers.raw_table import RawTable
 from basketry.runtime.context import notes
@@ -36,7 +40,8 @@ def _with_item_column(table: RawTable, roles: Roles, reading: Reading) -> Roles:
         if roles.item in roles.columns:
             raise OptionError("columns= and item= name the same column.")
         found = quantity_column(table, roles) if reading.quantity is None else roles.quantity
-        return replace(roles, layout="long", quantity=found)
+        roles = replace(roles, layout="long", quantity=found)
+        return with_customer_column(table, roles) if reading.customer is None else roles
     reading.refuse("a column of whole baskets", "columns")
     if in_one_cell:
         return replace(roles, layout="baskets")

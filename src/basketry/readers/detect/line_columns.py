@@ -61,6 +61,17 @@ def quantity_column(table: RawTable, roles: Roles) -> int | None:
     return None
 
 
+def with_customer_column(table: RawTable, roles: Roles) -> Roles:
+    """The one that its name shows, if there is no doubt. An id goes before a name."""
+    columns = [*replace(roles, columns=()).free(table), *(roles.basket if roles.basket[1:] else ())]
+    columns = [at for at in columns if at not in table.list_columns]
+    ids = [at for at in columns if heuristics.names_customer_id(table.names[at])]
+    found = ids or [at for at in columns if heuristics.names_buyer(table.names[at])]
+    if len(found) != 1:
+        return roles
+    return replace(roles, customer=found[0], guessed_customer=True)
+
+
 def _unclear(table: RawTable, rows: Rows, roles: Roles, columns: dict[int, list[str]]) -> DataError:
     cause = f"It is not clear how to read {table.source}. {table.listing()}"
     empty = [at for at in roles.free(table) if at not in columns and at not in roles.columns]

@@ -36,6 +36,7 @@ class Roles:
     """The columns of the `basket` of which only the date counts."""
     guessed: bool = False
     """Whether no option chose the `basket`."""
+    guessed_customer: bool = False
 
     @classmethod
     def named_in(cls, table: RawTable, reading: Reading) -> "Roles":

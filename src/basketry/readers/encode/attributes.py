@@ -10,7 +10,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.model.items import clean, without_point_zero
 from basketry.options.reading import Period
-from basketry.readers.detect.heuristics import NO_ID
+from basketry.readers.detect.heuristics import NO_CUSTOMER, NO_CUSTOMER_ID, NO_ID
 from basketry.readers.raw_table import LINE
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
@@ -26,6 +26,8 @@ class AttributeSource(NamedTuple):
     """Reads the column `time`, and may add `clock`: the same as the local clock showed it."""
     place: Callable[[int], str]
     """Names a line, for a message."""
+    guess: object = None
+    """The column of customers, if no option named it."""
 
 
 class RowAttributes(NamedTuple):
@@ -65,18 +67,18 @@ class Attributes:
             cells = cells.filter(pl.col("basket") < baskets)
             frames.append(source.times(cells).with_columns(source=len(sources)))
             sources.append(source)
-        rows = pl.concat(frames, how="vertical_relaxed")
+        rows = pl.concat(frames, how="diagonal_relaxed")
         rows = rows.with_columns(_cleaned(rows[n]) for n in ("customer", "group") if n in rows)
-        found = [
-            _one_each(rows[n], rows, baskets, sources) for n in ("customer", "group") if n in rows
-        ]
+        found = [_one_each(rows["group"], rows, baskets, sources)] if "group" in rows else []
+        if "customer" in rows:
+            found += _customers(rows, baskets, sources)
         if "time" in rows:
             earliest = rows.drop_nulls("time").sort("time", maintain_order=True)
             times = _first_of_each(earliest, baskets)
             found.append(times["time"])
             if period:
                 found.append(periods(times["clock"], period))
-        return in_order(found)
+        return in_order(found) if found else None
 
 
 def in_order(columns: list[pl.Series]) -> pl.DataFrame:
@@ -101,6 +103,30 @@ def _cleaned(values: pl.Series) -> pl.Series:
         return values
     values = without_point_zero(clean(values))
     return values.set(values.is_in(NO_ID).fill_null(False), None)
+
+
+def _customers(rows: pl.DataFrame, baskets: int, sources: list[AttributeSource]) -> list[pl.Series]:
+    """Each basket's. A column that was only guessed is given up if it does not fit."""
+    guess = sources[0].guess
+    try:
+        names = _one_each(rows["customer"], rows, baskets, sources)
+    except DataError:
+        if guess is None:
+            raise
+        notes().say(f"Column {guess!r} is not taken for customers: it varies within baskets.")
+        return []
+    counts = names.drop_nulls().value_counts(sort=True, name="baskets")
+    name, own = pl.col("customer").cast(pl.String), pl.col("baskets")
+    towers = (own > 10 * own.shift(-1).first()) & (own > baskets / 5)
+    is_nobody = name.str.contains(NO_CUSTOMER) | (name.str.contains(NO_CUSTOMER_ID) & towers)
+    nobodies = counts.filter(is_nobody)["customer"]
+    if guess is not None:
+        if counts.height - len(nobodies) < 2:
+            return []
+        notes().say(f"Customers are in {guess!r} (customer=False turns that off).")
+    for nobody in nobodies.sort():
+        notes().say(f"The customer {nobody!r} is taken to stand for any unknown one.")
+    return [names.set(names.is_in(nobodies.implode()).fill_null(False), None)]
 
 
 def _first_of_each(rows: pl.DataFrame, baskets: int) -> pl.DataFrame:

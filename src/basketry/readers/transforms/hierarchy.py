@@ -80,7 +80,7 @@ class Hierarchy:
         check_size(size + CELL_BYTES * len(pairs) + _PAIR_BYTES * int(pairs.sum()))
         return parents.join(above, "parent").drop("parent").unique().sort("item", "ancestor")
 
-    def categories(self, level: int | str) -> pl.DataFrame:
+    def categories(self, level: int | str, option: str = "level") -> pl.DataFrame:
         """Each `item` with its `ancestor` at a level. No other column has a say in that."""
         has_names = isinstance(level, str) and not self._table.is_mapping
         if has_names and (name := self._table.find(str(level))) is not None:
@@ -88,8 +88,8 @@ class Hierarchy:
         if isinstance(level, str) and not is_count(level):
             names = [repr(name) for name in self._table.columns if name != self._item]
             listed = f" or one of {first_few(names, len(names), 25)}" if has_names else ""
-            raise OptionError(f"level must be a number of steps up{listed}, not {level!r}.")
-        steps = whole_number("level", int(level) if isinstance(level, str) else level)
+            raise OptionError(f"{option} must be a number of steps up{listed}, not {level!r}.")
+        steps = whole_number(option, int(level) if isinstance(level, str) else level)
         if self._levels:
             return self._items_with(self._levels.column_at(steps), "ancestor")
         parents, nodes = self._parents(), pl.concat(self.ancestors()).unique()

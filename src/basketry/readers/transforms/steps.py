@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -62,6 +63,7 @@ def _with_hierarchy(data: Transactions, reading: Reading) -> Transactions:
     if reading.level is not None and table.has_intervals and not table.columns:
         raise OptionError("level= would drop the items' ranges. Leave it or value= out.")
     hierarchy = Hierarchy(reading.hierarchy, table, reading.encoding)
+    data = replace(data, categories=partial(hierarchy.categories, option="across"))
     pairs = hierarchy.ancestors() if reading.level is None else hierarchy.categories(reading.level)
     keys = table.keys.cast(pl.String)
     listed = pl.concat(pairs) if reading.level is None else pairs["item"]

@@ -1,0 +1,85 @@
+"""How many customers stand behind an itemset. They, and not baskets, are the unit of evidence."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.stats.holders import (
+    Purchases,
+    Tallies,
+    find_rarest,
+    tally_customers,
+    transpose,
+)
+from basketry.model.derived_items import grouped
+from basketry.model.lists import CODE, offsets_of
+from basketry.model.result import Result
+from basketry.model.transactions import Transactions
+from basketry.runtime.arrays import Array
+from basketry.runtime.bits import WORD
+from basketry.runtime.context import pool
+
+
+class Customers:
+    """Tallies itemsets by customer, within `groups` if given, which numbers each basket's."""
+
+    def __init__(self, data: Transactions, groups: Array | None = None) -> None:
+        lists, rows = data.lists, np.arange(len(data.lists))
+        groups = np.zeros(len(lists), np.int64) if groups is None else groups
+        customers = (rows if data.customers is None else data.customers) + groups * len(lists)
+        self._absent = len(data.table)  # The code of an item that is in no basket.
+        offsets = offsets_of(np.bincount(lists.codes, minlength=self._absent + 1))
+        holders = Lists(offsets, np.empty(len(lists.codes), CODE))
+        transpose(lists.arrays, np.argsort(customers), offsets.copy(), holders.codes)
+        self._purchases = Purchases(lists.arrays, holders, groups, customers, data.counted)
+
+    def of(self, itemsets: Lists) -> Tallies:
+        """No itemset may be empty."""
+        data, items = self._purchases, len(self._purchases.holders.offsets) - 1
+        shape = len(itemsets.offsets) - 1, data.groups.max(initial=0) + 1
+        baskets, customers, largest = np.zeros((3, *shape), np.int64)
+        out = Tallies(baskets, customers, largest, np.zeros(shape))
+        rarest = np.empty(shape[0], np.int64)
+        find_rarest(itemsets, np.diff(data.holders.offsets), rarest)
+        tasks = grouped(rarest, np.arange(shape[0]), items)
+
+        def work(signals: Array, _: int) -> None:
+            # Each item with a bitmap is in at least as many baskets as that has bits.
+            bitmaps = np.empty(2 * (len(data.baskets.codes) // WORD + items + 1), np.int64)
+            tally_customers(signals, data, itemsets, tasks, np.zeros(items, np.int64), bitmaps, out)
+
+        pool().map("Counting customers", work, range(pool().threads), claims=items)
+        return out
+
+    def of_rows(self, result: Result[Any], codes: pl.Series | None = None) -> Tallies:
+        """`codes` are as `matched` gives them, if the result has another item table."""
+        offsets, items = result.itemsets().arrays
+        if codes is not None:
+            items = codes.fill_null(self._absent).to_numpy()[items].astype(CODE)
+        return self.of(Lists(offsets, items))
+
+
+def repeats(tallies: Tallies) -> Array:
+    """How many of an itemset's baskets its typical basket's customer has: the *design effect*.
+
+    A count and its expectation are worth as much as independent ones that many times smaller.
+    """
+    effect: Array = np.maximum(1, tallies.squares / np.maximum(1, tallies.baskets))
+    return effect
+
+
+def by_customers(log_p: Array, tallies: Tallies, fewest: int) -> Array:
+    """Logarithms of p-values, by itemset and test, for when customers are the unit of evidence.
+
+    A test's statistic grows in step with its counts, and so does that logarithm.
+    """
+    return np.where(tallies.customers >= fewest, log_p / repeats(tallies), 0)
+
+
+def customer_columns(tallies: Tallies) -> dict[str, Array | pl.Series]:
+    """The statistics of a result, from tallies with no groups."""
+    with np.errstate(invalid="ignore"):
+        share = tallies.largest[:, 0] / tallies.baskets[:, 0]
+    return {"customers": pl.Series(tallies.customers[:, 0]), "top_customer_share": share}
