@@ -15,6 +15,7 @@ def all_suites():
         database,
         features,
         growth,
+        habits,
         limits_documents,
         limits_tables,
         recommending,
@@ -38,6 +39,8 @@ def all_suites():
         "database": database.database,
         "hit-rates": recommending.quality,
         "carts": recommending.speed,
+        "habits": habits.speed,
+        "habits-trust": habits.trust,
         "report": report.report,
     }
 

@@ -67,6 +67,29 @@ def sales(orders):
         yield order, product, quantity, price, *about[order]
 
 
+def visits(customers):
+    """Regulars with tastes of their own. They choose between brands, and come back for supplies."""
+    dice, order = random.Random(6), 0
+    rivals = [("whole milk", "skimmed milk"), ("cola", "lemonade"), ("white bread", "rye bread")]
+    sequels = {"paint": "brushes", "seedlings": "plant food"}
+    others = ["apples", "bananas", "cheese", "coffee", "eggs", "pasta", "rice", "soap", "yogurt"]
+    for customer in range(1, customers + 1):
+        tastes = {product: dice.random() * 0.6 for product in others}
+        tastes |= {product: 0.04 for pair in sequels.items() for product in pair}
+        leanings, basket = [dice.random() for _ in rivals], set()
+        for day in sorted(dice.sample(range(364), dice.randint(4, 30))):
+            due = {after for before, after in sequels.items() if before in basket}
+            basket = {product for product in sorted(due) if dice.random() < 0.4}
+            basket |= {product for product, taste in tastes.items() if dice.random() < taste}
+            for pair, leaning, need in zip(rivals, leanings, (0.6, 0.3, 0.45), strict=True):
+                if dice.random() < need:
+                    basket.update(pair if dice.random() < 0.02 else [pair[dice.random() < leaning]])
+            if dice.random() < 0.5:  # These two never meet, but only because of the season.
+                basket.add("ice cream" if 120 <= day < 270 else "soup")
+            order, when = order + 1, datetime(2024, 1, 1, 9) + timedelta(days=day)
+            yield from ((order, product, f"C{customer}", when) for product in sorted(basket))
+
+
 def server_events(days):
     """A fault mostly follows within minutes when a disk is slow and a request is retried."""
     dice = random.Random(4)
@@ -84,6 +107,7 @@ if __name__ == "__main__":
     for name, header, rows in (
         ("orders", "Order Code Product Quantity", order_lines(5000)),
         ("sales", "Order Product Quantity Price Customer Time Store", sales(5000)),
+        ("visits", "Order Product Customer Time", visits(300)),
         ("survey", "id age married home income", survey(5000)),
         ("outfits", "Order Product Price", outfits(5000)),
         ("events", "time host event", server_events(28)),

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from basketry.recommend.evaluate import evaluate
     from basketry.recommend.recommender import Recommender
     from basketry.stats.discover import discover
+    from basketry.stats.next_visit import next_visit
     from basketry.stats.productive import productive
     from basketry.stats.significance import significant
+    from basketry.stats.substitutes import substitutes
     from basketry.storage.read import read_itemsets, read_rules
     from basketry.teaching.explain import Explanation, explain
     from basketry.teaching.inspect import Inspection, inspect
@@ -38,6 +40,8 @@ _HOMES = {
     "recommend.recommender": "Recommender",
     "stats.productive": "productive",
     "stats.significance": "significant",
+    "stats.substitutes": "substitutes",
+    "stats.next_visit": "next_visit",
     "teaching.trace": "Trace trace",
     "views.report": "report",
 }
@@ -67,6 +71,7 @@ __all__ = [
     "itemsets",
     "lattice",
     "load",
+    "next_visit",
     "productive",
     "read_itemsets",
     "read_rules",
@@ -74,6 +79,7 @@ __all__ = [
     "report",
     "rules",
     "significant",
+    "substitutes",
     "trace",
 ]
 

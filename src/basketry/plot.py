@@ -23,6 +23,7 @@ from basketry.teaching.lattice import lattice
 from basketry.teaching.notation import parse_items
 from basketry.views import data_charts, lattice_charts
 from basketry.views.chart import NARROWEST, Figure, blank
+from basketry.views.expectation import expectation_chart
 from basketry.views.matrix import matrix_chart
 from basketry.views.network import network_chart
 from basketry.views.scatter import scatter_chart
@@ -36,8 +37,10 @@ __all__ = [
     "itemset_lattice",
     "matrix",
     "network",
+    "next_visit",
     "rule_lattice",
     "scatter",
+    "substitutes",
 ]
 
 _WIDTH = 800
@@ -81,6 +84,23 @@ def network(rules: Rules, *, top: int = 30, by: str | None = None, width: int = 
     return network_chart(Shortlist(rules, by), top, width).titled()
 
 
+def substitutes(pairs: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
+    """The first `top` pairs of `bk.substitutes`: their baskets together, and those expected."""
+    _require_from("substitutes", pairs, "shortfall")
+    top, width = _within("top", top, 1, 200), _width(width)
+    title, joiner = (
+        ("Substitutes", "or") if "customers" in pairs.values else ("Negative rules", "⇒ not")
+    )
+    return expectation_chart(pairs, top, width, title, joiner, "baskets with both").titled()
+
+
+def next_visit(rules: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
+    """The first `top` rules of `bk.next_visit`: how often each was seen, and was expected."""
+    _require_from("next_visit", rules, "excess_visits")
+    top, width = _within("top", top, 1, 200), _width(width)
+    return expectation_chart(rules, top, width, "The next visit", "→", "next visits").titled()
+
+
 @verb
 def rule_lattice(
     data: Any,
@@ -122,6 +142,11 @@ def itemset_lattice(
             )
     least = thresholds.min_count or thresholds.minimum_count(len(data))
     return lattice_charts.itemset_lattice(data, codes, least, note, width).titled()
+
+
+def _require_from(source: str, rules: Rules, column: str) -> None:
+    if not isinstance(rules, Rules) or column not in rules.values:
+        raise OptionError(f"This figure takes what bk.{source} gives.")
 
 
 def _width(width: int) -> int:

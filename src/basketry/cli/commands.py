@@ -72,6 +72,20 @@ def discover(files: Files, **options: Any) -> None:
 
 
 @app.command()
+@taking(verbs.SubstituteOptions, Output, antecedent="The items to find alternatives to.")
+def substitutes(files: Files, **options: Any) -> None:
+    """Find items that the same customers buy, but seldom together."""
+    _find(bk.substitutes, files, options)
+
+
+@app.command()
+@taking(verbs.NextVisitOptions, Output)
+def next_visit(files: Files, **options: Any) -> None:
+    """Find what customers buy on the visit after, beyond their own habits."""
+    _find(bk.next_visit, files, options)
+
+
+@app.command()
 @taking(verbs.RuleOptions, Counting, Output)
 def rules(files: Files, **options: Any) -> None:
     """Find rules such as {milk, diapers} ⇒ {beer}, in baskets or in saved itemsets."""
@@ -169,6 +183,15 @@ def _print(page: object) -> None:
     notes = getattr(page, "notes", ())
     for line in str(page).splitlines():
         print(with_dashes(line) if line.strip() in notes or line.startswith("Excluded") else line)
+
+
+def _find(verb: Callable[..., "bk.Rules"], files: list[str], options: dict[str, Any]) -> None:
+    _mine(
+        files,
+        options,
+        lambda *paths, **given: (verb(*paths, **given), None),
+        lambda *paths, **given: len(verb(*paths, **given)),
+    )
 
 
 def _mine(

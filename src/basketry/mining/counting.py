@@ -128,6 +128,7 @@ def _united(one: pl.Series, other: pl.Series) -> pl.Series:
 
 
 def recounted(result: Mined, data: Transactions) -> Mined:
+    result.refuse_across_visits("Counting again")
     table = result.lists.table
     sides = [result.select_lists(name).copy().as_column() for name in result.sides]
     if isinstance(result, Rules):

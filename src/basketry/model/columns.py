@@ -90,6 +90,20 @@ COLUMNS = {
         meaning="A 95% lower bound on the baskets beyond those expected.",
         ranks_as="excess over expectation",
     ),
+    "shortfall": Column(
+        "statistic",
+        screen="{:,.0f}",
+        meaning="How many baskets fewer than expected hold both sides.",
+        hides=("confidence", "lift"),
+        ranks_as="shortfall from expectation",
+    ),
+    "excess_visits": Column(
+        "statistic",
+        screen="{:,.0f}",
+        meaning="How many next visits more than expected have the right side.",
+        hides=("lift",),
+        ranks_as="excess over expectation",
+    ),
     "p_value": Column(
         "statistic",
         screen="{:.2g}",
@@ -98,6 +112,11 @@ COLUMNS = {
     ),
     "customers": Column(
         "statistic", pl.Int64, "{:,}", meaning="How many customers those baskets belong to."
+    ),
+    "buyer_share": Column(
+        "statistic",
+        screen="{:.0%}",
+        meaning="Of the customers who buy the left side, the share who also buy the right side.",
     ),
     "top_customer_share": Column(
         "statistic", meaning="The largest share of those baskets that one customer has."

@@ -273,6 +273,13 @@ class Result(Generic[Row]):
     def select_lists(self, column: str) -> Selection:
         return self.lists.select(self.sides[self.LABELS.get(column, column)])
 
+    def refuse_across_visits(self, what: str) -> None:
+        """For what takes both sides of a rule to be in one basket."""
+        if "excess_visits" in self.values:
+            raise OptionError(
+                f"{what} does not take the rules of next_visit, which span two baskets."
+            )
+
     def check_columns(self, names: Sequence[str]) -> None:
         known = dict.fromkeys([*self.columns, *self.FURTHER_MEASURES])
         listed = ", ".join(known)

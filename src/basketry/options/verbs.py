@@ -72,6 +72,16 @@ class DiscoverOptions(_Confidence, _MaxSize, DataOptions, total=False):
     across: str | None
 
 
+class SubstituteOptions(DataOptions, total=False):
+    antecedent: Items | None
+    alpha: float | None
+    min_customers: int | None
+
+
+class NextVisitOptions(SubstituteOptions, total=False):
+    consequent: Items | None
+
+
 class SignificantOptions(DataOptions, total=False):
     alpha: float | None
     min_customers: int | None

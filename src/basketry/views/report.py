@@ -61,6 +61,7 @@ def report(
     path = as_path(path)
     check_report_destination(path)
     shortlist = Shortlist(rules, by)
+    rules.refuse_across_visits("A report")
     baskets = load_if_given(rules, data, options)
     refuse_overwriting(path, rules.also_from(baskets).lists.table.sources)
     if baskets is not None:

@@ -60,3 +60,17 @@ def log_poisson_tail(count: float, mean: float) -> float:
         term *= mean / count
         total += term
     return min(0.0, log_first + math.log(total))
+
+
+@helper
+def poisson_lower_tail(count: float, mean: float) -> float:
+    """The chance of a count this low or lower. One that is not below the mean gets 1."""
+    if count >= mean:
+        return 1.0
+    log_first = _log_poisson(count, mean)
+    total = term = 1.0
+    while count > 0 and term > _NEGLIGIBLE * total:
+        term *= count / mean
+        count -= 1
+        total += term
+    return min(1.0, math.exp(log_first) * total)

@@ -1,0 +1,104 @@
+"""A closer test of a few pairs, against what else could explain their counts.
+
+Two items seem to avoid or to follow each other if they go with baskets of different sizes, seasons
+or stores, or if a few customers happen to buy them so. Each explanation gives an expected count,
+and a pair must stand out from all of them.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from basketry.kernels.stats.habits import Habits, Sparse
+from basketry.kernels.stats.histories import History, Tallies, fit_chances, tally_pair
+from basketry.model.sequence_database import SequenceDatabase
+from basketry.runtime.arrays import Array
+from basketry.runtime.context import current, pool
+from basketry.stats.habits import poisson_p, runs
+
+_SIZE_RATIO = 1.4  # Sizes that differ by less than this may share a class.
+_LONG_PAUSE = 8  # Times the mean between sales. By chance, one gap in 3,000 is so long.
+_VISIT_BYTES = 16  # The most that a `History` takes.
+
+
+class Circumstances:
+    """Of each visit: its customer, its size, and its time and group if those are known."""
+
+    def __init__(self, habits: Habits, visits: SequenceDatabase, groups: Array | None = None):
+        self._habits, self._visits, self._sizes = habits, visits, visits.elements.sizes()
+        by_size = (np.log(self._sizes + 1) / math.log(_SIZE_RATIO)).astype(np.int64)
+        self._classes = [by_size, groups] if groups is not None and groups.any() else [by_size]
+
+    def tested(self, pairs: pl.DataFrame, lag: int) -> pl.DataFrame:
+        """The pairs with their `customers`, and the expected counts nearest to their counts.
+
+        The customers are those who bought both items, or with a lag, one after the other.
+        """
+        fitting = current().budget // 2 // (_VISIT_BYTES * len(self._sizes) + 1)
+        history = lru_cache(fitting)(self._history)
+
+        def test(pair: tuple[int, int]) -> tuple[float, float, int]:
+            own = self._tallies(history(pair[0]), history(pair[1]), lag)
+            explanations = [own.plain, own.adjusted, *(_spell(own) if lag else [])]
+            return (
+                (max if lag else min)(expected.sum() for expected in explanations),
+                max(self._p_value(own.seen, expected, lag) for expected in explanations),
+                int(np.count_nonzero(own.seen)) if lag else len(own.seen),
+            )
+
+        verdicts = pool().map_brief("Testing", test, pairs["left", "right"].rows())
+        schema = {"expected_count": float, "p_value": float, "customers": int}
+        return pairs.with_columns(pl.DataFrame(verdicts, schema, orient="row"))
+
+    def _history(self, item: int) -> History:
+        customers = _row(self._habits.item_customers, item)
+        offsets, visits = runs(self._visits.starts, customers)
+        owners = np.repeat(np.arange(len(customers)), np.diff(offsets))
+        held = np.zeros(len(visits), np.uint8)
+        held[np.searchsorted(visits, _row(self._habits.item_visits, item))] = 1
+        periods = [] if (times := self._visits.times) is None else [_periods(times[visits], held)]
+        classes = np.array([*(of[visits] for of in self._classes), *periods, owners], np.uint32)
+        chances = (np.bincount(owners, held) / np.diff(offsets))[owners]
+        fit_chances(held, classes, np.empty((3, classes.max() + 1)), chances)
+        return History(customers, offsets, held, chances)
+
+    def _tallies(self, left: History, right: History, lag: int) -> Tallies:
+        out = np.zeros((len(Tallies._fields), len(left.customers)))
+        rows = tally_pair(left, right, self._visits.starts, self._sizes, lag, Tallies(*out))
+        return Tallies(*out[:, :rows])
+
+    def _p_value(self, counts: Array, expected: Array, lag: int) -> float:
+        """A Poisson test, on totals that shrink the more their gap is owed to a few customers."""
+        totals = np.array([counts.sum(), expected.sum()])
+        if len(self._visits) > 1:  # Otherwise all baskets stand for one customer's.
+            totals /= max(1, np.square(counts - expected).sum() / max(1, *totals))
+        return float(poisson_p(totals[:1], totals[1:], lag)[0])
+
+
+def _spell(tallies: Tallies) -> list[Array]:
+    """The counts that drifting habits would give, if there is a sign of those.
+
+    During a spell of buying both items, they meet as readily in one visit or in the opposite order.
+    So only what exceeds the smaller of those two counts is owed to the order.
+    """
+    smaller, plain = min(tallies.together, tallies.backward, key=np.sum), tallies.plain.sum()
+    return [smaller] if smaller.sum() > plain + math.sqrt(plain) else []
+
+
+def _periods(times: Array, held: Array) -> Array:
+    """An item with k sales gets about √k periods, which are short where it sells fast.
+
+    Period 0 is when it is not on sale: before its first sale, after its last, and in long pauses.
+    """
+    sales = np.sort(times[held > 0])
+    gaps = np.diff(sales, append=sales[-1])
+    on_sale_until = sales + gaps * (gaps <= _LONG_PAUSE * gaps.mean())
+    latest = np.searchsorted(sales, times, "right") - 1
+    on_sale = (latest >= 0) & (times <= on_sale_until[latest])
+    return np.where(on_sale, 1 + latest // math.isqrt(len(sales)), 0)
+
+
+def _row(matrix: Sparse, row: int) -> Array:
+    return matrix.columns[matrix.offsets[row] : matrix.offsets[row + 1]]

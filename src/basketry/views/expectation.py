@@ -1,0 +1,76 @@
+"""Pairs of items, each with its count beside the count that was expected."""
+
+import numpy as np
+
+from basketry.feedback import item_list, plural
+from basketry.model.patterns import Rules
+from basketry.views.chart import BLUE, FAINT, INK, Chart, blank, figure, segments
+from basketry.views.lettering import fitted, markup, tooltip
+
+_ROW = 42  # Pixels.
+
+
+def expectation_chart(
+    rules: Rules, most: int, width: int, title: str, joiner: str, unit: str
+) -> Chart:
+    """The first rules, with `joiner` between their sides. `unit` says what was counted."""
+    if not len(rules):
+        return blank(title, rules.why_empty)
+    shown = rules.head(most).for_screen()
+    counts, expected = shown["count"].to_numpy(), shown["expected_count"].to_numpy()
+    sides = [list(map(item_list, pair)) for pair in shown["antecedent", "consequent"].rows()]
+    texts = [
+        tooltip(left, f"{joiner} {right}", f"{count:,} {unit}", f"{mean:,.1f} expected")
+        for (left, right), count, mean in zip(sides, counts, expected, strict=True)
+    ]
+    rows = np.arange(len(shown))
+    dots = [
+        {
+            "name": name,
+            "x": values,
+            "y": rows,
+            "mode": "markers",
+            "marker": {"size": 10, "color": fill, "line": {"color": edge, "width": 1.5}},
+            "cliponaxis": False,
+            "hovertext": texts,
+            "hoverinfo": "text",
+        }
+        for name, values, fill, edge in (
+            ("Expected", expected, "white", INK),
+            ("Seen", counts, BLUE, BLUE),
+        )
+    ]
+    gaps = segments(np.column_stack([counts, rows]), np.column_stack([expected, rows]), color=FAINT)
+    labels = [
+        {
+            "text": markup(f" {joiner} ".join(fitted(name, width / 2 - 40, 1)[0] for name in pair)),
+            "x": 0,
+            "y": row,
+            "xanchor": "left",
+            "yanchor": "bottom",
+            "yshift": 7,
+            "borderpad": 0,
+            "showarrow": False,
+        }
+        for row, pair in enumerate(sides)
+    ]
+    extent = f"the first {len(shown):,} of " if len(shown) < len(rules) else ""
+    return Chart(
+        title,
+        [f"Showing {extent}{plural(len(rules), 'pair')}."],
+        figure(
+            [gaps, *dots],
+            width=width,
+            height=_ROW * len(shown) + 80,
+            margin={"l": 14, "r": 22, "t": 28, "b": 48},
+            xaxis={
+                "title": {"text": unit.capitalize()},
+                "range": [0, 1.03 * max(counts.max(), expected.max())],
+                "showline": True,
+            },
+            yaxis={"visible": False, "fixedrange": True, "range": [len(shown) - 0.6, -0.7]},
+            showlegend=True,
+            legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
+            annotations=labels,
+        ),
+    )
