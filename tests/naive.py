@@ -48,6 +48,16 @@ def of_kind(counts, kind, min_size=1, max_size=None):
     }
 
 
+def by_amount(baskets):
+    """Each itemset's amount in each basket that holds it. A basket maps its items to amounts."""
+    found = {}
+    for basket in baskets:
+        for size in range(1, len(basket) + 1):
+            for items in combinations(sorted(basket), size):
+                found.setdefault(items, []).append(sum(basket[item] for item in items))
+    return found
+
+
 def splits(items):
     for size in range(1, len(items)):
         for right in combinations(items, size):

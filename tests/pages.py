@@ -49,8 +49,10 @@ def statements(block):
 
 def measures_page():
     from basketry.kernels.rules.measures import MEASURES
+    from basketry.model.itemset_measures import ITEMSET_MEASURES
 
     rows = "".join(f"| `{name}` | {fill.__doc__} |\n" for name, fill in MEASURES.items())
+    of_sets = "".join(f"| `{name}` | {f.__doc__} |\n" for name, f in ITEMSET_MEASURES.items())
     return f"""# Measures
 
 Of n baskets, a hold a rule's antecedent, c its consequent, and b both. Rules have the first five
@@ -62,7 +64,16 @@ take no account of the search that picked it.
 
 | Name | Definition |
 |---|---|
-{rows}"""
+{rows}
+## Itemsets
+
+Of n baskets, b hold an itemset, and c₁ to cₖ each of its k items. For a pair, each measure equals
+that of its rules. They are asked for in the same ways.
+A file keeps only those that it was saved with.
+
+| Name | Definition |
+|---|---|
+{of_sets}"""
 
 
 if __name__ == "__main__":

@@ -105,8 +105,8 @@ def test_mistakes(rules):
         rules.sort("lyft")
     with pytest.raises(bk.OptionError, match="Polars expressions"):
         rules.filter(lambda rule: rule.lift > 1)
-    with pytest.raises(bk.OptionError, match="no column 'lift'"):
-        bk.itemsets(TEA_ROOM, min_count=1).filter(pl.col("lift") > 1)
+    with pytest.raises(bk.OptionError, match="no column 'confidence'"):
+        bk.itemsets(TEA_ROOM, min_count=1).filter(pl.col("confidence") > 1)
     with pytest.raises(IndexError):
         rules[40]
 

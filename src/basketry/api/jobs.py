@@ -12,6 +12,7 @@ from basketry.feedback import notice
 from basketry.mining.from_itemsets import ItemsetsJob
 from basketry.mining.job import Job
 from basketry.mining.top import DEFAULT_TOP, default_floor
+from basketry.mining.utility.defaults import for_utility
 from basketry.model.patterns import Itemsets
 from basketry.model.transactions import Transactions
 from basketry.options.methods import Method
@@ -29,6 +30,8 @@ from basketry.storage.recognition import holds_itemsets
 
 def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Thresholds:
     """Fill in what `top` needs, and say so. Given itemsets, with no `data`, need no minimum."""
+    if thresholds.of_utility:
+        raise OptionError(f"{thresholds.of_utility} is for baskets in this process's memory.")
     unbounded = data is not None and not thresholds.has_minimum
     if not thresholds.top and not unbounded:
         if thresholds.by:
@@ -54,6 +57,10 @@ def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Threshold
 
 def basket_job(data: Any, options: Options, for_rules: bool = False) -> AbstractContextManager[Job]:
     thresholds, algorithm = Thresholds.of(options), Method.of(options).algorithm
+    if not for_rules and thresholds.by not in (None, "support", "amount"):
+        raise OptionError(f"The top itemsets go by 'support' or 'amount', not {thresholds.by!r}.")
+    if thresholds.by and not thresholds.top and (thresholds.of_utility or not for_rules):
+        raise OptionError("by= goes with top=. To order all the rows, sort them.")
     if thresholds.kind == "maximal" or not (thresholds.top or for_rules):
         thresholds.require_minimum()
     if thresholds.kind and algorithm not in ("auto", *METHODS):
@@ -66,6 +73,8 @@ def basket_job(data: Any, options: Options, for_rules: bool = False) -> Abstract
     if not for_rules and reading.customer is None and not isinstance(data, Transactions):
         reading = replace(reading, customer=False)  # Itemsets have no use for them.
     complete = partial(with_ranking, thresholds) if for_rules else lambda _: thresholds
+    if thresholds.of_utility:
+        complete = partial(for_utility, thresholds, for_rules)
     return job_for(Source.of(data, reading.layout), reading, thresholds, complete, algorithm)
 
 

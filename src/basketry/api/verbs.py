@@ -7,6 +7,7 @@ from basketry.api.loading import load_like
 from basketry.api.verb import verb
 from basketry.errors import OptionError
 from basketry.feedback import first_few, notice, plural
+from basketry.mining.amounts import with_amounts
 from basketry.mining.counting import absent_items, matched, recounted
 from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.options.verbs import DataOptions, ItemsetOptions, RuleOptions
@@ -14,7 +15,9 @@ from basketry.options.verbs import DataOptions, ItemsetOptions, RuleOptions
 
 @verb
 def itemsets(data: Any, **options: Unpack[ItemsetOptions]) -> Itemsets:
-    """Every set of items that is in enough baskets. All thresholds are inclusive.
+    """Every set of items that is in enough baskets, or brings in enough. Thresholds are inclusive.
+
+    With `amount=`, each set has the `amount` of its items over the baskets that hold them all.
 
     Args:
         data: Whatever `load` takes, or what it returned. `load`'s options apply too.
@@ -63,7 +66,7 @@ def recount(result: Mined, data: Any, **options: Unpack[DataOptions]) -> Mined:
     if not isinstance(result, Itemsets | Rules):
         raise OptionError("recount takes rules or itemsets, and then the baskets to count them in.")
     baskets, codes = matched(load_like(result, data, options), result.lists.table)
-    counted = recounted(result, baskets)
+    counted = with_amounts(recounted(result, baskets), baskets)
     lacking = absent_items(result, baskets, codes)
     if len(lacking):
         notice(

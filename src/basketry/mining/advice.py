@@ -21,7 +21,7 @@ from basketry.runtime import memory
 Trial = Callable[[Transactions, Thresholds, int], Size | None]
 """The size of the result for these baskets and thresholds, if it fits that many bytes."""
 
-_TRIAL_BYTES = 200_000_000  # A small target keeps trials quick, and suggestions useful.
+TRIAL_BYTES = 200_000_000  # A small target keeps trials quick, and suggestions useful.
 _PATIENCE_SECONDS = 0.5  # After this long, a suggestion that works is good enough.
 _GIANTS_NAMED = 5
 
@@ -71,18 +71,25 @@ def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
 
 
 def too_large(
-    size: Size, data: Transactions, thresholds: Thresholds, budget: int, trial: Trial
+    size: Size,
+    data: Transactions,
+    thresholds: Thresholds,
+    budget: int,
+    trial: Trial,
+    cause: str = "",
+    way: str = "",
 ) -> str:
-    target = min(budget, _TRIAL_BYTES)
+    """A caller may know the `cause`, and a `way` out, that counts and sizes do not show."""
+    target = min(budget, TRIAL_BYTES)
 
     def attempt(**changes: Any) -> Size | None:
         return trial(data, replace(thresholds, **changes), target)
 
     higher, lower = _higher_count(data, thresholds, attempt), _lower_size(data, thresholds, attempt)
-    ways = [way for way in (higher, lower) if way]
+    ways = list(filter(None, [way, higher, lower]))
     sentences = [
         f"There are {size}, too many for the {memory.describe(budget)} of max_memory.",
-        _giants(data, lambda rest: trial(rest, thresholds, target), budget),
+        cause or _giants(data, lambda rest: trial(rest, thresholds, target), budget),
         f"What fits: {'; or '.join(ways)}." if ways else "Raise the thresholds, or max_memory.",
     ]
     return " ".join(filter(None, sentences))

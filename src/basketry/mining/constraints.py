@@ -78,7 +78,9 @@ class Containing:
             renumbered[clashing] = len(data.table)
         renumbered[codes] = len(data.table)
         offsets, items = holding.lists.offsets.copy(), holding.lists.codes.copy()
-        baskets = Transactions.from_codes(data.table, offsets, items, renumbered, holding.weights)
+        baskets = Transactions.from_codes(
+            data.table, offsets, items, renumbered, holding.weights, holding.lists.amounts
+        )
         return cls(codes, baskets)
 
     def rest_of(self, thresholds: Thresholds, n: int) -> Thresholds | None:

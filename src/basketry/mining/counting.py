@@ -1,6 +1,7 @@
 """Counts in baskets the itemsets that a caller names."""
 
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -56,31 +57,40 @@ class Candidates:
         """An item whose count is zero is taken to be in no basket."""
         used = np.zeros(len(item_counts), bool)
         used[lists.codes] = True
-        self._codes = by_rank(item_counts, np.flatnonzero(used & (item_counts > 0)))
+        self.codes = by_rank(item_counts, np.flatnonzero(used & (item_counts > 0)))
         ranks = np.full(len(item_counts), -1)
-        ranks[self._codes] = np.arange(len(self._codes))
+        ranks[self.codes] = np.arange(len(self.codes))
         size = len(lists.offsets) - 1
         ranked = Sets(
             allocate(size + 1, np.int64), allocate(len(lists.codes), CODE), allocate(size, np.int64)
         )
-        rank_candidates(lists, ranks, max(1, len(self._codes).bit_length()), ranked)
-        self._order = np.argsort(ranked.counts)[size - np.count_nonzero(ranked.counts) :]
-        unsorted = ItemLists(ItemTable.of_size(len(self._codes)), ranked.offsets, ranked.items)
-        self._ranks = unsorted.select(self._order).copy()
+        rank_candidates(lists, ranks, max(1, len(self.codes).bit_length()), ranked)
+        self.order = np.argsort(ranked.counts)[size - np.count_nonzero(ranked.counts) :]
+        unsorted = ItemLists(ItemTable.of_size(len(self.codes)), ranked.offsets, ranked.items)
+        self.ranks = unsorted.select(self.order).copy()
         self._empty = np.diff(lists.offsets) == 0
 
     def count(self, data: Transactions) -> Array:
         counts: Array = self._empty * len(data)
-        counter = Counter(ranked_rows(data, self._codes))
-        counts[self._order] = counter.count(self._ranks.offsets, self._ranks.codes)
+        counter = Counter(ranked_rows(data, self.codes))
+        counts[self.order] = counter.count(self.ranks.offsets, self.ranks.codes)
         return counts
 
 
 def count_lists(data: Transactions, lists: pl.Series) -> Array:
     """Count lists of item codes, in any order and with any repeats. A null is in no basket."""
-    codes = lists.explode(empty_as_null=False).cast(pl.UInt32).fill_null(len(data.table))
-    arrays = Lists(offsets_of(lists.list.len().to_numpy()), codes.to_numpy(writable=True))
-    return Candidates(arrays, np.append(data.item_counts, 0)).count(data)
+    return Candidates(as_arrays(lists, len(data.table)), np.append(data.item_counts, 0)).count(data)
+
+
+def as_arrays(lists: pl.Series, for_null: int) -> Lists:
+    codes = lists.explode(empty_as_null=False).cast(pl.UInt32).fill_null(for_null)
+    return Lists(offsets_of(lists.list.len().to_numpy()), codes.to_numpy(writable=True))
+
+
+def items_by_row(result: Result[Any], codes: pl.Series) -> pl.Series:
+    """The items of all of each row's sides, by their `matched` codes."""
+    sides = (result.select_lists(name).copy().as_column() for name in result.sides)
+    return _recoded(reduce(_united, sides), codes)
 
 
 def count_in(data: Transactions, table: ItemTable, lists: pl.Series) -> Array:
@@ -135,6 +145,7 @@ def recounted(result: Mined, data: Transactions) -> Mined:
         counts = count_rules_in(data, table, sides[0], sides[1])
     else:
         counts = {"count": count_in(data, table, sides[0])}
+        result = replace(result, item_counts=_item_counts(*matched(data, table)))
     # The thresholds that chose these rows say nothing about the new counts.
     return replace(
         result.also_from(data).counted_in(data),
@@ -149,8 +160,12 @@ def recounted(result: Mined, data: Transactions) -> Mined:
 
 def absent_items(result: Result[Any], data: Transactions, codes: pl.Series) -> pl.Series:
     """The names of the result's items that no basket holds, given the `matched` codes."""
-    counts = np.append(data.item_counts, 0)[codes.fill_null(len(data.table)).to_numpy()]
-    return result.lists.table.names.filter(items_in_rows(result) & (counts == 0))
+    return result.lists.table.names.filter(items_in_rows(result) & (_item_counts(data, codes) == 0))
+
+
+def _item_counts(data: Transactions, codes: pl.Series) -> Array:
+    counts: Array = np.append(data.item_counts, 0)[codes.fill_null(len(data.table)).to_numpy()]
+    return counts
 
 
 def require_same(

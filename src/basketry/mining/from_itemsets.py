@@ -6,6 +6,7 @@ import numpy as np
 
 from basketry.errors import DataError, OptionError
 from basketry.feedback import plural
+from basketry.mining.amounts import amounts_from, with_amounts
 from basketry.mining.constraints import holding_all
 from basketry.mining.counting import count_in, require_same
 from basketry.mining.rule_generation import RuleGenerator
@@ -33,6 +34,8 @@ class ItemsetsJob:
             rules = best_rules(lambda _: generator, range(1, 2), 0, self.thresholds, self.budget)
         else:
             rules = generator.fitting_rules(self.budget)
+        rules = amounts_from(self.itemsets, rules)
+        rules = rules if self.baskets is None else with_amounts(rules, self.baskets)
         settings = dict(self.itemsets.settings)
         if self.thresholds.has_minimum:
             settings = {k: v for k, v in settings.items() if k not in ("min_support", "min_count")}

@@ -8,7 +8,9 @@ from typing import TypeVar
 import numpy as np
 
 from basketry.errors import TooLargeError
+from basketry.kernels.search.listing import Sets
 from basketry.mining import advice, top
+from basketry.mining.amounts import with_amounts
 from basketry.mining.itemset_index import INDEX_BYTES
 from basketry.mining.miner import LEVEL_WISE, DoesNotFitError, Miner
 from basketry.mining.result_size import Size
@@ -40,16 +42,9 @@ class Job(Miner):
         thresholds = self.thresholds
         job = self.at(self._best_thresholds()) if thresholds.top else self
         sets = job._or_advice(job.sets, lambda trial: trial.size(ROW_BYTES))
-        itemsets = Itemsets(
-            lists=ItemLists(self.data.table, sets.offsets, sets.items),
-            sides={"items": np.arange(len(sets.counts), dtype=CODE)},
-            counts={"count": sets.counts},
-            n=len(self.data),
-            settings=thresholds.settings(),
-            cut=len(sets.counts) >= (thresholds.top or np.inf),
-            why_empty=None if len(sets.counts) else advice.no_itemsets(self.data, thresholds),
-        )
-        return itemsets.sort("count", limit=thresholds.top) if thresholds.top else itemsets
+        found = self._as_itemsets(sets)
+        found = found.sort("count", limit=thresholds.top) if thresholds.top else found
+        return with_amounts(found, self.data)
 
     def count_rules(self) -> int:
         if self.thresholds.top:
@@ -63,20 +58,37 @@ class Job(Miner):
         else:
             _, generator = self._or_advice(self._fitting, lambda trial: trial._fitting()[0])
             rules = generator.rules()
-        rules = rules.counted_in(self.baskets)
+        rules = with_amounts(rules, self.data).counted_in(self.baskets)
         if len(rules) or rules.lists.longest > 1 or self.thresholds.is_constrained:
             return rules
         return replace(rules, why_empty=advice.no_pairs(self.data, self.thresholds))
 
     def refusal(self, size: Size, measure: Measure) -> str:
         """The message for too large a result. It suggests settings that `measure` shows to fit."""
+        return advice.too_large(size, self.data, self.thresholds, self.budget, self._trial(measure))
 
+    def _trial(self, measure: Measure) -> advice.Trial:
         def trial(data: Transactions, thresholds: Thresholds, budget: int) -> Size | None:
             with suppress(DoesNotFitError, TooLargeError):
-                return measure(Job(data, thresholds, budget))
+                return measure(self._for_trial(data, thresholds, budget))
             return None
 
-        return advice.too_large(size, self.data, self.thresholds, self.budget, trial)
+        return trial
+
+    def _for_trial(self, data: Transactions, thresholds: Thresholds, budget: int) -> "Job":
+        return Job(data, thresholds, budget)
+
+    def _as_itemsets(self, sets: Sets) -> Itemsets:
+        return Itemsets(
+            lists=ItemLists(self.data.table, sets.offsets, sets.items),
+            sides={"items": np.arange(len(sets.counts), dtype=CODE)},
+            counts={"count": sets.counts},
+            n=len(self.data),
+            settings=self.thresholds.settings(),
+            cut=len(sets.counts) >= (self.thresholds.top or np.inf),
+            why_empty=None if len(sets.counts) else advice.no_itemsets(self.data, self.thresholds),
+            item_counts=self.data.item_counts,
+        )
 
     def _best_thresholds(self) -> Thresholds:
         counts, thresholds = self._counts_to_try(), self.thresholds

@@ -53,9 +53,8 @@ class Miner:
         """The itemsets that give rules, then their other subsets; and how many the first are."""
         miner, table = self.for_rules(), self.data.table
         sets = miner.sets(row_bytes)
-        if not (
-            self.thresholds.kind or self.thresholds.containing or miner.scope.anchors is not None
-        ):
+        selective = self.thresholds.kind or self.thresholds.min_amount is not None
+        if not (selective or self.thresholds.containing or miner.scope.anchors is not None):
             return sets, None
         sets, originals = with_subsets(
             ItemLists(table, sets.offsets, sets.items), sets.counts, self.budget

@@ -6,18 +6,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from basketry.kernels.search import listing
 from basketry.kernels.search.depth_first import search
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.workspace import STEP, Limits
 from basketry.mining.fpgrowth import fpgrowth_kernel
+from basketry.mining.listing import listed
 from basketry.mining.ranked_rows import frequent_codes, ranked_rows, with_exclusions
 from basketry.mining.result_size import Size
 from basketry.mining.workers import Kernel, Worker
-from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
-from basketry.runtime.arrays import Array, allocate
-from basketry.runtime.bits import WORD
+from basketry.runtime.arrays import Array
 from basketry.runtime.context import pool
 from basketry.runtime.threads import Stopped
 
@@ -70,18 +68,7 @@ class Search:
         if not all(len(worker.space.journal) for worker in self._workers):
             self._run(math.inf, None)
         journals = [worker.take_journal() for worker in self._workers]
-        sizes = np.zeros((len(self._codes), 2), np.int64)
-        self._replay(listing.measure, journals, 0, sizes)
-        rows, cells = offsets_of(sizes[:, 0]), offsets_of(sizes[:, 1])
-        sets = Sets(
-            allocate(rows[-1] + 1, np.int64),
-            allocate(cells[-1], CODE),
-            allocate(rows[-1], np.int64),
-        )
-        sets.offsets[0] = 0
-        cursors = np.column_stack([rows, cells])
-        self._replay(listing.replay, journals, cells[-1], self._codes, cursors, sets)
-        return sets
+        return listed(journals, self._limits, self._codes, self._longest)[0]
 
     def _run(
         self, steps: float, too_many: Callable[[Size], bool] | None, row_bytes: int = ROW_BYTES
@@ -113,17 +100,6 @@ class Search:
                 rows += int(tally[chosen, perfect]) * family_rows
                 cells += int(tally[chosen, perfect]) * family_cells
         return Size(rows, rows * row_bytes + cells * CELL_BYTES, "itemset")
-
-    def _replay(
-        self, kernel: Callable[..., None], journals: list[Array], cells: int, *args: object
-    ) -> None:
-        def work(signals: Array, journal: Array) -> None:
-            scratch = np.zeros((4, self._longest + 2), np.int64)
-            kernel(signals, journal, self._limits, *args, scratch)
-
-        # A step of a journal puts an item in order among those of the trail.
-        steps = cells + sum(map(len, journals)) * (1 + self._longest // WORD)
-        pool().map("Listing", work, journals, steps=steps)
 
 
 @functools.lru_cache(maxsize=1 << 12)

@@ -67,12 +67,10 @@ class Worker:
             space = space._replace(frames=frames, tally=tally)
         journal, steps = _NO_JOURNAL, state["recorded"]
         if len(space.journal) and steps <= self._most_steps:
-            journal = _at_least(space.journal, steps + len(space.trail) + SPARE_STEPS, steps)
+            journal = at_least(space.journal, steps + len(space.trail) + SPARE_STEPS, steps)
         return space._replace(
-            arena=_at_least(
-                space.arena, state["arena_wanted"], space.frames[state["depth"]]["end"]
-            ),
-            entries=_at_least(space.entries, state["entries_wanted"], 0),
+            arena=at_least(space.arena, state["arena_wanted"], space.frames[state["depth"]]["end"]),
+            entries=at_least(space.entries, state["entries_wanted"], 0),
             journal=journal,
         )
 
@@ -87,7 +85,7 @@ def _lines(lines: int) -> dict[str, Array]:
     return {name: allocate(size, np.int64) for name, size in words.items()}
 
 
-def _at_least(array: Array, length: int, keep: int) -> Array:
+def at_least(array: Array, length: int, keep: int) -> Array:
     """The array if it has that length, or else a longer one with the same first elements."""
     if length <= len(array):
         return array

@@ -1,18 +1,22 @@
 """Sums of money, kept as whole numbers so that they add up exactly."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from typing import Self, SupportsInt
 
 import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
+from basketry.model import arrow
 from basketry.runtime.arrays import Array
 
 MOST_DECIMALS = 9
 _LARGEST = 1 << 62  # No sum of some of the amounts can then wrap around.
+LOWEST = -_LARGEST
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +49,12 @@ class Amounts:
     def decimal(self, units: SupportsInt) -> Decimal:
         return Decimal(int(units)).scaleb(-self.decimals)
 
+    def units_to_reach(self, amount: Decimal) -> int:
+        """The fewest units that are at least this amount, as far as any sum can go."""
+        return min(max(math.ceil(Fraction(amount) * 10**self.decimals), LOWEST), _LARGEST)
+
     def to_series(self) -> pl.Series:
-        unit = pl.Series([self.decimal(1)], dtype=pl.Decimal(38, self.decimals))
-        return (pl.Series(self.units).cast(pl.Decimal(38, 0)) * unit).alias("amount")
+        return arrow.decimals(self.units, self.decimals).alias("amount")
 
 
 def with_fewest_decimals(values: pl.Series, least: int = 0) -> pl.Series:

@@ -11,7 +11,7 @@ import nanoarrow as na
 import numpy as np
 import polars as pl
 
-from basketry.runtime.arrays import Array
+from basketry.runtime.arrays import Array, allocate
 
 _VIEW = np.complex128  # Any 16-byte type that Numba can copy.
 
@@ -34,6 +34,13 @@ def texts(views: Array, buffers: Sequence[Array]) -> pl.Series:
 def lists(offsets: Array, values: pl.Series) -> pl.Series:
     items = _single_chunk(values)
     return _column(na.large_list(items.schema), len(offsets) - 1, [offsets], children=[items])
+
+
+def decimals(units: Array, scale: int) -> pl.Series:
+    halves = allocate(2 * len(units), np.int64)  # A decimal is a signed integer of 128 bits.
+    halves[::2] = units
+    np.right_shift(units, 63, out=halves[1::2])
+    return _column(na.decimal128(38, scale), len(units), [halves.view(np.uint8)])
 
 
 def _single_chunk(values: pl.Series) -> Any:

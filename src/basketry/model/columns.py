@@ -70,6 +70,20 @@ COLUMNS = {
         meaning="How many times as often the rule would fail if the two sides were unrelated. "
         "∞ means that it never fails.",
     ),
+    "all_confidence": Column("measure", screen="{:.3f}"),
+    "amount": Column(
+        "statistic",
+        pl.Decimal,
+        "{:,f}",
+        meaning="What the items bring in, over the baskets that hold them all.",
+        hides=("support",),
+        ranks_as="amount",
+    ),
+    "top_basket_share": Column(
+        "statistic",
+        screen="{:.0%}",
+        meaning="The share of the amount that comes from the one basket that gives the most.",
+    ),
     "expected_count": Column(
         "statistic",
         screen="{:,.1f}",

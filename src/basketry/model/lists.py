@@ -72,6 +72,10 @@ class ItemLists:
         sizes: Array = self.offsets[1:][rows] - self.offsets[rows]
         return sizes
 
+    def sums(self, values: Array) -> Array:
+        """By list, the sum of some integers, of which there is one for each of the `codes`."""
+        return np.diff(offsets_of(values)[self.offsets])
+
     def blocks(self, most: int) -> list[tuple[int, int]]:
         """Ranges of lists for threads to take, with about as many items in each."""
         parts = min(most, len(self.codes) // _BLOCK_CELLS + 1)

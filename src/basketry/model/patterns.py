@@ -1,13 +1,18 @@
 """The kinds of result. The fields of a row are columns that `model.columns` declares."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeVar
 
+import numpy as np
 import polars as pl
 
+from basketry.errors import OptionError
 from basketry.feedback import first_few, plural
 from basketry.kernels.rules.measures import MEASURES
 from basketry.model.items import Item
+from basketry.model.itemset_measures import ITEMSET_MEASURES, Counts
 from basketry.model.result import Result
+from basketry.runtime.arrays import Array
 
 MAIN_FAMILIES = 5
 
@@ -60,11 +65,30 @@ class Rule(FurtherColumns, _Rule):
     """
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Itemsets(Result[Itemset]):
     """Itemsets with their counts. Iterating gives an `Itemset` for each."""
 
     NOUN = "itemset"
     ROW = Itemset
+    FURTHER_MEASURES = SAVED_MEASURES = tuple(ITEMSET_MEASURES)
+
+    item_counts: Array | None = None
+    """By item, for the further measures. A file does not have them."""
+
+    def _measures(self, names: list[str]) -> dict[str, Array]:
+        values = super()._measures([name for name in names if name not in ITEMSET_MEASURES])
+        if not (further := [name for name in names if name in ITEMSET_MEASURES]):
+            return values
+        if self.item_counts is None:
+            raise OptionError(
+                f"These itemsets were saved without {further[0]}, which needs the count of each "
+                "item. Recount them in their baskets first."
+            )
+        lists = self.select_lists("items").copy()
+        counts = Counts(self.counts["count"], self.n, self.item_counts[lists.codes], lists.offsets)
+        with np.errstate(all="ignore"):
+            return values | {name: ITEMSET_MEASURES[name](counts) for name in further}
 
 
 class Rules(Result[Rule]):

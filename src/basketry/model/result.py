@@ -42,6 +42,8 @@ class Result(Generic[Row]):
     """A named tuple, whose fields are the columns that every result of this kind has."""
     FURTHER_MEASURES: ClassVar[Sequence[str]] = ()
     """Columns that are computed only when asked for by name."""
+    SAVED_MEASURES: ClassVar[Sequence[str]] = ()
+    """Those of them that do not follow from a row's own counts, and so are read from a file."""
     N_MAY_VARY: ClassVar[bool] = False
     """Whether each row may be counted over its own number of baskets."""
     LABELS: ClassVar[Mapping[str, str]]
@@ -204,7 +206,7 @@ class Result(Generic[Row]):
             name: side.series(table.names if name in self.LABELS else table.keys)
             for name, side in lists.items()
         }
-        measures = self._measures([name for name in names if name in MEASURES])
+        measures = self._measures([n for n in names if n in MEASURES and n not in self.values])
         frame = pl.DataFrame({**self.counts, **self.values, **self.annotations, **made, **measures})
         if "n" not in frame:
             frame = frame.with_columns(n=pl.lit(self.n, pl.Int64))

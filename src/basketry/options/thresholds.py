@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Literal, get_args
 
 from basketry.errors import OptionError
 from basketry.options.declaration import Settings, Value, option
-from basketry.options.values import COUNT, ITEMS, RATIO, choice, fraction
+from basketry.options.values import COUNT, DECIMAL, ITEMS, RATIO, choice, fraction
 
 Kind = Literal["all", "closed", "maximal"]
-Ranking = Literal["support", "confidence", "lift", "leverage"]
+Ranking = Literal["support", "confidence", "lift", "leverage", "amount"]
 Items = str | int | Iterable[str] | Iterable[int]
 
 UNLIMITED = 1 << 40
@@ -20,6 +21,14 @@ UNLIMITED = 1 << 40
 def _kind(name: str, value: Any) -> Any:
     """None stands for "all", so that a result's settings leave it out."""
     return None if choice(get_args(Kind)).check(name, value) == "all" else value
+
+
+def _for_json(value: Any) -> Any:
+    if not isinstance(value, Decimal):
+        return list(value) if isinstance(value, tuple) else value
+    if value == int(value):
+        return int(value)
+    return float(value) if Decimal(str(float(value))) == value else f"{value:f}"
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,13 @@ class Thresholds(Settings):
         fraction("(0, 1]"), "The least share of baskets: 0.01 is 1%. Give this or `min_count`."
     )
     min_count: int | None = option(COUNT, "The least number of baskets.")
+    min_amount: Decimal | None = option(
+        DECIMAL,
+        "With `amount`, the least that the items bring in, over the baskets that hold them all.",
+    )
+    min_all_confidence: float | None = option(
+        fraction("[0, 1]"), "The least share of each item's baskets that hold all the items."
+    )
     min_size: int | None = option(COUNT, "The fewest items in all.")
     max_size: int | None = option(COUNT, "The most items in all.")
     min_confidence: float | None = option(
@@ -53,8 +69,9 @@ class Thresholds(Settings):
     top: int | None = option(COUNT, "Only this many of the best. No minimum is then needed.")
     by: Ranking | None = option(
         choice(get_args(Ranking)),
-        'What `top` ranks by: "leverage", which is the default, "support", "confidence" or '
-        '"lift". The last two get a `min_count` if you give no minimum.',
+        'What `top` ranks by: "support", the default for itemsets, or "amount". Rules also take '
+        '"leverage", their default, "confidence" and "lift". If you give no minimum, "amount", '
+        '"confidence" and "lift" get some.',
     )
     mirrored_once: bool | None = None
     """Whether only the more confident of A ⇒ B and B ⇒ A is wanted."""
@@ -72,18 +89,34 @@ class Thresholds(Settings):
 
     def settings(self) -> dict[str, Any]:
         """The thresholds that are set, as a result shows and saves them."""
-        return {n: list(v) if isinstance(v, tuple) else v for n, v in self.given().items()}
+        return {name: _for_json(value) for name, value in self.given().items()}
 
     @property
     def has_minimum(self) -> bool:
         return self.min_support is not None or self.min_count is not None
 
     @property
+    def has_any_minimum(self) -> bool:
+        """Of a count, an amount or all-confidence."""
+        return self.has_minimum or (self.min_amount, self.min_all_confidence) != (None, None)
+
+    @property
+    def of_utility(self) -> str | None:
+        """An option that only the search by amount can serve, as a message spells it."""
+        if self.by == "amount":
+            return "by='amount'"
+        if self.min_amount is not None:
+            return "min_amount="
+        return "min_all_confidence=" if self.min_all_confidence else None
+
+    @property
     def is_constrained(self) -> bool:
-        return bool(self.antecedent or self.consequent or self.containing or self.kind)
+        return bool(
+            self.antecedent or self.consequent or self.containing or self.kind or self.of_utility
+        )
 
     def require_minimum(self) -> None:
-        if not self.has_minimum:
+        if not self.has_any_minimum:
             raise OptionError(
                 "Say how common an itemset must be: min_support=0.01 for 1% of the baskets, "
                 "or min_count=10 for ten baskets."

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import partial
@@ -39,6 +40,15 @@ def _ratio(name: str, value: object) -> float:
     if (ratio := number(name, value)) < 0:
         raise OptionError(f"{name} cannot be negative, but is {ratio:g}.")
     return ratio
+
+
+def _decimal(name: str, value: object) -> Decimal:
+    """By way of its digits, so that 0.1 is a tenth."""
+    with suppress(ArithmeticError):
+        exact = Decimal(str(value))
+        if exact.is_finite() and abs(exact.adjusted()) < 100:
+            return exact
+    raise OptionError(f"{name} must be a number, such as 1000 or 12.5, not {value!r:.60}.")
 
 
 def _text(name: str, value: object) -> str:
@@ -117,6 +127,7 @@ def several(one: Value) -> Value:
 
 COUNT = count()
 RATIO = Value(_ratio, "RATIO", float)
+DECIMAL = Value(_decimal, "AMOUNT")
 FLAG = Value(parsed_as=bool)
 BYTES = Value(_bytes, "SIZE")
 COLUMN = Value(placeholder="COLUMN")

@@ -4,6 +4,7 @@ Any of them may be None, which stands for one that is not given.
 """
 
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Literal, TypedDict
 
 from basketry.options.methods import Algorithm, Correction, Strategy
@@ -52,10 +53,12 @@ class _SetChoice(_SetLimits, total=False):
 class _RuleChoice(_RuleLimits, total=False):
     antecedent: Items | None
     consequent: Items | None
-    by: Ranking | None
 
 
 class ItemsetOptions(_SetChoice, DataOptions, total=False):
+    min_amount: float | Decimal | str | None
+    min_all_confidence: float | None
+    by: Ranking | None
     algorithm: Algorithm | None
 
 
@@ -124,4 +127,5 @@ class SparkItemsetOptions(_SetChoice, total=False):
     max_memory: int | str | None
 
 
-class SparkRuleOptions(SparkItemsetOptions, _RuleChoice): ...
+class SparkRuleOptions(SparkItemsetOptions, _RuleChoice, total=False):
+    by: Ranking | None

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import notice, notices
 from basketry.mining.job import Job
+from basketry.mining.utility.job import UtilityJob
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
@@ -28,6 +29,8 @@ def job_for(
     """`complete` fills in the thresholds that depend on the baskets."""
     in_pieces, budget = algorithm in METHODS, current().budget
     obstacle = reading.obstacle_to_pieces()
+    if algorithm != "auto" and thresholds.of_utility:
+        raise OptionError(f"{thresholds.of_utility} has a search of its own. Leave algorithm= out.")
     if in_pieces and thresholds.kind:
         raise OptionError(f"kind={thresholds.kind!r} cannot work in pieces. Leave algorithm= out.")
     if in_pieces and obstacle and not isinstance(source.data, Transactions):
@@ -37,7 +40,9 @@ def job_for(
     straight_to_disk = in_pieces and not source.in_memory
     data = None if straight_to_disk else _if_it_fits(source, reading, thresholds, algorithm)
     if data is not None and not in_pieces:
-        yield Job(data, complete(data), budget, algorithm)
+        yield (UtilityJob if thresholds.of_utility else Job)(
+            data, complete(data), budget, algorithm
+        )
         return
     with on_disk(source, reading) if data is None else nullcontext(in_memory(data)) as pieces:
         findings, method = Findings(pieces), algorithm if in_pieces else "partition"
@@ -56,6 +61,7 @@ def _if_it_fits(
         return data
     too_large = "This data will not fit in max_memory"
     cause = reading.obstacle_to_pieces() or (thresholds.kind and f"kind={thresholds.kind!r}")
+    cause = cause or thresholds.of_utility
     if cause or algorithm != "auto":
         raise TooLargeError(
             f"{too_large}, and {cause or f'algorithm={algorithm!r}'} cannot work in pieces."

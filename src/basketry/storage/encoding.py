@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from tempfile import TemporaryDirectory
 from traceback import clear_frames
 from typing import IO, Any
@@ -82,8 +83,16 @@ def write_sheet(
     file.write(content.getbuffer())
 
 
+def _write_decimal(sheet: Any, row: int, column: int, value: Decimal, *_: Any) -> Any:
+    """A spreadsheet keeps 15 digits of a number, so a longer one stays exact as text."""
+    if len(value.normalize().as_tuple().digits) > 15:
+        return sheet.write_string(row, column, f"{value:f}")
+    return sheet.write_number(row, column, value)
+
+
 def _fill(book: Any, sheet: Any, frames: Iterable[pl.DataFrame]) -> None:
     sheet.add_write_handler(str, type(sheet).write_string)  # Never as a formula or a link.
+    sheet.add_write_handler(Decimal, _write_decimal)
     row = 0
     for frame in frames:
         if not row:

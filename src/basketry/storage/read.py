@@ -11,6 +11,7 @@ import polars as pl
 import polars.selectors as cs
 
 from basketry.errors import DataError
+from basketry.model.amounts import MOST_DECIMALS, with_fewest_decimals
 from basketry.model.columns import COLUMNS, with_role
 from basketry.model.origin import Origin
 from basketry.model.patterns import Itemsets, Rules
@@ -103,7 +104,7 @@ def _collect(kind: type[Result[Any]], frame: pl.LazyFrame, about: dict[str, Any]
     if missing := [name for name in _needed(kind) if name not in present]:
         raise ValueError(f"it lacks the columns {', '.join(missing)}")
     measures = with_role("measure", [*kind.ROW._fields, *kind.FURTHER_MEASURES])
-    derived = {*measures, *(kind.LABELS if about else ())}
+    derived = {*measures, *(kind.LABELS if about else ())} - {*kind.SAVED_MEASURES}
     names: list[str] = list(kind.LABELS.values())
     sides, types = pl.col(names), {present[name] for name in names}
     if types == {pl.String()}:
@@ -129,10 +130,19 @@ def _needed(kind: type[Result[Any]]) -> list[str]:
 
 
 def _statistic(cells: pl.Series, typed: bool) -> Array | pl.Series:
+    if COLUMNS[cells.name].dtype == pl.Decimal:
+        return _decimals(cells)
     values = cells.cast(COLUMNS[cells.name].dtype)
     if values.dtype == pl.String and not typed:
         return from_cells(values)
     return values.to_numpy() if values.dtype.is_float() else values
+
+
+def _decimals(cells: pl.Series) -> pl.Series:
+    """With the places that they were written with. A workbook keeps no zeros at their end."""
+    texts = cells.cast(pl.String)
+    places = texts.str.extract(r"\.(\d+)$").str.len_bytes().fill_null(0).clip(0, MOST_DECIMALS)
+    return with_fewest_decimals(texts, places.to_numpy().max(initial=0))
 
 
 def _typed(column: pl.Series) -> pl.Series:
@@ -163,6 +173,7 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
     schema = scan.collect_schema()
     saved, typed = [name.strip().lower() for name in schema], {*schema.dtypes()} != {pl.String()}
     further = {*kind.FURTHER_MEASURES} - {*kind.ROW._fields}
+    stored = {*with_role("statistic"), *kind.SAVED_MEASURES}
     added = frame.drop(_known_columns(kind), strict=False)
     return kind(
         lists=lists,
@@ -174,7 +185,7 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
         folds=about.get("folds", False),
         remarks=tuple(about.get("remarks", ())),
         origin=Origin() if about.get("customers") else None,
-        values={n: _statistic(frame[n], typed) for n in with_role("statistic") if n in frame},
+        values={n: _statistic(frame[n], typed) for n in frame.columns if n in stored},
         why_empty=about.get("why_empty"),
         measures=tuple(name for name in saved if name in further),
         # The empty columns of a spreadsheet are no annotations.

@@ -10,15 +10,19 @@ can be listed once they are known to fit. A closed or maximal itemset is a famil
 items are on the trail as `rank`, and it is counted in `tally[0, size]`.
 """
 
+from typing import Any
+
 from basketry.kernels.search.exclusions import clash, may_clash
 from basketry.kernels.search.workspace import Limits, Record, Workspace
 from basketry.runtime.compile import helper
 
 ALL, CLOSED, MAXIMAL = range(3)
+AnyWorkspace = Any
+"""That of this search or of the search by amount, which has the same trail and journal."""
 
 
 @helper
-def choose(work: Workspace, position: int, rank: int) -> None:
+def choose(work: AnyWorkspace, position: int, rank: int) -> None:
     """Cut the trail back to `position`, and put a chosen item there."""
     state = work.state[0]
     work.trail[position] = rank
@@ -40,7 +44,7 @@ def report(limits: Limits, work: Workspace, frame: Record, chosen: int) -> None:
 
 
 @helper
-def note(work: Workspace, limits: Limits, trail_size: int, count: int) -> None:
+def note(work: AnyWorkspace, limits: Any, trail_size: int, count: int) -> None:
     """Add the trail's family to the journal. Only its last step carries the count."""
     state = work.state[0]
     if len(work.journal) and trail_size >= limits.min_size:
@@ -87,7 +91,7 @@ def needs_bitmap(limits: Limits, frame: Record, chosen: int) -> bool:
 
 
 @helper
-def sort_found(work: Workspace, width: int) -> None:
+def sort_found(work: AnyWorkspace, width: int) -> None:
     """Put the commonest extension first (Shell's sort), which keeps later bitmaps small."""
     found, counts = work.found, work.found_counts
     gap = 1

@@ -21,11 +21,11 @@ Record = Any
 """One element of a structured array. Kernels read and write its fields as attributes."""
 
 
-def _integers(*fields: str) -> np.dtype[Any]:
+def integers(*fields: str) -> np.dtype[Any]:
     return np.dtype([(field, np.int64) for field in fields])
 
 
-STATE = _integers(
+STATE = integers(
     "item",  # The rank whose itemsets are being searched, or -1 between two items.
     "depth",  # The number of frames on the stack.
     "recorded",  # The number of steps in the journal.
@@ -36,7 +36,7 @@ STATE = _integers(
     "lines_wanted",
 )
 
-FRAME = _integers(
+FRAME = integers(
     # The itemset that this frame extends:
     "item",  # The last that was chosen.
     "count",

@@ -1,0 +1,1 @@
+"""Itemsets by their amount, which the literature calls their utility."""

@@ -1,0 +1,1 @@
+"""The search by amount or by all-confidence."""

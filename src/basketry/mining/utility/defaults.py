@@ -1,0 +1,51 @@
+"""Checks the thresholds of a search by amount, and chooses the minimums that a top needs."""
+
+from dataclasses import replace
+
+from basketry.errors import OptionError
+from basketry.feedback import notice
+from basketry.mining.top import default_floor
+from basketry.mining.utility.job import UtilityJob
+from basketry.model.transactions import Transactions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.context import current
+
+_ALL_CONFIDENCES = 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01
+
+
+def for_utility(thresholds: Thresholds, for_rules: bool, data: Transactions) -> Thresholds:
+    thresholds.refuse(f"a search with {thresholds.of_utility}", "kind")
+    if thresholds.top and not thresholds.by and thresholds.min_amount is not None:
+        thresholds = replace(thresholds, by="amount")
+    by_amount = thresholds.by == "amount"
+    if data.lists.amounts is None and (by_amount or thresholds.min_amount is not None):
+        raise OptionError(
+            f"{thresholds.of_utility} needs amounts. Load order lines with amount=, such as "
+            "amount='Quantity * Price'."
+        )
+    if for_rules and thresholds.top and not by_amount:
+        raise OptionError(
+            f"With {thresholds.of_utility}, the top rules go by='amount'. For another order, leave "
+            "top= out and sort them."
+        )
+    return thresholds if thresholds.has_any_minimum else _with_minimums(thresholds, data)
+
+
+def _with_minimums(thresholds: Thresholds, data: Transactions) -> Thresholds:
+    """The sets are to hold together as strongly as they can, while there are enough for the top."""
+    chosen: dict[str, float] = {"min_count": default_floor(len(data))}
+    if not thresholds.min_size and thresholds.largest_size() > 1:
+        chosen["min_size"] = 2
+    top = thresholds.top or 1
+    for share in _ALL_CONFIDENCES:
+        trial = Thresholds.of(thresholds.given() | chosen | {"min_all_confidence": share})
+        if UtilityJob(data, trial, current().budget).count(top) >= top:
+            chosen["min_all_confidence"] = share
+            break
+    *others, last = (f"{name}={value}" for name, value in chosen.items())
+    notice(
+        "One large order, or one dear item with bystanders, would top the ranking by amount. So it "
+        f"has {' and '.join(filter(None, [', '.join(others), last]))}. For no minimums, pass "
+        "min_count=1."
+    )
+    return Thresholds.of(thresholds.given() | chosen)
