@@ -8,8 +8,9 @@ from basketry.runtime import forks  # noqa: F401 - it watches for forks from now
 
 if TYPE_CHECKING:
     from basketry.api.loading import load
+    from basketry.api.sequences import count_sequences, sequences, sequential_rules
     from basketry.api.verbs import count_itemsets, count_rules, itemsets, recount, rules
-    from basketry.model.patterns import Itemset, Itemsets, Rule, Rules
+    from basketry.model.patterns import Itemset, Itemsets, Pattern, Rule, Rules, Sequences
     from basketry.model.transactions import Transactions
     from basketry.recommend.evaluate import evaluate
     from basketry.recommend.recommender import Recommender
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from basketry.stats.productive import productive
     from basketry.stats.significance import significant
     from basketry.stats.substitutes import substitutes
-    from basketry.storage.read import read_itemsets, read_rules
+    from basketry.storage.read import read_itemsets, read_rules, read_sequences
     from basketry.teaching.explain import Explanation, explain
     from basketry.teaching.inspect import Inspection, inspect
     from basketry.teaching.lattice import Lattice, lattice
@@ -28,10 +29,11 @@ if TYPE_CHECKING:
 # These load Numba and Polars, which takes a third of a second. So they wait until first use.
 _HOMES = {
     "api.loading": "load",
+    "api.sequences": "count_sequences sequences sequential_rules",
     "api.verbs": "count_itemsets count_rules itemsets recount rules",
-    "model.patterns": "Itemset Itemsets Rule Rules",
+    "model.patterns": "Itemset Itemsets Pattern Rule Rules Sequences",
     "model.transactions": "Transactions",
-    "storage.read": "read_itemsets read_rules",
+    "storage.read": "read_itemsets read_rules read_sequences",
     "stats.discover": "discover",
     "recommend.evaluate": "evaluate",
     "teaching.explain": "Explanation explain",
@@ -56,14 +58,17 @@ __all__ = [
     "Lattice",
     "OptionError",
     "OutputError",
+    "Pattern",
     "Recommender",
     "Rule",
     "Rules",
+    "Sequences",
     "TooLargeError",
     "Trace",
     "Transactions",
     "count_itemsets",
     "count_rules",
+    "count_sequences",
     "discover",
     "evaluate",
     "explain",
@@ -75,9 +80,12 @@ __all__ = [
     "productive",
     "read_itemsets",
     "read_rules",
+    "read_sequences",
     "recount",
     "report",
     "rules",
+    "sequences",
+    "sequential_rules",
     "significant",
     "substitutes",
     "trace",

@@ -13,7 +13,7 @@ from basketry.api.verb import verb
 from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.model.items import Item
-from basketry.model.patterns import Rules
+from basketry.model.patterns import Rules, Sequences
 from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
 from basketry.options.values import whole_number
@@ -26,6 +26,7 @@ from basketry.views.chart import NARROWEST, Figure, blank
 from basketry.views.expectation import expectation_chart
 from basketry.views.matrix import matrix_chart
 from basketry.views.network import network_chart
+from basketry.views.paths import paths_chart
 from basketry.views.scatter import scatter_chart
 from basketry.views.shortlist import Shortlist
 
@@ -38,6 +39,7 @@ __all__ = [
     "matrix",
     "network",
     "next_visit",
+    "paths",
     "rule_lattice",
     "scatter",
     "substitutes",
@@ -99,6 +101,14 @@ def next_visit(rules: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
     _require_from("next_visit", rules, "excess_visits")
     top, width = _within("top", top, 1, 200), _width(width)
     return expectation_chart(rules, top, width, "The next visit", "→", "next visits").titled()
+
+
+def paths(sequences: Sequences, *, top: int = 20, width: int = _WIDTH) -> Figure:
+    """The `top` commonest patterns of two or more elements, joined where they begin alike."""
+    top, width = _within("top", top, 1, 200), _width(width)
+    if not isinstance(sequences, Sequences):
+        raise OptionError("paths takes the patterns that sequences gives.")
+    return paths_chart(sequences, top, width).titled()
 
 
 @verb

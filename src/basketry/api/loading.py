@@ -36,6 +36,17 @@ def baskets_in(data: Any, reading: Reading, least_budget: int = LEAST_BUDGET) ->
     return baskets
 
 
+def sequence_reading(options: Options) -> Reading:
+    """Where order is what counts, events need no windows, and order lines no basket column."""
+    given = {name: value for name, value in options.items() if value is not None}
+    layout = given.get("layout", "events" if "per" in given else None)
+    if layout == "events":
+        given["layout"] = "sequences"
+    elif layout in (None, "long") and given.get("customer") and "time" in given:
+        given.setdefault("basket", [given["customer"], given["time"]])
+    return Reading.of(given)
+
+
 def load_if_given(result: Result[Any], data: Any, options: Options) -> Transactions | None:
     """For a verb whose `data` is optional."""
     if data is not None:
@@ -55,6 +66,8 @@ def load_like(result: Result[Any], data: Any, options: Options) -> Transactions:
         remembered = {"layout": "table", "columns": [*table.columns], "missing": table.missing}
     elif table.windows:
         remembered = {"layout": "events", **table.windows.options()}
+    if result.in_sequences:
+        return baskets_in(data, sequence_reading(options))
     if not isinstance(data, Transactions):
         options = remembered | {name: value for name, value in options.items() if value is not None}
     return baskets_in(data, Reading.of(options))

@@ -8,8 +8,10 @@ from basketry.api.verb import verb
 from basketry.errors import OptionError
 from basketry.feedback import first_few, notice, plural
 from basketry.mining.amounts import with_amounts
-from basketry.mining.counting import absent_items, matched, recounted
-from basketry.model.patterns import Itemsets, Mined, Rules
+from basketry.mining.counting import absent_items, matched, recounted, with_counts
+from basketry.mining.sequences.counting import counts_in_sequences
+from basketry.model.patterns import Itemsets, Mined, Rules, Sequences
+from basketry.model.sequences import by_sequence
 from basketry.options.verbs import DataOptions, ItemsetOptions, RuleOptions
 
 
@@ -59,14 +61,21 @@ def count_rules(source: Any, /, *, data: Any = None, **options: Unpack[RuleOptio
 
 @verb
 def recount(result: Mined, data: Any, **options: Unpack[DataOptions]) -> Mined:
-    """The same rules or itemsets, row for row, with their counts and measures in other baskets.
+    """The same rules, itemsets or patterns, row for row, with their counts in other baskets.
 
-    No threshold applies, so a count may be zero. The result's own intervals and hierarchy apply.
+    No threshold applies, so a count may be zero. The result's own intervals, hierarchy and
+    limits on gaps apply.
     """
-    if not isinstance(result, Itemsets | Rules):
-        raise OptionError("recount takes rules or itemsets, and then the baskets to count them in.")
+    if not isinstance(result, Itemsets | Rules | Sequences):
+        raise OptionError(
+            "recount takes rules or itemsets or patterns, and then the baskets to count them in."
+        )
     baskets, codes = matched(load_like(result, data, options), result.lists.table)
-    counted = with_amounts(recounted(result, baskets), baskets)
+    if result.in_sequences:
+        baskets = by_sequence(baskets)
+        counted = with_counts(result, baskets, counts_in_sequences(result, baskets, codes))
+    else:
+        counted = with_amounts(recounted(result, baskets), baskets)
     lacking = absent_items(result, baskets, codes)
     if len(lacking):
         notice(

@@ -107,14 +107,32 @@ def rules(files: Files, **options: Any) -> None:
 @taking(verbs.ItemsetOptions, Output)
 def itemsets(files: Files, **options: Any) -> None:
     """Find the sets of items that are often in one basket."""
-    if is_report(options.get("output")):
-        raise bk.OptionError("A report shows rules. Use the rules or discover command for one.")
-    _mine(
-        files,
-        options,
-        lambda *paths, **given: (bk.itemsets(*paths, **given), None),
-        bk.count_itemsets,
-    )
+    _list(bk.itemsets, bk.count_itemsets, files, options)
+
+
+_IN_SEQUENCES = {
+    "min_support": "The least share of sequences: 0.01 is 1%. Give this or `min_count`.",
+    "min_count": "The least number of sequences.",
+}
+
+
+@app.command()
+@taking(verbs.SequenceOptions, Output, **_IN_SEQUENCES)
+def sequences(files: Files, **options: Any) -> None:
+    """Find patterns such as "a, b → c" in customers' orders, web sessions or events."""
+    _list(bk.sequences, bk.count_sequences, files, options)
+
+
+@app.command()
+@taking(
+    verbs.SequentialRuleOptions,
+    Output,
+    **_IN_SEQUENCES,
+    by='What `top` ranks by: "support", which is the default, "leverage", "confidence" or "lift".',
+)
+def sequential_rules(files: Files, **options: Any) -> None:
+    """Find rules whose left side all comes before their right side."""
+    _find(bk.sequential_rules, files, options)
 
 
 @app.command()
@@ -192,6 +210,14 @@ def _find(verb: Callable[..., "bk.Rules"], files: list[str], options: dict[str, 
         lambda *paths, **given: (verb(*paths, **given), None),
         lambda *paths, **given: len(verb(*paths, **given)),
     )
+
+
+def _list(
+    mine: Callable[..., Any], count: Callable[..., int], files: list[str], options: dict[str, Any]
+) -> None:
+    if is_report(options.get("output")):
+        raise bk.OptionError("A report shows rules. Use the rules or discover command for one.")
+    _mine(files, options, lambda *paths, **given: (mine(*paths, **given), None), count)
 
 
 def _mine(

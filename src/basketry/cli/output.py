@@ -83,7 +83,7 @@ def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> No
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False)
-    heading = f"{plural(len(result), result.NOUN)} from {plural(result.n, 'basket')}"
+    heading = f"{plural(len(result), result.NOUN)} from {plural(result.n, result.unit)}"
     console.print(f"{heading}, by {sort}" if len(rows) and sort else heading, style="bold")
     for paragraph in result.introduction():
         console.print(display.wrapped(paragraph, console.width), soft_wrap=True)

@@ -61,12 +61,15 @@ def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
     if itemsets.longest < (needed := thresholds.min_size or 2):
         return f"None of these itemsets has the {needed} items that a rule needs here."
     asked = replace(thresholds, min_support=None, min_count=None).settings()
-    wanted = " and ".join(
-        f"{name}={'' if isinstance(value, list) else value}" for name, value in asked.items()
-    )
     return (
         f"There are {plural(len(itemsets), 'frequent itemset')}, but no rule from them meets "
-        f"{wanted}."
+        f"{as_options(asked)}."
+    )
+
+
+def as_options(settings: dict[str, Any]) -> str:
+    return " and ".join(
+        f"{name}={'' if isinstance(value, list) else value}" for name, value in settings.items()
     )
 
 
@@ -78,6 +81,7 @@ def too_large(
     trial: Trial,
     cause: str = "",
     way: str = "",
+    longest_sequence: int = 0,
 ) -> str:
     """A caller may know the `cause`, and a `way` out, that counts and sizes do not show."""
     target = min(budget, TRIAL_BYTES)
@@ -85,11 +89,14 @@ def too_large(
     def attempt(**changes: Any) -> Size | None:
         return trial(data, replace(thresholds, **changes), target)
 
-    higher, lower = _higher_count(data, thresholds, attempt), _lower_size(data, thresholds, attempt)
+    higher = _higher_count(data, thresholds, attempt)
+    lower = _lower_size(longest_sequence or data.lists.longest, thresholds, attempt)
     ways = list(filter(None, [way, higher, lower]))
+    if not (cause or longest_sequence):  # No option of loading leaves out a long sequence.
+        cause = _giants(data, lambda rest: trial(rest, thresholds, target), budget) or ""
     sentences = [
         f"There are {size}, too many for the {memory.describe(budget)} of max_memory.",
-        cause or _giants(data, lambda rest: trial(rest, thresholds, target), budget),
+        cause,
         f"What fits: {'; or '.join(ways)}." if ways else "Raise the thresholds, or max_memory.",
     ]
     return " ".join(filter(None, sentences))
@@ -114,12 +121,10 @@ def _higher_count(
 
 
 def _lower_size(
-    data: Transactions, thresholds: Thresholds, attempt: Callable[..., Size | None]
+    longest: int, thresholds: Thresholds, attempt: Callable[..., Size | None]
 ) -> str | None:
     way, deadline = None, time.monotonic() + _PATIENCE_SECONDS
-    for max_size in range(
-        thresholds.min_size or 1, min(thresholds.largest_size(), data.lists.longest)
-    ):
+    for max_size in range(thresholds.min_size or 1, min(thresholds.largest_size(), longest)):
         size = attempt(max_size=max_size)
         if size is None:
             break

@@ -20,7 +20,7 @@ from basketry.model.derived_items import with_items_of, with_markers
 from basketry.model.disclosure import items_in_rows
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
-from basketry.model.patterns import Mined, Rules
+from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array, allocate
@@ -145,13 +145,19 @@ def recounted(result: Mined, data: Transactions) -> Mined:
         counts = count_rules_in(data, table, sides[0], sides[1])
     else:
         counts = {"count": count_in(data, table, sides[0])}
+    if isinstance(result, Itemsets):
         result = replace(result, item_counts=_item_counts(*matched(data, table)))
-    # The thresholds that chose these rows say nothing about the new counts.
+    return with_counts(result, data, counts)
+
+
+def with_counts(result: Mined, data: Transactions, counts: dict[str, Array]) -> Mined:
+    """The thresholds that chose these rows say nothing about the new counts."""
+    gaps = result.in_sequences.settings() if result.in_sequences else {}
     return replace(
         result.also_from(data).counted_in(data),
         counts=counts,
         n=len(data),
-        settings={"recounted": True},
+        settings={"recounted": True, **gaps},
         why_empty=None,
         values={},
         remarks=(),

@@ -118,10 +118,7 @@ class Job(Miner):
         return top.best_rules(generator_at, self._counts_to_try(), n, self.thresholds, self.budget)
 
     def _counts_to_try(self) -> range:
-        floor = self.thresholds.minimum_count(len(self.data))
-        if self.thresholds.kind == "maximal":  # Which sets are maximal depends on the count.
-            return range(floor, floor + 1)
-        return range(floor, max(floor, int(self.data.item_counts.max(initial=0))) + 1)
+        return top.counts_to_try(self.data, self.thresholds)
 
     def _generator(self) -> RuleGenerator:
         (sets, originals), data = self.sets_with_subsets(), self.data

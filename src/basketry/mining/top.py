@@ -7,13 +7,14 @@ last of the best so far. That *bar* also prunes rule generation.
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 
 from basketry.errors import TooLargeError
 from basketry.kernels.rules.criteria import RANKINGS, Bar
-from basketry.mining.rule_generation import RuleGenerator
 from basketry.model.patterns import Rules
+from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 
 DEFAULT_TOP = 100
@@ -21,13 +22,27 @@ _RANKED_RULE_BYTES = 160  # A rule, its copies, and its keys for sorting.
 _LEAST_CAPACITY = 1 << 18
 
 
+class RuleSource(Protocol):
+    """The rules at one minimum count. `RuleGenerator` explains the methods."""
+
+    def some(self, bar: Bar, capacity: int) -> tuple[Rules, bool]: ...
+    def fitting_rules(self, budget: int, rule_bytes: int) -> Rules: ...
+
+
 def default_floor(n: int) -> int:
     """A minimum count. With none, rules of a single basket have the best confidence and lift."""
     return max(math.ceil(n / 500), min(10, math.ceil(n / 5)), 1)
 
 
+def counts_to_try(data: Transactions, thresholds: Thresholds) -> range:
+    floor = thresholds.minimum_count(len(data))
+    if thresholds.kind == "maximal":  # Which sets are maximal depends on the count.
+        return range(floor, floor + 1)
+    return range(floor, max(floor, int(data.item_counts.max(initial=0))) + 1)
+
+
 def best_rules(
-    generator_at: Callable[[int], RuleGenerator],
+    generator_at: Callable[[int], RuleSource],
     counts: range,
     n: int,
     thresholds: Thresholds,
@@ -51,7 +66,7 @@ def best_rules(
 
 
 def _contenders(
-    generator: RuleGenerator, wanted: int, by: str, bar: Bar, budget: int
+    generator: RuleSource, wanted: int, by: str, bar: Bar, budget: int
 ) -> tuple[Rules, Bar]:
     """All rules that reach the bar. Any that are found on the way raise it."""
     most = max(budget // _RANKED_RULE_BYTES, _LEAST_CAPACITY)

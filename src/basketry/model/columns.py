@@ -35,6 +35,7 @@ class Column(NamedTuple):
 # A screen has them in this order. Of those that rank, the last that a result has wins.
 COLUMNS = {
     "items": Column("items", pl.List, labels="item_labels"),
+    "sequence": Column("items", pl.List, labels="sequence_labels"),
     "antecedent": Column("items", pl.List, labels="antecedent_labels"),
     "consequent": Column("items", pl.List, labels="consequent_labels"),
     "count": Column(
@@ -148,6 +149,12 @@ COLUMNS = {
     ),
 }
 COLUMNS |= {name: Column("measure") for name in MEASURES if name not in COLUMNS}
+
+OF_ALL_FOUR_CELLS = {
+    "zhangs_metric", "jaccard", "imbalance", "odds_ratio", "relative_risk", "yules_q", "kappa",
+    "phi", "chi_squared", "fisher", "gini", "mutual_information", "lift_low", "lift_high",
+}  # fmt: skip
+"""The measures that take `count` for the number of baskets that hold both sides at all."""
 
 
 def declared(name: str) -> Column:

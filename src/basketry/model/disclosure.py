@@ -71,7 +71,13 @@ def _narrowed(whole: ItemTable, keep: Array) -> tuple[ItemTable, int]:
 
 def _settings_about(table: ItemTable, settings: dict[str, Any]) -> dict[str, Any]:
     """The settings, with their lists of items narrowed to those of the table."""
-    for option in settings.keys() & {"antecedent", "consequent", "containing"}:
+    for option in settings.keys() & {
+        "antecedent",
+        "consequent",
+        "containing",
+        "starts_with",
+        "ends_with",
+    }:
         known = {*table.keys.cast(pl.String), *table.names, *table.rows()["subject"]}
         given = settings[option]
         names = table.later(given) if option == "consequent" else given

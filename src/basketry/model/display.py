@@ -80,6 +80,8 @@ def _cells(frame: pl.DataFrame) -> list[list[str]]:
 
 
 def _cell(name: str, value: Any) -> str:
+    if name == "sequence":
+        return printable(" → ".join(map(item_list, value)))
     if isinstance(value, list | str | None):
         return printable(item_list(value) if isinstance(value, list) else value or "")
     if name in ("support", "confidence") and 0.9995 <= value < 1:

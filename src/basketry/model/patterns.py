@@ -24,6 +24,13 @@ class _Itemset(NamedTuple):
     support: float
 
 
+class _Pattern(NamedTuple):
+    sequence: list[list[Item]]
+    count: int  # type: ignore[assignment]
+    n: int
+    support: float
+
+
 class _Rule(NamedTuple):
     antecedent: list[Item]
     consequent: list[Item]
@@ -58,6 +65,10 @@ class Itemset(FurtherColumns, _Itemset):
     """One row of `Itemsets`. Any further column is an attribute too."""
 
 
+class Pattern(FurtherColumns, _Pattern):
+    """One row of `Sequences`: its elements in order, each a list of items."""
+
+
 class Rule(FurtherColumns, _Rule):
     """One row of `Rules`. `count` of the `n` baskets hold both sides.
 
@@ -89,6 +100,13 @@ class Itemsets(Result[Itemset]):
         counts = Counts(self.counts["count"], self.n, self.item_counts[lists.codes], lists.offsets)
         with np.errstate(all="ignore"):
             return values | {name: ITEMSET_MEASURES[name](counts) for name in further}
+
+
+class Sequences(Result[Pattern]):
+    """Sequential patterns with their counts. Iterating gives a `Pattern` for each."""
+
+    NOUN = "pattern"
+    ROW = Pattern
 
 
 class Rules(Result[Rule]):
@@ -145,4 +163,4 @@ class Rules(Result[Rule]):
         ]
 
 
-Mined = TypeVar("Mined", Itemsets, Rules)
+Mined = TypeVar("Mined", Itemsets, Rules, Sequences)

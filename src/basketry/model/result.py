@@ -16,11 +16,12 @@ from basketry.extras import require
 from basketry.feedback import plural
 from basketry.kernels.rules.measures import MEASURES
 from basketry.model import display
-from basketry.model.columns import COLUMNS, declared, with_role
+from basketry.model.columns import COLUMNS, OF_ALL_FOUR_CELLS, declared, with_role
 from basketry.model.lists import ItemLists, Selection
 from basketry.model.origin import Origin
 from basketry.model.ranking import TieBreakers, rank
 from basketry.model.transactions import Transactions
+from basketry.options.gaps import Gaps
 from basketry.options.methods import Resources
 from basketry.options.values import whole_number
 from basketry.runtime import memory
@@ -73,6 +74,8 @@ class Result(Generic[Row]):
     remarks: tuple[str, ...] = ()
     """Sentences that a table for people has above it, to say how it is to be read."""
     origin: Origin | None = None
+    in_sequences: Gaps | None = None
+    """If the rows are counted in sequences and not in baskets, the limits on their gaps."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -83,6 +86,11 @@ class Result(Generic[Row]):
         labels = () if self.lists.table.labels is None else self.LABELS
         further = [*self.values, *self.measures, *labels, *self.annotations]
         return list(dict.fromkeys([*self.ROW._fields, *further]))
+
+    @property
+    def unit(self) -> str:
+        """What `count` and `n` count."""
+        return "sequence" if self.in_sequences else "basket"
 
     def __len__(self) -> int:
         return len(self.counts["count"])
@@ -231,7 +239,7 @@ class Result(Generic[Row]):
         settings = ", ".join(f"{name}={value}" for name, value in self.settings.items())
         cut = "some rows left out" if self.cut and not self.folds else ""
         details = "; ".join(filter(None, [settings, cut]))
-        text = f"{plural(len(self), self.NOUN)} from {plural(self.n, 'basket')}"
+        text = f"{plural(len(self), self.NOUN)} from {plural(self.n, self.unit)}"
         return f"{text} ({details})" if details else text
 
     def preview(self, rows: int = 10) -> Self:
@@ -281,6 +289,8 @@ class Result(Generic[Row]):
             raise OptionError(
                 f"{what} does not take the rules of next_visit, which span two baskets."
             )
+        if self.in_sequences:
+            raise OptionError(f"{what} does not take sequential rules, which span several baskets.")
 
     def check_columns(self, names: Sequence[str]) -> None:
         known = dict.fromkeys([*self.columns, *self.FURTHER_MEASURES])
@@ -290,6 +300,11 @@ class Result(Generic[Row]):
                 raise OptionError(f"Give a column by its name, not as a {type(name).__name__}.")
             if name not in known:
                 raise OptionError(f"There is no column {name!r}. The columns are {listed}.")
+            if self.in_sequences and name in OF_ALL_FOUR_CELLS:
+                raise OptionError(
+                    f"{name} is not defined for sequential rules, since a sequence may hold both "
+                    "sides in the wrong order."
+                )
 
     def _measures(self, names: list[str]) -> dict[str, Array]:
         values = dict(zip(names, allocate_columns(len(names), len(self), float), strict=True))

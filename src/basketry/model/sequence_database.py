@@ -21,6 +21,11 @@ class SequenceDatabase:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    @property
+    def longest(self) -> int:
+        """The most items in any sequence."""
+        return int(np.diff(self.elements.offsets[self.starts]).max(initial=0))
+
     def owners(self) -> Array:
         """The sequence of each element."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))

@@ -7,7 +7,7 @@ import polars as pl
 
 from basketry.errors import OptionError
 from basketry.feedback import notice, plural
-from basketry.model.lists import CODE, as_sets
+from basketry.model.lists import CODE, ItemLists, as_sets
 from basketry.model.sequence_database import SequenceDatabase
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.runtime.arrays import Array
@@ -41,20 +41,30 @@ def sequences_of(data: Transactions) -> SequenceDatabase:
     return _merged(data, baskets.sort("customer", "time"))
 
 
+def by_sequence(data: Transactions) -> Transactions:
+    """A basket for each sequence, with all of its items, and the order in its `sequences`."""
+    sequences = sequences_of(data)
+    if data.sequences is not None:
+        return replace(data, sequences=sequences)
+    offsets, codes = sequences.elements.arrays
+    lists, counts = _united(data, offsets[sequences.starts], codes.copy())
+    return Transactions(lists, counts, sequences=sequences)
+
+
 def run_starts(*columns: pl.Series) -> Array:
     """Whether each row differs from the one before it."""
     starts: Array = np.logical_or.reduce([c.ne_missing(c.shift()).to_numpy() for c in columns])
     return starts
 
 
+def _united(data: Transactions, offsets: Array, codes: Array) -> tuple[ItemLists, Array]:
+    return as_sets(data.table, offsets, codes, np.arange(len(data.table), dtype=CODE), UNWEIGHTED)
+
+
 def _merged(data: Transactions, baskets: pl.DataFrame) -> SequenceDatabase:
     rows, customers, times = baskets
     lists, opens = data.lists.select(rows.to_numpy()).copy(), run_starts(customers, times)
     if not opens.all():
-        offsets, same = (
-            lists.offsets[np.append(opens, True)],
-            np.arange(len(data.table), dtype=CODE),
-        )
-        lists, _ = as_sets(data.table, offsets, lists.codes, same, UNWEIGHTED)
+        lists, _ = _united(data, lists.offsets[np.append(opens, True)], lists.codes)
     starts = np.flatnonzero(np.append(run_starts(customers)[opens], True))
     return SequenceDatabase(lists, starts, times.to_numpy()[opens]).with_elements(lists)

@@ -23,7 +23,9 @@ from basketry.options.values import (
     text,
 )
 
-Layout = Literal["baskets", "long", "onehot", "table", "weblog", "events", "text", "links"]
+Layout = Literal[
+    "baskets", "long", "onehot", "table", "weblog", "events", "sequences", "text", "links"
+]
 Format = Literal[
     "delimited", "workbook", "parquet", "json", "arff", "frame", "database",  # With named columns.
     "own items", "log", "documents", "matrix", "lists", "loaded",
@@ -83,7 +85,7 @@ def _conditions(name: str, value: Any) -> tuple[str, ...]:
     return tuple(filter(None, several(EXPRESSION).check(name, value)))
 
 
-_of_columns = partial(option, layouts=(*_ROWS, "events"), formats=(*_TABLES, "log"))
+_of_columns = partial(option, layouts=(*_ROWS, "events", "sequences"), formats=(*_TABLES, "log"))
 _of_cells = partial(_of_columns, formats=_TABLES)
 _of_baskets = partial(_of_cells, topic="Who, when and how much", in_pieces=False)
 _of_numbers = partial(
@@ -103,7 +105,7 @@ class Reading(Settings):
         choice(get_args(Layout)),
         '"baskets" (a basket to a row), "long" (order lines) or "onehot" (a column to an item), '
         'which are worked out where the data leaves no doubt. Or "table" (a column to an '
-        'attribute), "events", "weblog", "text" or "links".',
+        'attribute), "events", "sequences", "weblog", "text" or "links".',
         formats=_UNLOADED - {"own items"},
     )
     query: str | None = _of_cells(
@@ -119,12 +121,14 @@ class Reading(Settings):
         layouts=_ROWS,
     )
     item: str | None = _of_columns(
-        COLUMN, "The column of items, or of lists of items.", layouts=["baskets", "long", "events"]
+        COLUMN,
+        "The column of items, or of lists of items.",
+        layouts=["baskets", "long", "events", "sequences"],
     )
     label: str | None = _of_columns(
         COLUMN,
         "A column of names for the items. Each item gets its commonest one.",
-        layouts=["long", "events"],
+        layouts=["long", "events", "sequences"],
     )
     weight: Any = option(
         COLUMN,
@@ -149,7 +153,7 @@ class Reading(Settings):
     item_separator: str | None = _of_cells(
         Value(_item_separator, "TEXT"),
         "What separates items that share a cell.",
-        layouts=["baskets", "long"],
+        layouts=["baskets", "long", "sequences"],
     )
     item_names: Any = option(
         Value(parsed_as=None), "The names of a matrix's columns.", formats=["matrix"]
@@ -264,7 +268,10 @@ class Reading(Settings):
     )
 
     per: Sequence[str] = _of_events(
-        several(COLUMN), "The columns, such as a host, whose events are kept apart.", ()
+        several(COLUMN),
+        "The columns, such as a host, whose events are kept apart.",
+        (),
+        layouts=["events", "sequences"],
     )
     window: int | None = _of_events(
         DURATION, 'How far back the events on a rule\'s left lie, such as "10m".'
@@ -297,6 +304,8 @@ class Reading(Settings):
             self._refuse_without("time=", "period")
         if self.layout == "events" and not self.per:
             self._refuse_without("per=, whose events share one", "customer", "group")
+        if self.layout == "sequences":
+            self.refuse("layout='sequences'", "group", "period")
         if self.group and self.period:
             raise OptionError("Give group= or period=, but not both.")
 

@@ -66,6 +66,12 @@ class Thresholds(Settings):
     antecedent: tuple[str | int, ...] | None = option(ITEMS, "The items that may be on the left.")
     consequent: tuple[str | int, ...] | None = option(ITEMS, "The items that may be on the right.")
     containing: tuple[str | int, ...] | None = option(ITEMS, "Items that must all be there.")
+    starts_with: tuple[str | int, ...] | None = option(
+        ITEMS, "Items that must all be in a pattern's first element."
+    )
+    ends_with: tuple[str | int, ...] | None = option(
+        ITEMS, "Items that must all be in a pattern's last element."
+    )
     top: int | None = option(COUNT, "Only this many of the best. No minimum is then needed.")
     by: Ranking | None = option(
         choice(get_args(Ranking)),

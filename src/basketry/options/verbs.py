@@ -4,9 +4,11 @@ Any of them may be None, which stands for one that is not given.
 """
 
 from collections.abc import Sequence
+from datetime import timedelta
 from decimal import Decimal
 from typing import Literal, TypedDict
 
+from basketry.options import gaps  # noqa: F401 - it declares its options
 from basketry.options.methods import Algorithm, Correction, Strategy
 from basketry.options.reading import LoadOptions
 from basketry.options.thresholds import Items, Kind, Ranking
@@ -63,6 +65,19 @@ class ItemsetOptions(_SetChoice, DataOptions, total=False):
 
 
 class RuleOptions(ItemsetOptions, _RuleChoice): ...
+
+
+class SequenceOptions(_SetChoice, DataOptions, total=False):
+    starts_with: Items | None
+    ends_with: Items | None
+    min_gap: int | str | timedelta | None
+    max_gap: int | str | timedelta | None
+    max_span: int | str | timedelta | None
+
+
+class SequentialRuleOptions(_SetLimits, _RuleChoice, DataOptions, total=False):
+    top: int | None
+    by: Ranking | None
 
 
 class DiscoverOptions(_Confidence, _MaxSize, DataOptions, total=False):

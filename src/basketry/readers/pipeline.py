@@ -20,6 +20,7 @@ from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.own_ids import own_ids
 from basketry.readers.formats.files import blaming, open_baskets
 from basketry.readers.formats.objects import read_objects
+from basketry.readers.layouts import sequences
 from basketry.readers.layouts.attribute_table import attribute_table
 from basketry.readers.layouts.baskets import basket_rows
 from basketry.readers.layouts.documents import document_batches
@@ -45,12 +46,23 @@ class Reader(NamedTuple):
     """For where all the rows are needed before any basket is known."""
 
 
+def _sequence_batches(source: Source, reading: Reading) -> Iterator[Batch]:
+    if reading.per or reading.customer or reading.time:
+        return sequences.of_events(source, reading)
+    if source.paths or reading.item or hasattr(source.data, "columns"):
+        rows = batches(source, replace(reading, layout="baskets"))
+        return map(sequences.one_by_one, rows)
+    reading.check_format("lists", "lists of sequences, which have no columns")
+    return sequences.of_objects(source.data)
+
+
 LAYOUTS: dict[Layout | None, Reader] = {
     None: Reader(),  # One of the next three, which is worked out for each table.
     "baskets": Reader(rows=basket_rows),
     "long": Reader(rows=order_lines),
     "onehot": Reader(rows=onehot_rows),
     "weblog": Reader(batches=session_batches),
+    "sequences": Reader(batches=_sequence_batches),
     "text": Reader(batches=document_batches),
     "links": Reader(batches=document_batches),
     "table": Reader(whole=attribute_table),

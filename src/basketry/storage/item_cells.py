@@ -11,7 +11,9 @@ import polars as pl
 from basketry.model import arrow
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.patterns import Sequences
 from basketry.model.result import Result
+from basketry.model.sequence_lists import SequenceLists
 from basketry.runtime.arrays import Array
 from basketry.storage.metadata import described_table, with_constants
 
@@ -22,10 +24,12 @@ def read_lists(
     kind: type[Result[Any]], frame: pl.DataFrame, about: dict[str, Any], path: Path
 ) -> tuple[ItemLists, dict[str, Array]]:
     """A result's `lists` and `sides`. `about` is the metadata, if the file has any."""
-    rows, lists, labels = _lists(kind.LABELS, frame)
-    sizes, items = lists.list.len(), lists.explode(empty_as_null=False)
-    if not (sizes > 0).fill_null(False).all() or items.null_count():
-        raise ValueError(BAD_ROW)
+    is_nested = kind is Sequences
+    rows, lists, labels = _lists(kind.LABELS, frame, is_nested)
+    if is_nested:  # From here on, each element is a list.
+        lengths, lists = _members(lists)
+        labels = None if labels is None else labels.explode(empty_as_null=False)
+    sizes, items = _members(lists)
     if not isinstance(items.dtype, pl.String | pl.Enum):
         items = items.cast(pl.Int64)
 
@@ -35,7 +39,7 @@ def read_lists(
         table = with_constants(_listed_table(items, labels), frame)
     table = replace(table, sources={path.absolute(): kind.NOUN})
     codes = _codes(items, table.keys)
-    offsets = offsets_of(sizes.to_numpy())
+    offsets = offsets_of(sizes)
     rising = codes[1:] > codes[:-1]
     rising[offsets[1:-1] - 1] = True
     if not rising.all():  # Somebody has edited a list.
@@ -43,11 +47,20 @@ def read_lists(
         codes = lists.explode(empty_as_null=False).to_numpy(writable=True)
         offsets = offsets_of(lists.list.len().to_numpy())
     by_side = zip(kind.LABELS.values(), rows.reshape(len(kind.LABELS), frame.height), strict=True)
-    return ItemLists(table, offsets, codes), dict(by_side)
+    found = ItemLists(table, offsets, codes)
+    return SequenceLists.of_elements(found, lengths) if is_nested else found, dict(by_side)
+
+
+def _members(lists: pl.Series) -> tuple[Array, pl.Series]:
+    """The size of each list, and all that they hold."""
+    sizes, members = lists.list.len(), lists.explode(empty_as_null=False)
+    if not (sizes > 0).fill_null(False).all() or members.null_count():
+        raise ValueError(BAD_ROW)
+    return sizes.to_numpy(), members
 
 
 def _lists(
-    columns: Mapping[str, str], frame: pl.DataFrame
+    columns: Mapping[str, str], frame: pl.DataFrame, is_nested: bool
 ) -> tuple[Array, pl.Series, pl.Series | None]:
     """Each side's row among some lists of items; those lists; and any labels of theirs."""
     lists = pl.concat(frame.select(*columns.values()).iter_columns())
@@ -64,16 +77,17 @@ def _lists(
     integers = len(lists) and not lists.str.contains('"', literal=True).any()
     return (
         places[numbers.to_numpy()],
-        _decoded(lists, pl.Int64 if integers else pl.String),
-        None if labels is None else _decoded(labels.gather(firsts), pl.String),
+        _decoded(lists, pl.Int64 if integers else pl.String, is_nested),
+        None if labels is None else _decoded(labels.gather(firsts), pl.String, is_nested),
     )
 
 
-def _decoded(cells: pl.Series, item: type[pl.DataType]) -> pl.Series:
+def _decoded(cells: pl.Series, item: type[pl.DataType], is_nested: bool) -> pl.Series:
     try:
-        return cells.str.json_decode(pl.List(item))
+        return cells.str.json_decode(pl.List(pl.List(item) if is_nested else item))
     except pl.exceptions.ComputeError:
-        raise ValueError('a cell of items is no JSON array such as ["jam","tea"]') from None
+        example = '[["jam"],["tea"]]' if is_nested else '["jam","tea"]'
+        raise ValueError(f"a cell of items is no JSON array such as {example}") from None
 
 
 def _listed_table(items: pl.Series, label_lists: pl.Series | None) -> ItemTable:

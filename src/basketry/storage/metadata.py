@@ -14,12 +14,14 @@ from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.model.disclosure import disclosed
 from basketry.model.items import LATER, TRAITS, ItemTable, Unlisted, Windows
 from basketry.model.result import Result
+from basketry.options.gaps import Gaps
 
 VERSION = 3
 _KEY = "basketry"
 _GAPS = "table_has_gaps"
 _WINDOWS = [f"{name}_seconds" for name in Windows._fields]
-CONSTANTS = [_GAPS, *_WINDOWS]
+_UNIT, _LIMITS = "counted_in", list(Gaps.__dataclass_fields__)
+CONSTANTS = [_GAPS, *_WINDOWS, _UNIT, *_LIMITS]
 
 
 def parquet_metadata(result: Result[Any]) -> dict[str, str]:
@@ -35,6 +37,7 @@ def parquet_metadata(result: Result[Any]) -> dict[str, str]:
         "remarks": result.remarks,
         "customers": result.origin is not None,
         "why_empty": result.why_empty,
+        "in_sequences": result.in_sequences and result.in_sequences.settings(),
         "items": table.keys.to_list(),
         "labels": None if table.labels is None else table.labels.to_list(),
         "traits": None if traits is None else traits.to_dict(as_series=False),
@@ -79,7 +82,18 @@ def constant_columns(result: Result[Any]) -> dict[str, pl.Expr]:
     # Rules reveal gaps by their differing `n`. Itemsets cannot, so they need this flag.
     if not result.N_MAY_VARY and table.has_gaps and disclosed(result)[0].has_gaps:
         columns[_GAPS] = pl.lit(True)
+    if result.in_sequences:
+        limits = {_UNIT: "sequences", **result.in_sequences.settings()}
+        columns |= {name: pl.lit(value) for name, value in limits.items()}
     return columns
+
+
+def gaps_in(about: dict[str, Any], frame: pl.DataFrame, is_ordered: bool) -> Gaps | None:
+    """A result's `in_sequences`, from its metadata or its `constant_columns`."""
+    limits = about.get("in_sequences")
+    if limits is None and (_UNIT in frame or is_ordered):
+        limits = {name: frame[name].first() for name in _LIMITS if name in frame}
+    return None if limits is None else Gaps.of(limits)
 
 
 def with_constants(table: ItemTable, frame: pl.DataFrame) -> ItemTable:

@@ -14,7 +14,7 @@ from basketry.errors import DataError
 from basketry.model.amounts import MOST_DECIMALS, with_fewest_decimals
 from basketry.model.columns import COLUMNS, with_role
 from basketry.model.origin import Origin
-from basketry.model.patterns import Itemsets, Rules
+from basketry.model.patterns import Itemsets, Rules, Sequences
 from basketry.model.result import Result
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import current
@@ -22,7 +22,7 @@ from basketry.runtime.forks import require_threads
 from basketry.storage.encoding import from_cells
 from basketry.storage.formats import Format, as_path, format_of, is_zipped
 from basketry.storage.item_cells import BAD_ROW, read_lists
-from basketry.storage.metadata import CONSTANTS, read_metadata
+from basketry.storage.metadata import CONSTANTS, gaps_in, read_metadata
 from basketry.storage.read_sheet import read_sheet
 from basketry.storage.unzipping import read_whole
 
@@ -38,6 +38,11 @@ def read_itemsets(path: str | os.PathLike[str]) -> Itemsets:
 def read_rules(path: str | os.PathLike[str]) -> Rules:
     """Rules that `write` saved, in any of its formats, or Spark in a folder of Parquet parts."""
     return read(Rules, as_path(path))
+
+
+def read_sequences(path: str | os.PathLike[str]) -> Sequences:
+    """Sequential patterns that `write` saved, in any of its formats."""
+    return read(Sequences, as_path(path))
 
 
 def read(kind: type[Kind], path: Path) -> Kind:
@@ -186,6 +191,7 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
         remarks=tuple(about.get("remarks", ())),
         origin=Origin() if about.get("customers") else None,
         values={n: _statistic(frame[n], typed) for n in frame.columns if n in stored},
+        in_sequences=gaps_in(about, frame, kind is Sequences),
         why_empty=about.get("why_empty"),
         measures=tuple(name for name in saved if name in further),
         # The empty columns of a spreadsheet are no annotations.

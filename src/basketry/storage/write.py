@@ -92,6 +92,13 @@ def _list_columns(result: Result[Any]) -> list[str]:
     return [name for name in result.columns if name in result.sides or name in result.LABELS]
 
 
+def _joined(texts: pl.Series) -> pl.Series:
+    """What stands between the outer brackets of each list, which may be one of lists."""
+    if texts.dtype == pl.List(pl.String):
+        return texts.list.join(",")
+    return "[" + texts.list.eval(pl.element().list.join(",")).list.join("],[") + "]"
+
+
 def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFrame]:
     """Frames in which each list is the text of a JSON array, which may be `quoted` for CSV.
 
@@ -115,7 +122,7 @@ def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFr
         for name, texts in items.items():
             side = batch.sides[result.LABELS.get(name, name)]
             rows, places = np.unique(side, return_inverse=True)
-            joined = result.lists.select(rows).series(texts).list.join(",")
+            joined = _joined(result.lists.select(rows).series(texts))
             frame = frame.hstack(joined.to_frame().select(array.alias(name))[places])
         frame = frame[result.columns].with_columns(**constants)
         if foreign:

@@ -120,7 +120,8 @@ class ItemEncoder:
                 notes().count("Dropped", lacking, "line", f"with no {self._line_item}.")
         data = Transactions.from_codes(table, offsets, items, codes, weights, amounts)
         kept = len(data.lists.codes)
-        notes().count("Merged", given - kept, "repeat", "of an item within its basket.")
+        if sequences is None:  # A sequence keeps its repeats.
+            notes().count("Merged", given - kept, "repeat", "of an item within its basket.")
         flags = table.keys.dtype == pl.Int64 and table.keys[:3].to_list() == [0, 1]
         if flags and not self._reading.layout and given > 1.2 * kept:
             raise DataError(

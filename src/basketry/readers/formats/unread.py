@@ -57,6 +57,7 @@ _BY_TEXT = [
 _BY_COLUMNS = [
     ({"items", "count", "n", "support"}, "saved itemsets", "Open it with read_itemsets."),
     ({"antecedent", "consequent", "antecedent_count"}, "saved rules", "Open it with read_rules."),
+    ({"sequence", "count", "n", "support"}, "saved patterns", "Open it with read_sequences."),
     ({"itemsets", "support"}, "saved itemsets of mlxtend", _MINE_THE_DATA),
     ({"antecedents", "consequents", "confidence"}, "saved rules of mlxtend", _MINE_THE_DATA),
     ({"rules", "support", "confidence"}, "saved rules of arules", _MINE_THE_DATA),

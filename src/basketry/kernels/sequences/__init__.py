@@ -1,0 +1,1 @@
+"""The search for sequential patterns and rules. `docs/architecture.md` describes it."""
