@@ -91,7 +91,7 @@ class _Drawer:
         centre = x + width_of(*step.lines) / 2, step.y
         self.boxes.append(box(step.lines, np.array([x, step.y]), PALE, FAINT) | {"xanchor": "left"})
         self.centres.append(centre)
-        share = step.count is not None and f"in {percent(step.count / self._n)} of sequences"
+        share = "" if step.count is None else f"in {percent(step.count / self._n)} of sequences"
         self.tooltips.append(tooltip(" → ".join(names), *filter(None, [share])))
         self.links += [self._link(centre[0], step, later) for later in step.after.values()]
 
