@@ -160,4 +160,5 @@ def suites():
         "fpgrowth": itemsets(counts, ["fpgrowth"], algorithm="fpgrowth"),
         "closed": itemsets(condensed, ["fpgrowth", "eclat"], kind="closed"),
         "maximal": itemsets(condensed, ["fpgrowth", "eclat"], kind="maximal"),
+        "generators": itemsets(condensed, ["fpgrowth", "eclat"], kind="generators"),
     }

@@ -52,7 +52,8 @@ def basketry_itemsets(baskets, count, **options):
 def pyfim_itemsets(baskets, count, function, kind="all", algorithm=None):
     import fim
 
-    baskets, mine = [*baskets, []], getattr(fim, function)
+    # An empty basket would make a generator of an item that is in all the others.
+    baskets, mine = baskets + [[]] * (kind != "generators"), getattr(fim, function)
     return lambda: mine(baskets, supp=-count, target=kind[0]), lambda sets: [
         len(sets),
         sum(n for _, n in sets),

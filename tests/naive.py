@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 
 
 def count(baskets, items):
@@ -32,6 +32,17 @@ def frequent(baskets, min_count=None, min_support=None):
 
 def itemsets(baskets, kind="all", min_size=1, max_size=None, **threshold):
     return of_kind(frequent(baskets, **threshold), kind, min_size, max_size)
+
+
+def generators(baskets, min_size=1, max_size=None, **threshold):
+    counts = frequent(baskets, **threshold)
+    return {
+        items: n
+        for items, n in of_kind(counts, "all", min_size, max_size).items()
+        if all(
+            counts.get(subset, len(baskets)) > n for subset in combinations(items, len(items) - 1)
+        )
+    }
 
 
 def of_kind(counts, kind, min_size=1, max_size=None):
@@ -77,6 +88,44 @@ def rules(
         and both * len(baskets) / (counts[left] * counts[right]) >= min_lift
         and len(left) <= (max_antecedent or math.inf)
         and len(right) <= (max_consequent or math.inf)
+    }
+
+
+def parts(items):
+    return [part for size in range(len(items) + 1) for part in combinations(items, size)]
+
+
+def productive(baskets, rules):
+    """Those whose lift is higher than with any of their items left out. An empty side gives 1."""
+    counts = frequent(baskets, 1) | {(): len(baskets)}
+    return productive_by(
+        lambda left, right: Fraction(
+            counts[tuple(sorted(left + right))] * len(baskets), counts[left] * counts[right]
+        ),
+        rules,
+    )
+
+
+def productive_by(lift, rules):
+    return {
+        rule: counts
+        for rule, counts in rules.items()
+        if all(lift(*part) < lift(*rule) for part in product(*map(parts, rule)) if part != rule)
+    }
+
+
+def minimal(baskets, rules):
+    """Those that no rule with the same counts beats, with less on the left or more in all."""
+    counts = frequent(baskets, 1) | {(): len(baskets)}
+    items = {item for basket in baskets for item in basket}
+    return {
+        (left, right): found
+        for (left, right), found in rules.items()
+        if all(counts[part] > counts[left] for part in parts(left)[:-1])
+        and all(
+            counts.get(tuple(sorted([*left, *right, item]))) != found[0]
+            for item in items - {*left, *right}
+        )
     }
 
 

@@ -159,7 +159,7 @@ def test_apriori_says_when_only_its_lower_levels_are_too_large():
 
 @pytest.mark.parametrize("verb", [bk.itemsets, bk.rules])
 def test_a_top_beyond_all_reason(verb):
-    options = {"top": 99_999_999_999, "max_memory": "10MB"}
+    options = {"top": 99_999_999_999, "min_count": 1, "max_memory": "10MB"}
     assert len(verb([list("abcd")], **options)) == len(verb([list("abcd")], min_count=1))
     with pytest.raises(bk.TooLargeError):
         verb([list(range(45))], **options)

@@ -121,7 +121,7 @@ def test_top_rules_of_a_larger_input(by):
     floor = rules.settings.get("min_count", 1)
     assert floor == (10 if by in ("confidence", "lift") else 1)
     assert list(found_rules(rules).items()) == list(
-        found_rules(bk.rules(baskets, min_count=floor).sort(by).head(50)).items()
+        found_rules(bk.rules(baskets, min_count=floor, productive=True).sort(by).head(50)).items()
     )
     assert rules.cut
 
@@ -138,7 +138,7 @@ def test_more_rules_than_one_round_has_room_for():
 @given(full_baskets)
 def test_with_no_threshold_each_mirrored_pair_comes_once(baskets):
     found = found_rules(bk.rules(baskets))
-    every = naive.rules(baskets, min_count=1)
+    every = naive.productive(baskets, naive.rules(baskets, min_count=1))
     once = {
         (left, right): counts
         for (left, right), counts in every.items()
@@ -148,8 +148,13 @@ def test_with_no_threshold_each_mirrored_pair_comes_once(baskets):
 
 
 def test_the_defaults_are_stated(caplog):
-    assert bk.rules(SHOP).settings == {"top": 100, "by": "leverage", "mirrored_once": True}
-    assert "top 100 rules by leverage, each mirrored pair once" in caplog.text
+    assert bk.rules(SHOP).settings == {
+        "top": 100,
+        "by": "leverage",
+        "productive": True,
+        "mirrored_once": True,
+    }
+    assert "top 100 productive rules by leverage, each mirrored pair once" in caplog.text
     assert "min_count=1" in repr(bk.rules(SHOP, top=3, by="lift"))
 
 

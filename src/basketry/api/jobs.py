@@ -11,6 +11,7 @@ from basketry.errors import OptionError
 from basketry.feedback import notice
 from basketry.mining.from_itemsets import ItemsetsJob
 from basketry.mining.job import Job
+from basketry.mining.subgroups import wide_spans
 from basketry.mining.top import DEFAULT_TOP, default_floor
 from basketry.mining.utility.defaults import for_utility
 from basketry.model.patterns import Itemsets
@@ -27,6 +28,8 @@ from basketry.storage.formats import as_path
 from basketry.storage.read import read_itemsets
 from basketry.storage.recognition import holds_itemsets
 
+_SUBGROUP_SIZE = 4  # Three conditions, and the consequent.
+
 
 def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Thresholds:
     """Fill in what `top` needs, and say so. Given itemsets, with no `data`, need no minimum."""
@@ -38,11 +41,14 @@ def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Threshold
             raise OptionError("by= goes with top=. To order all the rules, sort them.")
         return thresholds
     by = thresholds.by or "leverage"
+    if unbounded and thresholds.productive is None and not thresholds.kind:
+        thresholds = replace(thresholds, productive=True)
     if not thresholds.top:
         thresholds = replace(thresholds, top=DEFAULT_TOP, mirrored_once=by != "confidence" or None)
         once = ", each mirrored pair once" if thresholds.mirrored_once else ""
+        which = "productive rules" if thresholds.productive else "rules"
         notice(
-            f"With no min_support or min_count, these are the top {DEFAULT_TOP} rules by "
+            f"With no min_support or min_count, these are the top {DEFAULT_TOP} {which} by "
             f"{by}{once}."
         )
     # A column that is rarely known gives a high support to a rule over a few rows.
@@ -51,6 +57,12 @@ def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Threshold
         notice(
             f"Rare rules would top the ranking by {by}, so min_count={thresholds.min_count} "
             "applies."
+        )
+    if data is not None and not thresholds.limits_size and wide_spans(data, thresholds) is not None:
+        thresholds = replace(thresholds, max_size=max(_SUBGROUP_SIZE, thresholds.min_size or 0))
+        notice(
+            "Open-ended intervals of any width multiply the search, so "
+            f"max_size={thresholds.max_size} applies."
         )
     return replace(thresholds, by=by)
 
@@ -61,7 +73,11 @@ def basket_job(data: Any, options: Options, for_rules: bool = False) -> Abstract
         raise OptionError(f"The top itemsets go by 'support' or 'amount', not {thresholds.by!r}.")
     if thresholds.by and not thresholds.top and (thresholds.of_utility or not for_rules):
         raise OptionError("by= goes with top=. To order all the rows, sort them.")
-    if thresholds.kind == "maximal" or not (thresholds.top or for_rules):
+    if thresholds.kind == "minimal":
+        if not for_rules:
+            raise OptionError("kind='minimal' is for rules. The minimal itemsets are 'generators'.")
+        thresholds.refuse("kind='minimal'", "productive")
+    if thresholds.kind in ("maximal", "minimal") or not (thresholds.top or for_rules):
         thresholds.require_minimum()
     if thresholds.kind and algorithm not in ("auto", *METHODS):
         notice(

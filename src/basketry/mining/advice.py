@@ -22,6 +22,7 @@ Trial = Callable[[Transactions, Thresholds, int], Size | None]
 """The size of the result for these baskets and thresholds, if it fits that many bytes."""
 
 TRIAL_BYTES = 200_000_000  # A small target keeps trials quick, and suggestions useful.
+_RANKING_TRIAL_BYTES = 20_000_000  # Ranking goes through all the rules of the itemsets that fit.
 _PATIENCE_SECONDS = 0.5  # After this long, a suggestion that works is good enough.
 _GIANTS_NAMED = 5
 
@@ -33,6 +34,8 @@ def no_itemsets(data: Transactions, thresholds: Thresholds) -> str:
     needed = thresholds.min_count or thresholds.minimum_count(n)
     if count >= needed and thresholds.containing:
         return "No itemset that meets the thresholds has all the items of containing=."
+    if count >= needed and thresholds.kind == "generators":
+        return "No frequent itemset within the size limits is rarer than all of its subsets."
     if count >= needed and thresholds.kind:
         return f"There are {thresholds.kind} itemsets, but none within the size limits."
     if count >= needed:
@@ -60,7 +63,7 @@ def no_rules(itemsets: ItemLists, thresholds: Thresholds) -> str:
         return "No frequent itemset of two or more items meets the constraints."
     if itemsets.longest < (needed := thresholds.min_size or 2):
         return f"None of these itemsets has the {needed} items that a rule needs here."
-    asked = replace(thresholds, min_support=None, min_count=None).settings()
+    asked = _criteria(replace(thresholds, min_support=None, min_count=None))
     return (
         f"There are {plural(len(itemsets), 'frequent itemset')}, but no rule from them meets "
         f"{as_options(asked)}."
@@ -71,6 +74,15 @@ def as_options(settings: dict[str, Any]) -> str:
     return " and ".join(
         f"{name}={'' if isinstance(value, list) else value}" for name, value in settings.items()
     )
+
+
+def no_subgroups(thresholds: Thresholds) -> str:
+    return f"No rule meets {as_options(_criteria(thresholds))}."
+
+
+def _criteria(thresholds: Thresholds) -> dict[str, Any]:
+    """The settings that a rule can fail."""
+    return replace(thresholds, top=None, by=None, mirrored_once=None).settings()
 
 
 def too_large(
@@ -84,7 +96,7 @@ def too_large(
     longest_sequence: int = 0,
 ) -> str:
     """A caller may know the `cause`, and a `way` out, that counts and sizes do not show."""
-    target = min(budget, TRIAL_BYTES)
+    target = min(budget, _RANKING_TRIAL_BYTES if thresholds.by else TRIAL_BYTES)
 
     def attempt(**changes: Any) -> Size | None:
         return trial(data, replace(thresholds, **changes), target)
@@ -117,6 +129,8 @@ def _higher_count(
         else:
             fits = count
             way = f"min_count={count} gives {plural(size.rows, size.noun)}" if size.rows else None
+    if way and thresholds.top and not thresholds.has_minimum:  # A minimum turns the defaults off.
+        way += f", with top={thresholds.top}" + " and productive=True" * bool(thresholds.productive)
     return f"{way}, in place of min_support" if way and thresholds.min_support else way
 
 

@@ -15,7 +15,7 @@ from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
 
-_RARE = 0.1  # Anchors in a larger share of baskets save less than recounting subsets costs.
+_RARE = 0.1  # Anchors in a smaller share of the baskets always save more than they cost.
 
 
 def sides_of(table: ItemTable, thresholds: Thresholds) -> Array:
@@ -52,9 +52,12 @@ def scope_of(data: Transactions, thresholds: Thresholds) -> Scope:
     anchors = min(
         (sides & side > 0 for side in (LEFT, RIGHT)), key=lambda a: data.item_counts[a].sum()
     )
-    return Scope(
-        sides > 0, anchors if data.item_counts[anchors].sum() <= _RARE * len(data) else None
-    )
+    narrows = (thresholds.antecedent or thresholds.consequent) and sides[~anchors].any()
+    return Scope(sides > 0, anchors if narrows or are_rare(anchors, data) else None)
+
+
+def are_rare(anchors: Array, data: Transactions) -> bool:
+    return bool(data.item_counts[anchors].sum() <= _RARE * len(data))
 
 
 @dataclass(frozen=True)
@@ -104,10 +107,10 @@ class Containing:
         return sized and count >= min_count and self.baskets.item_counts.max(initial=0) < beaten_at
 
     def added_to(self, rest: Sets, alone: bool) -> Sets:
-        offsets = np.append(np.zeros(int(alone), np.int64), rest.offsets)
-        lists = ItemLists(self.baskets.table, offsets, rest.items).as_column()
-        same = pl.Series([self.codes.tolist()], dtype=lists.dtype).new_from_index(0, len(lists))
-        whole = lists.list.concat(same).list.sort()
-        items = np.array(whole.explode(empty_as_null=False).to_numpy(), CODE)
+        offsets, items = np.append(np.zeros(int(alone), np.int64), rest.offsets), rest.items
+        for code in self.codes:
+            lower = np.diff(offsets_of(items < code)[offsets])
+            items = np.insert(items, offsets[:-1] + lower, code)
+            offsets = offsets + np.arange(len(offsets))
         counts = np.append(np.full(int(alone), len(self.baskets)), rest.counts)
-        return Sets(offsets_of(np.diff(offsets) + len(self.codes)), items, counts)
+        return Sets(offsets, items, counts)

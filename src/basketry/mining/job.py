@@ -11,17 +11,17 @@ from basketry.errors import TooLargeError
 from basketry.kernels.search.listing import Sets
 from basketry.mining import advice, top
 from basketry.mining.amounts import with_amounts
-from basketry.mining.itemset_index import INDEX_BYTES
 from basketry.mining.miner import LEVEL_WISE, DoesNotFitError, Miner
+from basketry.mining.minimal import minimal_rules
 from basketry.mining.result_size import Size
 from basketry.mining.rule_generation import RuleGenerator
 from basketry.mining.search import ROW_BYTES
+from basketry.mining.subgroups import SubgroupSearch, suits_subgroups
 from basketry.mining.table_rules import fewest_rows
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
-from basketry.runtime import memory
 
 Outcome = TypeVar("Outcome")
 Measure = Callable[["Job"], Size]
@@ -47,14 +47,19 @@ class Job(Miner):
         return with_amounts(found, self.data)
 
     def count_rules(self) -> int:
-        if self.thresholds.top:
+        if self.thresholds.top or self.thresholds.kind == "minimal":
             return len(self.rules())
-        row_bytes = ROW_BYTES + INDEX_BYTES
-        return self._or_advice(self._generator, lambda job: job.for_rules().size(row_bytes)).count()
+
+        def itemsets(trial: Job) -> Size:
+            return Size(len(trial.sets_with_subsets()[0].counts), 0, "itemset")
+
+        return self._or_advice(self._generator, itemsets).count()
 
     def rules(self) -> Rules:
-        if self.thresholds.top:
-            rules = self._best_rules()
+        if self.thresholds.top or self.thresholds.kind == "minimal":
+            rules = self._or_advice(
+                self._chosen_rules, lambda trial: Size(len(trial._chosen_rules()), 0, "rule")
+            )
         else:
             _, generator = self._or_advice(self._fitting, lambda trial: trial._fitting()[0])
             rules = generator.rules()
@@ -101,18 +106,20 @@ class Job(Miner):
             thresholds,
         )
 
-    def _best_rules(self) -> Rules:
+    def _chosen_rules(self) -> Rules:
+        """The minimal rules, or the best."""
+        if self.thresholds.kind == "minimal":
+            return minimal_rules(self)
+        if self.baskets and suits_subgroups(self.data, self.thresholds, self.budget):
+            return SubgroupSearch(self.data, self.thresholds, self.budget).rules()
+
         def generator_at(count: int) -> RuleGenerator:
             try:
                 thresholds = replace(self.thresholds, min_support=None, min_count=count)
                 return self.at(thresholds)._generator()
             except DoesNotFitError as refusal:
-                raise TooLargeError(
-                    "To be sure of the best rules, the search must go down to a count of "
-                    f"{count:,}. There it finds {refusal.size}, "
-                    f"too many for the {memory.describe(self.budget)} of max_memory. Limit the "
-                    "rules, as with max_size=4, or raise min_count."
-                ) from None
+                why = "To be sure of the best rules, the search must go down to a count of"
+                raise DoesNotFitError(refusal.size, f"{why} {count:,}. ") from None
 
         n = fewest_rows(self.data, self.thresholds)
         return top.best_rules(generator_at, self._counts_to_try(), n, self.thresholds, self.budget)
@@ -134,5 +141,6 @@ class Job(Miner):
         try:
             return step()
         except DoesNotFitError as refusal:
-            size = refusal.size  # Leaving this block frees the step's memory for the trials.
-        raise TooLargeError(self.refusal(size, measure))
+            size, why = refusal.size, refusal.why
+        # Leaving that block has freed the step's memory for the trials.
+        raise TooLargeError(why + self.refusal(size, measure))

@@ -1,5 +1,6 @@
 """Finds the itemsets that some thresholds ask for, with the chosen algorithm, if they fit."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -8,8 +9,16 @@ import numpy as np
 from basketry.errors import TooLargeError
 from basketry.kernels.search.listing import Sets
 from basketry.mining.apriori import Levels, within
-from basketry.mining.constraints import Containing, Scope, most_on_the_right, scope_of, sides_of
+from basketry.mining.constraints import (
+    Containing,
+    Scope,
+    are_rare,
+    most_on_the_right,
+    scope_of,
+    sides_of,
+)
 from basketry.mining.counting import count_lists
+from basketry.mining.generators import generators_among
 from basketry.mining.itemset_index import INDEX_BYTES
 from basketry.mining.ranked_rows import limits_of
 from basketry.mining.result_size import Size
@@ -21,10 +30,15 @@ from basketry.options.thresholds import Thresholds
 
 LEVEL_WISE = "apriori", "brute"
 
+_CANDIDATE_BYTES = 3 * ROW_BYTES + INDEX_BYTES  # With room for a copy, if it is a generator.
+_FEW_BYTES = 100_000_000  # Itemsets that take no more are quickly listed, with or without anchors.
+_ANCHORED_COST = 8  # With its subsets found and counted, an itemset costs this many times as much.
+
 
 class DoesNotFitError(Exception):
-    def __init__(self, size: Size) -> None:
-        self.size = size
+    def __init__(self, size: Size, why: str = "") -> None:
+        """`why` is a sentence to come before the size, if that needs explaining."""
+        self.size, self.why = size, why
 
 
 @dataclass(frozen=True)
@@ -36,6 +50,8 @@ class Miner:
     scope: Scope = field(default_factory=Scope)
 
     def sets(self, row_bytes: int = ROW_BYTES) -> Sets:
+        if self.thresholds.kind == "generators":
+            return self._generators()
         if self.thresholds.containing:
             containing, rest, alone = self._containing()
             nothing = Sets(np.zeros(1, np.int64), np.empty(0, CODE), np.empty(0, np.int64))
@@ -43,27 +59,32 @@ class Miner:
             return containing.added_to(found, alone)
         if self.algorithm in LEVEL_WISE:
             return self._sets_by_level(row_bytes)
-        search = self._search()
-        self.must_fit(search.size(self.budget, row_bytes, listing=True))
-        return search.sets()
+        return self._searched(row_bytes)
 
     def sets_with_subsets(
         self, row_bytes: int = ROW_BYTES + INDEX_BYTES
     ) -> tuple[Sets, int | None]:
         """The itemsets that give rules, then their other subsets; and how many the first are."""
         miner, table = self.for_rules(), self.data.table
+        if every := miner._without_anchors(row_bytes):
+            return every, None
         sets = miner.sets(row_bytes)
         selective = self.thresholds.kind or self.thresholds.min_amount is not None
         if not (selective or self.thresholds.containing or miner.scope.anchors is not None):
             return sets, None
-        sets, originals = with_subsets(
-            ItemLists(table, sets.offsets, sets.items), sets.counts, self.budget
-        )
+        lists = ItemLists(table, sets.offsets, sets.items)
+        try:
+            sets, originals = with_subsets(lists, sets.counts, self.budget)
+        except TooLargeError:
+            size = Size(max(len(lists), 2**lists.longest - 2), 0, "itemset", exact=False)
+            raise DoesNotFitError(size, "Rules need the counts of all subsets. ") from None
         others = ItemLists(table, sets.offsets, sets.items).as_column()[originals:]
         sets.counts[originals:] = count_lists(self.data, others)
         return sets, originals
 
     def size(self, row_bytes: int) -> Size:
+        if self.thresholds.kind == "generators":
+            return Size(len(self._generators().counts), 0, "itemset")
         if self.thresholds.containing:
             _, rest, alone = self._containing()
             size = rest.size(row_bytes) if rest else Size(0, 0, "itemset")
@@ -72,6 +93,13 @@ class Miner:
 
     def count(self, most: int | None = None) -> int:
         """The number of itemsets, or any number above `most` if there are more."""
+        if self.thresholds.kind == "generators":  # They must be listed to be told from the rest.
+            try:
+                return len(self._generators().counts)
+            except DoesNotFitError:
+                if most is None:
+                    raise
+                return most + 1
         if self.thresholds.containing:
             _, rest, alone = self._containing()
             return alone + (rest.count(most) if rest else 0)
@@ -85,7 +113,7 @@ class Miner:
         if self.thresholds.kind:
             return self
         scope, table = scope_of(self.data, self.thresholds), self.data.table
-        if self.thresholds.containing or self.algorithm in LEVEL_WISE:
+        if self.thresholds.containing or self.thresholds.of_utility or self.algorithm in LEVEL_WISE:
             scope = scope._replace(anchors=None)
         thresholds = replace(self.thresholds, min_size=None)
         if thresholds.consequent and not thresholds.max_consequent:
@@ -100,6 +128,32 @@ class Miner:
         if not size.fits(self.budget):
             raise DoesNotFitError(size)
         return size
+
+    def _searched(self, row_bytes: int) -> Sets:
+        search = self._search()
+        self.must_fit(search.size(self.budget, row_bytes, listing=True))
+        return search.sets()
+
+    def _without_anchors(self, row_bytes: int) -> Sets | None:
+        """All the itemsets, if that is cheaper than counting the subsets of the anchored ones."""
+        if self.scope.anchors is None or are_rare(self.scope.anchors, self.data):
+            return None
+        every = replace(self, scope=self.scope._replace(anchors=None))
+        with suppress(DoesNotFitError):
+            return replace(every, budget=min(self.budget, _FEW_BYTES)).sets(row_bytes)
+        anchored = self.size(row_bytes).memory
+        with suppress(DoesNotFitError):
+            return replace(every, budget=min(self.budget, _ANCHORED_COST * anchored)).sets(
+                row_bytes
+            )
+        return None
+
+    def _generators(self) -> Sets:
+        # An item that is in every basket has the count of the empty set.
+        scope = Scope(allowed=self.data.item_counts < len(self.data))
+        miner = replace(self, thresholds=replace(self.thresholds, min_size=None), scope=scope)
+        candidates = miner._searched(_CANDIDATE_BYTES)
+        return generators_among(candidates, self.data.table, self.thresholds)
 
     def _sets_by_level(self, row_bytes: int) -> Sets:
         limits = limits_of(self.thresholds, len(self.data))

@@ -24,9 +24,10 @@ from basketry.runtime.context import pool
 
 def limits_of(thresholds: Thresholds, n: int) -> Limits:
     """The thresholds as the kernels take them, for `n` baskets."""
-    kind = {None: ALL, "closed": CLOSED, "maximal": MAXIMAL}[thresholds.kind]
+    kind = {"closed": CLOSED, "maximal": MAXIMAL}.get(thresholds.kind or "all", ALL)
     least = min(thresholds.min_size or 1, UNLIMITED)
-    return Limits(thresholds.minimum_count(n), least, thresholds.largest_size(), kind)
+    limits = Limits(thresholds.minimum_count(n), least, thresholds.largest_size(), kind)
+    return limits._replace(generators=thresholds.kind == "generators")
 
 
 def frequent_codes(data: Transactions, min_count: int) -> Array:
@@ -45,8 +46,8 @@ def with_exclusions(limits: Limits, data: Transactions, codes: Array) -> Limits:
     exclusions = data.table.exclusions
     if limits.kind != ALL and (len(exclusions) or data.table.has_intervals):
         raise OptionError(
-            "Closed and maximal itemsets are not defined over intervals or a hierarchy. "
-            "Leave kind= out."
+            "Closed and maximal itemsets, and so minimal rules, are not defined over intervals or "
+            "a hierarchy. Leave kind= out."
         )
     return limits._replace(exclusions=exclusions[codes]) if len(exclusions) else limits
 

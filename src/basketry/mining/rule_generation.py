@@ -33,6 +33,22 @@ _NOTED_RULES = 1 << 20  # In a search for the best. Any more are generated again
 _COUNTER_WORDS = 16  # Each piece's counter has a cache line to itself.
 
 
+def criteria_of(thresholds: Thresholds, table: ItemTable, n: int) -> Criteria:
+    return Criteria(
+        n=float(n),
+        min_confidence=thresholds.min_confidence or 0.0,
+        min_lift=thresholds.min_lift or 0.0,
+        min_size=min(thresholds.min_size or 2, UNLIMITED),
+        max_size=thresholds.largest_size(),
+        max_antecedent=min(thresholds.max_antecedent or UNLIMITED, UNLIMITED),
+        max_consequent=min(thresholds.max_consequent or UNLIMITED, UNLIMITED),
+        productive=bool(thresholds.productive),
+        keep_failed=False,
+        sides=sides_of(table, thresholds),
+        bar=Bar(),
+    )
+
+
 class RuleGenerator:
     """Counts the rules before it makes their columns, so that too many can be refused."""
 
@@ -56,18 +72,7 @@ class RuleGenerator:
         originals = len(sets.counts) if originals is None else originals
         self._lists = ItemLists(table, sets.offsets, sets.items)
         self._pieces = pool().slices(originals, 1 << 10, 1 << 16)
-        criteria = Criteria(
-            n=float(n),
-            min_confidence=thresholds.min_confidence or 0.0,
-            min_lift=thresholds.min_lift or 0.0,
-            min_size=min(thresholds.min_size or 2, UNLIMITED),
-            max_size=thresholds.largest_size(),
-            max_antecedent=min(thresholds.max_antecedent or UNLIMITED, UNLIMITED),
-            max_consequent=min(thresholds.max_consequent or UNLIMITED, UNLIMITED),
-            keep_failed=keep_failed,
-            sides=sides_of(table, thresholds),
-            bar=Bar(),
-        )
+        criteria = criteria_of(thresholds, table, n)._replace(keep_failed=keep_failed)
         indexed, traits, items = sets, None, len(table)
         if table.has_intervals or table.has_gaps or (data and data.table.has_gaps):
             indexed, markers = with_known_counts(self._lists, sets.counts, criteria, data, budget)
@@ -76,7 +81,7 @@ class RuleGenerator:
         self._inputs = Inputs(indexed, build_index(indexed, items), criteria, traits)
         self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
         self._noted: list[Array] = []
-        one_for_each_item = thresholds.max_consequent == 1 and traits is None
+        one_for_each_item = thresholds.max_consequent == 1 and not (traits or criteria.productive)
         self._steps = len(sets.items) if one_for_each_item else math.inf
 
     def count(self) -> int:

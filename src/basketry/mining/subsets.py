@@ -87,6 +87,12 @@ def numbered(prints: Array) -> tuple[Array, Array]:
     return numbers, firsts[:distinct].astype(np.int64)
 
 
+def distinct(lists: ItemLists) -> tuple[ItemLists, Array]:
+    """Each list once, and for each of the given ones its row among those."""
+    rows, firsts = numbered(prints_of(lists))
+    return lists.select(firsts).copy(), rows
+
+
 class Closure(NamedTuple):
     sets: Sets
     """The original sets, once each; then the others, each with its supersets' highest count."""

@@ -49,14 +49,33 @@ def best_rules(
     budget: int,
 ) -> Rules:
     """Try minimum counts in the range `counts`. Each rule is counted over `n` baskets or more."""
-    top, by = thresholds.top or DEFAULT_TOP, thresholds.by or "leverage"
-    wanted, count, bar = top * (2 if thresholds.mirrored_once else 1), counts[-1], Bar()
+    wanted, by, count, bar = (
+        rules_wanted(thresholds),
+        thresholds.by or "leverage",
+        counts[-1],
+        Bar(),
+    )
     while True:
         rules, bar = _contenders(generator_at(count), wanted, by, bar, budget)
         needed = max(counts[0], _least_count(bar, n))
         if needed >= count:
             break
         count = max(needed, count * 2 // 3)
+    return first_rules(rules, thresholds)
+
+
+def rules_wanted(thresholds: Thresholds) -> int:
+    """So many are enough for `first_rules`."""
+    return (thresholds.top or DEFAULT_TOP) * (2 if thresholds.mirrored_once else 1)
+
+
+def most_ranked(budget: int) -> int:
+    """How many rules may be held for ranking."""
+    return max(budget // _RANKED_RULE_BYTES, _LEAST_CAPACITY)
+
+
+def first_rules(rules: Rules, thresholds: Thresholds) -> Rules:
+    top, by = thresholds.top or DEFAULT_TOP, thresholds.by or "leverage"
     if thresholds.mirrored_once:
         rules = _without_mirrors(rules)
     best = rules.sort(by, limit=top)
@@ -69,7 +88,7 @@ def _contenders(
     generator: RuleSource, wanted: int, by: str, bar: Bar, budget: int
 ) -> tuple[Rules, Bar]:
     """All rules that reach the bar. Any that are found on the way raise it."""
-    most = max(budget // _RANKED_RULE_BYTES, _LEAST_CAPACITY)
+    most = most_ranked(budget)
     if wanted > most:  # Then the best fit only if there are fewer rules than were asked for.
         return generator.fitting_rules(budget, _RANKED_RULE_BYTES), bar
     capacity = min(max(4 * wanted, _LEAST_CAPACITY), most)

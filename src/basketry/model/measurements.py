@@ -29,6 +29,8 @@ class Measurements:
     """Where each subject's atoms start, and at last where they all end."""
     numbers: Array
     """By atom. NaN, which comes last, stands for any value that is no number."""
+    wide_spans: pl.DataFrame | None = None
+    """For a table, the `subject` and `span` of open-ended intervals too wide to be items yet."""
 
     @classmethod
     def of(

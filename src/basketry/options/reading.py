@@ -247,7 +247,8 @@ class Reading(Settings):
     )
     max_support: float | None = _of_numbers(
         fraction("(0, 1]"),
-        "The largest share of a column that merged intervals hold. The default is 0.4.",
+        "The largest share of a column that merged intervals hold. The default is 0.4, with no "
+        "limit on open-ended ones where `rules` takes a table's `top` for a `consequent`.",
     )
     bins: Any = _of_numbers(
         Value(placeholder="WAY", parsed_as=list[str]),

@@ -10,7 +10,7 @@ from basketry.errors import OptionError
 from basketry.options.declaration import Settings, Value, option
 from basketry.options.values import COUNT, DECIMAL, ITEMS, RATIO, choice, fraction
 
-Kind = Literal["all", "closed", "maximal"]
+Kind = Literal["all", "closed", "maximal", "generators", "minimal"]
 Ranking = Literal["support", "confidence", "lift", "leverage", "amount"]
 Items = str | int | Iterable[str] | Iterable[int]
 
@@ -29,6 +29,12 @@ def _for_json(value: Any) -> Any:
     if value == int(value):
         return int(value)
     return float(value) if Decimal(str(float(value))) == value else f"{value:f}"
+
+
+def _yes_or_no(name: str, value: Any) -> bool:
+    if value not in (True, False):
+        raise OptionError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
 
 
 @dataclass(frozen=True)
@@ -60,8 +66,10 @@ class Thresholds(Settings):
     max_consequent: int | None = option(COUNT, "The most items on the right.")
     kind: Kind | None = option(
         Value(_kind, "NAME"),
-        '"all"; "closed" for the sets that have no superset with the same count; or "maximal" '
-        "for those that have no frequent superset. Size limits apply afterwards.",
+        '"all"; "closed" for the sets that have no superset with the same count; "maximal" for '
+        'those that have no frequent superset; "generators" for those that have no subset with the '
+        'same count; or "minimal" for the rules from a generator to the rest of a closed set. Size '
+        "limits apply afterwards.",
     )
     antecedent: tuple[str | int, ...] | None = option(ITEMS, "The items that may be on the left.")
     consequent: tuple[str | int, ...] | None = option(ITEMS, "The items that may be on the right.")
@@ -78,6 +86,11 @@ class Thresholds(Settings):
         'What `top` ranks by: "support", the default for itemsets, or "amount". Rules also take '
         '"leverage", their default, "confidence" and "lift". If you give no minimum, "amount", '
         '"confidence" and "lift" get some.',
+    )
+    productive: bool | None = option(
+        Value(_yes_or_no, parsed_as=bool),
+        "Only rules whose lift is above 1, and falls if any of their items are left out. It is the "
+        "default if you give no minimum support or count, and no `kind`.",
     )
     mirrored_once: bool | None = None
     """Whether only the more confident of A ⇒ B and B ⇒ A is wanted."""
@@ -120,6 +133,11 @@ class Thresholds(Settings):
         return bool(
             self.antecedent or self.consequent or self.containing or self.kind or self.of_utility
         )
+
+    @property
+    def limits_size(self) -> bool:
+        """Whether there is a limit on a rule's left side."""
+        return bool(self.max_size or self.max_antecedent)
 
     def require_minimum(self) -> None:
         if not self.has_any_minimum:

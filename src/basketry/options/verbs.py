@@ -64,7 +64,8 @@ class ItemsetOptions(_SetChoice, DataOptions, total=False):
     algorithm: Algorithm | None
 
 
-class RuleOptions(ItemsetOptions, _RuleChoice): ...
+class RuleOptions(ItemsetOptions, _RuleChoice, total=False):
+    productive: bool | None
 
 
 class SequenceOptions(_SetChoice, DataOptions, total=False):

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import notice, notices
 from basketry.mining.job import Job
+from basketry.mining.subgroups import with_wide_intervals
 from basketry.mining.utility.job import UtilityJob
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
@@ -39,15 +40,17 @@ def job_for(
         )
     straight_to_disk = in_pieces and not source.in_memory
     data = None if straight_to_disk else _if_it_fits(source, reading, thresholds, algorithm)
-    if data is not None and not in_pieces:
-        yield (UtilityJob if thresholds.of_utility else Job)(
-            data, complete(data), budget, algorithm
-        )
-        return
+    if data is not None:
+        thresholds = complete(data)
+        data = with_wide_intervals(data, thresholds)
+        if not in_pieces:
+            job = UtilityJob if thresholds.of_utility else Job
+            yield job(data, thresholds, budget, algorithm)
+            return
     with on_disk(source, reading) if data is None else nullcontext(in_memory(data)) as pieces:
         findings, method = Findings(pieces), algorithm if in_pieces else "partition"
-        outline = pieces.outline
-        yield PiecewiseJob(outline, complete(outline), budget, method, findings=findings)
+        thresholds = complete(pieces.outline) if data is None else thresholds
+        yield PiecewiseJob(pieces.outline, thresholds, budget, method, findings=findings)
         notice(findings.summary(method))
 
 

@@ -24,6 +24,7 @@ _SETTINGS = {
     "consequent": "On the right",
     "min_customers": "Minimum customers",
     "by": "Ranked by",
+    "productive": "Productive rules only",
     "mirrored_once": "Mirrored pairs once",
     "alpha": "Error rate",
     "method": "Correction",

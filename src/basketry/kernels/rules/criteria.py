@@ -33,6 +33,7 @@ class Criteria(NamedTuple):
     max_size: int
     max_antecedent: int
     max_consequent: int
+    productive: bool
     keep_failed: bool
     sides: Array  # By item: LEFT, RIGHT or both. Empty if any item may take either.
     bar: Bar

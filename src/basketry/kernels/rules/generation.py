@@ -14,8 +14,9 @@ import numpy as np
 
 from basketry.kernels.rules import tables
 from basketry.kernels.rules.criteria import LEFT, RIGHT, UNRANKED, Inputs, least_confidence, meets
-from basketry.kernels.rules.itemset_index import look_up, prefetch_slot
-from basketry.kernels.rules.measures import confidence
+from basketry.kernels.rules.itemset_index import look_up, prefetch_subsets
+from basketry.kernels.rules.measures import confidence, lift
+from basketry.kernels.rules.productive import is_productive
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.bits import low_bits, lowest, popcount, without_lowest
 from basketry.runtime.compile import helper, kernel
@@ -24,7 +25,6 @@ from basketry.runtime.threads import stopped
 RULE = np.dtype([("whole", np.uint32), ("antecedent", np.uint32), ("consequent", np.uint32)])
 """A rule, as three rows of the itemsets."""
 
-_AHEAD = 4  # How many itemsets ahead to prefetch.
 _Node = tuple[int, int, int]  # The depth of the search, and the left and right sides so far.
 
 
@@ -52,12 +52,8 @@ def generate_rules(
     signals: Array, inputs: Inputs, rows: tuple[int, int], found: Array, out: Array, stack: Array
 ) -> None:
     """Count some rows' rules in `found[0]`, and write as many of them as `out` can take."""
-    sets, index = inputs.sets, inputs.lookup
     for row in range(rows[0], rows[1]):
-        coming = min(row + _AHEAD, rows[1] - 1)
-        for at in range(sets.offsets[coming], sets.offsets[coming + 1]):
-            item = sets.items[unsigned(at)]
-            prefetch_slot(index, index.fingerprints[coming] ^ index.hashes[item])
+        prefetch_subsets(inputs.sets, inputs.lookup, row, rows[1])
         found[0] = _rules_of(signals, inputs, row, out, found[0], stack)
 
 
@@ -99,6 +95,7 @@ def _try_moves(
     """Write the rules with one more item on the right. Return the moves that passed, and `at`."""
     (sets, index, criteria, traits), (depth, left, right) = inputs, node
     more_tests = criteria.min_lift > 0 or criteria.bar.by != UNRANKED or traits is not None
+    more_tests |= criteria.productive
     items, count, whole = itemset.items, itemset.rule_count, itemset.fingerprint
     passed, marked_moves = 0, moves & itemset.marked
     while moves:
@@ -115,7 +112,10 @@ def _try_moves(
                 rule = out[unsigned(at)]
                 rule.whole, rule.antecedent, rule.consequent = itemset.row, antecedent, consequent
             if more_tests and kept:
-                kept = meets(criteria, count, base, float(sets.counts[consequent]), n, len(items))
+                targets = float(sets.counts[consequent])
+                kept = meets(criteria, count, base, targets, n, len(items))
+                if kept and criteria.productive:
+                    kept = is_productive(inputs, items, right | bit, lift(count, base, targets, n))
                 kept = kept and not tables.outdone(traits, inputs, items, right | bit, picks)
         at += kept
     return passed, at

@@ -13,6 +13,7 @@ from basketry.runtime.compile import helper, kernel
 
 MISSING = -1
 _AHEAD = 32
+_SETS_AHEAD = 4
 
 
 class Index(NamedTuple):
@@ -63,6 +64,14 @@ def index_sets(sets: Sets, index: Index, start: int, stop: int) -> bool:
 def prefetch_slot(index: Index, fingerprint: int) -> None:
     """Start to fetch a slot that will soon be needed."""
     prefetch(index.slots, fingerprint & (len(index.slots) - 1))
+
+
+@helper
+def prefetch_subsets(sets: Sets, index: Index, row: int, stop: int) -> None:
+    """Start to fetch the slots of a coming row's subsets that lack one item."""
+    coming = min(row + _SETS_AHEAD, stop - 1)
+    for at in range(sets.offsets[coming], sets.offsets[coming + 1]):
+        prefetch_slot(index, index.fingerprints[coming] ^ index.hashes[sets.items[unsigned(at)]])
 
 
 @helper

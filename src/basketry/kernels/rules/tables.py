@@ -45,23 +45,30 @@ def count_of(inputs: Inputs, fingerprint: int) -> float:
 
 
 @helper
+def lift_of(inputs: Inputs, whole: int, consequent: int, marks: int) -> float:
+    """From the fingerprints of a rule's items, of its consequent, and of that one's markers."""
+    n = count_of(inputs, marks) if marks else inputs.criteria.n
+    base = count_of(inputs, whole ^ consequent ^ marks)
+    return lift(count_of(inputs, whole), base, count_of(inputs, consequent), n)
+
+
+@helper
 def outdone(traits: Traits | None, inputs: Inputs, items: Array, right: int, picks: Array) -> bool:
     """Whether the rule with these places on the right has a wider one with at least its lift."""
     if traits is None:
         return False
     marks = markers_fingerprint(traits, inputs.lookup, items, right & marked_places(traits, items))
-    n = count_of(inputs, marks) if marks else inputs.criteria.n
     for place in range(len(items)):
         picks[place] = 0
-    own = _widened_lift(traits, inputs, items, right, picks, marks, n)
-    while _next_widening(traits.wider, items, picks):
-        if _widened_lift(traits, inputs, items, right, picks, marks, n) >= own:
+    own = _widened_lift(traits, inputs, items, right, picks, marks)
+    while next_widening(traits.wider, items, picks):
+        if _widened_lift(traits, inputs, items, right, picks, marks) >= own:
             return True
     return False
 
 
 @helper
-def _next_widening(wider: Lists, items: Array, picks: Array) -> bool:
+def next_widening(wider: Lists, items: Array, picks: Array) -> bool:
     """Step `picks` on like an odometer, through each item's wider intervals. Zero is the item."""
     for place in range(len(items)):
         picks[place] += 1
@@ -72,16 +79,19 @@ def _next_widening(wider: Lists, items: Array, picks: Array) -> bool:
 
 
 @helper
+def widened(wider: Lists, item: int, pick: int) -> int:
+    return int(wider.codes[wider.offsets[item] + pick - 1]) if pick else item
+
+
+@helper
 def _widened_lift(
-    traits: Traits, inputs: Inputs, items: Array, right: int, picks: Array, marks: int, n: float
+    traits: Traits, inputs: Inputs, items: Array, right: int, picks: Array, marks: int
 ) -> float:
     """The lift with the wider intervals that `picks` names, or -1 if that rule is not allowed."""
-    sets, index, criteria, _ = inputs
+    _, index, criteria, _ = inputs
     whole = consequent = 0
     for place in range(len(items)):
-        item, on_right = items[place], right >> place & 1
-        if picks[place]:
-            item = traits.wider.codes[traits.wider.offsets[item] + picks[place] - 1]
+        item, on_right = widened(traits.wider, items[place], picks[place]), right >> place & 1
         if len(criteria.sides) and not criteria.sides[item] & (RIGHT if on_right else LEFT):
             return -1.0
         whole ^= index.hashes[item]
@@ -89,8 +99,7 @@ def _widened_lift(
     row = look_up(index, whole)
     if row == MISSING or row >= traits.originals:
         return -1.0
-    base = count_of(inputs, whole ^ consequent ^ marks)
-    return lift(float(sets.counts[row]), base, count_of(inputs, consequent), n)
+    return lift_of(inputs, whole, consequent, marks)
 
 
 @kernel

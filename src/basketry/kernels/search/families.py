@@ -14,6 +14,7 @@ from typing import Any
 
 from basketry.kernels.search.exclusions import clash, may_clash
 from basketry.kernels.search.workspace import Limits, Record, Workspace
+from basketry.runtime.arrays import Array
 from basketry.runtime.compile import helper
 
 ALL, CLOSED, MAXIMAL = range(3)
@@ -66,7 +67,7 @@ def sift(
     Earlier frames have dropped what clashes with their items. An item that may clash never counts
     as perfect, since not every subset of the perfect extensions would then be allowed.
     """
-    if clash(limits.exclusions, rank, frame.item):
+    if clash(limits.exclusions, rank, frame.item) or (limits.generators and count == frame.count):
         return
     if count < frame.count or may_clash(limits.exclusions, rank):
         work.found[frame.columns] = source
@@ -92,8 +93,13 @@ def needs_bitmap(limits: Limits, frame: Record, chosen: int) -> bool:
 
 @helper
 def sort_found(work: AnyWorkspace, width: int) -> None:
-    """Put the commonest extension first (Shell's sort), which keeps later bitmaps small."""
-    found, counts = work.found, work.found_counts
+    """Put the commonest extension first, which keeps later bitmaps small."""
+    sort_by_count(work.found, work.found_counts, width)
+
+
+@helper
+def sort_by_count(found: Array, counts: Array, width: int) -> None:
+    """The highest count first (Shell's sort)."""
     gap = 1
     while gap < width // 9:
         gap = 3 * gap + 1

@@ -32,7 +32,8 @@ def open_column(limits: Limits, work: Workspace, chosen: int, column: int) -> No
         frequent = (counts >= limits.min_count) & low_bits(reach - first)
         while frequent:
             source, count = first + lowest(frequent), work.counts[lowest(frequent)]
-            if source != column:
+            implies_item = limits.generators and count == arena[parent.counts + source]
+            if source != column and not implies_item:
                 rank = arena[parent.items + source]
                 sift(limits, work, frame, rank, source, count, source > column)
             frequent = without_lowest(frequent)

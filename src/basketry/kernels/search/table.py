@@ -30,6 +30,7 @@ def table_columns(limits: Limits, work: Workspace, frame: Record, chosen: int) -
     if (
         frame.width < 5
         or not frame.height
+        or limits.generators
         or frame.count > _MAX_COUNT
         or chosen + 3 > limits.max_size
     ):

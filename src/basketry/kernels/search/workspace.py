@@ -75,6 +75,7 @@ class Limits(NamedTuple):
     first_rank: int = 0  # Every itemset has an item of at least this rank.
     small_bitmap: int = 1 << 19  # A bitmap of up to this many words is made however sparse.
     exclusions: Array = NO_EXCLUSIONS  # By rank.
+    generators: bool = False  # Whether only the candidates are wanted. See `generators`.
 
 
 class Workspace(NamedTuple):

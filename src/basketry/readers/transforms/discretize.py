@@ -30,19 +30,22 @@ class Binning(NamedTuple):
     intervals: int
     max_support: float = 0
     edges: tuple[float, ...] = ()
+    keeps_wide: bool = False
 
-    def spans(self, numbers: Array, counts: Array) -> list[str]:
+    def spans(self, numbers: Array, counts: Array) -> dict[str, bool]:
+        """Each with whether it is *wide*: open-ended, and over `max_support`."""
         if self.method == "edges":
             return _bins(self.edges)
         if self.method == "width" and len(numbers) > 1:
             return _bins(_even_edges(numbers[np.isfinite(numbers)], self.intervals))
-        return _merged(numbers, counts, self.intervals, self.max_support)
+        spans = _merged(numbers, counts, self.intervals, self.max_support)
+        return {span: wide for span, wide in spans.items() if self.keeps_wide or not wide}
 
 
 def spans_of(
     values: Measurements, subjects: Array, of_items: bool, reading: Reading
 ) -> pl.DataFrame:
-    """A row for each `subject` and each of its intervals, whose text is `span`."""
+    """A row for each `subject` and each of its intervals, whose text is `span`, and `wide`."""
     usual, own = _binnings(reading)
     names, found = values.subjects.to_list(), []
     unused = set(own)
@@ -55,33 +58,34 @@ def spans_of(
         least = 2 if of_items and name not in own and usual.method != "edges" else 1
         if len(numbers) >= least:
             spans = own.get(name, usual).spans(numbers, counts)
-            found += [(names[subject], span) for span in spans]
+            found += [(names[subject], *span) for span in spans.items()]
     if unused:
         kind = "item" if of_items else "column"
         raise OptionError(f"bins: there is no {kind} {min(unused)!r} with numbers.")
-    return pl.DataFrame(found, {"subject": pl.String, "span": pl.String}, orient="row")
+    return pl.DataFrame(
+        found, {"subject": pl.String, "span": pl.String, "wide": pl.Boolean}, orient="row"
+    )
 
 
-def _merged(numbers: Array, counts: Array, intervals: int, max_support: float) -> list[str]:
-    """The base intervals, and each run of them that holds no more than `max_support`."""
+def _merged(numbers: Array, counts: Array, intervals: int, max_support: float) -> dict[str, bool]:
+    """The base intervals, and each run of them that is open-ended or within `max_support`."""
     starts = _base_starts(counts, intervals)
     ends = [*starts[1:], len(numbers)]
     below = np.append(0, counts.cumsum())[[*starts, len(numbers)]].tolist()
     lows = [_rounded(numbers[at], numbers[at - 1], ROUND_FLOOR) if at else "" for at in starts]
     highs = [_rounded(numbers[at - 1], numbers[at], ROUND_CEILING) for at in starts[1:]] + [""]
-    spans = []
+    spans = {}
     for first, last in combinations_with_replacement(range(len(starts)), 2):
         low, high = lows[first], highs[last]
-        if first < last and (
-            (below[last + 1] - below[first]) / below[-1] > max_support or not low + high
-        ):
+        wide = first < last and (below[last + 1] - below[first]) / below[-1] > max_support
+        if (wide and low and high) or (first < last and not low + high):
             continue
         if ends[last] - starts[first] == 1:
-            spans.append(digits(numbers[starts[first]]))
+            spans[digits(numbers[starts[first]])] = wide
         elif low and high:
-            spans.append(f"{low}..{high}")
+            spans[f"{low}..{high}"] = wide
         else:
-            spans.append(f"<={high}" if high else f">={low or digits(numbers[0])}")
+            spans[f"<={high}" if high else f">={low or digits(numbers[0])}"] = wide
     return spans
 
 
@@ -123,10 +127,11 @@ def _even_edges(numbers: Array, intervals: int) -> list[float]:
     return sorted(edges) or [numbers[0]]
 
 
-def _bins(edges: Iterable[float]) -> list[str]:
+def _bins(edges: Iterable[float]) -> dict[str, bool]:
     """Each holds its lower edge. What lies beyond the outer edges gets bins too."""
     texts = list(map(digits, edges))
-    return [f"<{texts[0]}", *(f"[{a}..{b})" for a, b in pairwise(texts)), f">={texts[-1]}"]
+    spans = [f"<{texts[0]}", *(f"[{a}..{b})" for a, b in pairwise(texts)), f">={texts[-1]}"]
+    return dict.fromkeys(spans, False)
 
 
 def _binnings(reading: Reading) -> tuple[Binning, dict[str, Binning]]:
@@ -144,7 +149,8 @@ def _binnings(reading: Reading) -> tuple[Binning, dict[str, Binning]]:
     own = {folded(name): _binning(way, intervals) for name, way in bins.items()}
     if "" in own and reading.max_support is not None:
         raise OptionError("max_support= limits merged intervals, and with bins= there are none.")
-    return own.pop("", Binning("merged", intervals, share)), own
+    keeps_wide = reading.layout == "table" and reading.max_support is None
+    return own.pop("", Binning("merged", intervals, share, keeps_wide=keeps_wide)), own
 
 
 def _binning(way: Any, intervals: int) -> Binning:

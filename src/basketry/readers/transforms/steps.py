@@ -45,7 +45,10 @@ def _with_intervals(data: Transactions, reading: Reading) -> Transactions:
     subjects = np.arange(len(values.subjects))
     if of_items:
         subjects = values.places(data.table.keys.cast(pl.String)).drop_nulls().to_numpy()
-    spans = spans_of(values, subjects, of_items, reading)
+    every = spans_of(values, subjects, of_items, reading)
+    spans, wide = (every.filter(wide=wide).drop("wide") for wide in (False, True))
+    if wide.height:
+        data = replace(data, measurements=replace(values, wide_spans=wide))
     if cut := spans["subject"].unique(maintain_order=True).to_list():
         what = (
             f"the {reading.value} of {plural(len(cut), 'item')}"

@@ -27,6 +27,8 @@ def mine(
     partitions: int | None,
     max_memory: int | None,
 ) -> DataFrame:
+    if thresholds.kind in ("generators", "minimal"):
+        raise OptionError(f"kind={thresholds.kind!r} cannot work on Spark. Leave it out.")
     if strategy == "data" and thresholds.kind:
         raise OptionError(f"kind={thresholds.kind!r} needs strategy='task', or no strategy=.")
     source = source_of(frame, reading)
