@@ -36,8 +36,7 @@ class Circumstances:
 
         The customers are those who bought both items, or with a lag, one after the other.
         """
-        fitting = current().budget // 2 // (_VISIT_BYTES * len(self._sizes) + 1)
-        history = lru_cache(fitting)(self._history)
+        history = lru_cache(self._fitting(pairs))(self._history)
 
         def test(pair: tuple[int, int]) -> tuple[float, float, int]:
             own = self._tallies(history(pair[0]), history(pair[1]), lag)
@@ -51,6 +50,13 @@ class Circumstances:
         verdicts = pool().map_brief("Testing", test, pairs["left", "right"].rows())
         schema = {"expected_count": float, "p_value": float, "customers": int}
         return pairs.with_columns(pl.DataFrame(verdicts, schema, orient="row"))
+
+    def _fitting(self, pairs: pl.DataFrame) -> int:
+        """How many histories half of the memory budget holds, even if they are the longest."""
+        buyers, items = self._habits.item_customers, np.unique(pairs["left", "right"].to_numpy())
+        lengths = np.diff(self._visits.starts)
+        sizes = np.sort([lengths[_row(buyers, item)].sum() for item in items])[::-1]
+        return int(np.searchsorted(sizes.cumsum() * _VISIT_BYTES, current().budget // 2))
 
     def _history(self, item: int) -> History:
         customers = _row(self._habits.item_customers, item)

@@ -27,8 +27,8 @@ from basketry.stats.habits import Pairs, as_rules, discoveries, item_pairs, pois
 from basketry.stats.strata import expected_counts, sizes_matter, strata_of
 
 _LEAST_LIKENESS = 0.7
-_SELDOM = 0.8
-"""In large data even a slight shortfall is significant. A count must be this share or less."""
+_SELDOM = pl.col("count") <= 0.8 * pl.col("expected_count")
+"""In large data, even a slight shortfall would be significant."""
 _SUBSTITUTES = (
     "The same customers buy both items, but seldom together: in count baskets, where their habits "
     "would give expected_count. buyer_share is the share of the antecedent's buyers who also buy "
@@ -58,8 +58,7 @@ def substitutes(data: Any, **options: Unpack[SubstituteOptions]) -> Rules:
     data = _products(baskets_in(data, Reading.of(options)), wanted.antecedent)
     known = data.customers is not None
     found, tested = (_by_customer if known else _negative_rules)(data, wanted.antecedent, testing)
-    found = found.filter(pl.col("count") <= _SELDOM * pl.col("expected_count"))
-    found = discoveries(found, tested, testing.alpha)
+    found = discoveries(found.filter(_SELDOM), tested, testing.alpha)
     found = found.with_columns(shortfall=pl.col("expected_count") - pl.col("count"))
     return replace(
         as_rules(data.table, found, len(data), [data.item_counts] * 2).sort("shortfall"),
@@ -150,7 +149,7 @@ def _screened(
         limits = np.minimum(limits, np.arange(len(pairs)))
     found, tested = pairs.screened(lefts, Partners(limits, np.ones_like(lefts), lag=0), alpha)
     mirrored = lefts[found["right"].to_numpy()] & (found["left"] < found["right"]).to_numpy()
-    return found.filter(~mirrored), tested
+    return found.filter(~mirrored, _SELDOM), tested
 
 
 def _kinship(table: ItemTable, pairs: pl.DataFrame) -> tuple[Array, Array]:
@@ -188,6 +187,6 @@ def _why_empty(data: Transactions, tested: int, testing: Testing) -> str:
             "stand out as rare. Categories, with hierarchy= and level=, give more evidence."
         )
     return (
-        f"Among {source}, no two {items} are together much less often than {cause}, basket sizes and "
-        f"seasons explain, in {plural(tested, 'pair')} tested."
+        f"Among {source}, no two {items} are together much less often than {cause}, basket sizes "
+        f"and seasons explain, in {plural(tested, 'pair')} tested."
     )
