@@ -17,6 +17,7 @@ from basketry.errors import OptionError
 from basketry.extras import require
 from basketry.feedback import plural
 from basketry.kernels.rules.measures import MEASURES
+from basketry.model import wording
 from basketry.model.columns import declared
 from basketry.model.disclosure import disclosed, is_common, items_in_rows
 from basketry.model.items import LATER
@@ -110,7 +111,7 @@ def _render(rules: Rules, shortlist: Shortlist, baskets: Transactions | None, ti
         shortlist=shortlist,
         baskets=baskets,
         items_in_rules=pl.concat(shortlist.by_item.values())["item"].n_unique(),
-        settings=findings.settings(*disclosed(rules), shortlist.unit),
+        settings=wording.settings(*disclosed(rules), shortlist.unit),
         unit=shortlist.unit,
         later=LATER,
         style=(folder / "report.css").read_text("utf-8"),
@@ -168,8 +169,8 @@ def _column(values: pl.Series, unit: str) -> dict[str, Any]:
         cells = [float(f"{x:.7g}") if math.isfinite(x) else json.dumps(x) for x in numbers]
     return {
         "name": name,
-        "title": findings.reworded(column.title or name.replace("_", " ").capitalize(), unit),
-        "meaning": findings.reworded(column.meaning or formula, unit),
+        "title": wording.reworded(column.title or name.replace("_", " ").capitalize(), unit),
+        "meaning": wording.reworded(column.meaning or formula, unit),
         "formula": not column.meaning,
         "text": values.dtype == pl.String,
         "values": cells,
