@@ -23,6 +23,7 @@ from basketry.stats.customers import Customers, customer_columns, repeats
 from basketry.stats.families import families_of
 from basketry.stats.money import median_amounts
 from basketry.stats.overlapping_intervals import apart
+from basketry.stats.restated_columns import without_restated
 
 
 @verb
@@ -38,6 +39,7 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
     if thresholds.max_size == 1:
         raise OptionError("A rule has at least two items, but max_size=1.")
     data = baskets_in(data, Reading.of(options)).independent()
+    data = without_restated(data, thresholds)
     if data.customers is None:
         testing.refuse("baskets with no customers", "min_customers")
     has_families = not (data.table.columns or data.table.has_sides)
