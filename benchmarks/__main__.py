@@ -14,6 +14,7 @@ def all_suites():
     from benchmarks import (
         database,
         features,
+        findings,
         growth,
         habits,
         limits_documents,
@@ -41,6 +42,9 @@ def all_suites():
         "carts": recommending.speed,
         "habits": habits.speed,
         "habits-trust": habits.trust,
+        "findings": findings.speed,
+        "nulls": findings.nulls,
+        "planted": findings.planted,
         "report": report.report,
     }
 

@@ -90,6 +90,35 @@ def visits(customers):
             yield from ((order, product, f"C{customer}", when) for product in sorted(basket))
 
 
+def gifts(orders):
+    """Colours sell together, and one buyer has a habit. From July, a display links two products."""
+    dice = random.Random(7)
+    families = [
+        [f"{colour} {thing}" for colour in ("red", "green", "pink")]
+        for thing in ("teacup", "lunch bag", "alarm clock")
+    ]
+    links = [("pencils", "modelling clay"), ("recipe box", "jam set"), ("lantern", "candles")]
+    others = ["apron", "bunting", "doormat", "mirror", "napkins", "puzzle", "umbrella", "vase"]
+    products = [*others, *(product for own in families + links for product in own)]
+    prices = {product: f"{dice.randint(150, 1500) / 100:.2f}" for product in products}
+    prices["advent calendar"] = "6.50"
+    for order in range(1, orders + 1):
+        customer, day = dice.randint(1, 900), (order - 1) * 366 // orders
+        basket = set(dice.sample(products, dice.randint(1, 4)))
+        for own in families:
+            if basket & set(own):
+                basket.update(product for product in own if dice.random() < 0.4)
+        for first, second in links + [("bunting", "napkins")] * (day >= 182):
+            if first in basket and dice.random() < 0.4:
+                basket.add(second)
+        if day >= 274 and dice.random() < 0.15:
+            basket.add("advent calendar")
+        if dice.random() < 0.025:
+            customer, basket = 1, {"doormat", "umbrella"}
+        when = (datetime(2024, 1, 1) + timedelta(days=day)).date()
+        yield from ((order, p, prices[p], f"C{customer}", when) for p in sorted(basket))
+
+
 def server_events(days):
     """A fault mostly follows within minutes when a disk is slow and a request is retried."""
     dice = random.Random(4)
@@ -108,6 +137,7 @@ if __name__ == "__main__":
         ("orders", "Order Code Product Quantity", order_lines(5000)),
         ("sales", "Order Product Quantity Price Customer Time Store", sales(5000)),
         ("visits", "Order Product Customer Time", visits(300)),
+        ("gifts", "Order Product Price Customer Date", gifts(8000)),
         ("survey", "id age married home income", survey(5000)),
         ("outfits", "Order Product Price", outfits(5000)),
         ("events", "time host event", server_events(28)),

@@ -83,7 +83,7 @@ def private_habits(lines, seed, customer="CustomerID", item="StockCode", among=5
     return lines.with_columns(renamed.cast(pl.Int64).alias(item)).drop("rank", "block", "turn")
 
 
-def shop(seed, baskets=4000, items=40, customers=400, groups=1, seasons=0.0, habits=0.0):
+def shop(seed, baskets=4000, items=40, customers=400, groups=1, seasons=0.0, habits=0.0, scale=1):
     """Whether each basket has each item, with its customer and group. No two items are linked.
 
     Baskets differ much in size. `seasons` and `habits` are how far an item's log odds vary between
@@ -91,7 +91,7 @@ def shop(seed, baskets=4000, items=40, customers=400, groups=1, seasons=0.0, hab
     """
     dice = np.random.default_rng(seed)
     customer, group = dice.integers(customers, size=baskets), dice.integers(groups, size=baskets)
-    odds = np.outer(dice.lognormal(0, 0.8, baskets), np.geomspace(0.25, 0.03, items))
+    odds = np.outer(dice.lognormal(0, 0.8, baskets), scale * np.geomspace(0.25, 0.03, items))
     odds *= dice.lognormal(0, seasons, (groups, items))[group]
     odds *= dice.lognormal(-(habits**2) / 2, habits, (customers, items))[customer]
     return dice.random(odds.shape) < odds / (1 + odds), customer, group

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from basketry.model.transactions import Transactions
     from basketry.recommend.evaluate import evaluate
     from basketry.recommend.recommender import Recommender
+    from basketry.stats.comparing.compare import compare
+    from basketry.stats.comparing.items import item_changes
     from basketry.stats.discover import discover
     from basketry.stats.next_visit import next_visit
     from basketry.stats.productive import productive
@@ -34,6 +36,8 @@ _HOMES = {
     "model.patterns": "Itemset Itemsets Pattern Rule Rules Sequences",
     "model.transactions": "Transactions",
     "storage.read": "read_itemsets read_rules read_sequences",
+    "stats.comparing.compare": "compare",
+    "stats.comparing.items": "item_changes",
     "stats.discover": "discover",
     "recommend.evaluate": "evaluate",
     "teaching.explain": "Explanation explain",
@@ -66,6 +70,7 @@ __all__ = [
     "TooLargeError",
     "Trace",
     "Transactions",
+    "compare",
     "count_itemsets",
     "count_rules",
     "count_sequences",
@@ -73,6 +78,7 @@ __all__ = [
     "evaluate",
     "explain",
     "inspect",
+    "item_changes",
     "itemsets",
     "lattice",
     "load",

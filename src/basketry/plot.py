@@ -33,6 +33,7 @@ from basketry.views.shortlist import Shortlist
 require("plotly", "plot")
 
 __all__ = [
+    "changes",
     "item_frequencies",
     "itemset_counts",
     "itemset_lattice",
@@ -84,6 +85,13 @@ def network(rules: Rules, *, top: int = 30, by: str | None = None, width: int = 
     """Items, joined by the `top` strongest rules. `by` is as for `matrix`."""
     top, width = _within("top", top, 1, 200), _width(width)
     return network_chart(Shortlist(rules, by), top, width).titled()
+
+
+def changes(rules: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
+    """The first `top` rules of `bk.compare`: their baskets, and what the other side would give."""
+    _require_from("compare", rules, "change")
+    top, width = _within("top", top, 1, 200), _width(width)
+    return expectation_chart(rules, top, width, "What changed", "⇒", "baskets with both").titled()
 
 
 def substitutes(pairs: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:

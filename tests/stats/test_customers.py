@@ -165,3 +165,13 @@ def test_shuffled_categories_of_a_real_shop():
     assert not len(
         bk.discover(lines, basket=JOURNEY["basket"], item="product_category", max_size=2)
     )
+
+
+@pytest.mark.parametrize("sizes", [[5], [1], [2, 3]])
+def test_a_pair_that_makes_its_baskets_larger_is_not_explained_by_their_size(sizes):
+    dice = np.random.default_rng(1)
+    baskets = [dice.choice(30, dice.choice(sizes), replace=False).tolist() for _ in range(2000)]
+    assert itemsets_of(bk.discover([[*b, 30, 31] for b in baskets[:100]] + baskets[100:])) == {
+        frozenset({30, 31})
+    }
+    assert not len(bk.discover([[*b, 30] for b in baskets[:300]] + baskets[300:]))

@@ -11,6 +11,7 @@ from basketry.cli.options import (
     Counting,
     Files,
     Output,
+    as_sides,
     as_source,
     taking,
     with_dashes,
@@ -69,6 +70,15 @@ def discover(files: Files, **options: Any) -> None:
         return bk.discover(data, **Reading.others(options)), data
 
     _mine(files, options, with_baskets, lambda *paths, **given: len(bk.discover(*paths, **given)))
+
+
+@app.command()
+@taking(verbs.CompareOptions, "rules", Output, rules="Saved rules to compare, and no others.")
+def compare(files: Files, **options: Any) -> None:
+    """Find the rules that differ between two files, or between groups or periods."""
+    if "rules" in options:
+        options["rules"] = bk.read_rules(options["rules"])
+    _find(lambda paths, **given: bk.compare(*as_sides(paths, given), **given), files, options)
 
 
 @app.command()

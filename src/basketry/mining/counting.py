@@ -103,6 +103,15 @@ def count_rules_in(
     data: Transactions, table: ItemTable, lefts: pl.Series, rights: pl.Series
 ) -> dict[str, Array]:
     """The counts of rules whose sides are lists of codes in another item table."""
+    data, lists = lists_to_count(data, table, lefts, rights)
+    counts = count_lists(data, pl.concat(lists.values(), rechunk=True))
+    return dict(zip(lists, counts.reshape(len(lists), len(lefts)), strict=True))
+
+
+def lists_to_count(
+    data: Transactions, table: ItemTable, lefts: pl.Series, rights: pl.Series
+) -> tuple[Transactions, dict[str, pl.Series]]:
+    """For each of the rules' counts, the lists that give it; and the baskets to count those in."""
     data, codes = matched(data, table)
     data, markers = with_markers(data)
     lefts, rights = _recoded(lefts, codes), _recoded(rights, codes)
@@ -110,8 +119,7 @@ def count_rules_in(
     if markers.any():
         known = _recoded(rights, pl.Series(markers).replace(NO_MARKER, None)).list.drop_nulls()
         lists |= {"antecedent_count": _united(lefts, known), "n": known}
-    counts = count_lists(data, pl.concat(lists.values(), rechunk=True))
-    return dict(zip(lists, counts.reshape(len(lists), len(lefts)), strict=True))
+    return data, lists
 
 
 def matched(data: Transactions, table: ItemTable) -> tuple[Transactions, pl.Series]:

@@ -77,7 +77,7 @@ def most_ranked(budget: int) -> int:
 def first_rules(rules: Rules, thresholds: Thresholds) -> Rules:
     top, by = thresholds.top or DEFAULT_TOP, thresholds.by or "leverage"
     if thresholds.mirrored_once:
-        rules = _without_mirrors(rules)
+        rules = without_mirrors(rules)
     best = rules.sort(by, limit=top)
     return replace(
         best, settings=thresholds.settings(), cut=len(best) == top or bool(thresholds.mirrored_once)
@@ -120,7 +120,7 @@ def _least_count(bar: Bar, n: int) -> int:
     return 1
 
 
-def _without_mirrors(rules: Rules) -> Rules:
+def without_mirrors(rules: Rules) -> Rules:
     """Of A ⇒ B and B ⇒ A, keep the more confident."""
     rules = rules.sort("confidence")
     pairs = np.sort(np.column_stack(list(rules.sides.values())), axis=1)

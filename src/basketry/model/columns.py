@@ -38,9 +38,28 @@ COLUMNS = {
     "sequence": Column("items", pl.List, labels="sequence_labels"),
     "antecedent": Column("items", pl.List, labels="antecedent_labels"),
     "consequent": Column("items", pl.List, labels="consequent_labels"),
+    "group": Column("statistic", pl.String, "{}", meaning="The group or period that is counted."),
+    "change": Column(
+        "statistic",
+        pl.String,
+        "{}",
+        meaning="How the rule differs from the other side: stronger, weaker, new or gone.",
+        hides=("n", "support", "lift", "p_value", "customers"),
+        hides_in_report=("leverage", "conviction"),
+    ),
     "count": Column(
         "count", pl.Int64, "{:,}", "Baskets", "How many baskets hold all of the rule’s items."
     ),
+    "other_count": Column(
+        "statistic",
+        pl.Int64,
+        "{:,}",
+        "Other baskets",
+        "The same on the other side: the other groups, or the period before.",
+    ),
+    "other_antecedent_count": Column("statistic", pl.Int64),
+    "other_consequent_count": Column("statistic", pl.Int64),
+    "other_n": Column("statistic", pl.Int64),
     "antecedent_count": Column("count", pl.Int64),
     "consequent_count": Column("count", pl.Int64),
     "n": Column("count", pl.Int64, "{:,}"),
@@ -54,6 +73,10 @@ COLUMNS = {
         screen="{:.3f}",
         meaning="Of the baskets with the left side, the share that have the right side too.",
     ),
+    "other_confidence": Column(
+        "statistic", screen="{:.3f}", meaning="The confidence on the other side."
+    ),
+    "other_lift": Column("statistic", meaning="The lift on the other side."),
     "lift": Column(
         "measure",
         screen="{:,.2f}",
@@ -143,6 +166,17 @@ COLUMNS = {
         "not a forecast.",
         hides=("expected_count",),
         ranks_as="excess amount",
+    ),
+    "baskets_changed": Column(
+        "statistic",
+        meaning="How many more or fewer baskets hold the rule than would if it were as strong as "
+        "on the other side.",
+        ranks_as="baskets changed",
+    ),
+    "amount_changed": Column(
+        "statistic",
+        meaning="The baskets changed, times the right side’s median amount in a basket.",
+        ranks_as="amount changed",
     ),
     "family": Column(
         "statistic", pl.String, meaning="If both sides are variants of one product, its name."

@@ -73,7 +73,9 @@ class ItemLists:
         return sizes
 
     def sums(self, values: Array) -> Array:
-        """By list, the sum of some integers, of which there is one for each of the `codes`."""
+        """By list, the sum of some values, of which there is one for each of the `codes`."""
+        if values.dtype.kind == "f":  # Differences of running totals would lose digits.
+            return np.bincount(np.repeat(np.arange(len(self)), self.sizes()), values, len(self))
         return np.diff(offsets_of(values)[self.offsets])
 
     def blocks(self, most: int) -> list[tuple[int, int]]:

@@ -41,6 +41,8 @@ class Transactions:
     """What the source calls each basket. No result keeps them."""
     attributes: pl.DataFrame | None = None
     """Each basket's `customer`, `time` and `group`, as far as they were asked for."""
+    period: str | None = None
+    """If the groups are periods of time, their length: "month", say."""
     notes: tuple[str, ...] = ()
     """What loading chose, dropped or merged."""
     negative_quantities: int = 0

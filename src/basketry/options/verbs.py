@@ -81,29 +81,32 @@ class SequentialRuleOptions(_SetLimits, _RuleChoice, DataOptions, total=False):
     by: Ranking | None
 
 
-class DiscoverOptions(_Confidence, _MaxSize, DataOptions, total=False):
-    alpha: float | None
-    min_count: int | None
-    min_customers: int | None
-    antecedent: Items | None
-    consequent: Items | None
-    containing: Items | None
-    across: str | None
-
-
-class SubstituteOptions(DataOptions, total=False):
-    antecedent: Items | None
+class _Evidence(DataOptions, total=False):
     alpha: float | None
     min_customers: int | None
+
+
+class SubstituteOptions(_Evidence, total=False):
+    antecedent: Items | None
 
 
 class NextVisitOptions(SubstituteOptions, total=False):
     consequent: Items | None
 
 
-class SignificantOptions(DataOptions, total=False):
-    alpha: float | None
-    min_customers: int | None
+class ItemChangeOptions(_Evidence): ...
+
+
+class CompareOptions(NextVisitOptions, _Confidence, _MaxSize, total=False):
+    min_count: int | None
+    containing: Items | None
+
+
+class DiscoverOptions(CompareOptions, total=False):
+    across: str | None
+
+
+class SignificantOptions(_Evidence, total=False):
     method: Correction | None
 
 

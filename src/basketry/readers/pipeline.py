@@ -89,7 +89,7 @@ def transactions(
         if is_new and data.attributes is not None:
             note_gaps(data.attributes)
         added = list(notes())
-    data = replace(data, notes=(*data.notes, *added))
+    data = replace(data, notes=(*data.notes, *added), period=reading.period or data.period)
     inputs = [source, *map(Source.of, reading.hierarchy)]
     return data.read_from(file for one in inputs for file in one.input_files()), added
 

@@ -36,12 +36,12 @@ class Customers:
         self._purchases = Purchases(lists.arrays, holders, groups, customers, data.counted)
 
     def of(self, itemsets: Lists) -> Tallies:
-        """No itemset may be empty."""
+        """The code `len(data.table)` stands for an item that is in no basket."""
         data, items = self._purchases, len(self._purchases.holders.offsets) - 1
         shape = len(itemsets.offsets) - 1, data.groups.max(initial=0) + 1
         baskets, customers, largest = np.zeros((3, *shape), np.int64)
         out = Tallies(baskets, customers, largest, np.zeros(shape))
-        rarest = np.empty(shape[0], np.int64)
+        rarest = np.full(shape[0], self._absent)
         find_rarest(itemsets, np.diff(data.holders.offsets), rarest)
         tasks = grouped(rarest, np.arange(shape[0]), items)
 
@@ -51,6 +51,7 @@ class Customers:
             tally_customers(signals, data, itemsets, tasks, np.zeros(items, np.int64), bitmaps, out)
 
         pool().map("Counting customers", work, range(pool().threads), claims=items)
+        out.baskets[np.diff(itemsets.offsets) == 0] = np.bincount(data.groups, data.weights)
         return out
 
     def of_rows(self, result: Result[Any], codes: pl.Series | None = None) -> Tallies:

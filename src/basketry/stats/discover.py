@@ -110,6 +110,6 @@ def _why_empty(data: Transactions, thresholds: Thresholds, within_families: int)
         return why
     baskets = np.bincount(data.customers, data.counted)
     return (
-        f"{why} They come from {plural(int(np.count_nonzero(baskets)), 'customer')}, of whom one has "
+        f"{why} They come from {plural(len(baskets), 'customer')}, of whom one has "
         f"{percent(baskets.max() / len(data))}. With customer=False, each basket counts alone."
     )

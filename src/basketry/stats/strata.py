@@ -11,23 +11,40 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.context import pool
 
 _CLASS_RATIO = 1.15  # Sizes that differ by less than this may share a stratum.
+_LEAP, _LARGE = 4, 20  # A ratio of chances that is no accident, in strata of so many baskets.
 
 
-def strata_of(data: Transactions, groups: Array | None = None) -> Strata:
-    """By size, and by `groups`, which numbers each basket's. The default is the loaded groups."""
-    groups = data.groups if groups is None else groups
+def strata_of(data: Transactions) -> Strata:
+    """By group and size."""
+    return _stratified(data, data.groups)[0]
+
+
+def strata_by_size(data: Transactions) -> tuple[Strata, Array]:
+    """Strata that mix the groups, each as a group of its own. And their baskets, by real group."""
+    strata, numbers = _stratified(data, np.zeros_like(data.groups))
+    baskets = np.zeros((len(strata.baskets), data.groups.max(initial=0) + 1))
+    np.add.at(baskets, (numbers, data.groups), data.counted)
+    return strata._replace(groups=np.arange(len(baskets))), baskets
+
+
+def _stratified(data: Transactions, groups: Array) -> tuple[Strata, Array]:
+    """The strata, and the one that each basket is in."""
     weights, is_plain = data.counted.astype(float), ~data.table.derived
-    sizes = np.diff(offsets_of(is_plain[data.lists.codes])[data.lists.offsets])
+    sizes = data.lists.sums(is_plain[data.lists.codes])
     classes = np.ceil(np.log(sizes + 1) / np.log(_CLASS_RATIO)).astype(int) * sizes_matter(data)
-    keys = groups * (classes.max(initial=0) + 1) + classes
+    kinds = groups
     if (customers := data.attribute("customer")) is not None:
         # Baskets with no customer often come from another till or channel.
-        keys = 2 * keys + customers.is_null().to_numpy()
+        kinds = 2 * groups + customers.is_null().to_numpy()
+    keys = kinds * (classes.max(initial=0) + 1) + classes
     _, firsts, strata = np.unique(keys, return_index=True, return_inverse=True)
-    baskets = np.maximum(np.bincount(strata, weights), 1)
+    baskets, seen, chances = _chances(data, strata)
+    joins = np.diff(kinds[firsts], prepend=-1) == 0
+    joins &= _made_by_items(baskets, seen, chances)
+    if joins.any():
+        firsts, strata = firsts[~joins], (np.cumsum(~joins) - 1)[strata]
+        baskets, seen, chances = _chances(data, strata)
 
-    seen, counts = _items_by_stratum(data, strata, len(baskets))
-    chances = counts / baskets[seen.codes]
     largest, crowding = np.full(len(baskets), data.lists.longest), np.zeros(len(baskets))
     if sizes_matter(data):
         largest[:] = 0
@@ -41,7 +58,9 @@ def strata_of(data: Transactions, groups: Array | None = None) -> Strata:
         crowding = (free - variances) / free**2
         if not is_plain.all():  # One item may bring several categories.
             np.maximum.at(largest, strata, data.lists.sizes())
-    return Strata(baskets, groups[firsts], largest, crowding, seen, chances)
+    # One more item, which is in no stratum, stands for any that the baskets lack.
+    seen = Lists(np.append(seen.offsets, len(seen.codes)), seen.codes)
+    return Strata(baskets, groups[firsts], largest, crowding, seen, chances), strata
 
 
 def sizes_matter(data: Transactions) -> bool:
@@ -66,11 +85,29 @@ def scratch_for(strata: Strata) -> Array:
     return np.zeros((4, max(len(strata.baskets), strata.groups.max(initial=0) + 1)))
 
 
-def _items_by_stratum(data: Transactions, strata: Array, size: int) -> tuple[Lists, Array]:
-    """Each item's strata, and its count in each."""
-    sizes = data.lists.sizes()
-    keys = data.lists.codes.astype(np.int64) * size + np.repeat(strata, sizes)
+def _chances(data: Transactions, strata: Array) -> tuple[Array, Lists, Array]:
+    """The strata's `baskets`, `seen` and `chances`."""
+    baskets, sizes = np.maximum(np.bincount(strata, data.counted), 1.0), data.lists.sizes()
+    keys = data.lists.codes.astype(np.int64) * len(baskets) + np.repeat(strata, sizes)
     cells = pl.DataFrame({"key": keys, "count": np.repeat(data.counted, sizes)})
-    keys, counts = (c.to_numpy() for c in cells.group_by("key").sum().sort("key"))
-    offsets = offsets_of(np.bincount(keys // max(1, size), minlength=len(data.table)))
-    return Lists(offsets, (keys % max(1, size)).astype(CODE)), counts
+    keys, counts = (column.to_numpy() for column in cells.group_by("key").sum().sort("key"))
+    items, places = np.divmod(keys, len(baskets))
+    offsets = offsets_of(np.bincount(items, minlength=len(data.table)))
+    return baskets, Lists(offsets, places.astype(CODE)), counts / baskets[places]
+
+
+def _made_by_items(baskets: Array, seen: Lists, chances: Array) -> Array:
+    """By stratum: whether most of it has an item that is far rarer in the one before.
+
+    If a pair is added to baskets of one size, all the larger baskets have it. Their size is then
+    the pair's doing, and must not explain the pair away.
+    """
+    strata, items = (
+        seen.codes.astype(np.int64),
+        np.repeat(np.arange(len(seen.offsets) - 1), np.diff(seen.offsets)),
+    )
+    follows = (np.diff(strata, prepend=-2) == 1) & (np.diff(items, prepend=-1) == 0)
+    leaps = (chances > 0.5) & (chances > _LEAP * follows * np.roll(chances, 1))
+    is_large = baskets >= _LARGE
+    made: Array = np.isin(np.arange(len(baskets)), strata[leaps]) & is_large & np.roll(is_large, 1)
+    return made

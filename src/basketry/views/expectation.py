@@ -17,8 +17,14 @@ def expectation_chart(
     if not len(rules):
         return blank(title, rules.why_empty)
     shown = rules.head(most).for_screen()
-    counts, expected = shown["count"].to_numpy(), shown["expected_count"].to_numpy()
-    sides = [list(map(item_list, pair)) for pair in shown["antecedent", "consequent"].rows()]
+    counts, sides = shown["count"].to_numpy(), [*shown["antecedent", "consequent"].rows()]
+    sides, afterwords = [tuple(map(item_list, pair)) for pair in sides], [""] * len(shown)
+    if "change" in shown:  # What is expected is the count at the other side's strength.
+        changed = rules.values["baskets_changed"][:most]
+        expected = counts + np.where(shown["change"].is_in(["new", "stronger"]), -1, 1) * changed
+        afterwords = [f": {how} in {group}" for how, group in shown["change", "group"].rows()]
+    else:
+        expected = shown["expected_count"].to_numpy()
     texts = [
         tooltip(left, f"{joiner} {right}", f"{count:,} {unit}", f"{mean:,.1f} expected")
         for (left, right), count, mean in zip(sides, counts, expected, strict=True)
@@ -41,9 +47,13 @@ def expectation_chart(
         )
     ]
     gaps = segments(np.column_stack([counts, rows]), np.column_stack([expected, rows]), color=FAINT)
+    room = width / (3 if any(afterwords) else 2) - 40
     labels = [
         {
-            "text": markup(f" {joiner} ".join(fitted(name, width / 2 - 40, 1)[0] for name in pair)),
+            "text": markup(
+                f" {joiner} ".join(fitted(name, room, 1)[0] for name in pair)
+                + fitted(afterword, width / 3, 1)[0]
+            ),
             "x": 0,
             "y": row,
             "xanchor": "left",
@@ -52,7 +62,7 @@ def expectation_chart(
             "borderpad": 0,
             "showarrow": False,
         }
-        for row, pair in enumerate(sides)
+        for row, (pair, afterword) in enumerate(zip(sides, afterwords, strict=True))
     ]
     extent = f"the first {len(shown):,} of " if len(shown) < len(rules) else ""
     return Chart(

@@ -42,9 +42,10 @@ def transpose(lists: Lists, order: Array, cursors: Array, out: Array) -> None:
 @kernel
 def find_rarest(itemsets: Lists, counts: Array, out: Array) -> None:
     for row in range(len(out)):
-        out[row] = itemsets.codes[itemsets.offsets[row]]
-        for item in itemsets.codes[itemsets.offsets[row] : itemsets.offsets[row + 1]]:
-            if counts[item] < counts[out[row]]:
+        for at, item in enumerate(
+            itemsets.codes[itemsets.offsets[row] : itemsets.offsets[row + 1]]
+        ):
+            if not at or counts[item] < counts[out[row]]:
                 out[row] = item
 
 

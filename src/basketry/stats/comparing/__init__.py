@@ -1,0 +1,1 @@
+"""What changed: `compare` and `item_changes`. `docs/comparing.md` gives the method."""
