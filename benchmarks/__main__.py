@@ -21,6 +21,7 @@ def all_suites():
         limits_tables,
         recommending,
         report,
+        subgroups,
         web,
     )
     from benchmarks.comparing import compare
@@ -30,6 +31,7 @@ def all_suites():
     return {
         "start-up": growth.start_up,
         **{name: partial(compare, suite) for name, suite in suites().items()},
+        "subgroups": subgroups.subgroups,
         "tables": growth.tables,
         "pieces": growth.pieces,
         "limits": partial(limits, limits_tables.CASES + limits_documents.CASES),

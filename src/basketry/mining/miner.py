@@ -31,7 +31,7 @@ from basketry.options.thresholds import Thresholds
 LEVEL_WISE = "apriori", "brute"
 
 _CANDIDATE_BYTES = 3 * ROW_BYTES + INDEX_BYTES  # With room for a copy, if it is a generator.
-_FEW_BYTES = 100_000_000  # Itemsets that take no more are quickly listed, with or without anchors.
+_FEW_BYTES = 1_000_000_000  # Up to here, finding out whether anchors would pay costs too much.
 _ANCHORED_COST = 8  # With its subsets found and counted, an itemset costs this many times as much.
 
 
