@@ -12,6 +12,7 @@ from functools import partial
 def all_suites():
     # Not at the top, since each process that measures a tool imports this file.
     from benchmarks import (
+        amounts,
         database,
         features,
         findings,
@@ -32,6 +33,8 @@ def all_suites():
         "start-up": growth.start_up,
         **{name: partial(compare, suite) for name, suite in suites().items()},
         "subgroups": subgroups.subgroups,
+        "amounts": amounts.amounts,
+        "richest": amounts.richest,
         "tables": growth.tables,
         "pieces": growth.pieces,
         "limits": partial(limits, limits_tables.CASES + limits_documents.CASES),

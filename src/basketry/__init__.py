@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from basketry.recommend.recommender import Recommender
     from basketry.stats.comparing.compare import compare
     from basketry.stats.comparing.items import item_changes
+    from basketry.stats.bundles import bundles
     from basketry.stats.discover import discover
     from basketry.stats.next_visit import next_visit
     from basketry.stats.productive import productive
@@ -38,6 +39,7 @@ _HOMES = {
     "storage.read": "read_itemsets read_rules read_sequences",
     "stats.comparing.compare": "compare",
     "stats.comparing.items": "item_changes",
+    "stats.bundles": "bundles",
     "stats.discover": "discover",
     "recommend.evaluate": "evaluate",
     "teaching.explain": "Explanation explain",
@@ -71,6 +73,7 @@ __all__ = [
     "Trace",
     "Transactions",
     "compare",
+    "bundles",
     "count_itemsets",
     "count_rules",
     "count_sequences",

@@ -116,7 +116,7 @@ def rules(files: Files, **options: Any) -> None:
 @app.command()
 @taking(verbs.ItemsetOptions, Output)
 def itemsets(files: Files, **options: Any) -> None:
-    """Find the sets of items that are often in one basket."""
+    """Find the sets of items that are often in one basket, or that bring in the most."""
     _list(bk.itemsets, bk.count_itemsets, files, options)
 
 
@@ -143,6 +143,13 @@ def sequences(files: Files, **options: Any) -> None:
 def sequential_rules(files: Files, **options: Any) -> None:
     """Find rules whose left side all comes before their right side."""
     _find(bk.sequential_rules, files, options)
+
+
+@app.command()
+@taking(verbs.BundleOptions, Output, top="How many bundles. The default is 20.")
+def bundles(files: Files, **options: Any) -> None:
+    """Find sets to sell together, and the take-up at which a discount on each breaks even."""
+    _list(bk.bundles, lambda *paths, **given: len(bk.bundles(*paths, **given)), files, options)
 
 
 @app.command()

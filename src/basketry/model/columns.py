@@ -108,6 +108,9 @@ COLUMNS = {
         screen="{:.0%}",
         meaning="The share of the amount that comes from the one basket that gives the most.",
     ),
+    "bundle_price": Column("statistic", screen="{:,.2f}"),
+    "one_short": Column("statistic", pl.Int64, "{:,}"),
+    "break_even": Column("statistic", screen="{:.0%}"),
     "expected_count": Column(
         "statistic",
         screen="{:,.1f}",

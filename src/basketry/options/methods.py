@@ -74,6 +74,16 @@ class Variety(Settings):
 
 
 @dataclass(frozen=True)
+class Offer(Settings):
+    TOPIC = "The offer"
+
+    discount: float = option(fraction("(0, 1)"), "The share off a whole bundle's price.", 0.1)
+    margin: float = option(
+        fraction("(0, 1]"), "The share of a price that is profit. At 1, revenue is what counts.", 1
+    )
+
+
+@dataclass(frozen=True)
 class Trials(Settings):
     TOPIC = "What to test on"
 

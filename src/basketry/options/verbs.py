@@ -57,9 +57,19 @@ class _RuleChoice(_RuleLimits, total=False):
     consequent: Items | None
 
 
-class ItemsetOptions(_SetChoice, DataOptions, total=False):
+class _Worth(TypedDict, total=False):
     min_amount: float | Decimal | str | None
     min_all_confidence: float | None
+
+
+class BundleOptions(_SetLimits, _Worth, DataOptions, total=False):
+    containing: Items | None
+    top: int | None
+    discount: float | None
+    margin: float | None
+
+
+class ItemsetOptions(_SetChoice, _Worth, DataOptions, total=False):
     by: Ranking | None
     algorithm: Algorithm | None
 
