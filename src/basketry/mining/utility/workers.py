@@ -20,6 +20,7 @@ from basketry.model.lists import CODE
 from basketry.runtime.arrays import Array, allocate
 
 _FIRST_CELLS = 1 << 11
+_MOST_SPARE = 1 << 24
 
 
 def new_projection(columns: int, rows: int, cells: int) -> Projection:
@@ -70,8 +71,11 @@ class Worker:
     def grow(self) -> None:
         space, steps, cells = self.space, self.state["recorded"], self.state["cells_wanted"]
         stack = Projection(*(at_least(array, cells + 1, len(array)) for array in space.stack))
+        wanted = steps + len(space.trail) + SPARE_STEPS + 1
+        if wanted > len(space.journal):  # Spare memory costs nothing until it is used. Copies do.
+            wanted = max(wanted, min(8 * steps, steps + _MOST_SPARE))
         journal, amounts = (
-            at_least(array, steps + len(space.trail) + SPARE_STEPS + 1, steps)
+            at_least(array, wanted, steps)
             if len(array) and steps <= self._most_steps
             else allocate(0, array.dtype)
             for array in (space.journal, space.amounts)
