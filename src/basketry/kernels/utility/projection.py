@@ -12,7 +12,7 @@ from basketry.kernels.search.workspace import Record
 from basketry.kernels.utility.table import fill_table
 from basketry.kernels.utility.workspace import TABLE_COLUMNS, Goal, Projection, Workspace, may_reach
 from basketry.runtime.arrays import Array, unsigned
-from basketry.runtime.bits import scramble
+from basketry.runtime.bits import WORD, scramble
 from basketry.runtime.compile import helper, kernel
 
 SLOTS_PER_ROW = 4
@@ -36,9 +36,10 @@ def project(source: Projection, first_column: int, goal: Goal, work: Workspace, 
             fill_table(rows, cells, amounts, work, frame)
             if frame.tabled == frame.width:
                 return
-        _merge_rows(rows, cells, amounts, goal, work, frame)
+        _merge_rows(rows, cells, amounts, work, frame)
         if settled:
             break
+        _bound_rows(rows[: frame.height], stack.amounts, goal.max_size - frame.size)
         columns, cells, amounts = stack.columns[frame.first_column :], stack.cells, stack.amounts
     _list_occurrences(stack, frame)
     _sort_rows(stack, goal, frame)
@@ -102,42 +103,44 @@ def _is_hopeful(goal: Goal, frame: Record, tally: Record) -> bool:
 
 
 @helper
-def _merge_rows(
-    rows: Array, cells: Array, amounts: Array, goal: Goal, work: Workspace, frame: Record
-) -> None:
+def _merge_rows(rows: Array, cells: Array, amounts: Array, work: Workspace, frame: Record) -> None:
     """Copy the cells of the kept columns, and add up rows that then have the same ones."""
     stack, slots = work.stack, work.slots[: SLOTS_PER_ROW * len(rows)]
     slots[:] = 0
-    height, start = 0, frame.first_cell
+    height, start, bits_tell = 0, frame.first_cell, frame.width <= WORD
     for row in rows:
-        end, key, gain, largest = start, 0, 0, 0
+        end, bits = start, 0
         for cell in range(row.start, row.end):
+            # A cell that is not kept is overwritten by the next, which needs no branch.
             column, amount = work.renumbered[cells[unsigned(cell)]], amounts[unsigned(cell)]
-            # A cell that is not kept adds nothing and is overwritten, which needs no branch.
             stack.cells[unsigned(end)], stack.amounts[unsigned(end)] = column, amount
-            end, key = end + (column >= 0), key + scramble(column + 1)
-            amount = max(0, amount) * (column >= 0)
-            gain, largest = gain + amount, max(largest, amount)
+            end, bits = end + (column >= 0), bits | (column >= 0) << (column & WORD - 1)
         if end == start:
             continue
-        bound = max(
-            0, row.amount + _best_of(goal.max_size - frame.size, end - start, gain, largest)
-        )
         # A slot has only the latest row with its hash. To miss a merge costs only time.
-        slot = unsigned((key & 0x3FFFFFFF) * len(slots) >> 30)
+        slot = unsigned((scramble(bits) & 0x3FFFFFFF) * len(slots) >> 30)
         twin = rows[unsigned(slots[slot])]
-        if height and _has_cells(stack.cells, twin, start, end):
+        if height and twin.bits == bits and (bits_tell or _has_cells(stack.cells, twin, start, end)):
             for at in range(end - start):
                 stack.amounts[unsigned(twin.start + at)] += stack.amounts[unsigned(start + at)]
             twin.weight += row.weight
             twin.amount += row.amount
-            twin.bound += bound
         else:
             new, slots[slot] = rows[unsigned(height)], height
-            new.start, new.end, new.bound = start, end, bound
+            new.start, new.end, new.bits = start, end, bits
             new.weight, new.amount = row.weight, row.amount
             height, start = height + 1, end
     frame.height = height
+
+
+@helper
+def _bound_rows(rows: Array, amounts: Array, room: int) -> None:
+    for row in rows:
+        gain = largest = 0
+        for cell in range(row.start, row.end):
+            amount = max(0, amounts[unsigned(cell)])
+            gain, largest = gain + amount, max(largest, amount)
+        row.bound = max(0, row.amount + _best_of(room, row.end - row.start, gain, largest))
 
 
 @helper

@@ -55,6 +55,7 @@ ROW = integers(
     "weight",
     "amount",  # Of the frame's own itemset.
     "bound",  # The most that the row gives to any extension.
+    "bits",  # One for each of its columns, modulo 64.
     "largest",  # The highest amount of a cell.
 )
 
