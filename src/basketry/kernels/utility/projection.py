@@ -120,7 +120,11 @@ def _merge_rows(rows: Array, cells: Array, amounts: Array, work: Workspace, fram
         # A slot has only the latest row with its hash. To miss a merge costs only time.
         slot = unsigned((scramble(bits) & 0x3FFFFFFF) * len(slots) >> 30)
         twin = rows[unsigned(slots[slot])]
-        if height and twin.bits == bits and (bits_tell or _has_cells(stack.cells, twin, start, end)):
+        if (
+            height
+            and twin.bits == bits
+            and (bits_tell or _has_cells(stack.cells, twin, start, end))
+        ):
             for at in range(end - start):
                 stack.amounts[unsigned(twin.start + at)] += stack.amounts[unsigned(start + at)]
             twin.weight += row.weight
