@@ -6,10 +6,13 @@ import random
 from decimal import Decimal
 from functools import cache
 
+import numpy as np
 import polars as pl
 import pytest
 
 import basketry as bk
+from basketry.kernels.utility.workspace import Goal
+from basketry.mining.utility.flood import certain_itemsets
 from tests import naive, shops
 from tests.support import FIXTURES, found_rules, public
 
@@ -236,6 +239,15 @@ def test_a_refusal_names_the_baskets_and_its_advice_works():
     assert "min_count=2 gives" in message
     amount, rows = message.partition("min_amount=")[2].split()[:3:2]
     assert len(bk.itemsets(data, min_amount=amount)) == int(rows.replace(",", ""))
+
+
+@pytest.mark.parametrize("least", [1, 60, 150, 200])
+def test_a_flood_is_never_overstated(least):
+    large = {f"i{at:02}": at for at in range(15)}
+    data = loaded([large, large | {"tea": 5}, {"i03": 7, "tea": 1}])
+    goal, units = Goal((least, 0, 0), 1, 1, 99, 0, data.item_counts, []), data.lists.amounts.units
+    certain = certain_itemsets(data, units, np.zeros(3, int), goal, np.arange(13))
+    assert 0 < certain <= bk.count_itemsets(data, min_amount=least, min_count=2)
 
 
 @pytest.mark.parametrize(

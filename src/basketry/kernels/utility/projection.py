@@ -71,7 +71,9 @@ def _choose_columns(source: Array, seen: Array, goal: Goal, work: Workspace, fra
         tally = work.tallies[old]
         tally.item, work.renumbered[old] = source[old].item, -1
         if _is_hopeful(goal, frame, tally):
-            work.found[width], work.found_counts[width] = old, tally.bound
+            # In one row all bounds are equal. Dear items are then best decided on first.
+            key = tally.bound if frame.height > 1 else -tally.amount
+            work.found[width], work.found_counts[width] = old, key
             width += 1
         else:
             dropped += tally.cells

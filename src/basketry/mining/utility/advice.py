@@ -10,11 +10,13 @@ from basketry.feedback import first_few, plural
 from basketry.mining import advice
 from basketry.mining.amounts import weighted_units
 from basketry.mining.result_size import Size
+from basketry.mining.utility.flood import LONG_ITEMSET
+from basketry.model.amounts import LOWEST
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
 
-_MOST_BLAMED = 10
+_MOST_BLAMED = 5
 
 
 def nothing_reaches(data: Transactions, thresholds: Thresholds) -> str:
@@ -29,33 +31,35 @@ def nothing_reaches(data: Transactions, thresholds: Thresholds) -> str:
 
 
 def flooding_baskets(data: Transactions, flooded_at: Callable[[Transactions], Array | int]) -> str:
-    """Blame a few baskets, if the result fits without them.
+    """Name the baskets that cause a flood. It is made of the subsets of what some baskets share.
 
-    `flooded_at` gives the number of itemsets if they fit, or else one from among the flood. A flood
-    is the subsets of what a few baskets share, so the richest of that one's baskets is left out.
+    `flooded_at` gives the number of itemsets if they fit, or else one from among the flood. The
+    richest of that one's baskets is left out, until the rest fit.
     """
     if (amounts := data.lists.amounts) is None:
         return ""
     totals, kept = data.lists.sums(weighted_units(data)), np.ones(len(data.lists), bool)
-    blamed: list[int] = []
+
+    def named(which: Array) -> str:
+        rows = np.flatnonzero(which)
+        rows = rows[np.argsort(-totals[rows], kind="stable")]
+        about = zip(data.basket_names(rows), data.lists.sizes(rows), totals[rows], strict=True)
+        texts = (
+            f"{name} ({plural(size, 'item')}, worth {amounts.decimal(total):,f})"
+            for name, size, total in about
+        )
+        return f"{plural(len(rows), 'basket')}: {first_few(texts, len(rows))}"
+
+    sharing = ~kept
     while not isinstance(found := flooded_at(data.subset(kept)), int):
-        holding = np.flatnonzero(data.lists.holding(found) & kept)
-        if not 0 < len(holding) <= _MOST_BLAMED - len(blamed):
-            return ""
-        blamed.append(holding[totals[holding].argmax()])
-        kept[blamed[-1]] = False
-    if not blamed:
+        holding = data.lists.holding(found) & kept
+        if len(found) < LONG_ITEMSET or np.count_nonzero(~kept) == _MOST_BLAMED:
+            return f"Many are subsets of {named(sharing)}." if sharing.any() else ""
+        sharing |= holding
+        kept[np.where(holding, totals, LOWEST).argmax()] = False
+    if kept.all():
         return ""
-    rows = np.array(sorted(blamed, key=lambda row: -totals[row]))
-    about = zip(data.basket_names(rows), data.lists.sizes(rows), totals[rows], strict=True)
-    named = (
-        f"{name} ({plural(size, 'item')}, worth {amounts.decimal(total):,f})"
-        for name, size, total in about
-    )
-    return (
-        f"The cause is the subsets of {plural(len(rows), 'basket')}: "
-        f"{first_few(named, len(rows), _MOST_BLAMED)}. The others have {plural(found, 'itemset')}."
-    )
+    return f"The cause is the subsets of {named(~kept)}. The others have {plural(found, 'itemset')}."
 
 
 def higher_amount(

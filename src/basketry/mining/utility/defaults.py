@@ -44,8 +44,8 @@ def _with_minimums(thresholds: Thresholds, data: Transactions) -> Thresholds:
             break
     *others, last = (f"{name}={value}" for name, value in chosen.items())
     notice(
-        "One large order, or one dear item with bystanders, would top the ranking by amount. So it "
-        f"has {' and '.join(filter(None, [', '.join(others), last]))}. For no minimums, pass "
+        "One large order, or one dear item with bystanders, would top the ranking by amount. So this "
+        f"search has {' and '.join(filter(None, [', '.join(others), last]))}. For no minimums, pass "
         "min_count=1."
     )
     return Thresholds.of(thresholds.given() | chosen)

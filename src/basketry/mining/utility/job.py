@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from basketry.feedback import notice
 from basketry.kernels.search.listing import Sets
 from basketry.mining import advice
 from basketry.mining.amounts import with_amounts
@@ -25,13 +26,13 @@ SHARES_UP_TO = 10_000
 
 _AMOUNT_BYTES = 24  # As an integer, and then as a decimal.
 _HOPEFUL_STEPS = 1 << 25  # Journals may take so many before it is known that the result fits.
-_TRIAL_SECONDS = 2
+_TRIAL_SECONDS = 3
 
 
 @dataclass(frozen=True)
 class UtilityJob(Job):
     patience: float = math.inf
-    """The seconds after which a result is taken not to fit. Only advice gives up so."""
+    """The processor seconds after which a result is taken not to fit. Only advice gives up so."""
 
     def itemsets(self) -> Itemsets:
         thresholds, by_amount = self.thresholds, self.thresholds.by == "amount"
@@ -44,8 +45,10 @@ class UtilityJob(Job):
             found = found.sort("amount" if by_amount else "count", limit=thresholds.top)
         if not len(found):
             found = replace(found, why_empty=nothing_reaches(self.data, thresholds))
-        few = thresholds.top or len(found) <= SHARES_UP_TO
-        return with_amounts(found, self.data) if few else found
+        if thresholds.top or len(found) <= SHARES_UP_TO or not amounts:
+            return with_amounts(found, self.data)
+        notice(f"Over {SHARES_UP_TO:,} itemsets come without top_basket_share. A recount adds it.")
+        return found
 
     def rules(self) -> Rules:
         return self._richest_rules(top) if (top := self.thresholds.top) else super().rules()
@@ -78,8 +81,8 @@ class UtilityJob(Job):
     def _flooded_at(self, data: Transactions, budget: int) -> Array | int:
         """The number of itemsets if they fit, or else the codes of one from among the flood."""
         search, containing, alone = start_of(data, self.thresholds)
-        deadline = time.monotonic() + _TRIAL_SECONDS
-        size = search.run(ROW_BYTES, lambda s: not s.fits(budget) or time.monotonic() > deadline)
+        deadline = time.process_time() + _TRIAL_SECONDS
+        size = search.run(ROW_BYTES, lambda s: not s.fits(budget) or time.process_time() > deadline)
         if size.exact:
             return size.rows + len(alone)
         return np.append(search.last_itemset(), containing.codes if containing else []).astype(int)
@@ -106,10 +109,10 @@ class UtilityJob(Job):
         return sets, units
 
     def _fitting_size(self, start: Start, row_bytes: int, most_steps: int) -> Size:
-        deadline = time.monotonic() + self.patience
+        deadline = time.process_time() + self.patience
         size = start.search.run(
             row_bytes + _AMOUNT_BYTES,
-            lambda size: not size.fits(self.budget) or time.monotonic() > deadline,
+            lambda size: not size.fits(self.budget) or time.process_time() > deadline,
             most_steps,
             self.thresholds.top if self.thresholds.by == "amount" else None,
         )

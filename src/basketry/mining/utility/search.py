@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from basketry.mining.listing import listed
 from basketry.mining.result_size import Size
 from basketry.mining.search import CELL_BYTES
 from basketry.mining.utility.bar import RisingBar
+from basketry.mining.utility.flood import certain_itemsets
 from basketry.mining.utility.workers import Worker, new_projection
 from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
@@ -33,7 +36,9 @@ class UtilitySearch:
         That has the weighted amounts `own`, and `commonest` is the highest count of its items.
         """
         self._longest, self._commonest = data.lists.longest, commonest
-        self._root, self._height = _root(data, own, commonest, goal)
+        units = weighted_units(data)
+        self._root, self._height = _root(data, units, own, commonest, goal)
+        self._certain = partial(certain_itemsets, data, units, own, goal)
         # From here on, an item goes by its column in the root.
         self._codes = self._root.columns["item"].astype(CODE)
         self._root.columns["item"] = np.arange(len(self._codes))
@@ -76,12 +81,17 @@ class UtilitySearch:
             )
             return Size(rows, rows * row_bytes + cells * CELL_BYTES, "itemset")
 
+        def too_many_ahead() -> bool:
+            nonlocal ahead
+            rows = 0 if top else self._certain(self.last_itemset())
+            ahead = max(size(), Size(rows, rows * row_bytes, "itemset"), key=attrgetter("memory", "rows"))
+            return too_many(ahead)
+
+        ahead = size()
         try:
-            pool().map(
-                "Searching", work, self._workers, claims=width, until=lambda: too_many(size())
-            )
+            pool().map("Searching", work, self._workers, claims=width, until=too_many_ahead)
         except Stopped:
-            return size()._replace(exact=False)
+            return ahead._replace(exact=False)
         return size()
 
     def sets(self) -> tuple[Sets, Array]:
@@ -96,15 +106,15 @@ class UtilitySearch:
         return sets, amounts
 
     def last_itemset(self) -> Array:
-        """The codes of the longest itemset that a thread was at when the search was stopped."""
+        """The codes of the longest itemset that a thread is at, or was at when it stopped."""
         trails = (worker.space.trail[: worker.state["depth"]] for worker in self._workers)
-        codes: Array = self._codes[max(trails, key=len)]
+        codes: Array = np.unique(self._codes[max(trails, key=len)])
         return codes
 
 
-def _root(data: Transactions, own: Array, commonest: int, goal: Goal) -> tuple[Projection, int]:
+def _root(data: Transactions, units: Array, own: Array, commonest: int, goal: Goal) -> tuple[Projection, int]:
     """The projection that all threads start from, and its height."""
-    lists, weights, items, units = data.lists, data.weights, len(data.table), weighted_units(data)
+    lists, weights, items = data.lists, data.weights, len(data.table)
     source = new_projection(items, 0, 0)._replace(cells=lists.codes, amounts=units)
     source.columns["item"] = np.arange(items)
     root = new_projection(items, len(lists), len(lists.codes) + 1)
