@@ -109,7 +109,8 @@ def _merge_rows(rows: Array, cells: Array, amounts: Array, work: Workspace, fram
     """Copy the cells of the kept columns, and add up rows that then have the same ones."""
     stack, slots = work.stack, work.slots[: SLOTS_PER_ROW * len(rows)]
     slots[:] = 0
-    height, start, bits_tell = 0, frame.first_cell, frame.width <= WORD
+    # Below the root, all rows have their cells in one order. So equal bits mean equal cells.
+    height, start, bits_tell = 0, frame.first_cell, frame.size > 0 and frame.width <= WORD
     for row in rows:
         end, bits = start, 0
         for cell in range(row.start, row.end):
