@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from basketry.model.transactions import Transactions
     from basketry.recommend.evaluate import evaluate
     from basketry.recommend.recommender import Recommender
+    from basketry.stats.bundles import bundles
     from basketry.stats.comparing.compare import compare
     from basketry.stats.comparing.items import item_changes
-    from basketry.stats.bundles import bundles
     from basketry.stats.discover import discover
     from basketry.stats.next_visit import next_visit
     from basketry.stats.productive import productive
@@ -72,8 +72,8 @@ __all__ = [
     "TooLargeError",
     "Trace",
     "Transactions",
-    "compare",
     "bundles",
+    "compare",
     "count_itemsets",
     "count_rules",
     "count_sequences",

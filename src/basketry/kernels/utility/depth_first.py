@@ -31,7 +31,9 @@ def search(signals: Array, root: Projection, goal: Goal, work: Workspace, effort
             if frame.next >= len(root.columns):
                 break
             work.claimed[frame.next] = True
-        column, size = source.columns[frame.first_column + frame.next], state.depth + 1
+        # In one row the last column leads to the best itemset, which raises the bar at once.
+        at = frame.width - 1 - frame.next + frame.tabled if frame.height == 1 else frame.next
+        column, size = source.columns[frame.first_column + at], state.depth + 1
         extend = column.cells and may_reach(goal, column.bound, column.count, size + 1)
         state.cells_wanted = frame.end_cell + column.cells if extend else 0
         if effort < (state.itemsets - found_before) * _FIND_EFFORT or not _has_room(work):

@@ -59,7 +59,9 @@ def flooding_baskets(data: Transactions, flooded_at: Callable[[Transactions], Ar
         kept[np.where(holding, totals, LOWEST).argmax()] = False
     if kept.all():
         return ""
-    return f"The cause is the subsets of {named(~kept)}. The others have {plural(found, 'itemset')}."
+    return (
+        f"The cause is the subsets of {named(~kept)}. The others have {plural(found, 'itemset')}."
+    )
 
 
 def higher_amount(

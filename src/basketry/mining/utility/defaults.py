@@ -43,9 +43,9 @@ def _with_minimums(thresholds: Thresholds, data: Transactions) -> Thresholds:
             chosen["min_all_confidence"] = share
             break
     *others, last = (f"{name}={value}" for name, value in chosen.items())
+    listed = " and ".join(filter(None, [", ".join(others), last]))
     notice(
-        "One large order, or one dear item with bystanders, would top the ranking by amount. So this "
-        f"search has {' and '.join(filter(None, [', '.join(others), last]))}. For no minimums, pass "
-        "min_count=1."
+        "One large order, or one dear item with bystanders, would top the ranking by amount. So "
+        f"this search has {listed}. For no minimums, pass min_count=1."
     )
     return Thresholds.of(thresholds.given() | chosen)

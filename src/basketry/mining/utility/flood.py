@@ -13,7 +13,9 @@ _MOST_ITEMS = 200
 _STEPS = 2000
 
 
-def certain_itemsets(data: Transactions, units: Array, own: Array, goal: Goal, itemset: Array) -> int:
+def certain_itemsets(
+    data: Transactions, units: Array, own: Array, goal: Goal, itemset: Array
+) -> int:
     """At least so many itemsets reach the goal: subsets of what this one's baskets all hold.
 
     Each has at least its amount in those baskets, if no other basket can make a loss.

@@ -81,13 +81,16 @@ class UtilitySearch:
             )
             return Size(rows, rows * row_bytes + cells * CELL_BYTES, "itemset")
 
+        ahead = size()
+
         def too_many_ahead() -> bool:
             nonlocal ahead
             rows = 0 if top else self._certain(self.last_itemset())
-            ahead = max(size(), Size(rows, rows * row_bytes, "itemset"), key=attrgetter("memory", "rows"))
+            ahead = max(
+                size(), Size(rows, rows * row_bytes, "itemset"), key=attrgetter("memory", "rows")
+            )
             return too_many(ahead)
 
-        ahead = size()
         try:
             pool().map("Searching", work, self._workers, claims=width, until=too_many_ahead)
         except Stopped:
@@ -112,7 +115,9 @@ class UtilitySearch:
         return codes
 
 
-def _root(data: Transactions, units: Array, own: Array, commonest: int, goal: Goal) -> tuple[Projection, int]:
+def _root(
+    data: Transactions, units: Array, own: Array, commonest: int, goal: Goal
+) -> tuple[Projection, int]:
     """The projection that all threads start from, and its height."""
     lists, weights, items = data.lists, data.weights, len(data.table)
     source = new_projection(items, 0, 0)._replace(cells=lists.codes, amounts=units)
