@@ -225,8 +225,9 @@ def test_a_top_chooses_minimums_and_names_them(caplog):
 
 
 def test_a_top_is_not_flooded_by_a_giant_basket():
-    data = loaded([*TILL, {f"i{at:03}": 100 + at for at in range(200)}])
-    assert len(bk.itemsets(data, top=5, by="amount", min_count=1)[0].items) == 200
+    data = loaded([*TILL, {f"i{at:03}": 1 + at for at in range(200)}])
+    top = bk.itemsets(data, top=5, by="amount", min_count=1, max_memory="100MB")
+    assert [20_100 - row.amount for row in top] == [0, 1, 2, 3, 3]
 
 
 def test_a_refusal_names_the_baskets_and_its_advice_works():

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 
@@ -27,6 +26,7 @@ from basketry.runtime.context import pool
 from basketry.runtime.threads import Stopped
 
 _EFFORT = 1 << 19  # A few milliseconds, after which a thread learns how far the bar has risen.
+_STALE_ROWS = 100_000  # With more finds than this below the last bar, a second search pays.
 
 
 class UtilitySearch:
@@ -64,10 +64,8 @@ class UtilitySearch:
         ]
 
         def work(signals: Array, worker: Worker) -> None:
-            worker.space.frames[0]["commonest"], effort = (
-                self._commonest,
-                _EFFORT if top else 1 << 62,
-            )
+            worker.space.frames[0]["commonest"] = self._commonest
+            effort = _EFFORT if top else 1 << 62
             while not search(
                 signals, self._root, self._goal._replace(bar=bar.key), worker.space, effort
             ):
@@ -85,16 +83,20 @@ class UtilitySearch:
 
         def too_many_ahead() -> bool:
             nonlocal ahead
-            rows = 0 if top else self._certain(self.last_itemset())
-            ahead = max(
-                size(), Size(rows, rows * row_bytes, "itemset"), key=attrgetter("memory", "rows")
-            )
+            ahead = size()
+            if top:  # Most will never be listed, so only the journal's memory counts.
+                ahead = ahead._replace(memory=ahead.rows * row_bytes)
+            elif (rows := self._certain(self.last_itemset())) * row_bytes >= ahead.memory:
+                ahead = Size(max(rows, ahead.rows), rows * row_bytes, "itemset")
             return too_many(ahead)
 
         try:
             pool().map("Searching", work, self._workers, claims=width, until=too_many_ahead)
         except Stopped:
             return ahead._replace(exact=False)
+        if top and size().rows > top + _STALE_ROWS and bar.key > self._goal.bar:
+            self._goal = self._goal._replace(bar=bar.key)
+            return self.run(row_bytes, too_many, most_steps, top)
         return size()
 
     def sets(self) -> tuple[Sets, Array]:
