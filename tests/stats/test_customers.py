@@ -175,3 +175,15 @@ def test_a_pair_that_makes_its_baskets_larger_is_not_explained_by_their_size(siz
         frozenset({30, 31})
     }
     assert not len(bk.discover([[*b, 30] for b in baskets[:300]] + baskets[300:]))
+
+
+def test_one_huge_buyer_hides_nothing():
+    held, customer, group = shop(1)
+    customer[:1200] = 400
+    (rule,) = bk.discover(as_lines(plant(held, 1, (30, 12)), customer, group), **LINES)
+    assert (*rule[:2], rule.top_customer_share > 0.25, rule.excess_low > 0) == (
+        [30],
+        [12],
+        True,
+        True,
+    )

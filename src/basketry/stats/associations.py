@@ -140,7 +140,7 @@ class _Tester(NamedTuple):
         rows, items, log_p, expected, left_counts = map(np.concatenate, judged)
         if self.customers:
             tallies = self.customers.of(lists_of_rows(items))
-            log_p = by_customers(log_p, tallies, self.testing.min_customers)
+            log_p = by_customers(log_p, expected, tallies, self.testing.min_customers)
         at, rights = np.nonzero(log_p <= most)
         lefts = items[at][np.arange(size) != rights[:, None]]
         return pl.DataFrame(

@@ -1,5 +1,6 @@
 """How many customers stand behind an itemset. They, and not baskets, are the unit of evidence."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -71,12 +72,30 @@ def repeats(tallies: Tallies) -> Array:
     return effect
 
 
-def by_customers(log_p: Array, tallies: Tallies, fewest: int) -> Array:
+def by_customers(log_p: Array, expected: Array, tallies: Tallies, fewest: int) -> Array:
     """Logarithms of p-values, by itemset and test, for when customers are the unit of evidence.
 
-    A test's statistic grows in step with its counts, and so does that logarithm.
+    A test's statistic grows in step with its counts, and so does that logarithm. One huge buyer
+    would hide what many others share, so the others alone may pass instead, at twice the p-value.
     """
-    return np.where(tallies.customers >= fewest, log_p / repeats(tallies), 0)
+    others = without_largest(tallies)
+    whole, rest = (deviance(np.maximum(t.baskets, expected), expected) for t in (tallies, others))
+    alone = log_p * rest / np.maximum(whole, 1e-9) / repeats(others) + math.log(2)
+    return np.where(tallies.customers >= fewest, np.minimum(log_p / repeats(tallies), alone), 0)
+
+
+def without_largest(tallies: Tallies) -> Tallies:
+    baskets, _, largest, squares = tallies
+    return tallies._replace(
+        baskets=baskets - largest, squares=squares - np.square(largest, dtype=float)
+    )
+
+
+def deviance(seen: Array, fitted: Array) -> Array:
+    """Of each count, as a Poisson one."""
+    fitted = np.maximum(fitted, 1e-9)
+    each: Array = 2 * (seen * np.log(np.maximum(seen, 1e-9) / fitted) - seen + fitted)
+    return np.maximum(each, 0)
 
 
 def customer_columns(tallies: Tallies) -> dict[str, Array | pl.Series]:

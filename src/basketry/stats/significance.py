@@ -105,7 +105,8 @@ def _tested(rules: Rules, baskets: Transactions | None, testing: Testing) -> dic
         testing.refuse("baskets with no customers", "min_customers")
         return {"p_value": np.exp(log_p)}
     tallies = Customers(baskets).of_rows(rules, codes)
-    log_p = by_customers(log_p[:, None], tallies, testing.min_customers)[:, 0]
+    expected = left * right / np.maximum(n, 1)
+    log_p = by_customers(log_p[:, None], expected[:, None], tallies, testing.min_customers)[:, 0]
     return {"p_value": np.exp(log_p), **customer_columns(tallies)}
 
 

@@ -86,7 +86,7 @@ def _by_customer(data: Transactions, asked: Asked, testing: Testing) -> tuple[pl
     visits, groups = _returning(data)
     pairs = Pairs.of(visits, testing.min_customers)
     found, tested = _screened(pairs, data.table, asked, testing.alpha)
-    same, near = _kinship(data.table, pairs.coded(found))
+    same, near = _relatedness(data.table, pairs.coded(found))
     found = found.filter(same | near & (pairs.likeness(found) >= _LEAST_LIKENESS))
     found = Circumstances(pairs.habits, visits, groups).tested(found, 0)
     found = pairs.coded(found.filter(pl.col("customers") >= testing.min_customers))
@@ -120,7 +120,7 @@ def _negative_rules(data: Transactions, asked: Asked, testing: Testing) -> tuple
     # Rarer partners than these are not expected often enough.
     limits = np.searchsorted(-pairs.counts, -LEAST_COUNT * len(data) / pairs.counts, "right")
     found, tested = _screened(pairs, data.table, asked, testing.alpha, limits)
-    found = found.filter(_kinship(data.table, pairs.coded(found))[1])
+    found = found.filter(_relatedness(data.table, pairs.coded(found))[1])
     lists = item_pairs(data.table, pairs.coded(found))
     by_size = expected_counts(strata_of(data), lists.arrays).sum(axis=1)
     if not sizes_matter(data):  # They are all equal, and one item still takes one of the places.
@@ -152,7 +152,7 @@ def _screened(
     return found.filter(~mirrored, _SELDOM), tested
 
 
-def _kinship(table: ItemTable, pairs: pl.DataFrame) -> tuple[Array, Array]:
+def _relatedness(table: ItemTable, pairs: pl.DataFrame) -> tuple[Array, Array]:
     """By pair: whether its items have the same categories, and whether they may be related at all.
 
     They may if they share any category, or if the hierarchy lacks one of them.

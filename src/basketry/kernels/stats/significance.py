@@ -13,6 +13,8 @@ from basketry.kernels.stats.tails import log_hypergeometric_tail, log_poisson_ta
 from basketry.runtime.arrays import Array
 from basketry.runtime.compile import helper, kernel
 
+_MARGIN = 1.05  # What a rival would give is only a model's estimate.
+
 
 class Counted(NamedTuple):
     """Itemsets with all the subsets that their tests need."""
@@ -66,11 +68,7 @@ def judge_sets(
             if count <= expected:
                 continue
             if len(known.strata.baskets):
-                expected = _adjusted(known, scratch, row, without, right)
-                # Within two standard deviations the p-value cannot be small.
-                if (count - expected) ** 2 < 4 * expected and most < math.log(1e-3):
-                    continue
-                log_p = log_poisson_tail(count, expected)
+                log_p, expected = _within_strata(known, scratch, row, items, without, right)
             for dropped in range(len(items)):
                 if log_p <= most and (dropped == right or len(items) > 2):
                     hits, base = _rival(known, items, without, right, dropped)
@@ -100,15 +98,48 @@ def _rival(
 
 
 @helper
-def _adjusted(known: Counted, scratch: Array, row: int, without: Array, right: int) -> float:
-    """The expected count: that of the strata, times the most by which subsets exceed theirs."""
-    scale = 1.0
-    for dropped in range(len(without) if len(without) > 2 else 0):
-        if dropped != right:
+def _within_strata(
+    known: Counted, scratch: Array, row: int, items: Array, without: Array, right: int
+) -> tuple[float, float]:
+    """The highest `log_p` against the rivals, and the highest count that one of them would give.
+
+    That is what the strata give, times the ratios by which the antecedent and the rival exceed it.
+    """
+    count, left = float(known.sets.counts[row]), float(known.sets.counts[without[right, right]])
+    plain = count / _excess(known, scratch, row) * _excess(known, scratch, without[right, right])
+    log_p, expected = _log_poisson_bound(count, plain), plain
+    for dropped in range(len(items) if len(items) > 2 else 0):
+        if dropped != right and log_p < 0:
             gain = _excess(known, scratch, without[dropped, dropped])
-            scale = max(scale, gain / _excess(known, scratch, without[dropped, right]))
-    scale *= _excess(known, scratch, without[right, right])
-    return scale * known.sets.counts[row] / _excess(known, scratch, row)
+            mean = plain * gain / _excess(known, scratch, without[dropped, right])
+            hits, base = _rival(known, items, without, right, dropped)
+            # The rival has this rule's baskets among its own, which leaves less to chance.
+            own = _log_table_bound(count, _MARGIN * mean, left, hits, base)
+            log_p, expected = max(log_p, own), max(expected, mean)
+    return (log_poisson_tail(count, plain) if len(items) == 2 else log_p), expected
+
+
+@helper
+def _log_table_bound(count: float, mean: float, left: float, right: float, n: float) -> float:
+    """Chernoff's bound for a 2 × 2 table with these margins, whose first cell has this mean."""
+    if count <= mean or mean <= left + right - n:
+        return _log_poisson_bound(count, mean)
+    return -(
+        _divergence(count, mean)
+        + _divergence(left - count, left - mean)
+        + _divergence(right - count, right - mean)
+        + _divergence(n - left - right + count, n - left - right + mean)
+    )
+
+
+@helper
+def _log_poisson_bound(count: float, mean: float) -> float:
+    return -_divergence(count, mean) if count > mean else 0.0
+
+
+@helper
+def _divergence(count: float, mean: float) -> float:
+    return (count * math.log(count / mean) if count else 0.0) - count + mean
 
 
 @helper

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from basketry.runtime.arrays import Array
+from basketry.stats.customers import deviance
 
 SLIGHT = 1.25
 """A ratio up to this is no change. That also absorbs what the allowance for sizes gets wrong."""
@@ -49,13 +50,6 @@ class Tables(NamedTuple):
         root = np.sqrt(np.maximum(middle**2 - 4 * odds * (odds - 1) * product, 0))
         counts: Array = 2 * odds * product / np.maximum(middle + root, 1e-9)
         return counts
-
-
-def deviance(seen: Array, fitted: Array) -> Array:
-    """Of each count, as a Poisson one."""
-    fitted = np.maximum(fitted, 1e-9)
-    each: Array = 2 * (seen * np.log(np.maximum(seen, 1e-9) / fitted) - seen + fitted)
-    return np.maximum(each, 0)
 
 
 def p_values(deviances: Array) -> Array:

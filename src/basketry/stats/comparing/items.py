@@ -11,9 +11,9 @@ from basketry.options.methods import Testing
 from basketry.options.reading import Reading
 from basketry.options.verbs import ItemChangeOptions
 from basketry.runtime.arrays import Array
-from basketry.stats.comparing.contrast import SLIGHT, deviance, p_values
+from basketry.stats.comparing.contrast import SLIGHT, p_values
 from basketry.stats.comparing.sides import Sides, sides_of
-from basketry.stats.customers import Customers
+from basketry.stats.customers import Customers, deviance
 from basketry.stats.significance import step_up
 
 _ABSENCE, _SURELY = 0.25, 12
