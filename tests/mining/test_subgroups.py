@@ -81,6 +81,26 @@ def test_the_top_of_a_weighted_table_is_that_of_all_its_rules(by, productive):
             assert best.to_polars().equals(every)
 
 
+@pytest.mark.parametrize(
+    "containing",
+    [
+        ["buys=true"],
+        ["age>=36"],
+        ["buys=true", "home=own", "x0=1"],
+        ["age>=36", "home=own", "x0=1"],
+        ["age>=36", "home=own", "x0=1", "x1=1"],
+        ["home=own", "home=rent"],
+        ["same=y"],
+    ],
+)
+def test_subgroups_that_must_contain_some_items(containing):
+    data = bk.load(survey(), layout="table", intervals=5, max_support=1)
+    for more in {"max_size": 4}, {"max_size": 6, "productive": True}:
+        options = {"consequent": "buys", "containing": containing, "min_count": 5, **more}
+        every = bk.rules(data, **options).sort("leverage", limit=20)
+        assert bk.rules(data, top=20, **options).to_polars().equals(every.to_polars())
+
+
 def test_open_ended_intervals_of_any_width_are_within_reach(tmp_path, caplog):
     def best(data, **options):
         return bk.rules(data, consequent="buys=true", top=1, **options)

@@ -17,7 +17,8 @@ _NO_ROW = -1
 class ItemBitmap:
     """For some `codes`, which rise. Its items go by their places among those."""
 
-    def __init__(self, data: Transactions, codes: Array) -> None:
+    def __init__(self, data: Transactions, codes: Array, fixed: Array) -> None:
+        """The `fixed` codes are given no wider intervals."""
         weights = data.weights if len(data.weights) else np.ones(len(data.lists), np.int64)
         # A row of weight 5 has one bit in a word with weight bit 0, and one in a word with 2.
         runs = [
@@ -38,7 +39,8 @@ class ItemBitmap:
             ),
             pool().slices(len(weight_bits), 1 << 6, 1 << 10),
         )
-        narrow, wide = (places[c.to_numpy()] for c in intervals.containments(data.table, codes))
+        pairs = intervals.containments(data.table, codes).to_numpy()
+        narrow, wide = places[pairs[~np.isin(pairs[:, 0], fixed)]].T
         exclusions = data.table.exclusions
         self.bitmap = Bitmap(
             bits,

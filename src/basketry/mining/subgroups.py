@@ -46,7 +46,7 @@ def suits_subgroups(data: Transactions, thresholds: Thresholds, budget: int) -> 
     sides = sides_of(data.table, thresholds)
     bits = len(_usable(data, thresholds)) * len(data.lists)
     return (
-        not (thresholds.kind or thresholds.containing)
+        not thresholds.kind
         and (thresholds.max_consequent or most_on_the_right(data.table, sides)) == 1
         and 0 < bits <= min(8 * budget, _BITS_PER_CELL * len(data.lists.codes))
     )
@@ -61,7 +61,8 @@ class SubgroupSearch:
     def __init__(self, data: Transactions, thresholds: Thresholds, budget: int) -> None:
         self._data, self._thresholds = data, thresholds
         self._codes = _usable(data, thresholds)
-        self._items = ItemBitmap(data, self._codes)
+        self._containing = np.unique(data.table.codes(thresholds.containing or (), "containing"))
+        self._items = ItemBitmap(data, self._codes, fixed=self._containing)
         conditions = min(thresholds.max_antecedent or UNLIMITED, data.lists.longest)
         self._largest = min(thresholds.largest_size(), conditions + 1)
         self._best = Contenders(thresholds, self._largest, budget)
@@ -86,9 +87,18 @@ class SubgroupSearch:
         return top.first_rules(replace(rules, why_empty=why), thresholds)
 
     def _search(self, consequent: int, known: Array, n: int, criteria: Criteria) -> None:
+        required = np.flatnonzero(np.isin(self._codes, self._containing)).tolist()
+        if len(required) < len(self._containing):
+            return
+        required = [item for item in required if item != consequent]
+        optional = self._optional(consequent, required, criteria.sides)
+        if optional is None or len(required) >= criteria.max_size:
+            return
         targets = int(self._data.item_counts[self._codes[consequent]])
-        goal = Goal(consequent, targets, n, self._thresholds.minimum_count(len(self._data)))
-        first = self._first_level(goal, known, criteria)
+        min_count = self._thresholds.minimum_count(len(self._data))
+        goal = Goal(consequent, targets, n, min_count, root=len(required[:-1]), branches=1)
+        first = self._first_levels(goal, known, required, optional, criteria.max_size)
+        goal = goal if required else goal._replace(branches=int(first.widths[0]))
 
         def search(signals: Array, _: int) -> None:
             levels, finished = Levels(*map(np.copy, first)), False
@@ -98,14 +108,26 @@ class SubgroupSearch:
                 self._best.add(out[:found])
                 finished = found < len(out)
 
-        pool().map("Searching", search, range(pool().threads), claims=int(first.widths[0]))
+        pool().map("Searching", search, range(pool().threads), claims=goal.branches)
 
-    def _first_level(self, goal: Goal, known: Array, criteria: Criteria) -> Levels:
-        """A stack whose empty antecedent has the single conditions as its extensions."""
-        size, items, words = criteria.max_size, len(self._codes), len(known)
+    def _optional(self, consequent: int, required: list[int], sides: Array) -> Array | None:
+        """By item, whether it may be a further condition. None if a required one may not be."""
+        allowed: Array = sides & LEFT > 0
+        for item in consequent, *required:
+            if item != consequent and not allowed[item]:
+                return None
+            allowed &= ~self._data.table.clashing(self._codes[item])[self._codes]
+            allowed[item] = False
+        return allowed
+
+    def _first_levels(
+        self, goal: Goal, known: Array, required: list[int], optional: Array, size: int
+    ) -> Levels:
+        """The stack up to its root, whose first extension is the last required condition."""
+        bitmap, items, root = self._items.bitmap, len(self._codes), goal.root
         levels = Levels(
-            depth=np.zeros(1, np.int64),
-            items=np.full(size, goal.consequent),
+            depth=np.array([root]),
+            items=np.array([goal.consequent, *required, *[0] * size]),
             covers=np.tile(known, (size, 1)),
             own_misses=np.full(size, goal.n - goal.targets),
             widths=np.zeros(size, np.int64),
@@ -113,13 +135,19 @@ class SubgroupSearch:
             extensions=np.zeros((size, items), np.int64),
             hits=np.zeros((size, items), np.int64),
             misses=np.zeros((size, items), np.int64),
-            scratch=np.zeros((3, max(size, items, words)), np.int64),
+            scratch=np.zeros((3, max(size, items, len(known))), np.int64),
         )
-        hits, misses = levels.hits[0], levels.misses[0]
-        count_singles(self._items.bitmap, known, goal.consequent, hits, misses)
-        usable = (criteria.sides & LEFT > 0) & (hits >= goal.min_count)
-        usable &= ~self._data.table.clashing(self._codes[goal.consequent])[self._codes]
-        usable[goal.consequent] = False
-        extensions = np.flatnonzero(usable)[np.argsort(misses[usable], kind="stable")]
-        levels.widths[0], levels.extensions[0, : len(extensions)] = len(extensions), extensions
+        hits, misses = levels.hits, levels.misses
+        count_singles(bitmap, known, goal.consequent, hits[0], misses[0])
+        for depth, item in enumerate(required[:root], 1):
+            levels.covers[depth] = levels.covers[depth - 1] & bitmap.bits[item]
+            levels.own_misses[depth] = misses[depth - 1, item]
+            count_singles(bitmap, levels.covers[depth], goal.consequent, hits[depth], misses[depth])
+        frequent = np.flatnonzero(optional & (hits[root] >= goal.min_count))
+        extensions = [
+            *required[root:],
+            *frequent[np.argsort(misses[root, frequent], kind="stable")],
+        ]
+        levels.widths[root] = len(extensions)
+        levels.extensions[root, : len(extensions)] = extensions
         return levels

@@ -40,6 +40,8 @@ class Goal(NamedTuple):
     targets: int  # The consequent's count.
     n: int  # The rows where its column is known.
     min_count: int
+    root: int  # The level that the search starts from. Any conditions up to it are required.
+    branches: int  # How many of that level's extensions the threads are to claim.
 
 
 class Levels(NamedTuple):
@@ -84,10 +86,10 @@ def search_subgroups(
     """Write rules that reach the bar, and return their number. Call again if they fill `out`."""
     found, depth = 0, levels.depth[0]
     while found < len(out) and not stopped(signals):
-        place = levels.places[depth] if depth else claim(signals)
+        place = claim(signals) if depth == goal.root else levels.places[depth]
+        if depth == goal.root and place >= goal.branches:
+            break
         if place >= levels.widths[depth]:
-            if not depth:
-                break
             depth -= 1
             continue
         levels.places[depth] = place + 1
