@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := -m pip install --quiet
-EVERYTHING := --editable ".[database,html,pandas,plot,spark,xlsx]"
+EVERYTHING := --editable ".[database,html,pandas,plot,sklearn,spark,xlsx]"
 PYTEST := -m pytest --numprocesses 2 --dist loadfile
 
 .PHONY: example test test-lowest lint docs bench

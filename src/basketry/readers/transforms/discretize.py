@@ -69,7 +69,7 @@ def spans_of(
 
 def _merged(numbers: Array, counts: Array, intervals: int, max_support: float) -> dict[str, bool]:
     """The base intervals, and each run of them that is open-ended or within `max_support`."""
-    starts = _base_starts(counts, intervals)
+    starts = base_starts(counts, intervals)
     ends = [*starts[1:], len(numbers)]
     below = np.append(0, counts.cumsum())[[*starts, len(numbers)]].tolist()
     lows = [_rounded(numbers[at], numbers[at - 1], ROUND_FLOOR) if at else "" for at in starts]
@@ -89,7 +89,7 @@ def _merged(numbers: Array, counts: Array, intervals: int, max_support: float) -
     return spans
 
 
-def _base_starts(counts: Array, intervals: int) -> list[int]:
+def base_starts(counts: Array, intervals: int) -> list[int]:
     """A value that would fill an interval gets its own. The others share the rest evenly."""
     if len(counts) <= intervals:
         return list(range(len(counts)))
