@@ -53,7 +53,7 @@ def api_page():
         "Errors": entries(errors, "bk"),
         **{
             f"`{module.path}`": [*prose(module), *entries(exported(module), module.name)]
-            for module in (package["plot"], package["spark"], package["compat.mlxtend"])
+            for module in (package[name] for name in ("plot", "sklearn", "spark", "compat.mlxtend"))
         },
         "Types": ["\n".join(item(f"{package[t].name} = {package[t].value}") for t in TYPES)],
     }

@@ -109,6 +109,8 @@ def test_every_public_name_can_be_imported_with_no_extras(bare):
         ("pandas", "import basketry.compat.mlxtend"),
         ("plot", "import basketry.plot"),
         ("plot", "bk.report(rules, 'report.html')"),
+        ("sklearn", "bk.fires(rules, [['tea']])"),
+        ("sklearn", "import basketry.sklearn"),
         ("spark", "import basketry.spark"),
         ("xlsx", "bk.load('rules.xlsx')"),
         ("xlsx", "bk.read_rules('rules.xlsx')"),

@@ -7,6 +7,7 @@ from basketry.errors import BasketryError, DataError, OptionError, OutputError, 
 from basketry.runtime import forks  # noqa: F401 - it watches for forks from now on
 
 if TYPE_CHECKING:
+    from basketry.api.applying import fires
     from basketry.api.loading import load
     from basketry.api.sequences import count_sequences, sequences, sequential_rules
     from basketry.api.verbs import count_itemsets, count_rules, itemsets, recount, rules
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 # These load Numba and Polars, which takes a third of a second. So they wait until first use.
 _HOMES = {
+    "api.applying": "fires",
     "api.loading": "load",
     "api.sequences": "count_sequences sequences sequential_rules",
     "api.verbs": "count_itemsets count_rules itemsets recount rules",
@@ -80,6 +82,7 @@ __all__ = [
     "discover",
     "evaluate",
     "explain",
+    "fires",
     "inspect",
     "item_changes",
     "itemsets",

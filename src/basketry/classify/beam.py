@@ -58,9 +58,8 @@ def _extensions(model: Regression, parent: Conjunction) -> Iterator[tuple[Conjun
         add_gains(cells, rows, derivatives, curvature, sums, gains)
     bins, best = np.empty((len(cells.ordered), 2), np.int64), np.empty((len(cells.ordered), 2))
     best_by_column(cells.starts, gains, bins, best)
-    for at in np.argsort(-best.ravel(), kind="stable")[
-        : _EXTENSIONS if parent else _WIDTH
-    ].tolist():
+    most = _EXTENSIONS if parent else _WIDTH
+    for at in np.argsort(-best.ravel(), kind="stable")[:most].tolist():
         if gain := best.item(at):
             yield tuple(sorted([*parent, Condition(at // 2, bins.item(at), bool(at % 2))])), gain
 

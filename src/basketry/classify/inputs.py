@@ -4,7 +4,7 @@ scikit-learn's own checks look for certain words in some of the messages.
 """
 
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from numbers import Number
 from typing import Any
 
@@ -25,7 +25,7 @@ def table_of(estimator: Any, data: Any, *, fitting: bool) -> pl.DataFrame:
     """The estimator remembers the columns when it is `fitting`, and insists on them later."""
     pandas = sys.modules.get("pandas")
     cells: list[Any]
-    convert: Callable[[Any], pl.Series]
+    convert: Any
     if isinstance(data, pl.DataFrame):
         cells, convert = data.get_columns(), _from_polars
     elif pandas and isinstance(data, pandas.DataFrame):

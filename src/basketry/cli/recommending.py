@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import basketry as bk
 from basketry.cli.commands import app
 from basketry.cli.options import Carts, Files, OtherFiles, Output, as_source, taking
+from basketry.cli.warnings import print_warnings
 from basketry.feedback import item_list, notice, percent, plural, printable
 from basketry.options import verbs
 from basketry.options.methods import Trials
@@ -61,22 +62,26 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
 
 
 @app.command()
-@taking(verbs.EvaluateOptions, OtherFiles, "output")
+@taking(verbs.EvaluateOptions, OtherFiles, "output", consequent="The events to warn of.")
 def evaluate(files: Files, **options: Any) -> None:
-    """Test how often suggestions find a hidden item, beside popularity and cosine."""
+    """Test how often suggestions find a hidden item, or how well rules warn of events."""
     from basketry.cli.output import check_output
 
     other, output = OtherFiles.of(options), Output.of(options).output
-    if other.rules and other.test is None:
+    rules = bk.read_rules(other.rules) if other.rules else None
+    if rules is not None and other.test is None and not rules.lists.table.windows:
         raise bk.OptionError("--rules needs baskets that they never saw, as --test FILE.")
     check_output(output, _inputs(*files, other.rules, other.test, *options.get("hierarchy", ())))
     scores = bk.evaluate(
         _inputs(*files),
         test=other.test,
-        rules=bk.read_rules(other.rules) if other.rules else None,
+        rules=rules,
         **_among(verbs.EvaluateOptions, options),
     )
-    _show(scores, "row", output, lambda scores: _print_scores(scores, Trials.of(options).k))
+    if "caught" in scores:
+        _show(scores, "row", output, print_warnings)
+    else:
+        _show(scores, "row", output, lambda scores: _print_scores(scores, Trials.of(options).k))
 
 
 def _among(group: type, options: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,8 @@ def groups_by_item(table: pl.DataFrame, ancestors: pl.DataFrame, of_columns: boo
     """As in `kernels.search.exclusions`, from the `rows` and `ancestry` of an item table."""
     code, key, subject = pl.col("code"), pl.col("key"), pl.col("subject")
     # The plain values of a column never meet in a row, and so need no group.
-    overlapping = pl.col("low").is_not_null() | key.is_in(ancestors["ancestor"].implode())
+    is_range = pl.col("low").is_not_null() | (not of_columns)
+    overlapping = is_range | key.is_in(ancestors["ancestor"].implode())
     items = (
         table.with_row_index("code")
         .with_columns(key.cast(pl.String))

@@ -59,6 +59,7 @@ class Windows(NamedTuple):
     window: int
     horizon: int
     step: int | None
+    onset: int | None = None
 
     def options(self) -> dict[str, str]:
         """As `load` takes them, such as window="90s"."""

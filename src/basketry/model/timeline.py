@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Generic, Self, TypeVar
 
+from basketry.kernels.reading.windows import Moments
 from basketry.model.items import Windows
 from basketry.runtime.arrays import Array
 
@@ -14,6 +15,9 @@ Events = TypeVar("Events")
 class Timeline(Generic[Events]):
     events: Events
     """A list for each event, with its intervals and categories, by host and then by time."""
+    event_moments: Moments
+    moments: Moments
+    """By basket. Of a run of steps, the first."""
     windows: Windows
     edges: Array
     """As in `kernels.reading.windows.slide`."""
@@ -23,4 +27,6 @@ class Timeline(Generic[Events]):
     """How many items the baskets may hold in all, within max_memory."""
 
     def only(self, rows: Array) -> Self:
-        return replace(self, edges=self.edges.take(rows, axis=1), trials=self.trials[rows])
+        moments = Moments(*(own[rows] for own in self.moments))
+        edges = self.edges.take(rows, axis=1)
+        return replace(self, moments=moments, edges=edges, trials=self.trials[rows])

@@ -10,7 +10,7 @@ from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.reading.windows import Tally, slide
 from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.model.items import LATER, ItemTable
-from basketry.model.lists import CODE
+from basketry.model.lists import CODE, offsets_of
 from basketry.model.timeline import Timeline
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array, allocate
@@ -20,11 +20,12 @@ from basketry.runtime.context import pool
 def windowed_baskets(timeline: Timeline[Transactions], weights: Array) -> Transactions:
     table, codes = _both_sides(replace(timeline.events.table, windows=timeline.windows))
     events = timeline.events.lists.arrays
+    later = _onsets(timeline, quiet) if (quiet := timeline.windows.onset) else events
 
     def fill(cells: int) -> Lists:
         out = Lists(np.zeros(len(timeline.trials) + 1, np.int64), allocate(cells, CODE))
         tally = Tally(*np.zeros((3, len(table)), np.int64))
-        pool().run("Loading", slide, events, timeline.edges, tally, out)
+        pool().run("Loading", slide, events, later, timeline.edges, tally, out)
         return out
 
     cells = int(fill(0).offsets[-1])
@@ -37,12 +38,26 @@ def windowed_baskets(timeline: Timeline[Transactions], weights: Array) -> Transa
     return replace(baskets, timeline=timeline)
 
 
+def _onsets(timeline: Timeline[Transactions], quiet: int) -> Lists:
+    """Each event's list, with only the items that its host has not had for so long."""
+    lists = timeline.events.lists
+    order = np.argsort(lists.codes, kind="stable")
+    hosts, times = (np.repeat(own, lists.sizes())[order] for own in timeline.event_moments)
+    repeats = (np.diff(lists.codes[order]) == 0) & (np.diff(hosts) == 0) & (np.diff(times) < quiet)
+    kept = np.ones(len(order), bool)
+    kept[order[1:][repeats]] = False
+    return Lists(offsets_of(kept)[lists.offsets], lists.codes[kept])
+
+
 def _both_sides(table: ItemTable) -> tuple[ItemTable, Array]:
     before = table.rows().cast({"key": pl.String}).with_columns(side=pl.lit(LEFT, pl.UInt8))
     after = before.with_columns(
         *((LATER + pl.col(name)).alias(name) for name in ("key", "label", "subject")),
         side=pl.lit(RIGHT, pl.UInt8),
     )
+    if table.windows and table.windows.onset:
+        # The onset of a narrow range need not be that of a wider one, so none holds another.
+        after = after.with_columns(pl.lit(None, pl.Float64).alias(end) for end in ("low", "high"))
     if table.ancestors is not None:
         ancestry = table.ancestry()
         later = ancestry.select((LATER + pl.col(name)).alias(name) for name in ancestry.columns)

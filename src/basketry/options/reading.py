@@ -279,6 +279,10 @@ class Reading(Settings):
     )
     horizon: int | None = _of_events(DURATION, "How far ahead the events on its right lie.")
     step: int | None = _of_events(DURATION, "Make a basket at regular steps, not at each event.")
+    onset: int | None = _of_events(
+        DURATION,
+        "Count an event ahead only if it starts a burst: if there was none like it for this long.",
+    )
     client: str | None = _of_logs(
         choice(["address", "user"]), 'What makes a web log\'s visitor: "address" or "user".'
     )
@@ -404,6 +408,7 @@ class LoadOptions(TypedDict, total=False):
     window: Any
     horizon: Any
     step: Any
+    onset: Any
     client: str | None
     idle: str | float | None
     keep: str | Sequence[str] | None

@@ -136,7 +136,8 @@ class RecommenderOptions(_Minimum, _MaxSize, DataOptions, total=False):
     consequent: Items | None
 
 
-class EvaluateOptions(_Minimum, _MaxSize, DataOptions, total=False):
+class EvaluateOptions(_Minimum, _MaxSize, _Confidence, DataOptions, total=False):
+    consequent: Items | None
     k: int | None
     test_share: float | None
     max_trials: int | None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import polars as pl
 
+from basketry.alarms.evaluation import evaluate_warnings, is_about_events
 from basketry.api.loading import baskets_in
 from basketry.api.verb import verb
 from basketry.errors import DataError, OptionError
@@ -54,11 +55,20 @@ def evaluate(
     The frame has a row each for the rules, popularity and item-to-item cosine. The thresholds
     are those of `Recommender`.
 
+    On events it scores warnings instead. It learns from the earlier part of the log, and gives
+    the incidents caught, false alarms and lead time in the later part: first for all the rules
+    together, and then for each.
+
     Args:
+        consequent: For events, those to warn of.
+        min_confidence: For events, the least share of a rule's moments that an onset follows.
         data: The baskets to learn from.
         test: The baskets to test on, which are read as `data` is.
         rules: Your own rules from `data`, to test in place of the default ones. It needs `test`.
     """
+    if is_about_events(data, rules, options):
+        return evaluate_warnings(data, test, rules, options)
+    Thresholds.of(options).refuse("baskets, only to events", "consequent", "min_confidence")
     settings, reading = Trials.of(options), Reading.of(options)
     k, most, share = settings.k, settings.max_trials, settings.test_share or _TEST_SHARE
     if test is not None and settings.test_share:

@@ -106,9 +106,11 @@ def with_constants(table: ItemTable, frame: pl.DataFrame) -> ItemTable:
     if not found.height or _WINDOWS[0] not in found:
         return table
     seconds = found.cast(pl.String).row(0, named=True)
-    window, horizon, step = (
+    window, horizon, step, onset = (
         round(float(seconds.get(name, "0").replace(",", ".")) * 1e6) for name in _WINDOWS
     )
     side = pl.when(pl.col("key").str.starts_with(LATER)).then(RIGHT).otherwise(LEFT)
     traits = table.rows().with_columns(side=side.cast(pl.UInt8)).select(*TRAITS)
-    return replace(table, traits=traits, windows=Windows(window, horizon, step or None))
+    return replace(
+        table, traits=traits, windows=Windows(window, horizon, step or None, onset or None)
+    )

@@ -43,19 +43,22 @@ def mark_apart(moments: Moments, gap: int, willing: Array, out: Array) -> None:
 
 
 @kernel
-def slide(signals: Array, events: Lists, edges: Array, tally: Tally, out: Lists) -> None:
+def slide(
+    signals: Array, events: Lists, later: Lists, edges: Array, tally: Tally, out: Lists
+) -> None:
     """Fill the offsets of `out`, and its codes unless that array is empty.
 
     Basket b has the events from `edges[0, b]` to `edges[1, b]` in its window, and from there to
-    `edges[2, b]` ahead. The work is that of the output, however many events a window holds.
+    `edges[2, b]` ahead, where their items are those of `later`. The work is that of the output,
+    however many events a window holds.
     """
     ahead = len(tally.counts) // 2
     oldest = now = newest = size = end = 0
     for basket in range(edges.shape[1]):
         if stopped(signals):
             return
-        size = _change(events, (newest, edges[2, basket]), ahead, 1, tally, size)
-        size = _change(events, (now, edges[1, basket]), ahead, -1, tally, size)
+        size = _change(later, (newest, edges[2, basket]), ahead, 1, tally, size)
+        size = _change(later, (now, edges[1, basket]), ahead, -1, tally, size)
         size = _change(events, (now, edges[1, basket]), 0, 1, tally, size)
         size = _change(events, (oldest, edges[0, basket]), 0, -1, tally, size)
         oldest, now, newest = edges[0, basket], edges[1, basket], edges[2, basket]

@@ -35,7 +35,7 @@ def event_windows(source: Source, reading: Reading) -> Transactions:
             "layout='events' needs to know how far to look back and ahead, as with window='10m' "
             "and horizon='5m'."
         )
-    spans = Windows(reading.window, reading.horizon, reading.step)
+    spans = Windows(reading.window, reading.horizon, reading.step, reading.onset)
     series = Series()
     log, hosts = _by_host(event_log(source, reading, series))
     events = Moments(*(log[name].to_numpy(writable=True) for name in ("per", "time")))
@@ -48,10 +48,12 @@ def event_windows(source: Source, reading: Reading) -> Transactions:
     listed = transformed(assemble([Batch(log["item"], **optional)], reading), reading)
     held = log.estimated_size() + BASKET_BYTES * (len(log) + 2 * len(trials))
     most_cells = int(guard().budget - held) // CELL_BYTES
-    data = windowed_baskets(Timeline(listed, spans, edges, trials, most_cells), weights)
+    data = windowed_baskets(
+        Timeline(listed, events, moments, spans, edges, trials, most_cells), weights
+    )
     ids = [hosts.gather(moments.hosts), pl.Series("time", moments.times).cast(pl.Datetime("us"))]
     return replace(
-        data.without_unused(),
+        data if spans.onset else data.without_unused(),  # No moment may precede some onsets.
         ids=pl.DataFrame(ids if hosts.count() else ids[1:]).to_struct(),
         attributes=_attributes(series.attributes_of(hosts), moments, reading.period),
     )

@@ -1,0 +1,1 @@
+"""Rules over events as warnings of incidents, and how good they are."""
