@@ -13,6 +13,7 @@ def all_suites():
     # Not at the top, since each process that measures a tool imports this file.
     from benchmarks import (
         amounts,
+        classifying,
         database,
         features,
         findings,
@@ -50,6 +51,9 @@ def all_suites():
         "findings": findings.speed,
         "nulls": findings.nulls,
         "planted": findings.planted,
+        "classifying": classifying.given_splits,
+        "learners": classifying.beside_others,
+        "applying": classifying.applying,
         "report": report.report,
     }
 

@@ -56,13 +56,15 @@ def test_scikit_learns_own_checks(kind):
 
 def test_planted_rules_are_found_and_little_else():
     model = RuleClassifier().fit(*people(3000))
-    assert {"age > 40 and job = nurse"} < set(model.rules_["rule"])
-    assert len(model.rules_) <= 4
+    nurses, hidden = sorted(model.rules_["rule"])
+    assert nurses.startswith("age > 40 and job = nurse")
+    assert hidden in ("income is missing", "income is known")
     assert model.score(*people(2000, seed=1, noise=0)) == 1
 
 
-def test_noise_gives_hardly_a_rule():
+def test_noise_gives_hardly_a_rule_even_where_rows_repeat():
     tables = [people(400, seed, noise=0.5) for seed in range(3)]
+    tables.append((np.arange(2000)[:, None] % 20, np.random.default_rng(0).random(2000) < 0.5))
     assert sum(len(RuleClassifier(10).fit(*table).rules_) for table in tables) <= 2
 
 

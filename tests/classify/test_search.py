@@ -31,7 +31,7 @@ def examples_of(seed, classes):
 def test_each_conditions_gain(seed):
     examples = examples_of(seed, 2)
     model, cells, parent = (
-        Regression.without_rules(examples),
+        Regression.without_rules(examples, RIDGE),
         examples.cells,
         (Condition(2, 3, True),),
     )
@@ -49,7 +49,7 @@ def test_each_conditions_gain(seed):
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_the_fit_is_a_ridge_logistic_regression(classes):
-    model = Regression.without_rules(examples := examples_of(0, classes))
+    model = Regression.without_rules(examples := examples_of(0, classes), RIDGE)
     for _ in range(6):
         model = with_best_rule(model, 3)
     model = model.without_rule(1)
@@ -59,12 +59,13 @@ def test_the_fit_is_a_ridge_logistic_regression(classes):
     assert pytest.approx(peer.predict_proba(fires), abs=2e-3) == np.exp(log_probabilities(scores)).T
 
 
-def test_folds_share_out_each_class():
+def test_folds_share_out_the_rows():
     examples = examples_of(0, 3)
     folds = examples.folds(5, np.random.RandomState(0))
     assert sum(held for _, held in folds) == pytest.approx(examples.weights)
-    by_class = np.array([np.bincount(examples.classes, held) for _, held in folds])
-    assert np.ptp(by_class, axis=0).max() < 1.001
+    for rest, held in folds:
+        assert rest.weights + held == pytest.approx(examples.weights)
+        assert 0.15 < held.sum() / examples.weights.sum() < 0.25
 
 
 def test_edges_are_round_and_part_even_extreme_values():

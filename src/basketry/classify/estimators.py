@@ -90,13 +90,14 @@ class _RuleLearner(BaseEstimator):
 class RuleClassifier(ClassifierMixin, _RuleLearner):
     """A short list of rules with points, which add up to a class and its probability.
 
-    `print(model)` shows the scorecard. `model.rules_` is a Polars frame of its rules.
+    After `fit(X, y, sample_weight=None)`, `print(model)` shows the scorecard, and `model.rules_`
+    is a Polars frame of its rules.
 
     Args:
-        max_rules: The most rules.
-        max_conditions: The most conditions in a rule.
-        validate: Whether to choose the number of rules by cross-validation. If not, it is
-            `max_rules`, unless no further rule would help.
+        max_rules: The most rules. The default is 30.
+        max_conditions: The most conditions in a rule. The default is 3.
+        validate: Whether to choose the number of rules by cross-validation, as by default. If
+            not, it is `max_rules`, unless no further rule would help.
         categorical: The names or positions of columns whose numbers are codes. Text, booleans
             and a frame's categories need no mention.
         random_state: Decides the folds of the validation.

@@ -69,14 +69,10 @@ class Examples:
 
     def folds(self, count: int, random: np.random.RandomState) -> list[tuple[Self, Array]]:
         """For each fold: the examples without it, and its own weight in each row."""
-        order = random.permutation(len(self.classes))
-        order = order[np.argsort(self.classes[order], kind="stable")]
-        # The copies stand in one line, class by class, and are dealt out in turn.
-        ends = np.empty_like(self.copies)
-        ends[order] = self.copies[order].cumsum()
-        dealt = [(ends + at) // count - (ends - self.copies + at) // count for at in range(count)]
-        held = [self.weights * (copies / self.copies) for copies in dealt]
-        return [(replace(self, weights=self.weights - own), own) for own in held]
+        # At random: if equal rows were dealt evenly, a fold would mirror the noise of the others.
+        dice = np.random.default_rng(random.randint(1 << 30))
+        shares = dice.multinomial(self.copies, [1 / count] * count).T / self.copies
+        return [(replace(self, weights=self.weights - own), own) for own in self.weights * shares]
 
 
 def _cells(columns: list[Column], bins: Array) -> Cells:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,13 +16,22 @@ from basketry.runtime.threads import ThreadPool
 
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 4000  # Rows. A large table needs only some of its folds.
-_PATIENCE = 10  # The search ends when so many rules in a row have not helped.
-_LOWER_RIDGES = 2, 1 / 2, 1 / 8
-_WORTH_THREADS = 10_000  # Rows. With fewer, threads would mostly wait for the GIL.
+_RIDGES = [RIDGE / 4**step for step in range(5)]
 _RULE_COST = 0.25  # In held-out log loss. A rule that saves less is not worth reading.
+_PATIENCE = 10  # The search ends when so many rules in a row have not helped.
+_LUCK = 3.0  # A rule that saves less than this besides is weak.
+_FEW_RULES = 6
+_WORTH_THREADS = 10_000  # Rows. With fewer, threads would mostly wait for the GIL.
 
-Path = list[Regression]
-"""The regressions with no rule, one rule, and so on."""
+Folds = list[tuple[Examples, Array]]
+
+
+class _Choice(NamedTuple):
+    model: Regression
+    ridge: float
+    """The best for its final fit."""
+    cost: float
+    strong_rules: int
 
 
 def learn(
@@ -30,41 +40,43 @@ def learn(
     """`random` deals the folds. Without it, nothing is held out, and all the rules are kept."""
     needed = math.ceil(_FOLDS * _ENOUGH_HELD_OUT / examples.copies.sum())
     folds = examples.folds(_FOLDS, random)[:needed] if random else []
-    paths = [[Regression.without_rules(own)] for own in (examples, *(rest for rest, _ in folds))]
-    (whole, *others), held_out = paths, [weights for _, weights in folds]
+    best = _choose(examples, folds, max_rules, max_conditions, RIDGE)
+    if folds and best.strong_rules <= _FEW_RULES:
+        # A high ridge suits many weak rules. It holds a strong one back, and so near copies of
+        # that seem to gain. With a low one, fewer rules may do better.
+        other = _choose(examples, folds, best.strong_rules, max_conditions, _RIDGES[-1])
+        best = min(other, best, key=lambda one: one.cost + _LUCK * len(one.model.rules))
+    return _revised(best.model, max_conditions).with_ridge(best.ridge)
+
+
+def _choose(
+    examples: Examples, folds: Folds, max_rules: int, max_conditions: int, ridge: float
+) -> _Choice:
+    """A *path* has the regressions with no rule, one rule, and so on. Each fold grows its own."""
+    parts = [examples, *(rest for rest, _ in folds)]
+    whole, *others = paths = [[Regression.without_rules(part, ridge)] for part in parts]
     workers = pool() if len(examples.classes) >= _WORTH_THREADS else ThreadPool(1)
-    costs = [_cost(others, held_out, 0, RIDGE)]
+
+    def grow(path: list[Regression]) -> None:
+        # The search caches large arrays in its model. With a copy, they are freed afterwards.
+        if larger := with_best_rule(replace(path[-1]), max_conditions):
+            path.append(larger)
+
+    def cost(size: int, ridge: float) -> float:
+        models = (path[: size + 1][-1].with_ridge(ridge) for path in others)  # One may have ended.
+        return _RULE_COST * size + sum(map(Regression.loss_in, models, (own for _, own in folds)))
+
+    costs = [cost(0, ridge)]
     for size in range(1, max_rules + 1):
-        growing = [path for path in paths if len(path) == size]
-        workers.map_brief("Learning", lambda path: _grow(path, max_conditions), growing)
-        costs.append(_cost(others, held_out, size, RIDGE))
-        if len(whole) == size or (folds and size - np.argmin(costs) >= _PATIENCE):
+        workers.map_brief("Learning", grow, [path for path in paths if len(path) == size])
+        if len(whole) == size or (folds and size - np.argmin(costs) > _PATIENCE):
             break
-    size, ridge = _validated(others, held_out, costs[: len(whole)]) if folds else (-1, RIDGE)
-    return _revised(whole[size], max_conditions).with_ridge(ridge)
-
-
-def _grow(path: Path, max_conditions: int) -> None:
-    # The search caches large arrays in its model. With a copy, they are freed afterwards.
-    if larger := with_best_rule(replace(path[-1]), max_conditions):
-        path.append(larger)
-
-
-def _cost(paths: list[Path], held_out: list[Array], size: int, ridge: float) -> float:
-    """Of so many rules, or of fewer where a path has ended."""
-    models = (path[: size + 1][-1].with_ridge(ridge) for path in paths)
-    return _RULE_COST * size + sum(map(Regression.loss_in, models, held_out))
-
-
-def _validated(paths: list[Path], held_out: list[Array], costs: list[float]) -> tuple[int, float]:
-    """The best number of rules and ridge. A table with little noise is better with less ridge."""
-    ridge = RIDGE
-    for lower in _LOWER_RIDGES:
-        size = int(np.argmin(costs))
-        if _cost(paths, held_out, size, lower) >= costs[size] - _RULE_COST:
-            break
-        ridge, costs = lower, [_cost(paths, held_out, fewer, lower) for fewer in range(size + 1)]
-    return int(np.argmin(costs)), ridge
+        costs.append(cost(size, ridge))
+    size = int(np.argmin(costs)) if folds else len(whole) - 1
+    by_ridge = {ridge: cost(size, ridge) for ridge in _RIDGES}
+    ridge = min(by_ridge, key=by_ridge.__getitem__)
+    strong_rules = int(np.argmin(costs + _LUCK * np.arange(len(costs))))
+    return _Choice(whole[size], ridge, by_ridge[ridge], strong_rules)
 
 
 def _revised(model: Regression, max_conditions: int) -> Regression:

@@ -42,14 +42,14 @@ class Regression:
     """The weight of each class in each group."""
     coefficients: Array
     """By score and rule."""
-    ridge: float = RIDGE
+    ridge: float
 
     @classmethod
-    def without_rules(cls, examples: Examples) -> Self:
+    def without_rules(cls, examples: Examples, ridge: float) -> Self:
         groups = np.zeros(len(examples.classes), np.int64)
         counts = _counts(examples, groups, examples.weights)
         start = np.zeros((1 if len(counts) == 2 else len(counts), 1))
-        return cls(examples, (), groups, np.ones((1, 1)), counts, start)._fitted()
+        return cls(examples, (), groups, np.ones((1, 1)), counts, start, ridge)._fitted()
 
     def with_rule(self, rule: Conjunction) -> Self:
         halves = 2 * self.groups + self.examples.firing(rule)
@@ -63,6 +63,7 @@ class Regression:
             np.vstack([self.fires.take(before, axis=1), firing]),
             _counts(self.examples, groups, self.examples.weights),
             np.pad(self.coefficients, [(0, 0), (0, 1)]),
+            self.ridge,
         )._fitted()
 
     def without_rule(self, at: int) -> Self:
@@ -81,6 +82,7 @@ class Regression:
             fires.take(firsts, axis=1),
             _counts(self.examples, groups, self.examples.weights),
             np.delete(start, at + 1, axis=1),
+            self.ridge,
         )._fitted()
 
     def with_ridge(self, ridge: float) -> Self:

@@ -12,7 +12,7 @@ from basketry.runtime.compile import helper, kernel
 MISSING = 0
 """The first bin of every column."""
 RIDGE = 8.0
-"""The penalty on a rule's squared coefficient, while rules are being chosen."""
+"""The penalty on a new rule's squared coefficient. It keeps rules of a few rows from winning."""
 
 _NOISE = 1e-9  # Sums that differ by a smaller share than this are over the same rows.
 
@@ -48,7 +48,8 @@ def add_gains(
                 g = h = 0.0
             g, h = g + sums[bin, 0], h + sums[bin, 1]
             gains[bin, 0] += _gain(g, h, curvature, overall)
-            gains[bin, 1] += _gain(known_g - g, known_h - h, curvature, overall)
+            if cells.ordered[column] or last - first > 3:  # Of two categories, `=` says it all.
+                gains[bin, 1] += _gain(known_g - g, known_h - h, curvature, overall)
 
 
 @kernel
