@@ -28,7 +28,7 @@ from basketry.options.thresholds import Thresholds
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import current, pool
-from basketry.stats.customers import Customers, by_customers
+from basketry.stats.customers import Customers
 from basketry.stats.significance import step_up
 from basketry.stats.strata import scratch_for, sizes_matter, strata_of
 
@@ -140,7 +140,7 @@ class _Tester(NamedTuple):
         rows, items, log_p, expected, left_counts = map(np.concatenate, judged)
         if self.customers:
             tallies = self.customers.of(lists_of_rows(items))
-            log_p = by_customers(log_p, expected, tallies, self.testing.min_customers)
+            log_p = self.customers.corrected(log_p, expected, tallies, self.testing.min_customers)
         at, rights = np.nonzero(log_p <= most)
         lefts = items[at][np.arange(size) != rights[:, None]]
         return pl.DataFrame(

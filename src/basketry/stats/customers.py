@@ -1,7 +1,7 @@
 """How many customers stand behind an itemset. They, and not baskets, are the unit of evidence."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,21 @@ from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
 from basketry.runtime.bits import WORD
 from basketry.runtime.context import pool
+
+
+class Evidence(NamedTuple):
+    baskets: Array
+    expected: Array
+    repeats: Array | int = 1
+    """The *design effect*: the counts are worth independent ones so many times smaller."""
+
+    def surprise(self) -> Array:
+        return deviance(np.maximum(self.baskets, self.expected), self.expected)
+
+    def least_excess(self) -> Array:
+        """By the lower end of a 95% interval for a Poisson mean, from its square root."""
+        excess: Array = (np.sqrt(self.baskets) - 0.98 * np.sqrt(self.repeats)) ** 2 - self.expected
+        return excess
 
 
 class Customers:
@@ -62,33 +77,31 @@ class Customers:
             items = codes.fill_null(self._absent).to_numpy()[items].astype(CODE)
         return self.of(Lists(offsets, items))
 
+    def corrected(self, log_p: Array, expected: Array, tallies: Tallies, fewest: int) -> Array:
+        """Logarithms of p-values, by itemset and test, with customers as the unit of evidence.
 
-def repeats(tallies: Tallies) -> Array:
-    """How many of an itemset's baskets its typical basket's customer has: the *design effect*.
+        A test's statistic grows in step with its counts, and so does that logarithm. One huge buyer
+        would hide what many others share, so the others alone may pass too, at twice the p-value.
+        """
+        everybody, others = self.evidence(expected, tallies)
+        kept = others.surprise() / np.maximum(everybody.surprise(), 1e-9)
+        best = np.minimum(log_p / everybody.repeats, log_p * kept / others.repeats + math.log(2))
+        return np.where(tallies.customers >= fewest, best, 0)
 
-    A count and its expectation are worth as much as independent ones that many times smaller.
-    """
-    effect: Array = np.maximum(1, tallies.squares / np.maximum(1, tallies.baskets))
-    return effect
-
-
-def by_customers(log_p: Array, expected: Array, tallies: Tallies, fewest: int) -> Array:
-    """Logarithms of p-values, by itemset and test, for when customers are the unit of evidence.
-
-    A test's statistic grows in step with its counts, and so does that logarithm. One huge buyer
-    would hide what many others share, so the others alone may pass instead, at twice the p-value.
-    """
-    others = without_largest(tallies)
-    whole, rest = (deviance(np.maximum(t.baskets, expected), expected) for t in (tallies, others))
-    alone = log_p * rest / np.maximum(whole, 1e-9) / repeats(others) + math.log(2)
-    return np.where(tallies.customers >= fewest, np.minimum(log_p / repeats(tallies), alone), 0)
-
-
-def without_largest(tallies: Tallies) -> Tallies:
-    baskets, _, largest, squares = tallies
-    return tallies._replace(
-        baskets=baskets - largest, squares=squares - np.square(largest, dtype=float)
-    )
+    def evidence(self, expected: Array, tallies: Tallies) -> tuple[Evidence, Evidence]:
+        """That of all of each itemset's customers, and that without the largest."""
+        baskets, _, largest, squares = tallies
+        weights = self._purchases.weights
+        busiest = np.bincount(self._purchases.customers, weights, 1).max() / max(1, weights.sum())
+        # Of what is expected, the largest is credited with no more than anybody's share of baskets.
+        share = np.minimum(largest / np.maximum(1, baskets), busiest)
+        rest, rest_squares = baskets - largest, squares - np.square(largest, dtype=float)
+        return (
+            Evidence(baskets, expected, np.maximum(1, squares / np.maximum(1, baskets))),
+            Evidence(
+                rest, expected * (1 - share), np.maximum(1, rest_squares / np.maximum(1, rest))
+            ),
+        )
 
 
 def deviance(seen: Array, fitted: Array) -> Array:

@@ -19,7 +19,7 @@ from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import DiscoverOptions
 from basketry.runtime.arrays import Array
 from basketry.stats.associations import DEFAULTS, associations, has_strata
-from basketry.stats.customers import Customers, customer_columns, repeats, without_largest
+from basketry.stats.customers import Customers, Evidence, customer_columns
 from basketry.stats.families import families_of
 from basketry.stats.money import median_amounts
 from basketry.stats.overlapping_intervals import apart
@@ -68,12 +68,13 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
 
 def _statistics(rules: Rules, data: Transactions) -> dict[str, Array | pl.Series]:
     count, expected = rules.counts["count"], np.asarray(rules.values["expected_count"])
-    least, of_customers = _at_least(count, 1), {}
+    excess, of_customers = Evidence(count, expected).least_excess(), {}
     if data.customers is not None:
-        tallies = Customers(data).of_rows(rules)
-        bounds = (_at_least(t.baskets, repeats(t)) for t in (tallies, without_largest(tallies)))
-        least, of_customers = np.maximum(*bounds)[:, 0], customer_columns(tallies)
-    excess = least - expected
+        customers = Customers(data)
+        tallies = customers.of_rows(rules)
+        everybody, others = customers.evidence(expected[:, None], tallies)
+        excess = np.maximum(everybody.least_excess(), others.least_excess())[:, 0]
+        of_customers = customer_columns(tallies)
     values: dict[str, Array | pl.Series] = {"expected_count": expected}
     if has_strata(data) or not data.table.has_sides:
         values["adjusted_lift"] = count / expected
@@ -84,12 +85,6 @@ def _statistics(rules: Rules, data: Transactions) -> dict[str, Array | pl.Series
     if "family" in rules.values and "across" not in rules.settings:
         values["family"] = rules.values["family"]
     return values
-
-
-def _at_least(count: Array, effect: Array | int) -> Array:
-    """The lower end of a 95% interval for a Poisson mean, from its square root."""
-    bound: Array = (np.sqrt(count) - 0.98 * np.sqrt(effect)) ** 2
-    return bound
 
 
 def _remarks(data: Transactions) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ from basketry.model.transactions import Transactions
 from basketry.options.methods import Testing
 from basketry.options.verbs import SignificantOptions
 from basketry.runtime.arrays import Array
-from basketry.stats.customers import Customers, by_customers, customer_columns
+from basketry.stats.customers import Customers, customer_columns
 from basketry.stats.same_data import confirmed_origin
 
 
@@ -104,9 +104,12 @@ def _tested(rules: Rules, baskets: Transactions | None, testing: Testing) -> dic
     if baskets is None or baskets.customers is None:
         testing.refuse("baskets with no customers", "min_customers")
         return {"p_value": np.exp(log_p)}
-    tallies = Customers(baskets).of_rows(rules, codes)
+    customers = Customers(baskets)
+    tallies = customers.of_rows(rules, codes)
     expected = left * right / np.maximum(n, 1)
-    log_p = by_customers(log_p[:, None], expected[:, None], tallies, testing.min_customers)[:, 0]
+    log_p = customers.corrected(log_p[:, None], expected[:, None], tallies, testing.min_customers)[
+        :, 0
+    ]
     return {"p_value": np.exp(log_p), **customer_columns(tallies)}
 
 
