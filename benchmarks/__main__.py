@@ -24,6 +24,7 @@ def all_suites():
         recommending,
         report,
         subgroups,
+        sequences,
         web,
     )
     from benchmarks.comparing import compare
@@ -44,6 +45,9 @@ def all_suites():
         "verbs": features.verbs,
         "weblog": web.weblog,
         "database": database.database,
+        "sequences": sequences.patterns,
+        "sequence-kinds": sequences.kinds,
+        "million-sequences": sequences.million,
         "hit-rates": recommending.quality,
         "carts": recommending.speed,
         "habits": habits.speed,

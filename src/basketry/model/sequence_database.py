@@ -21,10 +21,9 @@ class SequenceDatabase:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    @property
-    def longest(self) -> int:
-        """The most items in any sequence."""
-        return int(np.diff(self.elements.offsets[self.starts]).max(initial=0))
+    def sizes(self) -> Array:
+        """The items in each sequence."""
+        return np.diff(self.elements.offsets[self.starts])
 
     def owners(self) -> Array:
         """The sequence of each element."""
@@ -44,10 +43,15 @@ class SequenceDatabase:
 
     def only(self, keep: Array) -> Self:
         """The sequences where `keep` is true."""
-        rows = np.flatnonzero(keep[self.owners()])
+        return self.take(np.flatnonzero(keep))
+
+    def take(self, sequences: Array) -> Self:
+        lengths = np.diff(self.starts)[sequences]
+        starts = offsets_of(lengths)
+        rows = np.arange(starts[-1]) + np.repeat(self.starts[sequences] - starts[:-1], lengths)
         return replace(
             self,
             elements=self.elements.select(rows).copy(),
-            starts=offsets_of(np.diff(self.starts)[keep]),
+            starts=starts,
             times=None if self.times is None else self.times[rows],
         )

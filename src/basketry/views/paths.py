@@ -25,8 +25,9 @@ class _Step:
     path: Path
     count: int | None
     """None if the result lacks this beginning of a longer pattern."""
+    least: int
+    """What the count is at least, which is that of a longer pattern."""
     after: dict[Path, "_Step"] = field(default_factory=dict)
-    lines: list[str] = field(default_factory=list)
     y: float = 0
 
 
@@ -48,24 +49,32 @@ def paths_chart(found: Sequences, top: int, width: int) -> Chart:
     if left_out := ordered.height - fitting.height:
         notes.append(f"{left_out:,} with more than {columns} elements would not fit.")
     depth = chosen.select(length.max()).item()
-    drawer = _Drawer(found, min(width / depth, _MOST_COLUMN), chosen["count"][0])
-    for first in _trees(chosen["path"], rows):
+    trees = _trees(chosen, rows)
+    drawer = _Drawer(
+        found,
+        min(width / depth, _MOST_COLUMN),
+        max(s.least for first in trees for s in first.after.values()),
+    )
+    for first in trees:
         drawer.draw(first)
         drawer.height += LINE / 2
     traces = [*drawer.links, hovers(np.array(drawer.centres), drawer.tooltips)]
     return Chart(_TITLE, notes, drawing(traces, width, drawer.height, 0, annotations=drawer.boxes))
 
 
-def _trees(paths: pl.Series, rows: pl.DataFrame) -> list[_Step]:
+def _trees(chosen: pl.DataFrame, rows: pl.DataFrame) -> list[_Step]:
     """Paths that begin alike share their first steps. The earlier paths come first."""
+    paths = chosen["path"]
     beginnings = pl.concat(paths.list.head(n + 1) for n in range(max(paths.list.len())))
     known = rows.join(beginnings.to_frame(), "path", "semi").iter_rows()
-    counts, root = {tuple(map(tuple, path)): count for path, count in known}, _Step((), None)
-    for elements in paths.to_list():
+    counts, root = {tuple(map(tuple, path)): count for path, count in known}, _Step((), None, 0)
+    for elements, least in chosen.iter_rows():
         step = root
         for element in elements:
             path = (*step.path, tuple(element))
-            step = step.after.setdefault(path, _Step(path, counts.get(path)))
+            step = step.after.setdefault(
+                path, _Step(path, counts.get(path), counts.get(path, least))
+            )
     return list(root.after.values())
 
 
@@ -79,34 +88,37 @@ class _Drawer:
         self.centres: list[tuple[float, float]] = []
         self.tooltips: list[str] = []
 
-    def draw(self, step: _Step) -> None:
-        """A step lies level with the middle of those after it."""
+    def draw(self, step: _Step, room: float = 0) -> None:
+        """A step lies level with the middle of those after it, which take up at least its room."""
         names = [item_list(self._names.gather(list(element))) for element in step.path]
         count = "" if step.count is None else f" ({step.count:,})"
-        step.lines, top = fitted(names[-1] + count, self._column - _LINK, 3), self.height
+        lines, top = fitted(names[-1] + count, self._column - _LINK, 3), self.height
+        room = max(room, LINE * len(lines) + 12)
         for later in step.after.values():
-            self.draw(later)
-        self.height = max(self.height, top + LINE * len(step.lines) + 12)
+            self.draw(later, room / len(step.after))
+        self.height = max(self.height, top + room)
         step.y, x = (top + self.height) / 2, self._left(step)
-        centre = x + width_of(*step.lines) / 2, step.y
-        self.boxes.append(box(step.lines, np.array([x, step.y]), PALE, FAINT) | {"xanchor": "left"})
+        centre = x + width_of(*lines) / 2, step.y
+        self.boxes.append(box(lines, np.array([x, step.y]), PALE, FAINT) | {"xanchor": "left"})
         self.centres.append(centre)
         share = "" if step.count is None else f"in {percent(step.count / self._n)} of sequences"
         self.tooltips.append(tooltip(" → ".join(names), *filter(None, [share])))
-        self.links += [self._link(centre[0], step, later) for later in step.after.values()]
+        self.links += [self._link(step, width_of(*lines), later) for later in step.after.values()]
 
     def _left(self, step: _Step) -> float:
         return 10 + (len(step.path) - 1) * self._column
 
-    def _link(self, start: float, step: _Step, later: _Step) -> dict[str, Any]:
+    def _link(self, step: _Step, width: float, later: _Step) -> dict[str, Any]:
         """From under one box, level as far as its end, and then in a curve to the next."""
-        along, bend = np.linspace(0, 1, 16), self._left(step) + width_of(*step.lines)
+        along, bend = np.linspace(0, 1, 16), self._left(step) + width
         eased = along**2 * (3 - 2 * along)
         return {
-            "x": np.append(start, bend + (self._left(later) + 2 - bend) * along).round(1),
+            "x": np.append(bend - width / 2, bend + (self._left(later) + 2 - bend) * along).round(
+                1
+            ),
             "y": np.append(step.y, step.y + (later.y - step.y) * eased).round(1),
             "mode": "lines",
-            "line": {"color": BLUE, "width": 1 + _THICKEST * (later.count or 0) / self._highest},
+            "line": {"color": BLUE, "width": 1 + _THICKEST * later.least / self._highest},
             "opacity": 0.45,
             "hoverinfo": "skip",
         }

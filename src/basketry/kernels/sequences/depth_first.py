@@ -50,7 +50,7 @@ def _visit(database: Database, tasks: Array, limits: Limits, work: Workspace) ->
     if not _has_room(work, size, parent.children_end + len(work.tallies)):
         return False
     frame, child, trail = work.frames[size], work.children[parent.next], work.trail[:size]
-    cells = work.cells if size > 1 and not len(database.opens) else database.cells
+    cells = work.cells if size > 1 and not len(database.windows) else database.cells
     occurrences = (work.occurrences if size > 1 else database.occurrences)[child.first : child.last]
     _open(limits, work, parent, child, frame)
     is_rule = limits.rules and frame.slot & 1 == 1
@@ -76,7 +76,7 @@ def _visit(database: Database, tasks: Array, limits: Limits, work: Workspace) ->
     if grows or kind != ALL:
         touched = walk(database, limits, work, cells, occurrences, False)
         best = _choose_children(limits, work, frame, trail, touched)
-        frame.cells_end = 0 if len(database.opens) else frame.cells_end
+        frame.cells_end = 0 if len(database.windows) else frame.cells_end
         grows = grows and best > 0 and may_gain_required(limits, trail, work.tallies)
         fits = frame.cells_end <= len(work.cells) and frame.occurrences_end <= len(work.occurrences)
         if grows and fits:

@@ -8,10 +8,12 @@ sequence's limit is known before its cells, and its first occurrence is written 
 
 from basketry.kernels.search.workspace import Record
 from basketry.kernels.sequences.workspace import Database, Limits, Workspace
-from basketry.runtime.arrays import Array, unsigned
+from basketry.runtime.arrays import Array, prefetch, unsigned
 from basketry.runtime.bits import WORD
 from basketry.runtime.compile import helper
 from basketry.runtime.vectors import store, where, zeros
+
+_AHEAD = 8  # How many occurrences early their cells are fetched from memory.
 
 
 @helper
@@ -46,6 +48,13 @@ def _deliver(work: Workspace, every: bool, slot: int, cell: int, limit: int, sib
 
 
 @helper
+def _fetch_ahead(cells: Array, occurrences: Array, at: int) -> None:
+    coming = occurrences[max(0, at - _AHEAD)]
+    prefetch(cells, coming.cell)
+    prefetch(cells, coming.limit - 1)
+
+
+@helper
 def walk_freely(
     cells: Array, occurrences: Array, every: bool, work: Workspace, end: int, delivers: bool
 ) -> int:
@@ -56,6 +65,7 @@ def walk_freely(
     touched = sequence = stop = limit = siblings = 0
     for at in range(len(occurrences) - 1, -1, -1):
         own = occurrences[unsigned(at)]
+        _fetch_ahead(cells, occurrences, at)
         if own.limit != sequence:
             sequence, stop, limit, siblings = own.limit, own.limit, end, 0
         is_first = not at or occurrences[unsigned(at - 1)].limit != sequence
@@ -106,20 +116,20 @@ def walk_within_gaps(
     """
     touched, cells, taken = 0, database.cells, len(database.cells)
     for at in range(len(occurrences) - 1, -1, -1):
+        prefetch(cells, occurrences[max(0, at - 2 * _AHEAD)].cell)
+        prefetch(database.windows, cells[occurrences[max(0, at - _AHEAD)].cell].element)
         own = occurrences[unsigned(at)]
-        element = unsigned(cells[unsigned(own.cell)].element)
-        sequence, opens = database.owners[element] + 1, database.opens[element]
+        window = database.windows[unsigned(cells[unsigned(own.cell)].element)]
         for joins in range(2):
-            start = own.cell + 1 if joins else opens
-            stop = min(database.closes[element], own.limit, taken)
-            stop = database.bounds[element + unsigned(1)] if joins else stop
+            start = own.cell + 1 if joins else window.opens
+            stop = window.end if joins else min(window.closes, own.limit, taken)
             for place in range(stop - 1, start - 1, -1):
                 slot = cells[unsigned(place)].slot + joins
                 if delivers:
                     _deliver(work, True, slot, place, own.limit, 0)
                 else:
-                    touched = tally_slot(work, touched, slot, sequence, True)
-        taken = opens
+                    touched = tally_slot(work, touched, slot, window.sequence, True)
+        taken = window.opens
     return touched
 
 
@@ -136,6 +146,7 @@ def walk_sides(
     touched, spare = 0, len(work.tallies) - 1
     for at in range(len(occurrences) - 1, -1, -1):
         own, limit, latest = occurrences[unsigned(at)], end, -1
+        _fetch_ahead(cells, occurrences, at)
         after = cells[unsigned(own.cell)].element if on_left else -1
         for place in range(own.limit - 1, own.cell, -1):
             cell = cells[unsigned(place)]
@@ -169,6 +180,6 @@ def walk(
             return tally_siblings(occurrences, work.children[first:end], work, frame)
     if limits.rules:
         return walk_sides(cells, occurrences, frame.slot & 1 == 0, work, frame.cells_end, delivers)
-    if len(database.opens):
+    if len(database.windows):
         return walk_within_gaps(database, occurrences, work, delivers)
     return walk_freely(cells, occurrences, limits.every, work, frame.cells_end, delivers)

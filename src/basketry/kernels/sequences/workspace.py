@@ -26,6 +26,15 @@ OCCURRENCE = np.dtype(
     ]
 )
 
+WINDOW = np.dtype(
+    [
+        ("sequence", np.int32),  # An element's sequence, from 1,
+        ("end", np.int32),  # and the first cell after it.
+        ("opens", np.int32),  # The first cell that may come next in a pattern,
+        ("closes", np.int32),  # and the first that may no longer.
+    ]
+)
+
 TALLY = np.dtype(
     [
         ("count", np.int32),  # The sequences in which the slot extends the pattern,
@@ -79,8 +88,7 @@ class Database(NamedTuple):
     starts: Array  # By sequence: its first element.
     owners: Array  # By element: its sequence,
     bounds: Array  # and its first cell.
-    opens: Array  # With gaps, by element: the first cell that may come next,
-    closes: Array  # and the first that may no longer.
+    windows: Array  # By element, if gaps are limited.
 
 
 class Guide(NamedTuple):

@@ -57,7 +57,7 @@ class SequenceJob:
             return size if size.fits(budget) else None
 
         assert self.data.sequences is not None
-        longest = self.data.sequences.longest
+        longest = int(self.data.sequences.sizes().max())
         raise TooLargeError(
             advice.too_large(size, self.data, thresholds, budget, trial, longest_sequence=longest)
         )

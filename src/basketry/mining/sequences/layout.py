@@ -8,14 +8,13 @@ from basketry.errors import OptionError, TooLargeError
 from basketry.kernels.reading.windows import Moments, count_up_to
 from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.kernels.sequences import layout
-from basketry.kernels.sequences.workspace import CELL, OCCURRENCE, TASK, Database
+from basketry.kernels.sequences.workspace import CELL, OCCURRENCE, TASK, WINDOW, Database
 from basketry.model.lists import offsets_of
 from basketry.model.sequence_database import SequenceDatabase
 from basketry.options.gaps import Distance, Gaps
 from basketry.runtime.arrays import Array, allocate
 
 MOST_CELLS = int(np.iinfo(np.int32).max) - 1
-_NO_GAPS = np.empty(0, np.int64)
 
 
 class LaidOut(NamedTuple):
@@ -25,7 +24,7 @@ class LaidOut(NamedTuple):
 
 
 def lay_out(sequences: SequenceDatabase, codes: Array, gaps: Gaps, sides: Array | None) -> LaidOut:
-    """Item i of the search is `codes[i]`. For rules, `sides` says which each code may take."""
+    """Item i of the search is `codes[i]`. For rules, `sides` is as the item table gives it."""
     elements, starts, owners = sequences.elements, sequences.starts, sequences.owners()
     most = len(elements.codes) * (1 if sides is None else 2)
     if most > MOST_CELLS:
@@ -36,6 +35,7 @@ def lay_out(sequences: SequenceDatabase, codes: Array, gaps: Gaps, sides: Array 
     if sides is None:
         layout.lay_out_elements(elements.arrays, slots, cells, bounds)
     else:
+        sides = sides if len(sides) else np.full(len(slots), LEFT | RIGHT)
         allowed = np.stack([sides & LEFT, sides & RIGHT]).astype(bool) & (slots >= 0)
         slots = np.where(allowed, [slots, slots + 1], -1)
         layout.lay_out_sides(elements.arrays, starts, slots, np.zeros_like(slots), cells, bounds)
@@ -55,15 +55,16 @@ def lay_out(sequences: SequenceDatabase, codes: Array, gaps: Gaps, sides: Array 
         count_up_to(moments, moments, distance.length - less, passed)
         return bounds[passed]
 
-    opens = closes = _NO_GAPS
+    windows = allocate(len(elements) if gaps.given() else 0, WINDOW)
     if gaps.given():
-        opens = first_beyond(gaps.min_gap, less=1) if gaps.min_gap else bounds[1:]
-        closes = first_beyond(gaps.max_gap)
+        windows["sequence"], windows["end"] = owners + 1, bounds[1:]
+        windows["opens"] = first_beyond(gaps.min_gap, less=1) if gaps.min_gap else bounds[1:]
+        windows["closes"] = first_beyond(gaps.max_gap)
     counts, occurrences = np.zeros(2 * len(codes), np.int64), allocate(len(cells), OCCURRENCE)
     layout.count_slots(cells, counts)
     firsts = offsets_of(counts)
     layout.list_occurrences(cells, first_beyond(gaps.max_span), firsts.copy(), occurrences)
-    return LaidOut(Database(cells, occurrences, starts, owners, bounds, opens, closes), firsts)
+    return LaidOut(Database(cells, occurrences, starts, owners, bounds, windows), firsts)
 
 
 def tasks_for(items: Array, counts: Array, firsts: Array, threads: int) -> Array:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.kernels.sequences import listing
 from basketry.kernels.sequences.depth_first import search
 from basketry.kernels.sequences.listing import Listed
@@ -25,6 +24,7 @@ from basketry.kernels.sequences.workspace import (
 from basketry.mining.result_size import Size
 from basketry.mining.sequences.layout import lay_out, tasks_for
 from basketry.mining.sequences.workers import Worker
+from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.options.gaps import Gaps
@@ -56,27 +56,18 @@ class SequenceSearch:
         codes: Array | None = None,
     ) -> None:
         """`data` has a basket for each sequence. A `guide` numbers the items as `codes` does."""
-        table, least = data.table, thresholds.minimum_count(len(data))
-        required = np.array(
-            [
-                (code, place)
-                for name, place in _PLACES.items()
-                if (items := getattr(thresholds, name))
-                for code in table.codes(items, name)
-            ],
-            np.int64,
-        ).reshape(-1, 2)
+        least, required = thresholds.minimum_count(len(data)), _required(data.table, thresholds)
         if len(required):
             data = data.subset(data.lists.holding(np.unique(required[:, 0])))
         self._codes = np.flatnonzero(data.item_counts >= least) if codes is None else codes
         required[:, 0] = np.searchsorted(self._codes, required[:, 0])
-        sides = None
-        if rules:
-            sides = table.sides(thresholds.antecedent, thresholds.consequent)
-            sides = sides if len(sides) else np.full(len(table), LEFT | RIGHT)
-        assert data.sequences is not None
-        self._database, firsts = lay_out(data.sequences, self._codes, gaps, sides)
-        has_sets = len(data.sequences.elements.codes) > len(data.sequences.elements)
+        table, sequences = data.table, data.sequences
+        assert sequences is not None
+        if thresholds.kind:  # Short sequences are the quickest to show that no item fits in all.
+            sequences = sequences.take(np.argsort(sequences.sizes(), kind="stable"))
+        sides = table.sides(thresholds.antecedent, thresholds.consequent) if rules else None
+        self._database, firsts = lay_out(sequences, self._codes, gaps, sides)
+        has_sets = len(sequences.elements.codes) > len(sequences.elements)
         items = np.arange(len(self._codes))
         for item in required[required[:, 1] == FIRST, 0]:  # An element's items rise.
             items = items[items <= item if has_sets else items == item]
@@ -167,3 +158,10 @@ class SequenceSearch:
         rows, items = (sum(int(state[name]) for state in states) for name in ("rows", "items"))
         row_bytes, noun = (_RULE_BYTES, "rule") if self._limits.rules else (ROW_BYTES, "pattern")
         return Size(rows, rows * row_bytes + items * _ITEM_BYTES, noun)
+
+
+def _required(table: ItemTable, thresholds: Thresholds) -> Array:
+    """Rows of an item's code, and where in a pattern it must be."""
+    named = {name: items for name in _PLACES if (items := getattr(thresholds, name))}
+    rows = [(code, _PLACES[name]) for name in named for code in table.codes(named[name], name)]
+    return np.array(rows, np.int64).reshape(-1, 2)

@@ -115,7 +115,7 @@ def _frames(table: RawTable, time: int, reading: Reading, series: Series) -> Ite
         yield rows.cells.select(
             LINE,
             str(time),
-            item=clean(items.cast(pl.String)),
+            item=clean(items) if items.dtype == pl.String else items,
             per=per,
             **{name: column for name, column in optional.items() if column is not None},
         )

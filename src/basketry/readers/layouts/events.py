@@ -45,7 +45,8 @@ def event_windows(source: Source, reading: Reading) -> Transactions:
         count_up_to(events, moments, shift, row)
 
     optional = {f"{name}s": log.get_column(name, default=None) for name in ("label", "value")}
-    listed = transformed(assemble([Batch(log["item"], **optional)], reading), reading)
+    batch = Batch(log["item"].cast(pl.String), **optional)
+    listed = transformed(assemble([batch], reading), reading)
     held = log.estimated_size() + BASKET_BYTES * (len(log) + 2 * len(trials))
     most_cells = int(guard().budget - held) // CELL_BYTES
     data = windowed_baskets(
