@@ -9,9 +9,13 @@ that one, and the latest match of those after it.
 from basketry.kernels.search.exclusions import may_clash
 from basketry.kernels.sequences.constraints import clashes, element_end, element_start, has
 from basketry.kernels.sequences.extensions import clear_tallies, tally_slot
-from basketry.kernels.sequences.workspace import Database, Limits, Workspace
+from basketry.kernels.sequences.workspace import Database, Limits, Pattern, Workspace
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.compile import helper
+
+IN_PLACE = 0
+"""Asks for an item that fits into every occurrence without moving its end. It then fits into all
+that grows from the pattern, and so none of that is closed."""
 
 
 @helper
@@ -58,21 +62,11 @@ def _latest(database: Database, trail: Array, element: int) -> int:
 
 @helper
 def takes_an_item(
-    database: Database,
-    limits: Limits,
-    work: Workspace,
-    trail: Array,
-    cells: Array,
-    occurrences: Array,
-    count: int,
-    needed: int,
+    database: Database, limits: Limits, work: Workspace, pattern: Pattern, needed: int
 ) -> bool:
-    """Whether an item fits into the pattern in `needed` of its `count` sequences.
-
-    With `needed` at 0: whether one fits into every occurrence without moving its end. It then fits
-    into all that grows from the pattern, and so none of that is closed.
-    """
-    pinned, end = not needed, len(trail)
+    """Whether one item fits into the pattern in so many of its sequences, or else `IN_PLACE`."""
+    frame, trail, cells, occurrences = pattern
+    pinned, count, end = needed == IN_PLACE, frame.count, len(trail)
     if pinned:
         needed = count = len(occurrences)
     while end:
@@ -91,6 +85,7 @@ def takes_an_item(
                 matches = not (is_open and precedes) and _holds(database, element, entries)
                 for cell in database.cells[database.bounds[element] : database.bounds[element + 1]]:
                     joins = matches and _may_join(limits, entries, cell.slot >> 1, is_open)
+                    # Its even slot if it precedes a match, and its odd one if it joins one.
                     for slot in range(cell.slot + (not precedes), cell.slot + 1 + joins):
                         touched = tally_slot(work, touched, slot, trial, True)
                         best = max(best, work.tallies[slot].count)

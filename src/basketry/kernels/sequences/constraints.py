@@ -1,8 +1,8 @@
-"""Which patterns are wanted, and which are worth growing. The pattern is always `trail`."""
+"""Which patterns are wanted, and which are worth growing."""
 
 from basketry.kernels.search.exclusions import clash, may_clash
 from basketry.kernels.search.workspace import Record
-from basketry.kernels.sequences.workspace import ANYWHERE, FIRST, Guide, Limits
+from basketry.kernels.sequences.workspace import ANYWHERE, FIRST, Guide, Limits, Pattern
 from basketry.runtime.arrays import Array
 from basketry.runtime.compile import helper
 
@@ -63,51 +63,57 @@ def may_gain_required(limits: Limits, trail: Array, tallies: Array) -> bool:
         item, where = limits.required[row, 0], limits.required[row, 1]
         follows = limits.has_max_gap or tallies[2 * item].count >= limits.min_count
         joins = tallies[2 * item + 1].count >= limits.min_count
-        may_come = (
-            joins and element_end(trail, 0) == len(trail) if where == FIRST else joins | follows
-        )
+        in_first = element_end(trail, 0) == len(trail)
+        may_come = joins & in_first if where == FIRST else joins | follows
         possible &= may_come or _has_there(trail, item, where)
     return possible
 
 
 @helper
-def may_reach_min_size(limits: Limits, size: int, occurrences: Array) -> bool:
-    if size >= limits.min_size:
-        return True
-    long_enough = 0
-    for own in occurrences:
-        long_enough += size + own.limit - own.cell > limits.min_size
-    return long_enough >= limits.min_count
+def is_too_short(limits: Limits, pattern: Pattern) -> bool:
+    """Whether too few of its sequences have enough cells left for it to reach `min_size`."""
+    lacking, long_enough = limits.min_size - len(pattern.trail), 0
+    if lacking <= 0:
+        return False
+    for own in pattern.occurrences:
+        long_enough += own.limit - own.cell > lacking
+    return long_enough < limits.min_count
 
 
 @helper
-def is_confident(limits: Limits, count: int, antecedent_count: int) -> bool:
-    return count / antecedent_count >= limits.min_confidence
+def is_confident(limits: Limits, frame: Record, count: int) -> bool:
+    return count / frame.antecedent_count >= limits.min_confidence
 
 
 @helper
-def may_extend(limits: Limits, frame: Record, trail: Array, slot: int, count: int) -> bool:
+def joins_last(limits: Limits, frame: Record, slot: int) -> bool:
+    """Whether the slot adds to the frame's last element or side, and starts no new one."""
+    return slot & 1 == (frame.slot & 1 if limits.rules else 1)
+
+
+@helper
+def may_extend(limits: Limits, pattern: Pattern, slot: int, count: int) -> bool:
     """Whether a slot that is frequent makes a pattern or a rule that is allowed."""
-    item, is_odd, on_right = slot >> 1, slot & 1, frame.slot & 1
-    joins = is_odd == on_right if limits.rules else is_odd == 1
-    if joins and clashes(limits.exclusions, trail[len(trail) - frame.run :], item):
+    frame, trail, item = pattern.frame, pattern.trail, slot >> 1
+    if joins_last(limits, frame, slot) and clashes(limits.exclusions, trail[-frame.run :], item):
         return False
     if not limits.rules:
         return True
-    if on_right:  # Growing the right side only lowers the confidence.
-        return is_confident(limits, count, frame.antecedent_count)
-    if is_odd:
+    if frame.slot & 1:  # Growing the right side only lowers the confidence.
+        return is_confident(limits, frame, count)
+    if slot & 1:  # The parents have dropped the rest of the left side from the right.
         return bool(item != frame.slot >> 1)
     return len(trail) < min(limits.max_antecedent, limits.max_size - 1)
 
 
 @helper
-def guided_prefix(guide: Guide, parent: int, slot: int) -> int:
-    """The prefix that is the parent and then this slot, or 0 if there is none."""
-    low, high = guide.firsts[parent], guide.firsts[parent + 1]
+def follow_guide(guide: Guide, parent: Record, frame: Record) -> bool:
+    """Note the frame's count if the guide has its pattern. Returns whether it has longer ones."""
+    low, high = guide.firsts[parent.prefix], guide.firsts[parent.prefix + 1]
     while low < high:
         middle = (low + high) // 2
-        if guide.slots[middle] == slot:
-            return int(middle)
-        low, high = (middle + 1, high) if guide.slots[middle] < slot else (low, middle)
-    return 0
+        if guide.slots[middle] == frame.slot:
+            frame.prefix, guide.counts[middle] = middle, frame.count
+            return guide.firsts[middle] < guide.firsts[middle + 1]
+        low, high = (middle + 1, high) if guide.slots[middle] < frame.slot else (low, middle)
+    return False

@@ -7,7 +7,7 @@ sequence's limit is known before its cells, and its first occurrence is written 
 """
 
 from basketry.kernels.search.workspace import Record
-from basketry.kernels.sequences.workspace import Database, Limits, Workspace
+from basketry.kernels.sequences.workspace import Database, Limits, Pattern, Workspace
 from basketry.runtime.arrays import Array, prefetch, unsigned
 from basketry.runtime.bits import WORD
 from basketry.runtime.compile import helper
@@ -164,16 +164,10 @@ def walk_sides(
 
 @helper
 def walk(
-    database: Database,
-    limits: Limits,
-    work: Workspace,
-    cells: Array,
-    occurrences: Array,
-    delivers: bool,
+    database: Database, limits: Limits, work: Workspace, pattern: Pattern, delivers: bool
 ) -> int:
-    """For the pattern that is being visited."""
+    frame, _, cells, occurrences = pattern
     depth = work.state[0].depth
-    frame = work.frames[depth + 1]
     if depth and not (delivers or limits.every):
         first, end = work.frames[depth - 1].children_end, work.frames[depth].children_end
         if end - first <= WORD:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from basketry.kernels.search.workspace import Record
 from basketry.runtime.arrays import Array
 
 
@@ -114,6 +115,15 @@ class Limits(NamedTuple):
     max_antecedent: int
     max_consequent: int
     guide: Guide
+
+
+class Pattern(NamedTuple):
+    """The pattern or rule that is being visited."""
+
+    frame: Record
+    trail: Array
+    cells: Array  # Those that its occurrences lie in.
+    occurrences: Array
 
 
 class Workspace(NamedTuple):

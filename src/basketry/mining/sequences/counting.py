@@ -31,8 +31,7 @@ def counts_in_sequences(
     recoded = arrow.lists(sides.offsets, codes.gather(sides.codes))
     left, right = count_lists(data, recoded).reshape(-1, 2).T.copy()
     on_right = np.repeat(np.arange(len(sides)) % 2, sides.sizes())
-    rules = ItemLists(sides.table, sides.offsets[::2], sides.codes)
-    count = _count(rules, on_right, data, codes, Gaps(), True)
+    count = _count(result.itemsets(), on_right, data, codes, Gaps(), True)
     return {"count": count, "antecedent_count": left, "consequent_count": right}
 
 
