@@ -29,9 +29,9 @@ _PATTERNS = [
     ("kosarak70k", 95),
     ("online_retail", 55),
 ]
-_CLOSED = {"CM-ClaSP": [], "BIDE+": [], "CloFast": []}
+_CLOSED = {"CM-ClaSP": [], "CloSpan": [], "CloFast": []}
 _KINDS = [  # Each of SPMF's algorithms with its parameters after the support.
-    ("sign", {"min_count": 73, "kind": "closed"}, _CLOSED),
+    ("sign", {"min_count": 73, "kind": "closed"}, _CLOSED | {"BIDE+": []}),  # It fails on the next.
     ("online_retail", {"min_count": 55, "kind": "closed"}, _CLOSED),
     ("sign", {"min_count": 73, "kind": "maximal"}, {"VMSP": []}),
     ("online_retail", {"min_count": 55, "kind": "maximal"}, {"VMSP": []}),
