@@ -20,8 +20,8 @@ After `import basketry as bk`. Where a function takes `**options`, they are thos
 # Members that only the package's other modules use.
 INTERNAL = {
     "Result": "lists sides counts values measures annotations also_from folds select_lists "
-    "check_columns take summary preview for_screen codes_by_row",
-    "Transactions": "lists table negative_quantities measurements timeline from_codes subset "
+    "in_sequences unit check_columns take summary preview for_screen codes_by_row",
+    "Transactions": "lists table negative_quantities measurements timeline sequences from_codes subset "
     "independent without_unused with_items read_from basket_names",
     "Recommender": "best_codes",
     "Page": "lines",
@@ -89,7 +89,7 @@ def entry(member, prefix):
     yield from prose(member)
     if start and start.lineno:
         yield from prose(start)
-    if member.name in ("Itemset", "Rule"):
+    if member.name in ("Itemset", "Pattern", "Rule"):
         yield from body(member.parent[f"_{member.name}"])
     if any(str(base).startswith("Result") for base in member.bases):
         yield "It has [these attributes and methods](#what-itemsets-and-rules-share)."

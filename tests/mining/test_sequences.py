@@ -10,6 +10,7 @@ import pytest
 
 import basketry as bk
 from tests.naive_sequences import found_patterns, found_rules
+from tests.support import python
 
 NESTED = [[["tea"], ["bun", "jam"], ["tea"]], [["tea", "bun"], ["jam"]], [["jam"], ["tea"]]]
 EXPECTED = {
@@ -197,3 +198,12 @@ def test_the_reference_counts():
         )
         found = getattr(bk, row["verb"])(source, **row["options"])
         assert (len(found), found.counts["count"].sum()) == (row["rows"], row["sum_of_counts"]), row
+
+
+def test_the_commands(tmp_path):
+    LINES.write_csv(lines := tmp_path / "lines.csv")
+    words = [lines, "--customer", "who", "--time", "day", "--item", "item", "--min-count", 2]
+    done = python("-m", "basketry", "sequences", *words, "--max-gap", "2d", "--ends-with", "tea")
+    rows = pl.read_csv(done.stdout.encode())["sequence", "count", "max_gap"].rows()
+    assert rows == [('[["jam"],["tea"]]', 2, "2d"), ('[["tea"]]', 3, "2d")]
+    assert python("-m", "basketry", "sequential-rules", *words, "--count").stdout == "2\n"

@@ -45,6 +45,7 @@ def test_importing_and_help_load_no_numba(start):
         "bk.count_itemsets(hard, min_count=min_count)",
         "bk.count_itemsets(hard, min_count=min_count, kind='closed')",
         "bk.count_itemsets(hard, min_count=min_count, algorithm='fpgrowth')",
+        "bk.count_sequences(hard, layout='sequences', min_count=min_count)",
         "bk.count_rules([range(22)] * 2, min_count=min_count)",
     ],
 )
