@@ -1,6 +1,7 @@
 """Sequential patterns and rules, beside rusket and SPMF."""
 
 import math
+import multiprocessing
 import tempfile
 import time
 from functools import cache, partial
@@ -54,17 +55,29 @@ def _loaded(name):
     return bk.load(path_of(f"{name}.seq"))
 
 
-def _rusket(data, count, rows):
-    """Its compiled function alone, on arrays that are ready. It takes one item in an element."""
-    from rusket._rusket import prefixspan_mine_py
-
+def _rusket(data, count, rows, limit=None):
+    """Infinite if an element has several items, which it cannot take, and None past the limit."""
     starts, codes = data.sequences.starts.astype(np.uintp), data.sequences.elements.codes
     if len(codes) > starts[-1]:
         return math.inf
+    with multiprocessing.get_context("spawn").Pool(1) as process:
+        process.apply(_time_rusket, (starts[:2], codes[: starts[1]], 2))
+        call = process.apply_async(_time_rusket, (starts, codes, count))
+        call.wait(limit and limit + 1)
+        if limit and not call.ready():
+            return None
+        seconds, found = call.get()
+    assert found == rows
+    return seconds
+
+
+def _time_rusket(starts, codes, count):
+    """Its compiled function alone, on arrays that are ready."""
+    from rusket._rusket import prefixspan_mine_py
+
     started = time.perf_counter()
     counts, _ = prefixspan_mine_py(starts, codes, count, None)
-    assert len(counts) == rows
-    return time.perf_counter() - started
+    return time.perf_counter() - started, len(counts)
 
 
 def _spmf(name, options, algorithms, limit, rows):
@@ -146,8 +159,11 @@ def million():
             for options in choices:
                 verb = "sequential_rules" if "min_confidence" in options else "sequences"
                 mine = partial(getattr(bk, verb), data, **options)
-                rows, ours = len(mine()), best(mine, 2)
-                peer = _rusket(data, options["min_count"], rows) if len(options) == 1 else math.inf
+                found = []
+                ours = best(lambda: found.append(len(mine())), 2)  # noqa: B023
+                rows, limit, peer = found[0], 10 * ours, math.inf
+                if len(options) == 1:
+                    peer = _rusket(data, options["min_count"], rows, limit)
                 flags = (f"--{name}={value}" for name, value in (columns | options).items())
                 run = command(*(w.replace("_", "-") for w in (verb, *flags)), path, "-o", out)
                 row(
@@ -156,7 +172,7 @@ def million():
                     f"{len(data.sequences.elements.codes):,}",
                     f"{rows:,}",
                     shown(ours),
-                    shown(peer) if peer < math.inf else "",
+                    f"over {shown(limit)}" if peer is None else shown(peer) * (peer < math.inf),
                     shown(run.seconds),
                     f"{run.peak / 1e6:,.0f} MB",
                 )

@@ -51,13 +51,8 @@ def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Threshold
             f"With no min_support or min_count, these are the top {DEFAULT_TOP} {which} by "
             f"{by}{once}."
         )
-    # A column that is rarely known gives a high support to a rule over a few rows.
-    if data is not None and unbounded and (by in ("confidence", "lift") or data.table.has_gaps):
-        thresholds = replace(thresholds, min_count=default_floor(len(data)))
-        notice(
-            f"Rare rules would top the ranking by {by}, so min_count={thresholds.min_count} "
-            "applies."
-        )
+    if data is not None:
+        thresholds = with_floor(thresholds, data, by)
     if data is not None and not thresholds.limits_size and wide_spans(data, thresholds) is not None:
         thresholds = replace(thresholds, max_size=max(_SUBGROUP_SIZE, thresholds.min_size or 0))
         notice(
@@ -65,6 +60,16 @@ def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Threshold
             f"max_size={thresholds.max_size} applies."
         )
     return replace(thresholds, by=by)
+
+
+def with_floor(thresholds: Thresholds, data: Transactions, by: str) -> Thresholds:
+    """A minimum count, if there is none and the ranking needs one."""
+    # A column that is rarely known gives a high support to a rule over a few rows.
+    if thresholds.has_minimum or not (by in ("confidence", "lift") or data.table.has_gaps):
+        return thresholds
+    floor = default_floor(len(data))
+    notice(f"Rare rules would top the ranking by {by}, so min_count={floor} applies.")
+    return replace(thresholds, min_count=floor)
 
 
 def basket_job(data: Any, options: Options, for_rules: bool = False) -> AbstractContextManager[Job]:

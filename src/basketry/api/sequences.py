@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Unpack
 
-from basketry.api.jobs import with_ranking
+from basketry.api.jobs import with_floor
 from basketry.api.loading import Options, baskets_in, sequence_reading
 from basketry.api.verb import verb
 from basketry.errors import OptionError
@@ -57,11 +57,12 @@ def sequential_rules(data: Any, **options: Unpack[SequentialRuleOptions]) -> Rul
     """
     if options.get("by") == "amount":
         raise OptionError("Sequential rules have no amount to be ranked by.")
+    if options.get("by") and not options.get("top"):
+        raise OptionError("by= goes with top=. To order all the rules, sort them.")
     job = _job(data, options)
-    thresholds = job.thresholds
+    thresholds, by = job.thresholds, job.thresholds.by or "support"
     if thresholds.top:
-        thresholds = replace(thresholds, by=thresholds.by or "support")
-    thresholds = with_ranking(thresholds, job.data)
+        thresholds = with_floor(replace(thresholds, by=by), job.data, by)
     return rules.sequential_rules(replace(job, thresholds=thresholds, for_rules=True))
 
 
