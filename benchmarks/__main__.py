@@ -23,8 +23,8 @@ def all_suites():
         limits_tables,
         recommending,
         report,
-        subgroups,
         sequences,
+        subgroups,
         web,
     )
     from benchmarks.comparing import compare

@@ -21,8 +21,8 @@ After `import basketry as bk`. Where a function takes `**options`, they are thos
 INTERNAL = {
     "Result": "lists sides counts values measures annotations also_from folds select_lists "
     "in_sequences unit check_columns take summary preview for_screen codes_by_row",
-    "Transactions": "lists table negative_quantities measurements timeline sequences from_codes subset "
-    "independent without_unused with_items read_from basket_names",
+    "Transactions": "lists table negative_quantities measurements timeline from_codes subset "
+    "sequences independent without_unused with_items read_from basket_names",
     "Recommender": "best_codes",
     "Page": "lines",
 }
