@@ -21,6 +21,7 @@ _RULE_COST = 0.25  # In held-out log loss. A rule that saves less is not worth r
 _PATIENCE = 10  # The search ends when so many rules in a row have not helped.
 _LUCK = 3.0  # A rule that saves less than this besides is weak.
 _FEW_RULES = 6
+_REVISIONS = 30  # Tries at replacing a rule. A short list gets several rounds of them.
 _WORTH_THREADS = 10_000  # Rows. With fewer, threads would mostly wait for the GIL.
 
 Folds = list[tuple[Examples, Array]]
@@ -80,10 +81,14 @@ def _choose(
 
 
 def _revised(model: Regression, max_conditions: int) -> Regression:
-    """Each rule was chosen before the later ones were known. So try to replace it, once."""
-    for rule in model.rules:
-        others = model.without_rule(model.rules.index(rule))
-        rival = with_best_rule(others, max_conditions, [rule, *generalisations(rule)])
-        if rival and rival.objective < model.objective:
-            model = rival
+    """Each rule was chosen before the later ones were known. So try to replace it."""
+    for _ in range(max(1, _REVISIONS // max(1, len(model.rules)))):
+        before = model.rules
+        for rule in before:
+            others = model.without_rule(model.rules.index(rule))
+            rival = with_best_rule(others, max_conditions, [rule, *generalisations(rule)])
+            if rival and rival.objective < model.objective:
+                model = rival
+        if set(model.rules) == set(before):
+            break
     return model
