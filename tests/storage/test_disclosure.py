@@ -130,7 +130,7 @@ def test_saved_itemsets_remember_that_their_table_had_gaps(tmp_path, ending):
     with pytest.raises(bk.DataError, match="data="):
         bk.rules(saved)
     assert bk.rules(saved, data=table, missing="x", consequent="pay=high")[0].confidence == 0.8
-    if ending != "parquet":  # It alone keeps what marked the gaps.
+    if ending not in ("parquet", "xlsx", "pmml"):  # These keep what marked the gaps.
         with pytest.raises(bk.DataError, match="missing="):
             bk.rules(saved, data=table)
 

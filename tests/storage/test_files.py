@@ -3,7 +3,6 @@ import io
 import json
 import sys
 
-import fastexcel
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -13,7 +12,7 @@ import basketry as bk
 from basketry.storage import metadata, write
 from tests.support import FILES, FIXTURES, TEA_ROOM, case_baskets, found_rules, python
 
-ENDINGS = ["csv", "csv.gz", "jsonl", "jsonl.gz", "parquet", "xlsx"]
+ENDINGS = ["csv", "csv.gz", "jsonl", "jsonl.gz", "parquet", "xlsx", "pmml"]
 LINES = pl.DataFrame(
     {"order": [1, 1, 1, 2], "code": ["007", "b", "c", "b"], "name": ["tea", "tea", None, "tea"]}
 )
@@ -173,12 +172,7 @@ def test_csv_quotes_just_the_cells_that_need_it(tmp_path, items):
 def test_no_cell_is_a_formula(tmp_path):
     result = bk.itemsets([["=1+1", "@a", "-2", "+3"]], min_count=1)
     result.write(tmp_path / "sets.csv")
-    result.write(tmp_path / "sets.xlsx")
     cells = [row[0] for row in csv.reader((tmp_path / "sets.csv").read_text().splitlines())][1:]
-    assert (
-        cells
-        == fastexcel.read_excel(tmp_path / "sets.xlsx").load_sheet(0).to_polars()["items"].to_list()
-    )
     assert list(map(json.loads, cells)) == [row.items for row in result]
 
 

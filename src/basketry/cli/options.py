@@ -50,7 +50,9 @@ class Output(Settings):
     TOPIC = "Output"
 
     output: Path | None = option(
-        _FILE, "Write .csv, .jsonl, .parquet or .xlsx, or a report as .html.", short_flag="-o"
+        _FILE,
+        "Write .csv, .jsonl, .parquet, .xlsx, .pmml, or a report as .html.",
+        short_flag="-o",
     )
     sort: str | None = option(
         COLUMN, "Put the highest first. Unranked rules show by lift, and itemsets by count."

@@ -11,7 +11,7 @@ from basketry.model.patterns import Rules
 from basketry.model.result import Result
 from basketry.readers.sources import Source
 from basketry.storage.destination import check_destination, refuse_overwriting
-from basketry.storage.formats import as_path
+from basketry.storage.formats import as_path, format_of
 from basketry.storage.write import write_csv
 from basketry.views import is_report
 
@@ -40,7 +40,8 @@ def show(result: Result[Any], output: Path | None, sort: str | None, head: int |
     on_screen = output is None and sys.stdout.isatty()
     if on_screen and head is None:
         head = _SCREEN_ROWS
-    sort = _order(result, sort, head)
+    for_people = output is not None and format_of(output) == "xlsx"
+    sort = _order(result, sort, len(result) if for_people and head is None else head)
     if sort:
         rows = result.with_measures(sort).sort(sort, limit=head)
     else:

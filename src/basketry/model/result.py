@@ -283,6 +283,10 @@ class Result(Generic[Row]):
     def select_lists(self, column: str) -> Selection:
         return self.lists.select(self.sides[self.LABELS.get(column, column)])
 
+    @property
+    def spans_baskets(self) -> bool:
+        return self.in_sequences is not None or "excess_visits" in self.values
+
     def refuse_across_visits(self, what: str) -> None:
         """For what takes both sides of a rule to be in one basket."""
         if "excess_visits" in self.values:

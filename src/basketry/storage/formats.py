@@ -6,7 +6,10 @@ from typing import Literal
 
 from basketry.errors import OptionError
 
-Format = Literal["csv", "jsonl", "parquet", "xlsx"]
+Format = Literal["csv", "jsonl", "parquet", "xlsx", "pmml"]
+
+METADATA_SHEET = "Basketry "
+"""Starts the name of a saved workbook's hidden sheet, which ends in what it holds: "rules", …"""
 
 _BY_ENDING: dict[str, Format] = {
     ".csv": "csv",
@@ -16,6 +19,8 @@ _BY_ENDING: dict[str, Format] = {
     ".ndjson": "jsonl",
     ".parquet": "parquet",
     ".xlsx": "xlsx",
+    ".pmml": "pmml",
+    ".xml": "pmml",
 }
 
 

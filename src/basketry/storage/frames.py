@@ -6,9 +6,11 @@ from typing import IO
 import polars as pl
 import polars.selectors as cs
 
+from basketry.errors import OptionError
 from basketry.storage.destination import check_destination, writing
-from basketry.storage.encoding import as_json, write_sheet, write_text
+from basketry.storage.encoding import as_json, as_plain, write_text
 from basketry.storage.formats import as_path, format_of
+from basketry.storage.sheets import add_table, new_workbook
 
 _BATCH_ROWS = 1 << 18
 _USERS_TEXT = cs.string() & cs.by_name("cart", "item", "label", require_all=False)
@@ -31,7 +33,15 @@ def write_as(kind: str, frame: pl.DataFrame, file: IO[bytes]) -> None:
         case "parquet":
             frame.write_parquet(file)
         case "xlsx":
-            write_sheet((_with_json(rows, cs.empty()) for rows in batches), frame.height, file)
+            with new_workbook(file) as book:
+                columns = {name: name for name in frame.columns}
+                add_table(book, None, map(_with_plain_lists, batches), frame.height, columns)
+        case _:
+            raise OptionError("PMML holds only rules or itemsets. Write another format.")
+
+
+def _with_plain_lists(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(map(as_plain, frame.select(cs.list())))
 
 
 def _with_json(frame: pl.DataFrame, texts: cs.Selector) -> pl.DataFrame:

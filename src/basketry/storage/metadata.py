@@ -1,7 +1,7 @@
 """What a file says beyond its rows. `docs/results.md` gives the format.
 
-Parquet has a place for it. In the other formats, only what changes the meaning of the counts is
-kept, in columns that have one value throughout.
+Parquet, workbooks and PMML have a place for it. In CSV and JSON Lines, only what changes the
+meaning of the counts is kept, in columns that have one value throughout.
 """
 
 import json
@@ -25,9 +25,14 @@ CONSTANTS = [_GAPS, *_WINDOWS, _UNIT, *_LIMITS]
 
 
 def parquet_metadata(result: Result[Any]) -> dict[str, str]:
+    return {_KEY: json.dumps(metadata_of(result))}
+
+
+def metadata_of(result: Result[Any]) -> dict[str, Any]:
     table, settings = disclosed(result)
     traits = None if table.traits is None else table.traits.cast(pl.String)
-    about = {
+    schema = result.head(0).to_polars().schema
+    return {
         "version": VERSION,
         "kind": result.NOUN,
         "n": result.n,
@@ -46,12 +51,17 @@ def parquet_metadata(result: Result[Any]) -> dict[str, str]:
         "missing": table.missing,
         "windows": table.windows and table.windows._asdict(),
         "unlisted": table.unlisted._asdict(),
+        "order": result.columns,
+        "decimals": {name: t.scale for name, t in schema.items() if isinstance(t, pl.Decimal)},
     }
-    return {_KEY: json.dumps(about)}
 
 
 def read_metadata(file: IO[bytes]) -> dict[str, Any]:
-    about: dict[str, Any] = json.loads(pl.read_parquet_metadata(file).get(_KEY, "{}"))
+    return parse_metadata(pl.read_parquet_metadata(file).get(_KEY, "{}"))
+
+
+def parse_metadata(text: str) -> dict[str, Any]:
+    about: dict[str, Any] = dict(json.loads(text))
     if about.get("version", VERSION) > VERSION:
         raise ValueError(
             f"a later Basketry saved it, in format {about['version']}. Upgrade to read it"
@@ -59,8 +69,17 @@ def read_metadata(file: IO[bytes]) -> dict[str, Any]:
     return about
 
 
+def as_described(rows: pl.DataFrame, about: dict[str, Any]) -> pl.DataFrame:
+    """The columns in their former order, and with the decimals that they had."""
+    decimals = {name: places for name, places in about["decimals"].items() if name in rows}
+    rows = rows.with_columns(
+        rows[name].cast(pl.String).cast(pl.Decimal(38, places)) for name, places in decimals.items()
+    )
+    return rows[[name for name in dict.fromkeys([*about["order"], *rows.columns]) if name in rows]]
+
+
 def described_table(about: dict[str, Any], integers: bool) -> ItemTable:
-    """The item table in a Parquet file's metadata. What earlier versions lack has defaults."""
+    """The item table in a file's metadata. What earlier versions lack has defaults."""
     labels, traits, ancestors = about["labels"], about.get("traits"), about.get("ancestors")
     key, windows = pl.Int64 if integers else pl.String, about.get("windows")
     return ItemTable(

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import polars as pl
-import polars.selectors as cs
 
 from basketry.errors import DataError
 from basketry.model.amounts import MOST_DECIMALS, with_fewest_decimals
@@ -23,7 +22,8 @@ from basketry.storage.encoding import from_cells
 from basketry.storage.formats import Format, as_path, format_of, is_zipped
 from basketry.storage.item_cells import BAD_ROW, read_lists
 from basketry.storage.metadata import CONSTANTS, gaps_in, read_metadata
-from basketry.storage.read_sheet import read_sheet
+from basketry.storage.pmml.read import read_pmml
+from basketry.storage.read_workbook import read_workbook
 from basketry.storage.unzipping import read_whole
 
 _BROKEN = OSError, EOFError, zlib.error, pl.exceptions.PolarsError, ValueError, KeyError, TypeError
@@ -52,8 +52,15 @@ def read(kind: type[Kind], path: Path) -> Kind:
         if form is None:
             return _result(kind, _scan_parts(path), {}, path)
         with _opened(path) as file:
+            if form == "xlsx":
+                book = read_workbook(file, str(path))
+                book.check_names(result := _result(kind, book.cells.lazy(), book.about, path))
+                return result
+            if form == "pmml":
+                rows, about = read_pmml(read_whole(file, str(path), current().budget))
+                return _result(kind, rows.lazy(), about, path)
             about = read_metadata(file) if form == "parquet" else {}
-            return _result(kind, _scan(kind, form, file, str(path)), about, path)
+            return _result(kind, _scan(kind, form, file), about, path)
     except _BROKEN as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
@@ -73,7 +80,7 @@ def _opened(path: Path) -> IO[bytes]:
     return path.open("rb", buffering=0) if path.is_file() else io.BytesIO(path.read_bytes())
 
 
-def _scan(kind: type[Kind], form: Format, file: IO[bytes], name: str) -> pl.LazyFrame:
+def _scan(kind: type[Kind], form: Format, file: IO[bytes]) -> pl.LazyFrame:
     file.seek(0)
     start = file.read(1000)
     blank = not (start.strip() or file.read().strip())
@@ -85,20 +92,12 @@ def _scan(kind: type[Kind], form: Format, file: IO[bytes], name: str) -> pl.Lazy
             return pl.LazyFrame(schema=dict.fromkeys(_needed(kind), pl.String))
         case "jsonl":
             return pl.scan_ndjson(file)
-        case "csv":
+        case _:
             # A spreadsheet may have saved it again with another separator or line end.
             header, *_ = start.decode(errors="ignore").splitlines(keepends=True) or [""]
             separator = max(",;\t", key=header.count)
             end = "\r" if header.endswith("\r") else "\n"
             return pl.scan_csv(file, infer_schema=False, separator=separator, eol_char=end)
-        case "xlsx":
-            return _sheet(file, name).lazy()
-
-
-def _sheet(file: IO[bytes], name: str) -> pl.DataFrame:
-    """As text, like CSV. Asked for text, the parser would round a p-value of 1e-12 to 0."""
-    cells = read_sheet(file, name, current().budget, header=True).cells
-    return cells.with_columns(cs.float().cast(pl.String).str.strip_suffix(".0")).cast(pl.String)
 
 
 def _collect(kind: type[Result[Any]], frame: pl.LazyFrame, about: dict[str, Any]) -> pl.DataFrame:
@@ -107,6 +106,9 @@ def _collect(kind: type[Result[Any]], frame: pl.LazyFrame, about: dict[str, Any]
     frame = frame.rename(lambda name: own if (own := name.strip().lower()) in ours else name)
     present = frame.collect_schema()
     if missing := [name for name in _needed(kind) if name not in present]:
+        for other in Itemsets, Rules, Sequences:
+            if {*_needed(other)} <= present.keys():
+                raise ValueError(f"it holds {other.NOUN}s. Use read_{other.__name__.lower()}")
         raise ValueError(f"it lacks the columns {', '.join(missing)}")
     measures = with_role("measure", [*kind.ROW._fields, *kind.FURTHER_MEASURES])
     derived = {*measures, *(kind.LABELS if about else ())} - {*kind.SAVED_MEASURES}
@@ -176,7 +178,8 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
         raise ValueError(BAD_ROW)
     lists, sides = read_lists(kind, frame, about, path)
     schema = scan.collect_schema()
-    saved, typed = [name.strip().lower() for name in schema], {*schema.dtypes()} != {pl.String()}
+    saved = [*about.get("order", ()), *(name.strip().lower() for name in schema)]
+    typed = {*schema.dtypes()} != {pl.String()}
     further = {*kind.FURTHER_MEASURES} - {*kind.ROW._fields}
     stored = {*with_role("statistic"), *kind.SAVED_MEASURES}
     added = frame.drop(_known_columns(kind), strict=False)
@@ -193,7 +196,7 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
         values={n: _statistic(frame[n], typed) for n in frame.columns if n in stored},
         in_sequences=gaps_in(about, frame, kind is Sequences),
         why_empty=about.get("why_empty"),
-        measures=tuple(name for name in saved if name in further),
+        measures=tuple(name for name in dict.fromkeys(saved) if name in further),
         # The empty columns of a spreadsheet are no annotations.
         annotations={c.name: c if typed else _typed(c) for c in added if typed or c.count()},
     )

@@ -8,10 +8,11 @@ import zlib
 from pathlib import Path
 
 from basketry.errors import OptionError
-from basketry.storage.formats import format_of, is_zipped
+from basketry.storage.formats import METADATA_SHEET, format_of, is_zipped
 
 _COLUMNS = {b"items", b"count", b"n"}
 _TEXT = re.compile(rb"<t(?: [^<>]*)?>([^<]*)")
+_NO_RULES = re.compile(rb"""numberOfRules\s*=\s*["']0["']""")
 _START = 1 << 16
 _UNREADABLE = OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile
 
@@ -32,6 +33,8 @@ def _names(path: Path) -> list[bytes]:
             return _parquet_names(path)
         case "xlsx":
             return _workbook_names(path)
+        case "pmml":
+            return _pmml_names(path)
         case _:
             with gzip.open(path) if is_zipped(path) else path.open("rb") as file:
                 line, *_ = file.read(_START).strip().splitlines() or [b""]
@@ -50,12 +53,20 @@ def _parquet_names(path: Path) -> list[bytes]:
     return [name for name in _COLUMNS if b"\x18" + bytes([len(name)]) + name in footer]
 
 
+def _pmml_names(path: Path) -> list[bytes]:
+    """A model with no rules is read as itemsets."""
+    with path.open("rb") as file:
+        return [*_COLUMNS] if _NO_RULES.search(file.read(_START)) else []
+
+
 def _workbook_names(path: Path) -> list[bytes]:
     """Texts are kept in the sheet, or apart in the order of their first use."""
     with zipfile.ZipFile(path) as archive:
-        sheet, shared = (
+        book, sheet, shared = (
             archive.open(part).read(_START) if part in archive.namelist() else b""
-            for part in ("xl/worksheets/sheet1.xml", "xl/sharedStrings.xml")
+            for part in ("xl/workbook.xml", "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml")
         )
+    if f'name="{METADATA_SHEET}itemsets"'.encode() in book:  # Its headings are for people.
+        return [*_COLUMNS]
     first_row = sheet.partition(b"</row>")[0]
     return _TEXT.findall(first_row) + _TEXT.findall(shared)[: first_row.count(b't="s"')]

@@ -18,9 +18,11 @@ from basketry.model.result import Result
 from basketry.runtime.context import pool, using
 from basketry.runtime.forks import require_threads
 from basketry.storage.destination import check_destination, refuse_overwriting, writing
-from basketry.storage.encoding import as_cells, as_json, write_sheet, write_text
+from basketry.storage.encoding import as_cells, as_json, write_text
 from basketry.storage.formats import as_path, format_of
 from basketry.storage.metadata import constant_columns, parquet_metadata
+from basketry.storage.pmml.write import write_pmml
+from basketry.storage.workbook import write_workbook
 
 
 def write(result: Result[Any], destination: str | os.PathLike[str]) -> None:
@@ -35,13 +37,14 @@ def write(result: Result[Any], destination: str | os.PathLike[str]) -> None:
         "jsonl": _write_jsonl,
         "parquet": _write_parquet,
         "xlsx": _write_xlsx,
+        "pmml": _write_pmml,
     }
     with writing(path) as file:
         writers[format_of(path)](result, file)
 
 
 def write_csv(result: Result[Any], file: IO[bytes]) -> None:
-    write_text("csv", _with_json_lists(result, quoted=True), file, quote_style="never")
+    write_text("csv", _with_json_lists(result), file, quote_style="never")
 
 
 def _write_jsonl(result: Result[Any], file: IO[bytes]) -> None:
@@ -68,15 +71,11 @@ def _write_parquet(result: Result[Any], file: IO[bytes]) -> None:
 
 
 def _write_xlsx(result: Result[Any], file: IO[bytes]) -> None:
-    def add_sheet(book: Any) -> Any:
-        sheet = book.add_worksheet(f"{result.NOUN}s")
-        sheet.freeze_panes(1, 0)
-        sheet.autofilter(0, 0, len(result), len(result.columns) + len(constant_columns(result)) - 1)
-        for at, name in enumerate(result.columns):
-            sheet.set_column(at, at, 40 if name in _list_columns(result) else len(name) + 5)
-        return sheet
+    write_workbook(result, _batches(result), file)
 
-    write_sheet(_with_json_lists(result, quoted=False), len(result), file, add_sheet)
+
+def _write_pmml(result: Result[Any], file: IO[bytes]) -> None:
+    write_pmml(result, _batches(result), file)
 
 
 def _batches(result: Result[Any]) -> Iterator[Result[Any]]:
@@ -99,8 +98,8 @@ def _joined(texts: pl.Series) -> pl.Series:
     return "[" + texts.list.eval(pl.element().list.join(",")).list.join("],[") + "]"
 
 
-def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFrame]:
-    """Frames in which each list is the text of a JSON array, which may be `quoted` for CSV.
+def _with_json_lists(result: Result[Any]) -> Iterator[pl.DataFrame]:
+    """Frames in which each list is the text of a JSON array, quoted for CSV.
 
     Many rules share each list, and many lists each item, so each is spelled only once.
     """
@@ -109,10 +108,8 @@ def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFr
         name: as_json(table.names if name in result.LABELS else table.keys)
         for name in _list_columns(result)
     }
-    quote = pl.lit("")
-    if quoted:
-        items = {name: texts.str.replace_all('"', '""') for name, texts in items.items()}
-        quote = pl.when(pl.first().str.contains('[",]')).then(pl.lit('"')).otherwise(quote)
+    items = {name: texts.str.replace_all('"', '""') for name, texts in items.items()}
+    quote = pl.when(pl.first().str.contains('[",]')).then(pl.lit('"')).otherwise(pl.lit(""))
     array = pl.concat_str(quote, pl.lit("["), pl.first(), pl.lit("]"), quote)
     constants = constant_columns(result)
     text = [name for name in result.values if declared(name).dtype == pl.String]
@@ -126,5 +123,5 @@ def _with_json_lists(result: Result[Any], *, quoted: bool) -> Iterator[pl.DataFr
             frame = frame.hstack(joined.to_frame().select(array.alias(name))[places])
         frame = frame[result.columns].with_columns(**constants)
         if foreign:
-            frame = pl.DataFrame([as_cells(c, quoted) if c.name in foreign else c for c in frame])
+            frame = pl.DataFrame([as_cells(c, True) if c.name in foreign else c for c in frame])
         yield frame

@@ -42,6 +42,7 @@ _BY_BYTES = [
 
 _BY_TEXT = [
     (rb"(?i)\s*<(!doctype html|html)\b", "a web page", "For documents, pass layout='text'."),
+    (rb"(?s)\s*<.{0,999}PMML\s", "a PMML model", "Open it with read_rules or read_itemsets."),
     (rb"\s*<\?xml\s", "XML", _CONVERT),
     (rb"%%MatrixMarket\s", "a Matrix Market file", _AS_FRAME.format("scipy.io.mmread")),
     (rb"version https://git-lfs", "a Git LFS pointer", "Fetch the data with `git lfs pull`."),
@@ -55,9 +56,9 @@ _BY_TEXT = [
 ]
 
 _BY_COLUMNS = [
-    ({"items", "count", "n", "support"}, "saved itemsets", "Open it with read_itemsets."),
+    ({"items", "n", "support"}, "saved itemsets", "Open it with read_itemsets."),
     ({"antecedent", "consequent", "antecedent_count"}, "saved rules", "Open it with read_rules."),
-    ({"sequence", "count", "n", "support"}, "saved patterns", "Open it with read_sequences."),
+    ({"sequence", "n", "support"}, "saved patterns", "Open it with read_sequences."),
     ({"itemsets", "support"}, "saved itemsets of mlxtend", _MINE_THE_DATA),
     ({"antecedents", "consequents", "confidence"}, "saved rules of mlxtend", _MINE_THE_DATA),
     ({"rules", "support", "confidence"}, "saved rules of arules", _MINE_THE_DATA),

@@ -16,6 +16,7 @@ from basketry.readers.formats.delimited import delimited_table
 from basketry.readers.formats.text_files import open_file
 from basketry.readers.raw_table import RawTable
 from basketry.runtime.context import guard, notes
+from basketry.storage.formats import METADATA_SHEET
 from basketry.storage.read_sheet import Preview, WorkbookError, read_sheet
 from basketry.storage.xlsx_parts import cell_name
 
@@ -51,7 +52,7 @@ def _named(path: Path, reading: Reading, names: list[str], _: Callable[[int], Pr
 
 def _first(path: Path, reading: Reading, names: list[str], look: Callable[[int], Preview]) -> int:
     """The first sheet that is neither hidden nor empty, unless the data seems to be on another."""
-    if len(names) < 2:
+    if len(names) < 2 or any(name.startswith(METADATA_SHEET) for name in names):
         return 0
     sheets = ((at, s) for at in range(len(names)) if (s := look(at)).visible and s.height)
     if (found := next(sheets, None)) is None:

@@ -1,0 +1,1 @@
+"""PMML 4.4's association model, for exchange with arules and scoring engines."""
