@@ -12,7 +12,7 @@ from basketry.errors import TooLargeError
 from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.kernels.rules.tables import NO_MARKER
 from basketry.kernels.search.listing import Sets
-from basketry.kernels.stats.significance import Counted, Verdicts, judge_sets
+from basketry.kernels.stats.significance import Counted, Verdicts, Workspace, judge_sets
 from basketry.kernels.stats.strata import Strata
 from basketry.mining.automatic_minimum import affordable_floor
 from basketry.mining.constraints import Containing, holding_all, scope_of, sides_of
@@ -30,7 +30,7 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.context import current, pool
 from basketry.stats.customers import Customers
 from basketry.stats.significance import step_up
-from basketry.stats.strata import scratch_for, sizes_matter, strata_of
+from basketry.stats.strata import scratch_for, sizes_matter, strata_of, with_linked_pairs
 
 DEFAULTS: dict[str, Any] = {"min_count": 5, "max_size": 4, "min_confidence": 0.1}
 
@@ -120,7 +120,10 @@ class _Tester(NamedTuple):
         sets, rows = self._candidates(thresholds)
         items = sets.items[sets.offsets[rows, None] + np.arange(size)]
         index = build_index(sets, len(data.table))
-        known = Counted(sets, index, float(len(data)), self.strata, np.zeros(len(sets.counts)))
+        strata, profiles = self.strata, np.zeros(len(sets.counts), CODE)
+        if size == 3 and len(rows) and len(strata.baskets):
+            strata, profiles = with_linked_pairs(strata, data, sets)
+        known = Counted(sets, index, float(len(data)), strata, np.zeros(len(sets.counts)), profiles)
         most = math.log(alpha * min(1, max(len(rows), _MOST_LONGER) / max(1, cost)))
         confidence = float(thresholds.min_confidence or 0)
 
@@ -130,8 +133,10 @@ class _Tester(NamedTuple):
             if (not_left := sides & LEFT == 0).any():
                 out.log_p[not_left.sum(axis=1, keepdims=True) > not_left] = 1
             out.log_p[sides & RIGHT == 0] = 1
-            work = np.empty((size, size), np.int64), scratch_for(self.strata)
-            judge_sets(known, rows[piece], confidence, most, *work, out)
+            work = Workspace(
+                np.empty((size, size), np.int64), scratch_for(strata), np.empty(2, CODE)
+            )
+            judge_sets(known, rows[piece], confidence, most, work, out)
             hopeful = np.unique(np.flatnonzero(out.log_p <= most) // size)
             return tuple(column[hopeful] for column in (rows[piece], items[piece], *out))
 

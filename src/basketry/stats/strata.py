@@ -4,31 +4,33 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.search.listing import Sets
 from basketry.kernels.stats.strata import Strata, expect_lists
-from basketry.model.lists import CODE, offsets_of
+from basketry.model.lists import CODE, lists_of_rows, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import pool
+from basketry.stats.customers import Customers
 
 _CLASS_RATIO = 1.15  # Sizes that differ by less than this may share a stratum.
+_LINKED, _BATCH_CELLS = 3, 1 << 22
 _LEAP, _LARGE = 4, 20  # A ratio of chances that is no accident, in strata of so many baskets.
 
 
 def strata_of(data: Transactions) -> Strata:
     """By group and size."""
-    return _stratified(data, data.groups)[0]
+    return _stratified(data, data.groups)
 
 
 def strata_by_size(data: Transactions) -> tuple[Strata, Array]:
     """Strata that mix the groups, each as a group of its own. And their baskets, by real group."""
-    strata, numbers = _stratified(data, np.zeros_like(data.groups))
+    strata = _stratified(data, np.zeros_like(data.groups))
     baskets = np.zeros((len(strata.baskets), data.groups.max(initial=0) + 1))
-    np.add.at(baskets, (numbers, data.groups), data.counted)
+    np.add.at(baskets, (strata.numbers, data.groups), data.counted)
     return strata._replace(groups=np.arange(len(baskets))), baskets
 
 
-def _stratified(data: Transactions, groups: Array) -> tuple[Strata, Array]:
-    """The strata, and the one that each basket is in."""
+def _stratified(data: Transactions, groups: Array) -> Strata:
     weights, is_plain = data.counted.astype(float), ~data.table.derived
     sizes = data.lists.sums(is_plain[data.lists.codes])
     classes = np.ceil(np.log(sizes + 1) / np.log(_CLASS_RATIO)).astype(int) * sizes_matter(data)
@@ -60,7 +62,31 @@ def _stratified(data: Transactions, groups: Array) -> tuple[Strata, Array]:
             np.maximum.at(largest, strata, data.lists.sizes())
     # One more item, which is in no stratum, stands for any that the baskets lack.
     seen = Lists(np.append(seen.offsets, len(seen.codes)), seen.codes)
-    return Strata(baskets, groups[firsts], largest, crowding, seen, chances), strata
+    return Strata(baskets, groups[firsts], largest, crowding, seen, chances, strata)
+
+
+def with_linked_pairs(strata: Strata, data: Transactions, sets: Sets) -> tuple[Strata, Array]:
+    """Each pair that is far commoner than expected becomes an item, with the chances that it has.
+
+    This also returns, for each of the sets, that item or zero.
+    """
+    rows = np.flatnonzero(np.diff(sets.offsets) == 2)
+    pairs = sets.items[sets.offsets[rows, None] + np.arange(2)]
+    ungrouped = strata._replace(groups=np.zeros_like(strata.groups))
+    linked = sets.counts[rows] >= _LINKED * expected_counts(ungrouped, lists_of_rows(pairs))[:, 0]
+    rows, pairs, profiles = rows[linked], pairs[linked], np.zeros(len(sets.counts), CODE)
+    profiles[rows] = len(strata.seen.offsets) - 1 + np.arange(len(rows))
+
+    by_stratum, step = Customers(data, strata.numbers), _BATCH_CELLS // len(strata.baskets) + 1
+    parts = [(np.diff(strata.seen.offsets), strata.seen.codes, strata.chances)]
+    for first in range(0, len(pairs), step):
+        counts = by_stratum.of(lists_of_rows(pairs[first : first + step])).baskets
+        places = counts.nonzero()[1].astype(CODE)
+        parts.append(
+            ((counts > 0).sum(axis=1), places, counts[counts > 0] / strata.baskets[places])
+        )
+    sizes, places, chances = map(np.concatenate, zip(*parts, strict=True))
+    return strata._replace(seen=Lists(offsets_of(sizes), places), chances=chances), profiles
 
 
 def sizes_matter(data: Transactions) -> bool:

@@ -24,6 +24,7 @@ class Counted(NamedTuple):
     n: float
     strata: Strata  # With none, they are left out of account.
     modelled: Array  # By itemset: its expected count in the strata, or zero until it is needed.
+    profiles: Array  # By itemset: the item of the strata that stands for it, or zero.
 
 
 class Verdicts(NamedTuple):
@@ -34,21 +35,23 @@ class Verdicts(NamedTuple):
     antecedent_counts: Array
 
 
+class Workspace(NamedTuple):
+    without: Array  # At [i, j]: the row of the itemset in hand, less its items i and j.
+    scratch: Array  # For `expect`.
+    pair: Array
+
+
 @kernel
 def judge_sets(
     known: Counted,
     rows: Array,
     min_confidence: float,
     most: float,
-    without: Array,
-    scratch: Array,
+    work: Workspace,
     out: Verdicts,
 ) -> None:
-    """A rule's tests end as soon as its `log_p` is above `most`, so the cheapest come first.
-
-    `without[i, j]` is filled with the row of the itemset that lacks items i and j.
-    """
-    sets, index = known.sets, known.places
+    """A rule's tests end as soon as its `log_p` is above `most`, so the cheapest come first."""
+    sets, index, without = known.sets, known.places, work.without
     for at, row in enumerate(rows):
         items = sets.items[sets.offsets[row] : sets.offsets[row + 1]]
         count = float(sets.counts[row])
@@ -68,7 +71,7 @@ def judge_sets(
             if count <= expected:
                 continue
             if len(known.strata.baskets):
-                log_p, expected = _within_strata(known, scratch, row, items, without, right)
+                log_p, expected = _within_strata(known, work, row, items, right)
             for dropped in range(len(items)):
                 if log_p <= most and (dropped == right or len(items) > 2):
                     hits, base = _rival(known, items, without, right, dropped)
@@ -99,14 +102,19 @@ def _rival(
 
 @helper
 def _within_strata(
-    known: Counted, scratch: Array, row: int, items: Array, without: Array, right: int
+    known: Counted, work: Workspace, row: int, items: Array, right: int
 ) -> tuple[float, float]:
     """The highest `log_p` against the rivals, and the highest count that one of them would give.
 
     That is what the strata give, times the ratios by which the antecedent and the rival exceed it.
     """
+    without, scratch, pair = work
     count, left = float(known.sets.counts[row]), float(known.sets.counts[without[right, right]])
     plain = count / _excess(known, scratch, row) * _excess(known, scratch, without[right, right])
+    if known.profiles[without[right, right]]:
+        # Unlinked items meet mostly in large baskets. Linked ones meet in smaller ones too.
+        pair[0], pair[1] = known.profiles[without[right, right]], items[right]
+        plain = min(plain, expect(known.strata, pair, scratch, scratch[3]))
     log_p, expected = _log_poisson_bound(count, plain), plain
     for dropped in range(len(items) if len(items) > 2 else 0):
         if dropped != right and log_p < 0:

@@ -18,6 +18,7 @@ class Strata(NamedTuple):
     crowding: Array  # By stratum: by how much one rare item in a basket lowers another's chance.
     seen: Lists  # By item: the strata that have it.
     chances: Array  # Beside `seen.codes`: the share of that stratum's baskets with the item.
+    numbers: Array  # By basket: its stratum.
 
 
 @helper
