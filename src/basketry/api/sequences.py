@@ -68,6 +68,8 @@ def sequential_rules(data: Any, **options: Unpack[SequentialRuleOptions]) -> Rul
 
 def _job(data: Any, options: Options) -> SequenceJob:
     thresholds, gaps = Thresholds.of(options), Gaps.of(options)
+    if thresholds.kind not in (None, "closed", "maximal"):
+        raise OptionError(f"Patterns are 'all', 'closed' or 'maximal', not {thresholds.kind!r}.")
     if thresholds.kind and (limits := gaps.given()):
         raise OptionError(
             f"kind={thresholds.kind!r} is defined only where any gap is allowed. Leave it or "

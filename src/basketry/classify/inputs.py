@@ -51,8 +51,8 @@ def one_row(estimator: Any, row: Any) -> Any:
         return row
     names = getattr(estimator, "feature_names_in_", None)
     if names is not None and hasattr(row, "keys"):
-        for name in (name for name in names if name not in row):
-            raise DataError(f"The row has no {name!r}. For a missing value, give None.")
+        if lacking := [name for name in names if name not in row]:
+            raise DataError(f"The row has no {lacking[0]!r}. For a missing value, give None.")
         row = [row[name] for name in names]
     if isinstance(row, str | Mapping) or np.shape(row) != (estimator.n_features_in_,):
         raise OptionError(f"explain takes one row, with {estimator.n_features_in_:,} values.")
@@ -90,8 +90,8 @@ def weights_of(sample_weight: Any, rows: int) -> Array:
 
 def columns_of(table: pl.DataFrame, weights: Array, categorical: Collection[Any]) -> list[Column]:
     """`categorical` has the names or positions of columns whose numbers are codes."""
-    for stray in set(categorical) - {*table.columns, *range(table.width)}:
-        raise OptionError(f"categorical: there is no column {stray!r}.")
+    if strays := [own for own in categorical if own not in {*table.columns, *range(table.width)}]:
+        raise OptionError(f"categorical: there is no column {strays[0]!r}.")
     return [
         Numbers.of(values, weights)
         if values.dtype.is_numeric() and {at, values.name}.isdisjoint(categorical)

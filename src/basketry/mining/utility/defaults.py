@@ -10,7 +10,10 @@ from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.context import current
 
-_ALL_CONFIDENCES = 0.5, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01
+_TRIALS = (0.5, 1), (0.3, 1), (0.2, 1), (0.2, 4), (0.1, 4), (0.05, 4), (0.02, 4), (0.01, 4)
+"""An all-confidence, and what to divide the usual minimum count by. Below 0.2, bestsellers that
+merely meet would fill the top, so rarer sets are tried first."""
+_FEW = 20
 
 
 def for_utility(thresholds: Thresholds, for_rules: bool, data: Transactions) -> Thresholds:
@@ -36,11 +39,12 @@ def _with_minimums(thresholds: Thresholds, data: Transactions) -> Thresholds:
     chosen: dict[str, float] = {"min_count": default_floor(len(data))}
     if not thresholds.min_size and thresholds.largest_size() > 1:
         chosen["min_size"] = 2
-    top = thresholds.top or 1
-    for share in _ALL_CONFIDENCES:
-        trial = Thresholds.of(thresholds.given() | chosen | {"min_all_confidence": share})
+    top, floor = thresholds.top or 1, int(chosen["min_count"])
+    for share, part in _TRIALS:
+        strength = {"min_count": max(floor // part, min(floor, _FEW)), "min_all_confidence": share}
+        trial = Thresholds.of(thresholds.given() | chosen | strength)
         if UtilityJob(data, trial, current().budget).count(top) >= top:
-            chosen["min_all_confidence"] = share
+            chosen |= strength
             break
     *others, last = (f"{name}={value}" for name, value in chosen.items())
     listed = " and ".join(filter(None, [", ".join(others), last]))
