@@ -45,6 +45,10 @@ def with_statistics():
 RESULTS = {
     "statistics": with_statistics,
     "amounts": lambda: bk.itemsets(LINES, amount="price", **LABELLED).with_measures("lift"),
+    "odd columns": lambda: replace(
+        bk.itemsets([["a"], ["b"]], min_count=1),
+        annotations={"id": pl.Series([7, 8]), "discount": pl.Series([None, 0.5])},
+    ),
     "odd names": lambda: bk.itemsets([NAMES], min_count=1, max_size=1),
     "gaps": lambda: bk.rules(
         {"a": ["x", "x", "x"], "b": ["y", None, "z"]}, layout="table", min_count=1

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from basketry.feedback import notice, plural
+from basketry.model.columns import with_role
 from basketry.model.items import clean
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.result import Result
@@ -34,15 +35,13 @@ def read_pmml(content: bytes) -> tuple[pl.DataFrame, dict[str, Any]]:
         raise ValueError("it gives no numberOfTransactions, without which there are no counts")
     rows = _itemsets(document, about).with_columns(n=pl.lit(int(n), pl.Int64))
     rows = _with_counts(_rules(document, rows) if kind is Rules else rows)
-    if ours:
-        further = pl.DataFrame(
-            [json.loads(ours.get(row, "{}")) for row in rows["id"]], infer_schema_length=None
-        )
-        rows = rows.with_columns(further)
-    rows = _complete(kind, rows)
     if not about:
         _tell_if_rounded(rows)
-    rows = rows.drop("id", pl.selectors.starts_with("stated_"))
+    ids, rows = rows["id"], rows.drop("id", pl.selectors.starts_with("stated_"))
+    if ours:
+        further = [json.loads(ours.get(row, "{}")) for row in ids]
+        rows = rows.with_columns(pl.DataFrame(further, infer_schema_length=None))
+    rows = _complete(kind, rows)
     return as_described(rows, about) if about else rows, about
 
 
@@ -143,7 +142,7 @@ def _complete(kind: type[Result[Any]], rows: pl.DataFrame) -> pl.DataFrame:
     filled = rows.filter(pl.col(side).list.len() > 0 for side in kind.LABELS.values())
     if left_out := rows.height - filled.height:
         notice(f"Left out {plural(left_out, kind.NOUN)} with an empty list of items.")
-    if filled.select(pl.any_horizontal(pl.selectors.ends_with("count").is_null().any())).item():
+    if any(filled[name].null_count() for name in with_role("count", kind.ROW._fields)):
         lacking = "support" if kind is Itemsets else "lift, nor the support of each side"
         raise ValueError(f"it does not give each {kind.NOUN}'s {lacking}. Export it with that")
     return filled
