@@ -28,6 +28,7 @@ _COHESION = 1 / 3
 """Two families are one if the ties between them have this share of the strength of those within."""
 _STRONG = 0.1
 """The least strength of a tie between items with no words, and of all the ties of a word."""
+_NAMING = 20  # So many of a family's commonest members give it its name.
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def families_of(data: Transactions, across: str = "family") -> Families:
         return _categories(data, data.categories(1 if across == "family" else across))
     if across != "family":
         raise OptionError(f"across={across!r} needs hierarchy=. Without one, use across='family'.")
-    pairs = associations(data, Thresholds(min_count=DEFAULTS["min_count"], max_size=2), Testing())
+    pairs = associations(data, Thresholds.of(DEFAULTS | {"max_size": 2}), Testing())
     return _variants(data, _ties(pairs))
 
 
@@ -160,15 +161,17 @@ def _clusters(ties: pl.DataFrame) -> list[list[int]]:
 
 
 def _named(sets: list[list[int]], names: list[str], words: pl.DataFrame, counts: Array) -> Families:
+    leaders = [sorted(own, key=lambda item: -counts[item])[:_NAMING] for own in sets]
     words_of = defaultdict[int, dict[str, str]](dict)
-    for item, spelled, word in words.filter(pl.col("item").is_in([*chain(*sets)])).iter_rows():
+    for item, spelled, word in words.filter(pl.col("item").is_in([*chain(*leaders)])).iter_rows():
         words_of[item][word] = spelled
-    rows, nameless = [], count(1)
-    for number, own in enumerate(sets):
-        own = sorted(own, key=lambda item: -counts[item])
-        name = common_name([names[item] for item in own], [words_of[item] for item in own])
-        # An output may name only the items in its rows, so a family does not go by a member.
-        name = name or f"Family {next(nameless)}"
-        rows += [(item, number, name) for item in own]
-    schema = {"item": pl.UInt32, "family": pl.UInt32, "name": pl.String}
-    return Families(pl.DataFrame(rows, schema, orient="row"))
+    # An output may name only the items in its rows, so a family does not go by a member.
+    nameless = (f"Family {number}" for number in count(1))
+    titles = [
+        common_name([names[item] for item in own], [words_of[item] for item in own])
+        or next(nameless)
+        for own in leaders
+    ]
+    schema = {"item": pl.List(pl.UInt32), "name": pl.String}
+    families = pl.DataFrame([sets, titles], schema, orient="col").with_row_index("family")
+    return Families(families.explode("item", empty_as_null=False))
