@@ -23,7 +23,7 @@ from basketry.teaching.lattice import lattice
 from basketry.teaching.notation import parse_items
 from basketry.views import data_charts, lattice_charts
 from basketry.views.chart import NARROWEST, Figure, blank
-from basketry.views.expectation import expectation_chart
+from basketry.views.expectation import changes_chart, next_visit_chart, substitutes_chart
 from basketry.views.matrix import matrix_chart
 from basketry.views.network import network_chart
 from basketry.views.paths import paths_chart
@@ -68,7 +68,7 @@ def itemset_counts(data: Any, **options: Unpack[DataOptions]) -> Figure:
 def scatter(rules: Rules, *, top: int = 3000) -> Figure:
     """Support against confidence, coloured by lift, with at most `top` dots."""
     top = _within("top", top, 1, 50_000)
-    return scatter_chart(Shortlist(rules), top).titled()
+    return scatter_chart(_shortlist(rules), top).titled()
 
 
 def matrix(rules: Rules, *, top: int = 20, by: str | None = None, width: int = _WIDTH) -> Figure:
@@ -78,37 +78,34 @@ def matrix(rules: Rules, *, top: int = 20, by: str | None = None, width: int = _
     they were found, or else leverage.
     """
     top, width = _within("top", top, 1, 200), _width(width)
-    return matrix_chart(Shortlist(rules, by), top, width).titled()
+    return matrix_chart(_shortlist(rules, by), top, width).titled()
 
 
 def network(rules: Rules, *, top: int = 30, by: str | None = None, width: int = _WIDTH) -> Figure:
     """Items, joined by the `top` strongest rules. `by` is as for `matrix`."""
     top, width = _within("top", top, 1, 200), _width(width)
-    return network_chart(Shortlist(rules, by), top, width).titled()
+    return network_chart(_shortlist(rules, by), top, width).titled()
 
 
 def changes(rules: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
     """The first `top` rules of `bk.compare`: their baskets, and what the other side would give."""
     _require_from("compare", rules, "change")
     top, width = _within("top", top, 1, 200), _width(width)
-    return expectation_chart(rules, top, width, "What changed", "⇒", "baskets with both").titled()
+    return changes_chart(rules, top, width).titled()
 
 
 def substitutes(pairs: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
     """The first `top` pairs of `bk.substitutes`: their baskets together, and those expected."""
     _require_from("substitutes", pairs, "shortfall")
     top, width = _within("top", top, 1, 200), _width(width)
-    title, joiner = (
-        ("Substitutes", "or") if "customers" in pairs.values else ("Negative rules", "⇒ not")
-    )
-    return expectation_chart(pairs, top, width, title, joiner, "baskets with both").titled()
+    return substitutes_chart(pairs, top, width).titled()
 
 
 def next_visit(rules: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
     """The first `top` rules of `bk.next_visit`: how often each was seen, and was expected."""
     _require_from("next_visit", rules, "excess_visits")
     top, width = _within("top", top, 1, 200), _width(width)
-    return expectation_chart(rules, top, width, "The next visit", "→", "next visits").titled()
+    return next_visit_chart(rules, top, width).titled()
 
 
 def paths(sequences: Sequences, *, top: int = 20, width: int = _WIDTH) -> Figure:
@@ -160,6 +157,12 @@ def itemset_lattice(
             )
     least = thresholds.min_count or thresholds.minimum_count(len(data))
     return lattice_charts.itemset_lattice(data, codes, least, note, width).titled()
+
+
+def _shortlist(rules: Rules, by: str | None = None) -> Shortlist:
+    if not isinstance(rules, Rules):
+        raise OptionError(f"This takes rules, not {type(rules).__name__}.")
+    return Shortlist(rules, by)
 
 
 def _require_from(source: str, rules: Rules, column: str) -> None:

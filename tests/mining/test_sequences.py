@@ -167,7 +167,7 @@ def test_a_file_names_no_item_outside_its_rows(tmp_path):
     assert "bun" not in pl.read_parquet_metadata(path)["basketry"]
 
 
-def test_what_takes_a_rule_for_one_about_baskets_is_refused(tmp_path):
+def test_what_takes_a_rule_for_one_about_baskets_is_refused():
     data = bk.load(NESTED, layout="sequences")
     rules = bk.sequential_rules(data, min_count=1)
     assert len(rules.sort("kulczynski")) == len(rules)
@@ -175,7 +175,6 @@ def test_what_takes_a_rule_for_one_about_baskets_is_refused(tmp_path):
         lambda: rules.sort("odds_ratio"),
         lambda: bk.significant(rules),
         lambda: bk.productive(rules),
-        lambda: bk.report(rules, tmp_path / "a.html"),
     ):
         with pytest.raises(bk.OptionError, match="sequential rules"):
             misuse()

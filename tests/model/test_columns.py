@@ -11,8 +11,7 @@ from basketry.model.columns import COLUMNS, Column
 from basketry.model.patterns import FurtherColumns
 from basketry.model.result import Result
 from basketry.storage.read import read
-from basketry.views.report import _table
-from basketry.views.shortlist import Shortlist
+from tests.views.samples import embedded, prose
 
 SHOPS = ['=1+1, "North"', "007", "-South"]
 NEW_COLUMNS = {
@@ -85,11 +84,11 @@ def test_a_new_kind_comes_back_from_every_format(bundles, ending, rows, tmp_path
         assert "\"'=1+1" in path.read_text()
 
 
-def test_a_report_follows_the_declarations(statistics):
+def test_a_report_follows_the_declarations(statistics, tmp_path):
     rules = bk.rules([["jam", "tea", "bun"]], min_count=1)[:3]
-    shortlist = Shortlist(replace(rules, values=statistics))
-    assert (shortlist.by, shortlist.measure) == ("visitors", "reach")
-    columns = {column["title"]: column for column in _table(shortlist, 3)["columns"]}
+    bk.report(replace(rules, values=statistics), page := tmp_path / "page.html")
+    assert "by reach" in prose(page)
+    columns = {column["title"]: column for column in embedded(page)["columns"] if column["shown"]}
     assert " ".join(columns) == "Baskets Support Confidence Leverage Conviction Shop Visitors"
     assert columns["Shop"]["values"] == [SHOPS[1], SHOPS[2], SHOPS[0]]
     assert columns["Shop"]["meaning"] == "Where it sold."

@@ -132,8 +132,6 @@ def test_the_rules_are_not_taken_for_those_of_one_basket(lines, tmp_path):
     bk.next_visit(lines, **COLUMNS).write(path := tmp_path / "rules.csv")
     with pytest.raises(bk.OptionError, match="two baskets"):
         bk.recount(bk.read_rules(path), lines, **COLUMNS)
-    with pytest.raises(bk.OptionError, match="two baskets"):
-        bk.report(bk.read_rules(path), tmp_path / "rules.html")
 
 
 def test_rows_are_the_same_on_any_number_of_threads(lines):

@@ -68,7 +68,7 @@ def test_families_are_saved(tmp_path, ending):
     assert again.families().equals(rules.families())
     assert again.to_polars("customers").equals(rules.to_polars("customers"))
     bk.report(again, tmp_path / "report.html")
-    assert "<b>teacup</b>" in (tmp_path / "report.html").read_text()
+    assert "<h3>teacup</h3>" in (tmp_path / "report.html").read_text()
 
 
 def test_families_from_a_hierarchy():

@@ -1,16 +1,22 @@
-"""Opens pages in Chromium, and checks what a reader would see."""
+"""Opens pages in a browser, and checks what a reader would see."""
 
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+import pytest
+from playwright.sync_api import Error, sync_playwright
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
+FIREFOX = shutil.which("firefox-esr")
 
 _DRAWN = """() => [...document.querySelectorAll(".plot, .plotly-graph-div")]
     .every((plot) => plot.querySelector(".main-svg") && plot.layout && plot.on)"""
+
+_ROWS = """(rows) => rows.map((row) => [...row.querySelectorAll("td")].map((cell) =>
+    cell.matches(".side") ? [...cell.querySelectorAll("a")].map((a) => a.textContent)
+    : cell.textContent))"""
 
 _FAULTS = """() => {
   const faults = [];
@@ -47,6 +53,18 @@ def chromium():
 
 
 @contextmanager
+def firefox():
+    """The system's own, through WebDriver BiDi. A newer Playwright may ask more than it knows."""
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+            browser.new_page().close()
+        except Error as error:
+            pytest.skip(f"this Playwright cannot drive this Firefox: {error.message}")
+        yield browser
+
+
+@contextmanager
 def opened(browser, path, width=1200, height=900, **options):
     """The page, once its plots are drawn. It must raise no error and ask for no other file."""
     page = browser.new_page(viewport={"width": width, "height": height}, **options)
@@ -58,11 +76,21 @@ def opened(browser, path, width=1200, height=900, **options):
     page.on("pageerror", lambda error: complaints.append(str(error)))
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
-    page.wait_for_function(_DRAWN)
+    wait_for_plots(page)
     yield page
     page.close()
     assert complaints == []
-    assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+    files = {url.partition("#")[0] for url in requests if not url.startswith(("data:", "blob:"))}
+    assert files <= {path.as_uri()}
+
+
+def wait_for_plots(page):
+    page.wait_for_function(_DRAWN)
+
+
+def rows(page):
+    """The table's cells: a list of names for each side, and then texts."""
+    return page.locator("tbody tr").evaluate_all(_ROWS)
 
 
 def faults(page):

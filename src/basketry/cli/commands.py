@@ -63,13 +63,7 @@ def basketry(
 @taking(verbs.DiscoverOptions, Output)
 def discover(files: Files, **options: Any) -> None:
     """Find the rules that stand out from chance, with no threshold to guess."""
-    from basketry.api.loading import baskets_in
-
-    def with_baskets(paths: list[Path | str], **options: Any) -> tuple[bk.Rules, bk.Transactions]:
-        data = baskets_in(paths, Reading.of(options))
-        return bk.discover(data, **Reading.others(options)), data
-
-    _mine(files, options, with_baskets, lambda *paths, **given: len(bk.discover(*paths, **given)))
+    _find_in_baskets(bk.discover, files, options)
 
 
 @app.command()
@@ -85,7 +79,7 @@ def compare(files: Files, **options: Any) -> None:
 @taking(verbs.SubstituteOptions, Output, antecedent="The items to find alternatives to.")
 def substitutes(files: Files, **options: Any) -> None:
     """Find items that the same customers buy, but seldom together."""
-    _find(bk.substitutes, files, options)
+    _find_in_baskets(bk.substitutes, files, options)
 
 
 @app.command()
@@ -155,23 +149,27 @@ def bundles(files: Files, **options: Any) -> None:
 @app.command()
 @taking("measure")
 def report(
-    file: Annotated[Path, typer.Argument(help="Rules that -o saved.", metavar="RULES")],
+    file: Annotated[
+        Path, typer.Argument(help="Rules, itemsets or patterns that -o saved.", metavar="SAVED")
+    ],
     output: Annotated[
         Path | None,
         typer.Option(
-            "--output", "-o", metavar="FILE", help="By default, beside the rules, as .html."
+            "--output", "-o", metavar="FILE", help="By default, beside that file, as .html."
         ),
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
     sort: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="What makes a rule one of the strongest.")
+        str | None, typer.Option(metavar="COLUMN", help="What makes a row one of the strongest.")
     ] = None,
     **options: Any,
 ) -> None:
-    """Turn saved rules into a page with findings, plots and a table to search."""
+    """Turn a saved result into a page with findings, plots and a table to search."""
     from basketry.cli.output import write_report
+    from basketry.storage.formats import as_path
+    from basketry.storage.read import read_any
 
-    saved = bk.read_rules(file).with_measures(*options.get("measure", ()))
+    saved = read_any(as_path(file)).with_measures(*options.get("measure", ()))
     file = file.resolve() if file.is_dir() else file  # It may be ".", which has no name.
     output = output or file.with_name(file.name.removesuffix(".gz")).with_suffix(".html")
     write_report(saved, output, sort, None, title=title)
@@ -229,11 +227,22 @@ def _find(verb: Callable[..., "bk.Rules"], files: list[str], options: dict[str, 
     )
 
 
+def _find_in_baskets(
+    verb: Callable[..., "bk.Rules"], files: list[str], options: dict[str, Any]
+) -> None:
+    """Like `_find`, but it keeps the baskets for a report."""
+    from basketry.api.loading import baskets_in
+
+    def with_baskets(paths: list[Path | str], **options: Any) -> tuple[bk.Rules, bk.Transactions]:
+        data = baskets_in(paths, Reading.of(options))
+        return verb(data, **Reading.others(options)), data
+
+    _mine(files, options, with_baskets, lambda *paths, **given: len(verb(*paths, **given)))
+
+
 def _list(
     mine: Callable[..., Any], count: Callable[..., int], files: list[str], options: dict[str, Any]
 ) -> None:
-    if is_report(options.get("output")):
-        raise bk.OptionError("A report shows rules. Use the rules or discover command for one.")
     _mine(files, options, lambda *paths, **given: (mine(*paths, **given), None), count)
 
 

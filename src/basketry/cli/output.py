@@ -7,7 +7,7 @@ from typing import Any
 from basketry.feedback import notice, plural
 from basketry.model import display
 from basketry.model.columns import usual_ranking
-from basketry.model.patterns import Rules
+from basketry.model.patterns import Mined
 from basketry.model.result import Result
 from basketry.readers.sources import Source
 from basketry.storage.destination import check_destination, refuse_overwriting
@@ -59,17 +59,17 @@ def show(result: Result[Any], output: Path | None, sort: str | None, head: int |
 
 
 def write_report(
-    rules: Rules, output: Path, sort: str | None, head: int | None, **options: Any
+    result: Mined, output: Path, sort: str | None, head: int | None, **options: Any
 ) -> None:
     from basketry.views.report import report
 
-    sort = _order(rules, sort, head)
-    if head is not None and head < len(rules):
-        rules = rules.sort(sort, limit=head) if sort else rules[:head]
-    report(rules, output, by=sort, **options)
-    notice(f"Wrote a report on {plural(len(rules), 'rule')} to {output}.")
-    if rules.why_empty:
-        notice(rules.why_empty)
+    sort = _order(result, sort, head)
+    if head is not None and head < len(result):
+        result = result.sort(sort, limit=head) if sort else result[:head]
+    report(result, output, by=sort, **options)
+    notice(f"Wrote a report on {plural(len(result), result.NOUN)} to {output}.")
+    if result.why_empty:
+        notice(result.why_empty)
 
 
 def _order(result: Result[Any], sort: str | None, head: int | None) -> str | None:

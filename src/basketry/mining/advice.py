@@ -42,7 +42,7 @@ def no_itemsets(data: Transactions, thresholds: Thresholds) -> str:
         return f"No {thresholds.min_size} items are together in {plural(needed, 'basket')} or more."
     return (
         f"Nothing is frequent: the commonest item is in {percent(count / n)} of baskets "
-        f"({count:,} of {n:,}), and an itemset needs {needed:,}."
+        f"({count:,} of {n:,}), and the minimum is {needed:,}."
     )
 
 

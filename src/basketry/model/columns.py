@@ -45,10 +45,10 @@ COLUMNS = {
         "{}",
         meaning="How the rule differs from the other side: stronger, weaker, new or gone.",
         hides=("n", "support", "lift", "p_value", "customers"),
-        hides_in_report=("leverage", "conviction"),
+        hides_in_report=("support", "leverage", "conviction"),
     ),
     "count": Column(
-        "count", pl.Int64, "{:,}", "Baskets", "How many baskets hold all of the rule’s items."
+        "count", pl.Int64, "{:,}", "Baskets", "How many baskets hold all of the items."
     ),
     "other_count": Column(
         "statistic",
@@ -66,7 +66,7 @@ COLUMNS = {
     "support": Column(
         "measure",
         screen="{:.3g}",
-        meaning="Their share of all baskets that the rule is counted over.",
+        meaning="Their share of all the baskets that are counted.",
     ),
     "confidence": Column(
         "measure",
@@ -122,34 +122,40 @@ COLUMNS = {
     "adjusted_lift": Column(
         "statistic",
         screen="{:,.2f}",
+        title="Times expected",
         meaning="Baskets divided by expected baskets.",
         hides=("lift",),
     ),
     "excess_low": Column(
         "statistic",
-        title="Excess",
-        meaning="A 95% lower bound on the baskets beyond those expected.",
-        ranks_as="excess over expectation",
+        title="Extra baskets",
+        meaning="How many baskets more than expected hold the items, by a low estimate.",
+        ranks_as="extra baskets",
     ),
     "shortfall": Column(
         "statistic",
         screen="{:,.0f}",
+        title="Missing baskets",
         meaning="How many baskets fewer than expected hold both sides.",
         hides=("confidence", "lift"),
-        ranks_as="shortfall from expectation",
+        hides_in_report=("support", "confidence", "lift"),
+        ranks_as="missing baskets",
     ),
     "excess_visits": Column(
         "statistic",
         screen="{:,.0f}",
+        title="Extra visits",
         meaning="How many next visits more than expected have the right side.",
         hides=("lift",),
-        ranks_as="excess over expectation",
+        hides_in_report=("support", "lift"),
+        ranks_as="extra visits",
     ),
     "p_value": Column(
         "statistic",
         screen="{:.2g}",
-        title="p-value",
-        meaning="How likely so many baskets are by chance, before correction for the search.",
+        title="By chance",
+        meaning="How often luck alone would give as much: the p-value. The search tried many "
+        "things, and allowed for that in choosing these.",
     ),
     "customers": Column(
         "statistic", pl.Int64, "{:,}", meaning="How many customers those baskets belong to."
@@ -160,15 +166,18 @@ COLUMNS = {
         meaning="Of the customers who buy the left side, the share who also buy the right side.",
     ),
     "top_customer_share": Column(
-        "statistic", meaning="The largest share of those baskets that one customer has."
+        "statistic",
+        title="Top customer",
+        meaning="The largest share of those baskets that one customer has.",
     ),
     "excess_amount": Column(
         "statistic",
         screen="{:,.0f}",
-        meaning="The excess, times the right side’s median amount in a basket. It is past excess, "
-        "not a forecast.",
+        title="Extra amount",
+        meaning="The extra baskets, times the right side’s median amount in a basket. It is what "
+        "was spent, not a forecast.",
         hides=("expected_count",),
-        ranks_as="excess amount",
+        ranks_as="extra amount",
     ),
     "baskets_changed": Column(
         "statistic",

@@ -17,8 +17,8 @@ _SETTINGS = {
     "min_count": "Minimum baskets",
     "min_confidence": "Minimum confidence",
     "min_lift": "Minimum lift",
-    "min_size": "Fewest items in a rule",
-    "max_size": "Most items in a rule",
+    "min_size": "Fewest items",
+    "max_size": "Most items",
     "max_antecedent": "Most items on the left",
     "max_consequent": "Most items on the right",
     "antecedent": "On the left",
@@ -27,8 +27,14 @@ _SETTINGS = {
     "by": "Ranked by",
     "productive": "Productive rules only",
     "mirrored_once": "Mirrored pairs once",
-    "alpha": "Error rate",
-    "method": "Correction",
+    "alpha": "False alarms",
+    "method": "Allowing for the search by",
+    "holdout": "Tested on other baskets",
+    "min_amount": "Minimum amount",
+    "min_all_confidence": "Minimum share of each item’s baskets",
+    "top": "Only the best",
+    "across": "Only across",
+    "against": "Each group against",
     "min_count_by_size": "Minimum baskets by size",
 }
 
@@ -61,6 +67,7 @@ _NEXT_VISIT = {
     "confidence": ("Confidence", "Their share of the visits with the left side."),
     "expected_count": ("Expected", "The visits that the same customers’ habits would give."),
 }
+_EVENTS = {"consequent": ("what tends to follow", "The right side: the events that come later.")}
 _NEGATIVE_RULES = {
     "consequent": ("it seldom has", "The right side: an item that is seldom with it."),
     "expected_count": ("Expected", "The baskets that chance and basket sizes would give."),
@@ -75,6 +82,8 @@ _SUBSTITUTES = {
 
 def unit_of(result: Result[Any]) -> str:
     """What a reader would call the things that are counted."""
+    if "excess_visits" in result.values:
+        return "visit"
     table = result.lists.table
     return "moment" if table.has_sides else "row" if table.columns else result.unit
 
@@ -96,6 +105,8 @@ def _own_words(result: Result[Any]) -> dict[str, tuple[str, str]]:
         return _SUBSTITUTES if "customers" in result.values else _NEGATIVE_RULES
     if "excess_visits" in result.values:
         return _NEXT_VISIT
+    if result.lists.table.has_sides:
+        return _EVENTS
     return _IN_ORDER if result.in_sequences else _ITEMSETS if "items" in result.sides else {}
 
 
@@ -124,7 +135,9 @@ def settings(table: ItemTable, given: dict[str, Any], unit: str) -> dict[str, st
     def shown(name: str, value: Any) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
-        if name in ("min_support", "min_confidence", "alpha"):
+        if name == "alpha":
+            return f"at most about 1 in {1 / value:,.0f} findings"
+        if name in ("min_support", "min_confidence", "min_all_confidence"):
             return f"{100 * value:g}%"
         if isinstance(value, dict):
             return ", ".join(f"{count:,} for {size} items" for size, count in value.items())

@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -45,22 +46,33 @@ def read_sequences(path: str | os.PathLike[str]) -> Sequences:
     return read(Sequences, as_path(path))
 
 
-def read(kind: type[Kind], path: Path) -> Kind:
+def read_any(path: Path) -> Any:
+    """Rules, itemsets or patterns, whichever the file holds."""
+    kinds: list[type[Result[Any]]] = [Rules, Itemsets, Sequences]
+    return read(kinds[0], path, kinds[1:])
+
+
+def read(kind: type[Kind], path: Path, or_else: Sequence[type[Kind]] = ()) -> Kind:
+    def result(scan: pl.LazyFrame, about: dict[str, Any]) -> Kind:
+        names = {name.strip().lower() for name in scan.collect_schema()}
+        fitting = (one for one in [kind, *or_else] if names >= {*one.LABELS.values()})
+        return _result(next(fitting, kind), scan, about, path)
+
     require_threads()
     form = None if path.is_dir() else format_of(path)
     try:
         if form is None:
-            return _result(kind, _scan_parts(path), {}, path)
+            return result(_scan_parts(path), {})
         with _opened(path) as file:
             if form == "xlsx":
                 book = read_workbook(file, str(path))
-                book.check_names(result := _result(kind, book.cells.lazy(), book.about, path))
-                return result
+                book.check_names(found := result(book.cells.lazy(), book.about))
+                return found
             if form == "pmml":
                 rows, about = read_pmml(read_whole(file, str(path), current().budget))
-                return _result(kind, rows.lazy(), about, path)
+                return result(rows.lazy(), about)
             about = read_metadata(file) if form == "parquet" else {}
-            return _result(kind, _scan(kind, form, file), about, path)
+            return result(_scan(kind, form, file), about)
     except _BROKEN as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None

@@ -114,6 +114,16 @@ def box(
     }
 
 
+def item_link(code: int) -> str:
+    """What a report opens on a click: a mark has this as its `customdata`, a label as its name."""
+    return f"item {code}"
+
+
+def row_link(place: int, turned: bool = False) -> str:
+    """Like `item_link`, for the row at this place in the ranking."""
+    return f"row {place} turned" if turned else f"row {place}"
+
+
 def hovers(centres: Array, texts: list[str], **trace: Any) -> dict[str, Any]:
     """Tooltips for boxes. Plotly's own for an annotation can run off the figure."""
     return {
@@ -163,20 +173,12 @@ def lift_colours(lifts: Array) -> tuple[Array, dict[str, Any]]:
     return np.log(np.nan_to_num(lifts, nan=low).clip(low, high)).round(4), axis
 
 
-def share_axis(title: str, shares: Array) -> dict[str, Any]:
-    """A logarithmic axis of percentages, with few enough ticks for a phone."""
-    low, high = shares.min() / 1.08, shares.max() * 1.08
-    finest = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9]
-    for steps in finest, [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]:
-        every = (step * 10**power for power in range(-12, 1) for step in steps)
-        ticks = [tick for tick in every if low <= tick <= min(high, 1)]
-        if len(ticks) <= 5:
-            break
-    ticks = ticks or [float(f"{shares.min():.2g}")]
+def share_axis(title: str) -> dict[str, Any]:
+    """A logarithmic axis of percentages, with few enough ticks for a phone at any zoom."""
     return {
         "title": {"text": title},
         "type": "log",
         "showline": True,
-        "tickvals": ticks,
-        "ticktext": [f"{100 * tick:.3g}%" for tick in ticks],
+        "nticks": 3,
+        "tickformat": ".4~p",
     }

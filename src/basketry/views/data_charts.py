@@ -5,23 +5,30 @@ import polars as pl
 
 from basketry.feedback import percent, plural
 from basketry.runtime.arrays import Array
-from basketry.views.chart import BLUE, NARROWEST, Chart, blank, figure, share_axis
+from basketry.views.chart import BLUE, NARROWEST, Chart, blank, figure, item_link, share_axis
 from basketry.views.lettering import fitted, markup, tooltip
 
 
 def item_frequencies(
-    names: pl.Series, counts: Array, n: int, most: int, unit: str = "basket"
+    names: pl.Series,
+    counts: Array,
+    n: int,
+    most: int,
+    unit: str = "basket",
+    codes: list[int] | None = None,
 ) -> Chart:
+    """`codes` says what a report calls each item, if not by its position."""
     title = "The commonest items"
     total = int(np.count_nonzero(counts))
     if not total:
         return blank(title, "There are no items.")
-    codes = np.argsort(-counts, kind="stable")[: min(most, total)]
-    shown = list(zip(names.gather(codes), counts[codes].tolist(), strict=True))
+    rows = np.argsort(-counts, kind="stable")[: min(most, total)]
+    shown = list(zip(names.gather(rows), counts[rows].tolist(), strict=True))
+    links = [item_link(codes[row] if codes else row) for row in rows]
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": counts[codes] / n,
+        "x": counts[rows] / n,
         "width": 0.3,
         "marker": {"color": BLUE},
         "text": [percent(count / n) for _, count in shown],
@@ -29,7 +36,7 @@ def item_frequencies(
         "textfont": {"size": 11},
         "constraintext": "none",
         "cliponaxis": False,
-        "customdata": codes.tolist(),
+        "customdata": links,
         "hovertext": [tooltip(name, f"in {count:,} of {plural(n, unit)}") for name, count in shown],
         "hoverinfo": "text",
     }
@@ -37,6 +44,7 @@ def item_frequencies(
     labels = [
         {
             "text": markup(*fitted(name, NARROWEST - 10, 1)),
+            "name": links[row],
             "x": 0,
             "y": row,
             "xanchor": "left",
@@ -94,7 +102,7 @@ def itemset_counts(counts: pl.DataFrame) -> Chart:
             [line],
             height=360,
             margin={"l": 66, "r": 22, "t": 10, "b": 48},
-            xaxis=share_axis("Minimum support", supports),
+            xaxis=share_axis("Minimum support"),
             yaxis={"title": {"text": "Itemsets"}, "tickformat": "~s", "showline": True, **decades},
         ),
     )

@@ -1,18 +1,32 @@
 """Pairs of items, each with its count beside the count that was expected."""
 
+from typing import Any
+
 import numpy as np
 
 from basketry.feedback import item_list, plural
-from basketry.model.patterns import Rules
-from basketry.views.chart import BLUE, FAINT, INK, Chart, blank, figure, segments
+from basketry.model.result import Result
+from basketry.views.chart import BLUE, FAINT, INK, Chart, blank, figure, row_link, segments
 from basketry.views.lettering import fitted, markup, tooltip
 
 _ROW = 42  # Pixels.
 
 
-def expectation_chart(
-    rules: Rules, most: int, width: int, title: str, joiner: str, unit: str
-) -> Chart:
+def changes_chart(rules: Result[Any], most: int, width: int) -> Chart:
+    return _chart(rules, most, width, "What changed", "⇒", "baskets with both")
+
+
+def substitutes_chart(pairs: Result[Any], most: int, width: int) -> Chart:
+    known = "customers" in pairs.values
+    title, joiner = ("Substitutes", "or") if known else ("Negative rules", "⇒ not")
+    return _chart(pairs, most, width, title, joiner, "baskets with both")
+
+
+def next_visit_chart(rules: Result[Any], most: int, width: int) -> Chart:
+    return _chart(rules, most, width, "The next visit", "→", "next visits")
+
+
+def _chart(rules: Result[Any], most: int, width: int, title: str, joiner: str, unit: str) -> Chart:
     """The first rules, with `joiner` between their sides. `unit` says what was counted."""
     if not len(rules):
         return blank(title, rules.why_empty)
@@ -38,6 +52,7 @@ def expectation_chart(
             "mode": "markers",
             "marker": {"size": 10, "color": fill, "line": {"color": edge, "width": 1.5}},
             "cliponaxis": False,
+            "customdata": list(map(row_link, rows.tolist())),
             "hovertext": texts,
             "hoverinfo": "text",
         }
@@ -54,6 +69,7 @@ def expectation_chart(
                 f" {joiner} ".join(fitted(name, room, 1)[0] for name in pair)
                 + fitted(afterword, width / 3, 1)[0]
             ),
+            "name": row_link(row),
             "x": 0,
             "y": row,
             "xanchor": "left",

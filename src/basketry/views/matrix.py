@@ -3,7 +3,16 @@
 import numpy as np
 import polars as pl
 
-from basketry.views.chart import COLOUR_BAR, NARROWEST, PALE, Chart, blank, figure, lift_colours
+from basketry.views.chart import (
+    COLOUR_BAR,
+    NARROWEST,
+    PALE,
+    Chart,
+    blank,
+    figure,
+    lift_colours,
+    row_link,
+)
 from basketry.views.lettering import LINE, fitted, markup, width_of, wrapped
 from basketry.views.shortlist import SIDES, Shortlist, ratio
 
@@ -12,16 +21,19 @@ _NARROWEST_COLUMN = 34
 
 def matrix_chart(shortlist: Shortlist, most_rows: int, width: int) -> Chart:
     title = "What leads to what"
-    if not len(shortlist.rules):
-        return blank(title, shortlist.rules.why_empty)
+    if not len(shortlist.result):
+        return blank(title, shortlist.result.why_empty)
     room = min(280, 0.4 * width)
-    lefts, rights = _axes(shortlist, most_rows, int((width - room - 12) // _NARROWEST_COLUMN))
-    cells = _cells(shortlist, lefts, rights)
+    strongest = shortlist.pool_both_ways
+    most_columns = int((width - room - 12) // _NARROWEST_COLUMN)
+    lefts, rights = _axes(shortlist, strongest, most_rows, most_columns)
+    cells = _cells(shortlist, strongest, lefts, rights)
     colours, scale = lift_colours(cells["lift"].to_numpy())
-    z, tips = (np.full((len(lefts), len(rights)), empty, object) for empty in (None, ""))
+    z, tips, links = (np.full((len(lefts), len(rights)), no, object) for no in (None, "", ""))
     for colour, rule in zip(colours, cells.iter_rows(named=True), strict=True):
         at = rule["y"], rule["x"]
         z[at], tips[at] = colour, shortlist.tooltip(rule)
+        links[at] = row_link(rule["place"], rule["turned"])
 
     rows = [_side(shortlist, items, room - 8, 4) for items in lefts]
     margin = max(width_of(*lines) for lines in rows) + 10
@@ -43,6 +55,7 @@ def matrix_chart(shortlist: Shortlist, most_rows: int, width: int) -> Chart:
     filled = {
         "z": z.tolist(),
         "coloraxis": "coloraxis",
+        "customdata": links.tolist(),
         "hovertext": tips.tolist(),
         "hoverinfo": "text",
         "hoverongaps": False,
@@ -72,7 +85,7 @@ def matrix_chart(shortlist: Shortlist, most_rows: int, width: int) -> Chart:
         title,
         [
             "A cell is the lift of the rule from its row to its column. A grey cell has no rule.",
-            shortlist.extent(cells.height, how),
+            shortlist.extent(cells["place"].n_unique(), how),
         ],
         figure(
             [grid | backdrop, grid | filled, numbers],
@@ -97,12 +110,12 @@ def _side(shortlist: Shortlist, items: list[int], width: float, most_lines: int)
 
 
 def _axes(
-    shortlist: Shortlist, most_rows: int, most_columns: int
+    shortlist: Shortlist, strongest: pl.DataFrame, most_rows: int, most_columns: int
 ) -> tuple[list[list[int]], list[list[int]]]:
     """The sides of the strongest rules, with those of a group next to each other."""
     lefts: list[list[int]] = []
     rights: list[list[int]] = []
-    for left, right in shortlist.pool.select(SIDES).iter_rows():
+    for left, right in strongest.select(SIDES).iter_rows():
         new_left, new_right = left not in lefts, right not in rights
         if len(lefts) + new_left <= most_rows and len(rights) + new_right <= most_columns:
             if new_left:
@@ -115,16 +128,17 @@ def _axes(
     return lefts, rights
 
 
-def _cells(shortlist: Shortlist, lefts: list[list[int]], rights: list[list[int]]) -> pl.DataFrame:
+def _cells(
+    shortlist: Shortlist, strongest: pl.DataFrame, lefts: list[list[int]], rights: list[list[int]]
+) -> pl.DataFrame:
     """Every rule between these sides, strong or not, so that an empty cell means no rule."""
     rows, columns = (
         pl.Series(side, lists, pl.List(pl.UInt32)).to_frame().with_row_index(name)
         for side, lists, name in zip(SIDES, (lefts, rights), "yx", strict=True)
     )
-    rules = shortlist.rules
-    counts = shortlist.pool.join(columns, "consequent", "semi")["consequent_count"].unique()
-    likely = np.flatnonzero(
-        np.isin(rules.counts["consequent_count"], counts.to_numpy())
-        & (rules.lists.sizes(rules.sides["antecedent"]) <= max(map(len, lefts)))
-    )
-    return shortlist.frame(likely).join(columns, "consequent").join(rows, "antecedent")
+    rules = shortlist.result
+    counts = strongest.join(columns, "consequent", "semi")["consequent_count"].unique()
+    likely = np.isin(rules.counts["consequent_count"], counts.to_numpy()) | shortlist.turnable
+    likely &= rules.lists.sizes(rules.sides["antecedent"]) <= max(map(len, lefts))
+    found = shortlist.both_ways(np.flatnonzero(likely))
+    return found.join(columns, "consequent").join(rows, "antecedent").sort("y", "x")

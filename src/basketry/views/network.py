@@ -11,7 +11,9 @@ from basketry.views.chart import (
     box,
     drawing,
     hovers,
+    item_link,
     lift_colours,
+    row_link,
     segments,
 )
 from basketry.views.lettering import LINE, fitted, tooltip, width_of
@@ -24,9 +26,9 @@ _RULES_PER_ITEM = 4
 
 def network_chart(shortlist: Shortlist, most: int, width: int) -> Chart:
     title = "The network of rules"
-    if not len(shortlist.rules):
-        return blank(title, shortlist.rules.why_empty)
-    all_fit = len(shortlist.rules) <= most
+    if not len(shortlist.result):
+        return blank(title, shortlist.result.why_empty)
+    all_fit = len(shortlist.result) <= most
     rules = shortlist.pool.rows(named=True) if all_fit else shortlist.varied(most, _RULES_PER_ITEM)
     items = list(dict.fromkeys(item for rule in rules for side in SIDES for item in rule[side]))
     node = {item: at for at, item in enumerate(items)}
@@ -62,14 +64,16 @@ def network_chart(shortlist: Shortlist, most: int, width: int) -> Chart:
             "opacity": 1,
             "line": {"color": "white", "width": 1},
         },
+        "customdata": [row_link(rule["place"]) for rule in rules],
         "hovertext": list(map(shortlist.tooltip, rules)),
         "hoverinfo": "text",
     }
+    links = list(map(item_link, items))
     traces = [
         segments(legs[:, 0], legs[:, 1], color=FAINT, width=1.2),
         _arrowheads(last_bends, centres[outward[:, 0]], sizes[outward[:, 0]]),
         marks,
-        hovers(boxes, [tooltip(shortlist.names[item]) for item in items], customdata=items),
+        hovers(boxes, [tooltip(shortlist.names[item]) for item in items], customdata=links),
     ]
     how = f"the strongest by {shortlist.measure}, without near repeats"
     return Chart(
@@ -86,8 +90,8 @@ def network_chart(shortlist: Shortlist, most: int, width: int) -> Chart:
             COLOUR_BAR,
             coloraxis=scale,
             annotations=[
-                box(lines, at, "#f5f8fb", "#c3ccd5")
-                for lines, at in zip(labels, boxes, strict=True)
+                box(lines, at, "#f5f8fb", "#c3ccd5") | {"name": link}
+                for lines, at, link in zip(labels, boxes, links, strict=True)
             ],
         ),
     )

@@ -7,8 +7,19 @@ import numpy as np
 import polars as pl
 
 from basketry.feedback import item_list, percent, plural
-from basketry.model.patterns import Sequences
-from basketry.views.chart import BLUE, FAINT, PALE, Chart, blank, box, drawing, hovers
+from basketry.model.result import Result
+from basketry.views.chart import (
+    BLUE,
+    FAINT,
+    PALE,
+    Chart,
+    blank,
+    box,
+    drawing,
+    hovers,
+    item_link,
+    row_link,
+)
 from basketry.views.lettering import LINE, fitted, tooltip, width_of
 
 _TITLE = "The main paths"
@@ -27,13 +38,14 @@ class _Step:
     """None if the result lacks this beginning of a longer pattern."""
     least: int
     """What the count is at least, which is that of a longer pattern."""
+    link: str
     after: dict[Path, "_Step"] = field(default_factory=dict)
     y: float = 0
 
 
-def paths_chart(found: Sequences, top: int, width: int) -> Chart:
+def paths_chart(found: Result[Any], top: int, width: int) -> Chart:
     patterns = found.select_lists("sequence").copy().as_column()
-    rows = pl.DataFrame({"path": patterns, "count": found.counts["count"]})
+    rows = pl.DataFrame({"path": patterns, "count": found.counts["count"]}).with_row_index("place")
     length, columns = pl.col("path").list.len(), width // _LEAST_COLUMN
     ordered = rows.filter(length > 1)
     fitting = ordered.filter(length <= columns)
@@ -67,19 +79,19 @@ def _trees(chosen: pl.DataFrame, rows: pl.DataFrame) -> list[_Step]:
     paths = chosen["path"]
     beginnings = pl.concat(paths.list.head(n + 1) for n in range(max(paths.list.len())))
     known = rows.join(beginnings.to_frame(), "path", "semi").iter_rows()
-    counts, root = {tuple(map(tuple, path)): count for path, count in known}, _Step((), None, 0)
-    for elements, least in chosen.iter_rows():
+    steps = {tuple(map(tuple, path)): (count, row_link(place)) for place, path, count in known}
+    root = _Step((), None, 0, "")
+    for _, elements, least in chosen.iter_rows():
         step = root
         for element in elements:
             path = (*step.path, tuple(element))
-            step = step.after.setdefault(
-                path, _Step(path, counts.get(path), counts.get(path, least))
-            )
+            count, link = steps.get(path, (None, item_link(element[0])))
+            step = step.after.setdefault(path, _Step(path, count, count or least, link))
     return list(root.after.values())
 
 
 class _Drawer:
-    def __init__(self, found: Sequences, column: float, highest: int) -> None:
+    def __init__(self, found: Result[Any], column: float, highest: int) -> None:
         self._names, self._n = found.lists.table.names, found.n
         self._column, self._highest = column, highest
         self.height = 0.0
@@ -99,7 +111,8 @@ class _Drawer:
         self.height = max(self.height, top + room)
         step.y, x = (top + self.height) / 2, self._left(step)
         centre = x + width_of(*lines) / 2, step.y
-        self.boxes.append(box(lines, np.array([x, step.y]), PALE, FAINT) | {"xanchor": "left"})
+        label = box(lines, np.array([x, step.y]), PALE, FAINT)
+        self.boxes.append(label | {"xanchor": "left", "name": step.link})
         self.centres.append(centre)
         share = "" if step.count is None else f"in {percent(step.count / self._n)} of sequences"
         self.tooltips.append(tooltip(" → ".join(names), *filter(None, [share])))

@@ -6,16 +6,24 @@ import numpy as np
 import polars as pl
 
 from basketry.runtime.arrays import Array
-from basketry.views.chart import COLOUR_BAR, Chart, blank, figure, lift_colours, share_axis
+from basketry.views.chart import (
+    COLOUR_BAR,
+    Chart,
+    blank,
+    figure,
+    lift_colours,
+    row_link,
+    share_axis,
+)
 from basketry.views.shortlist import Shortlist
 
 
 def scatter_chart(shortlist: Shortlist, most: int) -> Chart:
     title = "Support against confidence"
-    points = shortlist.rules.to_polars(["support", "confidence", "lift"]).with_row_index("row")
+    points = shortlist.result.to_polars(["support", "confidence", "lift"]).with_row_index("row")
     placed = points.filter(pl.col("support") > 0)
     if placed.is_empty():
-        return blank(title, shortlist.rules.why_empty)
+        return blank(title, shortlist.result.why_empty)
     shown = shortlist.frame(_spread(placed, most)).sort("lift", maintain_order=True)
     colours, scale = lift_colours(shown["lift"].to_numpy())
     low, high = np.quantile(shown["confidence"], [0, 1])
@@ -30,6 +38,7 @@ def scatter_chart(shortlist: Shortlist, most: int) -> Chart:
             "size": 9 if shown.height < 300 else 6,
             "opacity": 0.85,
         },
+        "customdata": list(map(row_link, shown["place"])),
         "hovertext": list(map(shortlist.tooltip, shown.iter_rows(named=True))),
         "hoverinfo": "text",
     }
@@ -48,7 +57,7 @@ def scatter_chart(shortlist: Shortlist, most: int) -> Chart:
             [dots],
             height=460,
             margin={"l": 66, "r": 16, "t": 24, "b": 48 + COLOUR_BAR},
-            xaxis=share_axis("Support", shown["support"].to_numpy()),
+            xaxis=share_axis("Support"),
             yaxis={
                 "title": {"text": "Confidence"},
                 "range": [low - spare, high + spare],

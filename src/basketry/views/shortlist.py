@@ -1,5 +1,6 @@
-"""Which rules a view shows, when there are too many to show all."""
+"""Which rows of a result a view shows, when there are too many to show all."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,72 +9,114 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from basketry.errors import OptionError
 from basketry.feedback import item_list, percent, plural
+from basketry.model import arrow
 from basketry.model.columns import declared, usual_ranking
 from basketry.model.items import LATER
+from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
+from basketry.model.result import Result
+from basketry.model.wording import unit_of
+from basketry.runtime.arrays import Array
 from basketry.views.grouping import groups_of
 from basketry.views.lettering import tooltip
+from basketry.views.turning import turnable, turned
 
 Row = dict[str, Any]
-"""A rule, with its items as codes."""
+"""A row of `Shortlist.frame`."""
 
 SIDES = "antecedent", "consequent"
-MOST_RULES = 20_000
+LOWEST_IS_BEST = {"p_value", "fisher", "top_customer_share", "top_basket_share"}
+MOST_ROWS = 20_000
 _PER_MEASURE, _PER_ITEM = 1000, 10
 _GROUPED_RULES, _MOST_TARGETS = 300, 5
+_CONDITION, _BOUNDS = re.compile(r"[^=<>]+[<>]?=."), re.compile(r"([<>]=|=\S+\.\.)\S+$")
 
 
 class Shortlist:
-    """Rules in order of strength, and those of them that are worth keeping at hand."""
+    """A result in order of strength, and those of its rows that are worth keeping at hand."""
 
-    def __init__(self, rules: Rules, by: str | None = None) -> None:
-        if not isinstance(rules, Rules):
-            raise OptionError(f"This takes rules, not {type(rules).__name__}.")
-        self.by: str = by or rules.settings.get("by", usual_ranking(rules.values, "leverage"))
+    def __init__(self, result: Result[Any], by: str | None = None) -> None:
+        self.of_rules = isinstance(result, Rules)
+        usual = usual_ranking(result.values, "leverage" if self.of_rules else "count")
+        self.by: str = by or result.settings.get("by", usual)
         # Of a ⇒ b and b ⇒ a, the more confident comes first.
-        self.rules = rules.with_measures(self.by).sort(self.by, "confidence")
-        self.names: list[str] = rules.lists.table.names.to_list()
+        keys = [self.by, *["confidence"] * self.of_rules]
+        descending = [key not in LOWEST_IS_BEST for key in keys]
+        self.result = result.with_measures(self.by).sort(keys, descending=descending)
+        self.names: list[str] = result.lists.table.names.to_list()
 
     @property
     def measure(self) -> str:
-        """What the rules are ranked by, in words."""
+        """What the rows are ranked by, in words."""
+        if self.by == "leverage":
+            return "how common and how close the link is (leverage)"
         return declared(self.by).ranks_as or self.by.replace("_", " ")
+
+    @cached_property
+    def items(self) -> list[int]:
+        """Those that some row has."""
+        return pl.concat(self.by_item.values())["item"].unique().sort().to_list()
 
     @cached_property
     def of_events(self) -> bool:
         """Whether the items are events. Outside Parquet, only their names reveal that."""
-        left, right = (
-            {self.names[item].startswith(LATER) for item in self.by_item[side]["item"]}
-            for side in SIDES
-        )
-        return self.rules.lists.table.has_sides or (left, right) == ({False}, {True})
+        later = [
+            {self.names[item].startswith(LATER) for item in side["item"]}
+            for side in self.by_item.values()
+        ]
+        return self.result.lists.table.has_sides or later == [{False}, {True}]
+
+    @cached_property
+    def of_table(self) -> bool:
+        """Whether the items are a table's values, such as "age>=30". Names reveal that too."""
+        named = self.items and all(_CONDITION.match(self.names[item]) for item in self.items)
+        return bool(self.result.lists.table.columns or named)
 
     @property
     def unit(self) -> str:
-        """What a reader would call a basket."""
-        return "moment" if self.of_events else "row" if self.rules.lists.table.columns else "basket"
+        """What a reader would call the things that are counted."""
+        if (unit := unit_of(self.result)) != "basket":
+            return unit
+        return "moment" if self.of_events else "row" if self.of_table else "basket"
 
-    def frame(self, rows: Any) -> pl.DataFrame:
-        """The rules at these places, with their items as codes."""
-        some = self.rules.take(rows)
-        others = {*SIDES, *some.LABELS, *some.annotations}
-        numbers = [name for name in some.columns if name not in others]
-        return some.to_polars(numbers).with_columns(**{side: _codes(some, side) for side in SIDES})
+    @cached_property
+    def turnable(self) -> Array:
+        """By row: whether it is a pair that also stands for its other direction."""
+        return turnable(self.result)
 
-    def best(self, most: int = MOST_RULES) -> pl.DataFrame:
-        """The strongest overall and for each item, and the highest by the usual measures."""
-        return self.frame(np.sort(self._by_priority[:most]))
+    def frame(self, places: Array, turn: bool = False) -> pl.DataFrame:
+        """The rows at these places, with their items as codes, and all of those in `codes`."""
+        some = turned(self.result.take(places)) if turn else self.result.take(places)
+        others = {*some.sides, *some.LABELS, *some.annotations}
+        return some.to_polars([name for name in some.columns if name not in others]).with_columns(
+            **{side: some.select_lists(side).copy().as_column() for side in some.sides},
+            codes=_flat(some.itemsets()),
+            place=pl.Series(places, dtype=pl.UInt32),
+            turned=pl.lit(turn),
+        )
 
-    def varied(self, most: int, per_item: int, across_families: bool = False) -> list[Row]:
-        """The strongest, with one rule for each itemset and at most `per_item` for each item."""
-        seen, itemsets, chosen = Counter[int](), set[frozenset[int]](), list[int]()
-        pool = self._across_families if across_families else self.pool
-        for row, (left, right) in enumerate(pool.select(SIDES).iter_rows()):
-            items = frozenset(left + right)
-            if items not in itemsets and all(seen[item] < per_item for item in items):
-                seen.update(items - self._subjects)
+    def both_ways(self, places: Array) -> pl.DataFrame:
+        """Like `frame`, with each turnable pair followed by its other direction."""
+        others = self.frame(places[self.turnable[places]], turn=True)
+        return pl.concat([self.frame(places), others]).sort("place", "turned")
+
+    def best(self, most: int = MOST_ROWS, needed: Any = ()) -> Array:
+        """The places of the strongest overall and for each item, after any that are `needed`."""
+        places = pl.Series(np.append(needed, self._by_priority[:most]).astype(np.int64))
+        return places.unique(maintain_order=True).head(most).sort().to_numpy()
+
+    def varied(self, most: int, per_item: int, among: pl.DataFrame | None = None) -> list[Row]:
+        """The strongest, with one row for each itemset and at most `per_item` for each item.
+
+        All intervals of a column count as one item, since "age>=30" is near to "age>=31".
+        """
+        seen, itemsets, chosen = Counter[str](), set[frozenset[int]](), list[int]()
+        pool = self.pool if among is None else among
+        topics = {item: _BOUNDS.sub("", self.names[item]) for item in self.items}
+        for row, items in enumerate(map(frozenset, pool["codes"].to_list())):
+            if items not in itemsets and all(seen[topics[item]] < per_item for item in items):
+                seen.update(topics[item] for item in items - self.subjects)
                 itemsets.add(items)
                 chosen.append(row)
                 if len(chosen) == most:
@@ -82,7 +125,11 @@ class Shortlist:
 
     @cached_property
     def pool(self) -> pl.DataFrame:
-        return self.best()
+        return self.frame(self.best())
+
+    @cached_property
+    def pool_both_ways(self) -> pl.DataFrame:
+        return self.both_ways(self.best())
 
     @cached_property
     def groups(self) -> list[list[int]]:
@@ -91,13 +138,25 @@ class Shortlist:
 
     @cached_property
     def by_item(self) -> dict[str, pl.DataFrame]:
-        """For each side: each item's number of rules, and the places of its strongest."""
+        """For each side: each item's number of rows, and the places of its strongest."""
         return {
             side: pl.concat(self._tallies(side))
             .group_by("item")
-            .agg(pl.col("rules").sum(), pl.col("row").explode(empty_as_null=False).head(_PER_ITEM))
-            for side in SIDES
+            .agg(pl.col("rows").sum(), pl.col("row").explode(empty_as_null=False).head(_PER_ITEM))
+            for side in self.result.sides
         }
+
+    @cached_property
+    def subjects(self) -> set[int]:
+        """The items that the rows are about, such as a chosen consequent. No limit holds them."""
+        few, many = sorted(map(self.items_on, SIDES), key=len) if self.of_rules else ([], [])
+        everywhere = set.intersection(*map(set, self.pool["codes"].to_list()))
+        targets = few if len(few) <= min(_MOST_TARGETS, len(many) / 2) else ()
+        return {*everywhere, *targets}
+
+    def items_on(self, side: str) -> list[int]:
+        """Those on one side of the rules in the pool."""
+        return self.pool[side].explode(empty_as_null=False).unique().to_list()
 
     def text(self, codes: list[int]) -> str:
         return item_list(self.names[code] for code in codes)
@@ -111,59 +170,53 @@ class Shortlist:
         )
 
     def extent(self, shown: int, how: str) -> str:
-        total = len(self.rules)
+        total = len(self.result)
         if shown < total:
             return f"Showing {shown:,} of {total:,} rules: {how}."
         return f"Showing {'all ' if total > 1 else ''}{plural(total, 'rule')}."
 
     @cached_property
-    def _across_families(self) -> pl.DataFrame:
-        across = self.rules.across_families()
-        return self.pool if across is self.rules else Shortlist(across, self.by).pool
-
-    @cached_property
-    def _subjects(self) -> set[int]:
-        """The items that the rules are about, such as a chosen consequent. No limit holds them."""
-        few, many = sorted(self.by_item.values(), key=len)
-        totals = pl.concat([few, many]).group_by("item").agg(pl.col("rules").sum())
-        everywhere = totals.filter(pl.col("rules") == len(self.rules))["item"]
-        targets = few["item"] if len(few) <= min(_MOST_TARGETS, len(many) / 2) else ()
-        return {*everywhere, *targets}
-
-    @cached_property
-    def _by_priority(self) -> Any:
+    def _by_priority(self) -> Array:
         """Positions in the ranking, with those most worth showing first."""
-        if len(self.rules) <= _PER_MEASURE:
-            return np.arange(len(self.rules))
+        if len(self.result) <= _PER_MEASURE:
+            return np.arange(len(self.result))
         place = pl.int_range(1, pl.len() + 1)
-        overall = pl.select(row=pl.int_range(min(len(self.rules), MOST_RULES), dtype=pl.UInt32))
-        priorities = [overall.with_columns(priority=place / (MOST_RULES / 2))]
-        for name in ("support", "confidence", "lift"):
-            values = self.rules.to_polars(name).fill_nan(None).with_row_index("row")
+        overall = pl.select(row=pl.int_range(min(len(self.result), MOST_ROWS), dtype=pl.UInt32))
+        priorities = [overall.with_columns(priority=place / (MOST_ROWS / 2))]
+        for name in ("support", "confidence", "lift") if self.of_rules else ("support",):
+            values = self.result.to_polars(name).fill_nan(None).with_row_index("row")
             highest = values.top_k(_PER_MEASURE, by=[name, "row"], reverse=[False, True])
             highest = highest.sort(name, "row", descending=[True, False], nulls_last=True)
             priorities.append(highest.select("row", priority=place / _PER_MEASURE))
         for items in self.by_item.values():
             rows = items.explode("row", empty_as_null=False)
             priorities.append(rows.select("row", priority=place.over("item") / _PER_ITEM))
-        return (
-            pl.concat(priorities)
-            .sort("priority", "row")["row"]
-            .unique(maintain_order=True)
-            .to_numpy()
-        )
+        places = pl.concat(priorities).sort("priority", "row")["row"]
+        return places.unique(maintain_order=True).to_numpy()
 
     def _tallies(self, side: str) -> Iterator[pl.DataFrame]:
         start = 0
-        for batch in self.rules.batches():
-            rows = _codes(batch, side).to_frame("item").with_row_index("row", start)
+        for batch in self.result.batches():
+            items = _flat(batch.select_lists(side).copy())
+            if (pairs := self.turnable[start : start + len(batch)]).any():
+                items = _flat(batch.itemsets()).zip_with(pl.Series(pairs), items)
+            elif side == "sequence":  # A pattern may have an item twice.
+                items = items.list.unique()
+            rows = items.to_frame("item").with_row_index("row", start)
             cells = rows.explode("item", empty_as_null=False)
-            yield cells.group_by("item").agg(pl.col("row").head(_PER_ITEM), rules=pl.len())
+            yield cells.group_by("item").agg(pl.col("row").head(_PER_ITEM), rows=pl.len())
             start += len(batch)
 
 
 def share(fraction: float) -> str:
-    return "unknown" if np.isnan(fraction) else percent(fraction)
+    """To the places that a report's table gives, so that its figures agree."""
+    if 0.01 <= fraction < 0.9995:
+        return f"{fraction:.1%}"
+    return (
+        "unknown"
+        if np.isnan(fraction)
+        else percent(float(f"{fraction:.2g}") if fraction < 0.01 else fraction)
+    )
 
 
 def ratio(value: float) -> str:
@@ -172,5 +225,6 @@ def ratio(value: float) -> str:
     return f"{value:,.{2 if value < 2 else 1 if value < 20 else 0}f}"
 
 
-def _codes(rules: Rules, side: str) -> pl.Series:
-    return rules.select_lists(side).copy().as_column()
+def _flat(lists: ItemLists) -> pl.Series:
+    """A list of codes for each, even for a pattern of several elements."""
+    return arrow.lists(lists.offsets, pl.Series(lists.codes))

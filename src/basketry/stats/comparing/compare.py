@@ -81,6 +81,7 @@ def compare(
             "alpha": testing.alpha,
             **rules.settings,
             "min_confidence": thresholds.min_confidence,
+            "against": "the one before" if sides.in_order else "all the others",
         },
         cut=True,
         folds=True,
