@@ -172,6 +172,6 @@ def _named(sets: list[list[int]], names: list[str], words: pl.DataFrame, counts:
         or next(nameless)
         for own in leaders
     ]
-    schema = pl.Schema({"item": pl.List(pl.UInt32), "name": pl.String})
+    schema = pl.Schema({"item": pl.List(pl.UInt32), "name": pl.String()})
     families = pl.DataFrame([sets, titles], schema, orient="col").with_row_index("family")
     return Families(families.explode("item", empty_as_null=False))

@@ -6,6 +6,7 @@ import polars as pl
 from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.stats.strata import Strata, expect_lists
+from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, lists_of_rows, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
@@ -60,9 +61,10 @@ def _stratified(data: Transactions, groups: Array) -> Strata:
         crowding = (free - variances) / free**2
         if not is_plain.all():  # One item may bring several categories.
             np.maximum.at(largest, strata, data.lists.sizes())
+    absences = 1 - chances[_cells_of_whole_items(data.table, seen, len(baskets))]
     # One more item, which is in no stratum, stands for any that the baskets lack.
     seen = Lists(np.append(seen.offsets, len(seen.codes)), seen.codes)
-    return Strata(baskets, groups[firsts], largest, crowding, seen, chances, strata)
+    return Strata(baskets, groups[firsts], largest, crowding, seen, chances, absences, strata)
 
 
 def with_linked_pairs(strata: Strata, data: Transactions, sets: Sets) -> tuple[Strata, Array]:
@@ -86,7 +88,9 @@ def with_linked_pairs(strata: Strata, data: Transactions, sets: Sets) -> tuple[S
             ((counts > 0).sum(axis=1), places, counts[counts > 0] / strata.baskets[places])
         )
     sizes, places, chances = map(np.concatenate, zip(*parts, strict=True))
-    return strata._replace(seen=Lists(offsets_of(sizes), places), chances=chances), profiles
+    absences = np.append(strata.absences, 1 - chances[len(strata.absences) :])
+    seen = Lists(offsets_of(sizes), places)
+    return strata._replace(seen=seen, chances=chances, absences=absences), profiles
 
 
 def sizes_matter(data: Transactions) -> bool:
@@ -120,6 +124,20 @@ def _chances(data: Transactions, strata: Array) -> tuple[Array, Lists, Array]:
     items, places = np.divmod(keys, len(baskets))
     offsets = offsets_of(np.bincount(items, minlength=len(data.table)))
     return baskets, Lists(offsets, places.astype(CODE)), counts / baskets[places]
+
+
+def _cells_of_whole_items(table: ItemTable, seen: Lists, strata: int) -> Array | slice:
+    """A range takes no room of its own in a basket. For its cells, those of the item that does."""
+    if table.columns or not table.has_intervals or table.has_sides:
+        return slice(None)
+    rows = table.rows().with_row_index("code")
+    whole = rows["subject"].replace_strict(rows["key"], rows["code"], default=rows["code"])
+    own, wholes = (
+        np.repeat(c.to_numpy().astype(np.int64), np.diff(seen.offsets)) * strata
+        for c in (rows["code"], whole)
+    )
+    cells: Array = np.searchsorted(own + seen.codes, wholes + seen.codes)
+    return cells
 
 
 def _made_by_items(baskets: Array, seen: Lists, chances: Array) -> Array:

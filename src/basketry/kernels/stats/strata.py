@@ -18,6 +18,7 @@ class Strata(NamedTuple):
     crowding: Array  # By stratum: by how much one rare item in a basket lowers another's chance.
     seen: Lists  # By item: the strata that have it.
     chances: Array  # Beside `seen.codes`: the share of that stratum's baskets with the item.
+    absences: Array  # Beside those: the share without it. For a range, without its whole item.
     numbers: Array  # By basket: its stratum.
 
 
@@ -32,11 +33,11 @@ def expect(strata: Strata, items: Array, scratch: Array, by_group: Array) -> flo
     offsets, seen = strata.seen
     for turn, item in enumerate(items):
         for cell in range(offsets[item], offsets[item + 1]):
-            stratum, own = seen[cell], strata.chances[cell]
+            stratum, own, absent = seen[cell], strata.chances[cell], strata.absences[cell]
             if met[stratum] == turn:  # It has all the items so far.
-                room = max(0.05, 1 - (1 - own) * taken[stratum] * strata.crowding[stratum])
+                room = max(0.05, 1 - absent * taken[stratum] * strata.crowding[stratum])
                 chances[stratum] = own * room * (chances[stratum] if turn else 1.0)
-                taken[stratum] += 1 - own
+                taken[stratum] += absent
                 met[stratum] += 1
     total = 0.0
     for stratum in seen[offsets[items[0]] : offsets[items[0] + 1]]:
