@@ -15,6 +15,7 @@ from benchmarks.generate import generate
 GENERATED = {
     "sparse_1M": {"baskets": 1_000_000},
     "wide_1M": {"baskets": 1_000_000, "size": 8, "items": 200_000, "patterns": 100_000},
+    "wide_500k": {"baskets": 500_000, "items": 110_000, "patterns": 150_000},
     "long_1M": {"baskets": 1_000_000, "size": 40, "pattern_size": 10},
     "dense_1M": {
         "baskets": 1_000_000,

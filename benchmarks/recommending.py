@@ -1,4 +1,4 @@
-"""How good suggestions are, and how fast."""
+"""How fast a recommender is fitted and answers, and how fast and how varied `related` is."""
 
 import subprocess
 import sys
@@ -8,10 +8,16 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+import numpy as np
+import polars as pl
+
 import basketry as bk
-from benchmarks.inputs import data_folder, lists_of
-from benchmarks.timing import best, header, row
+from benchmarks.baselines import PENALTIES, ease, matrix
+from benchmarks.hit_rates import SETS
+from benchmarks.inputs import lists_of, path_of
+from benchmarks.timing import best, best_command, header, ratio, row, shown
 from tests.recommend.naive_suggestions import popular_among, suggest
+from tests.shops import JOURNEY, journey
 
 _CARTS, _RULES, _CHECKED = 20_000, 300_000, 25
 _SPEED = {
@@ -23,21 +29,79 @@ _SPEED = {
 }
 
 
-def quality():
-    msweb = {"test": data_folder() / "msweb_test.csv.gz", "basket": "user", "item": "area"}
-    workloads = {
-        "msweb_train.csv.gz": msweb,
-        "groceries.csv": {},
-        "online_retail.csv.gz": {"basket": "InvoiceNo", "item": "StockCode", "quantity": False},
-        "retail.dat.gz": {},
-        "BMS-WebView-2.dat.gz": {},
-        "kosarak_100k.dat.gz": {},
-    }
-    header("Data", "Trials", "Rules", "Popularity", "Cosine")
-    for name, options in workloads.items():
-        scores = bk.evaluate(data_folder() / name, **options)
-        rates = ("{1:.1%} ({2:.1%} to {3:.1%})".format(*score) for score in scores.rows())
-        row(name.split(".")[0], f"{scores['trials'][0]:,}", *rates)
+def fitting(names=(*SETS, "Complete Journey", "wide_500k")):
+    columns = "Baskets", "Items", "Rules", "Fit", "EASE, six penalties", "Ratio", "One cart"
+    header("Data", *columns, "99th percentile", "Command", "Peak")
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            path, options = (
+                _journey_in(folder) if " " in name else (path_of(name), SETS.get(name, {}))
+            )
+            data = bk.load(path, **options)
+            if len(data.table) > 3000:
+                run = best_command(
+                    "recommend", path, *_flags(options), "--save", f"{folder}/r.parquet"
+                )
+                _fit(name.split(".")[0], data, run)
+
+
+def _fit(name, data, run):
+    seconds, recommender = best(partial(bk.Recommender, data)), bk.Recommender(data)
+    carts = data.lists.select(np.arange(2000) * (len(data.lists) // 2000)).series(data.items)
+    each = sorted(best(partial(recommender.recommend, cart), 1) for cart in carts.to_list())
+    rival = "", ""
+    if len(data.table) < 30_000:  # Its matrix must fit in memory.
+        started, tried = time.perf_counter(), PENALTIES[: 1 if len(data.table) > 10_000 else None]
+        for penalty in tried:
+            ease(matrix(data.lists), penalty)
+        theirs = (time.perf_counter() - started) * len(PENALTIES) / len(tried)
+        rival = shown(theirs), ratio(theirs / seconds)
+    sizes = (f"{len(part):,}" for part in (data, data.table, recommender.rules))
+    answers = (f"{1000 * each[at]:.2f} ms" for at in (1000, 1980))
+    row(
+        name,
+        *sizes,
+        shown(seconds),
+        *rival,
+        *answers,
+        shown(run.seconds),
+        f"{run.peak / 1e6:,.0f} MB",
+    )
+
+
+def related():
+    header(
+        "Customers", "Rows", "`bk.related`", "Command", "Most often first", "For frosting", left=1
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        path, options = _journey_in(folder)
+        for customer in (JOURNEY["customer"], False):
+            given = options | {"customer": customer}
+            seconds = best(partial(bk.related, path, **given))
+            run = best_command("related", path, *_flags(given), "-o", f"{folder}/related.csv")
+            found = bk.related(path, **given).join(
+                journey("products"), left_on="related", right_on="product_id", maintain_order="left"
+            )
+            firsts = found.filter(rank=1)["related"].value_counts(normalize=True)["proportion"]
+            mixes = found.filter(pl.col("product_type") == "LAYER CAKE MIX", item=838396)["rank"]
+            times = shown(seconds), shown(run.seconds)
+            frosting = f"Cake mixes at {', '.join(map(str, mixes))}"
+            row(
+                "Known" if customer else "Unknown",
+                f"{found.height:,}",
+                *times,
+                f"{firsts.max():.1%}",
+                frosting,
+            )
+
+
+def _journey_in(folder):
+    journey().write_parquet(path := Path(folder, "journey.parquet"))
+    return path, JOURNEY
+
+
+def _flags(options):
+    return [f"--{name}={value}" if value else f"--no-{name}" for name, value in options.items()]
 
 
 def speed():

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from basketry.model.transactions import Transactions
     from basketry.recommend.evaluate import evaluate
     from basketry.recommend.recommender import Recommender
+    from basketry.recommend.related import related
     from basketry.stats.bundles import bundles
     from basketry.stats.comparing.compare import compare
     from basketry.stats.comparing.items import item_changes
@@ -48,6 +49,7 @@ _HOMES = {
     "teaching.inspect": "Inspection inspect",
     "teaching.lattice": "Lattice lattice",
     "recommend.recommender": "Recommender",
+    "recommend.related": "related",
     "stats.productive": "productive",
     "stats.significance": "significant",
     "stats.substitutes": "substitutes",
@@ -94,6 +96,7 @@ __all__ = [
     "read_rules",
     "read_sequences",
     "recount",
+    "related",
     "report",
     "rules",
     "sequences",

@@ -28,7 +28,8 @@ def cells(done, *names):
 
 
 def test_one_cart(file):
-    done = basketry("recommend", file(ORDERS), *LINES, "--cart", "tea", "--cart", "soap")
+    orders = file(ORDERS + "5,scone\n5,cream\n")
+    done = basketry("recommend", orders, *LINES, "--cart", "tea", "--cart", "soap", "-k", 2)
     assert cells(done, "item", "antecedent") == [(["jam"], ["tea"]), (["scone"], [])]
     assert "unknown item: 'soap'" in done.stderr
 
@@ -48,11 +49,22 @@ def test_saved_rules_for_both_verbs(file, tmp_path):
     done = basketry("recommend", "--rules", saved, "--carts", orders, *LINES)
     assert cells(done, "cart", "item") == [(["3"], ["jam"])]
     assert cells(basketry("recommend", saved, "--cart", "tea"), "item") == [(["jam"],)]
+    assert "--test FILE" in basketry("evaluate", orders, "--rules", saved, *LINES).stderr
     done = basketry("evaluate", orders, "--rules", saved, "--test", orders, *LINES, "-k", 1)
     expected = bk.evaluate(
         orders, test=orders, rules=bk.read_rules(saved), k=1, basket="order", item="product"
     )
     assert pl.read_csv(io.StringIO(done.stdout)).equals(expected)
+
+
+def test_a_saved_recommender_stands_in_for_the_baskets(file, tmp_path):
+    orders, saved = file(ORDERS), tmp_path / "saved.parquet"
+    assert basketry("recommend", orders, *LINES, "--save", saved).returncode == 0
+    done = basketry("recommend", saved, "--carts", orders, *LINES)
+    assert cells(done, "cart", "item")[0] == (["1"], ["scone"])
+    done = basketry("recommend", saved, "--cart", "tea", "--why", "jam")
+    reasons = bk.Recommender(orders, basket="order", item="product").why("tea", "jam")
+    assert cells(done, "weight", "antecedent") == reasons["weight", "antecedent"].rows()
 
 
 @pytest.mark.parametrize(
@@ -64,10 +76,10 @@ def test_saved_rules_for_both_verbs(file, tmp_path):
         ("recommend data.csv --cart tea jam", "Repeat --cart"),
         ("recommend --rules carts.csv --cart tea jam", "Repeat --cart"),
         ("recommend data.csv --basket order --item product --cart tea,jam", "Repeat --cart"),
+        ("recommend data.csv --carts carts.csv --why tea", "goes with --cart"),
         ("recommend - --carts -", "only once"),
         ("recommend data.csv --carts carts.csv -o carts.csv", "is an input"),
         ("evaluate data.csv --test carts.csv -o carts.csv", "is an input"),
-        ("evaluate data.csv --rules carts.csv", "--test FILE"),
     ],
 )
 def test_mistakes(args, message, file):

@@ -21,7 +21,7 @@ from tests.support import TEA_ROOM, random_baskets
 COMMANDS = typer.main.get_command(app).commands
 ONLY_IN_THE_COMMAND = {
     *("output", "sort", "measure", "head", "count", "rules", "test", "data"),
-    *("cart", "carts", "carts_layout", "carts_basket", "carts_item"),
+    *("cart", "carts", "carts_layout", "carts_basket", "carts_item", "why", "save"),
 }
 
 
@@ -41,7 +41,18 @@ def test_options_apply_to_layouts_and_formats_that_exist():
 
 
 @pytest.mark.parametrize(
-    "name", ["discover", "rules", "itemsets", "inspect", "explain", "trace", "lattice", "evaluate"]
+    "name",
+    [
+        "discover",
+        "rules",
+        "itemsets",
+        "inspect",
+        "explain",
+        "trace",
+        "lattice",
+        "evaluate",
+        "related",
+    ],
 )
 def test_a_command_has_the_options_of_its_verb(name):
     flags = {parameter.name for parameter in COMMANDS[name].params} & OPTIONS.keys()

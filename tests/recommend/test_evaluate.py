@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.recommend import cosine, evaluate
-from tests.recommend.naive_suggestions import cosine_sums, popular_in, suggest
+from basketry.recommend import cosine, evaluate, trials
+from tests.recommend.naive_suggestions import cosine_sums, popular_among, popular_in, suggest
 from tests.support import TEA_ROOM, baskets_of, public, random_baskets, small_baskets
 
 
@@ -30,9 +30,9 @@ def test_cosine_equals_its_definition(baskets, k, most, weighted):
 @pytest.mark.parametrize("own_rules", [False, True])
 def test_the_scores_equal_their_definitions(own_rules, monkeypatch):
     train, test = random_baskets(1, 150, 20, 4), random_baskets(1, 60, 23, 4)
-    made, hide = [], evaluate._hide
-    monkeypatch.setattr(evaluate, "_hide", lambda *a: made.append(hide(*a)) or made[0])
-    rules = bk.rules(train, min_count=9 if own_rules else 2, max_size=3, max_consequent=1)
+    made, hide = [], evaluate.hide_items
+    monkeypatch.setattr(evaluate, "hide_items", lambda *a: made.append(hide(*a)) or made[0])
+    rules = bk.rules(train, min_count=9, max_size=3, max_consequent=1)
     scores = by_method(bk.evaluate(train, test=test, k=3, rules=rules if own_rules else None))
 
     carts, keys = made[0].carts, made[0].carts.table.keys
@@ -41,9 +41,17 @@ def test_the_scores_equal_their_definitions(own_rules, monkeypatch):
     wholes = [sorted([*cart, item]) for cart, item in zip(carts, hidden, strict=True)]
     assert wholes == [sorted(set(basket)) for basket in test if len(set(basket)) > 1]
     popular, rules = popular_in(train), list(rules)
-    ours = {r.consequent[0]: popular[r.consequent[0]] for r in rules} if own_rules else popular
-    for method, knowledge in {"rules": (rules, ours), "popularity": ([], popular)}.items():
-        lists = [[row[0] for row in suggest(*knowledge, cart, 3)] for cart in carts]
+    learned, bestsellers = bk.Recommender(train), sorted(popular, key=lambda i: (-popular[i][0], i))
+    suggested = {
+        "rules": [
+            [row[0] for row in suggest(rules, popular_among(rules), cart, 3)]
+            if own_rules
+            else learned.recommend(cart, 3)["item"].to_list()
+            for cart in carts
+        ],
+        "popularity": [[row[0] for row in suggest([], popular, cart, 3)] for cart in carts],
+    }
+    for method, lists in suggested.items():
         ranks = [s.index(item) + 1 for s, item in zip(lists, hidden, strict=True) if item in s]
         row = scores[method]
         assert row["trials"] == len(carts)
@@ -52,6 +60,55 @@ def test_the_scores_equal_their_definitions(own_rules, monkeypatch):
         )
         assert row["reciprocal_rank"] == pytest.approx(sum(1 / r for r in ranks) / len(carts))
         assert row["coverage"] == len({item for s in lists for item in s}) / len(popular)
+        assert row["bestseller_share"] == np.mean([i in bestsellers[:3] for s in lists for i in s])
+
+
+def test_with_times_it_tests_on_the_latest_baskets(caplog):
+    """Tea went with jam for 80 days, and with milk since. The lines are in no order."""
+    orders = np.random.default_rng(1).permutation(100).repeat(2)
+    items = np.where(np.arange(200) % 2, "tea", np.where(orders < 80, "jam", "milk"))
+    lines = pl.DataFrame({"o": orders, "i": items, "day": pl.Series(orders).cast(pl.Date)})
+    assert bk.evaluate(lines, basket="o", item="i", k=2)["hit_rate"][0] == 1
+    assert bk.evaluate(lines, basket="o", item="i", time="day", k=2)["hit_rate"][0] < 0.7
+    assert "Learning from 80 baskets, and testing on 20 later ones" in caplog.text
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 3)), min_size=2), st.integers(1, 4))
+def test_no_basket_to_learn_from_is_as_late_as_one_to_test_on(baskets, most):
+    rows = [(o, i, day) for o, (day, size) in enumerate(baskets) for i in range(size)]
+    lines = pl.DataFrame(rows, ["o", "i", "day"], orient="row").cast({"day": pl.Date})
+    data = bk.load(lines, basket="o", item="i", time="day")
+    times = data.attribute("time")
+    if times.n_unique() == 1 and data.lists.longest > 1:
+        with pytest.raises(bk.DataError, match="No basket is later"):
+            bk.evaluate(data)
+        return
+    tested, train = trials.hold_out(data, 0.2, most, np.random.default_rng(1))
+    assert len(tested) <= most
+    assert all(time > train.attribute("time").max() for time in times.gather(tested))
+
+
+@pytest.mark.parametrize("habits", [False, True])
+def test_intervals_hold_the_true_rate_however_alike_a_customers_trials_are(habits):
+    dice, held, plain = np.random.default_rng(1), [], []
+    for _ in range(400):
+        customers = np.repeat(np.arange(150), dice.geometric(0.1, 150))
+        rates = dice.beta(0.3, 0.7, 150) if habits else np.full(150, 0.3)
+        hits = dice.random(len(customers)) < rates[customers]
+        for known, found in (customers, held), (None, plain):
+            low, high = evaluate.interval(hits, known)
+            found.append(low <= 0.3 <= high)
+    assert 0.92 <= np.mean(held) <= 0.98
+    assert (np.mean(plain) < 0.7) == habits
+
+
+def test_repeat_buyers_widen_the_intervals():
+    habits = random_baskets(1, 20, 12, 4)
+    rows = [(o, item, o % 20) for o in range(2000) for item in habits[o % 20][:2]]
+    lines = pl.DataFrame(rows, ["o", "i", "who"], orient="row")
+    plain, wide = (bk.evaluate(lines, basket="o", item="i", customer=c, k=1) for c in (None, "who"))
+    assert plain["hit_rate"].equals(wide["hit_rate"])
+    assert (wide["hit_rate_low"] < plain["hit_rate_low"] - 0.02).all()
 
 
 def test_held_out_baskets_teach_nothing(caplog):

@@ -8,9 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.recommend import learning
 from tests.recommend.naive_suggestions import popular_among, popular_in, suggest
-from tests.support import TEA_ROOM, found_rules, random_baskets, small_baskets
+from tests.support import TEA_ROOM, random_baskets, small_baskets
 
 COLUMNS = ["item", "score", "antecedent", "count", "antecedent_count"]
 small_carts = st.lists(st.lists(st.sampled_from("abcdefghz"), max_size=7), min_size=1, max_size=5)
@@ -26,10 +25,14 @@ def check(recommender, rules, popular, carts, k):
     ]
 
 
+def check_mined(baskets, carts, k, max_size, threads=None):
+    rules = bk.rules(baskets, min_count=2, max_size=max_size, max_consequent=1)
+    check(bk.Recommender(rules, threads=threads), list(rules), popular_among(rules), carts, k)
+
+
 @given(small_baskets, small_carts, st.integers(1, 9))
-def test_from_baskets_it_equals_a_scan(baskets, carts, k):
-    rules = list(bk.rules(baskets, min_count=2, max_size=3, max_consequent=1))
-    check(bk.Recommender(baskets), rules, popular_in(baskets), carts, k)
+def test_rules_of_one_item_are_popularity(baskets, carts, k):
+    check(bk.Recommender(baskets, max_size=1), [], popular_in(baskets), carts, k)
 
 
 @given(small_baskets, small_carts, st.integers(1, 9), st.randoms(use_true_random=False))
@@ -44,9 +47,8 @@ def test_from_any_rules_it_equals_a_scan(baskets, carts, k, dice):
 @pytest.mark.parametrize("threads", [1, 3])
 def test_many_items_and_carts(threads):
     baskets = random_baskets(1, 600, 150, 6)
-    recommender = bk.Recommender(baskets, max_size=4, threads=threads)
     carts = [*random_baskets(2, 200, 160, 2), list(range(140)), []]
-    check(recommender, list(recommender.rules), popular_in(baskets), carts, 7)
+    check_mined(baskets, carts, 7, 4, threads)
 
 
 def test_carts_that_hold_much_of_the_catalogue():
@@ -54,16 +56,14 @@ def test_carts_that_hold_much_of_the_catalogue():
     baskets = [
         np.flatnonzero(dice.random(14) < np.linspace(0.2, 0.95, 14)).tolist() for _ in range(80)
     ]
-    recommender = bk.Recommender(baskets, max_size=4)
     for k in (2, 14):
-        check(recommender, list(recommender.rules), popular_in(baskets), baskets, k)
+        check_mined(baskets, baskets, k, 4)
 
 
 def test_dense_carts_of_more_items_than_a_word_has_bits():
     dice = np.random.default_rng(1)
     baskets = [np.flatnonzero(dice.random(90) < 0.6).tolist() for _ in range(40)]
-    recommender = bk.Recommender(baskets, max_size=2)
-    check(recommender, list(recommender.rules), popular_in(baskets), baskets, 90)
+    check_mined(baskets, baskets, 90, 2)
 
 
 def test_rules_that_were_recounted_to_nothing():
@@ -79,33 +79,25 @@ def test_the_measures_are_those_of_the_rule():
     assert set(map(str, found[columns].rows())) <= set(map(str, rules[columns].rows()))
 
 
-def test_a_weight_is_so_many_copies():
-    weighted = bk.Recommender(TEA_ROOM, weight=[3, 1, 2, 5])
-    copies = bk.Recommender(
-        [b for b, w in zip(TEA_ROOM, [3, 1, 2, 5], strict=True) for _ in range(w)]
-    )
-    assert weighted.recommend_all(TEA_ROOM).equals(copies.recommend_all(TEA_ROOM))
-
-
 def test_items_go_by_key_or_label_however_they_are_spelled(caplog):
     lines = pl.DataFrame(
-        {"o": [1, 1, 2, 2, 3], "i": [7, 8, 7, 8, 9], "l": ["café", "jam", "café", "jam", None]}
+        {"o": [1, 1, 2, 2, 3, 3], "i": [7, 8, 7, 8, 9, 6], "l": ["café", "jam"] * 2 + [None] * 2}
     )
     recommender = bk.Recommender(lines, basket="o", item="i", label="l")
-    expected = recommender.recommend([7])
+    expected = recommender.recommend([7], 2)
     assert expected["item", "label", "antecedent", "antecedent_labels"].rows() == [
         (8, "jam", [7], ["café"]),
-        (9, "9", [], []),
+        (6, "6", [], []),
     ]
     for cart in (7, "7", [7.0, None], np.array([7]), {" cafe\u0301 "}, ["7", "café"] * 50):
-        assert recommender.recommend(cart).equals(expected)
+        assert recommender.recommend(cart, 2).equals(expected)
     assert not caplog.text
-    assert recommender.recommend(["café", "tea"]).equals(expected)
+    assert recommender.recommend(["café", "tea"], 2).equals(expected)
     assert "1 unknown item: 'tea'" in caplog.text
 
 
 def test_carts_keep_their_ids():
-    recommender = bk.Recommender(TEA_ROOM)
+    recommender = bk.Recommender(TEA_ROOM, max_size=1)
     lines = pl.DataFrame({"id": [70, 70, 30], "day": ["a", "a", "b"], "x": ["tea", "jam", "jam"]})
     found = recommender.recommend_all(lines, 1, basket="id", item="x")
     assert sorted(found["cart", "item"].rows()) == [(30, "tea"), (70, "scone")]
@@ -153,52 +145,13 @@ def test_it_can_be_pickled_and_shared_between_threads():
     assert found == [recommender.recommend(cart).rows() for cart in baskets]
 
 
-@pytest.mark.parametrize("most", [3, 60, 200, 400])
-@pytest.mark.parametrize("max_size", [None, 2, 4])
-def test_too_many_rules_raise_the_count_of_each_size(most, max_size, monkeypatch, caplog):
-    monkeypatch.setattr(learning, "_MOST_ITEMSETS", most)
-    baskets = random_baskets(1, 300, 25, 6)
-    recommender = bk.Recommender(baskets, max_size=max_size)
-    settings = recommender.rules.settings
-    floors = {
-        size: settings.get("min_count_by_size", {}).get(str(size), settings["min_count"])
-        for size in range(2, settings["max_size"] + 1)
-    }
-    every = found_rules(bk.rules(baskets, min_count=2, max_size=4, max_consequent=1))
-    assert found_rules(recommender.rules) == {
-        rule: counts
-        for rule, counts in every.items()
-        if counts[0] >= floors.get(len(rule[0]) + 1, np.inf)
-    }
-    for size, floor in floors.items():
-        assert bk.count_itemsets(baskets, min_count=floor, min_size=size, max_size=size) <= most
-    assert ("too many rules" in caplog.text) == (max(floors.values()) > 2)
-    assert max(floors) == (max_size or 3)
-    check(recommender, list(recommender.rules), popular_in(baskets), baskets[:10], 5)
-
-
-def test_a_given_minimum_is_never_raised(monkeypatch):
-    monkeypatch.setattr(learning, "_MOST_ITEMSETS", 1)
-    rules = bk.Recommender(TEA_ROOM, min_count=1).rules
-    assert found_rules(rules) == found_rules(bk.rules(TEA_ROOM, min_count=1, max_consequent=1))
-
-
-def test_giant_baskets_leave_the_other_rules():
-    baskets = [[1, 2]] * 10 + [[3]] * 20 + [list(range(20_000))] * 3
-    assert bk.Recommender(baskets).recommend([1], 1)["item", "antecedent"].rows() == [(2, [1])]
-
-
-def test_a_flood_of_triples_from_giant_baskets_is_left_out(caplog):
-    baskets = [[1, 2]] * 30 + [list(range(300))] * 9
-    assert bk.Recommender(baskets).rules.settings["max_size"] == 2
-    assert "giant baskets" in caplog.text
-    assert bk.Recommender(baskets, max_size=3).rules.settings["max_size"] == 3
-
-
-def test_dense_data_and_little_memory_are_no_reason_to_refuse():
-    assert bk.Recommender([list(range(3000))] * 9).recommend([0], 2)["item"].to_list() == [1, 2]
-    dense = np.random.default_rng(1).random((300, 60)) < 0.9
-    assert 0 < len(bk.Recommender(dense, max_memory="1MB").rules) < 1000
+def test_why_lists_the_given_rules_that_apply():
+    recommender = bk.Recommender(bk.rules(random_baskets(1, 300, 12, 5), min_count=2))
+    best = recommender.recommend([1, 2, 3], 1)
+    reasons = recommender.why([1, 2, 3], best["item"][0])
+    assert reasons.head(1).equals(best)
+    assert reasons["score"].is_sorted(descending=True)
+    assert sorted(map(len, reasons["antecedent"])) == [0, 1, 1, 1, 2, 2, 2, 3]
 
 
 @pytest.mark.parametrize(
@@ -209,6 +162,11 @@ def test_dense_data_and_little_memory_are_no_reason_to_refuse():
         (lambda: bk.Recommender(TEA_ROOM).recommend_all(["tea", "jam"]), "bare string"),
         (lambda: bk.Recommender(TEA_ROOM).recommend_all(TEA_ROOM, weight=[1] * 4), "to carts"),
         (lambda: bk.Recommender(TEA_ROOM, consequent="tee"), "Did you mean 'tea'"),
+        (lambda: bk.Recommender(TEA_ROOM).why("tea", "jan"), "Did you mean 'jam'"),
+        (lambda: bk.Recommender(TEA_ROOM).why("tea", "tea"), "is in the cart"),
+        (lambda: bk.Recommender(TEA_ROOM).write("saved.csv"), "must end in .parquet"),
+        (lambda: bk.Recommender(TEA_ROOM, in_order=True), "whose order is known"),
+        (lambda: bk.Recommender(bk.rules(TEA_ROOM), in_order=True), "already mined"),
         (lambda: bk.Recommender(TEA_ROOM, min_lift=2), "no option 'min_lift'"),
         (lambda: bk.Recommender(bk.itemsets(TEA_ROOM, min_count=1)), "not itemsets"),
         (lambda: bk.Recommender(bk.rules(TEA_ROOM), min_count=2), "already mined"),
@@ -221,7 +179,7 @@ def test_mistakes(call, message):
         call()
 
 
-@pytest.mark.parametrize("verb", [bk.Recommender, bk.evaluate])
+@pytest.mark.parametrize("verb", [bk.Recommender, bk.evaluate, bk.related])
 def test_items_that_imply_others_are_refused(verb):
     with pytest.raises(bk.OptionError, match="plain items"):
         verb([["tea", "jam"], ["tea"]], hierarchy={"tea": "drinks"})

@@ -67,6 +67,10 @@ class Carts(Settings):
     TOPIC = "What to suggest"
 
     cart: Sequence[str] = option(several(Value(placeholder="ITEM")), "The items in one cart.", ())
+    why: str | None = option(Value(placeholder="ITEM"), "List the rules from `cart` to this item.")
+    save: Path | None = option(
+        _FILE, "Save the recommender as .parquet, to give in place of the baskets.", topic="Output"
+    )
     carts: Path | str | None = option(_SOURCE, "Many carts, laid out as the baskets are.")
     carts_layout: str | None = option(_NAME, "For carts laid out another way: their `layout`.")
     carts_basket: Sequence[str] = option(several(COLUMN), "Or their `basket`.", ())

@@ -32,6 +32,8 @@ _ONLY_FOR_LEARNING = {
 def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer makes a new list
     """Suggest items for a cart, or for a file of carts, each with the rule behind it."""
     from basketry.cli.output import check_output
+    from basketry.recommend.recommender import check_saving
+    from basketry.recommend.sources import rules_if_saved
 
     asked, k = Carts.of(options), Trials.of(options).k
     rules, output = OtherFiles.of(options).rules, Output.of(options).output
@@ -40,25 +42,53 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
         _refuse_stray_items(files)
     if bool(files) == bool(rules):
         raise bk.OptionError("Give either a file of baskets, or saved rules as --rules FILE.")
-    if bool(asked.cart) == bool(asked.carts):
+    if bool(asked.cart) == bool(asked.carts) and (asked.cart or output or not asked.save):
         raise bk.OptionError("Give either one cart, as --cart tea --cart jam, or --carts FILE.")
     if shape and not asked.carts:
         raise bk.OptionError(f"--carts-{next(iter(shape))} goes with --carts.")
-    check_output(output, _inputs(*files, rules, asked.carts, *options.get("hierarchy", ())))
+    if asked.why and not asked.cart:
+        raise bk.OptionError("--why goes with --cart.")
+    if asked.save:
+        check_saving(asked.save)
+        if output and output.resolve() == asked.save.resolve():
+            raise bk.OptionError("Give --save and --output different files.")
+    for path in output, asked.save:
+        check_output(path, _inputs(*files, rules, asked.carts, *options.get("hierarchy", ())))
     learning, reading = _among(verbs.RecommenderOptions, options), _among(LoadOptions, options)
-    if rules and asked.carts:  # There is nothing else that the options could be for.
+    source = bk.read_rules(rules) if rules else rules_if_saved(_inputs(*files))
+    if (
+        isinstance(source, bk.Rules) and asked.carts
+    ):  # There is nothing else that the options could be for.
         learning, shape = Reading.others(learning), reading | shape
     elif not shape:
         shape = {name: value for name, value in reading.items() if name not in _ONLY_FOR_LEARNING}
     carts = _load_carts(asked.carts, shape) if asked.carts else None
-    recommender = bk.Recommender(bk.read_rules(rules) if rules else _inputs(*files), **learning)
+    recommender = bk.Recommender(source, **learning)
     _refuse_joined_items(asked.cart, recommender)
-    found = (
-        recommender.recommend(asked.cart, k)
-        if carts is None
-        else recommender.recommend_all(carts, k)
-    )
-    _show(found, "suggestion", output, _print_suggestions)
+    if asked.save:
+        recommender.write(asked.save)
+        notice(f"Saved the recommender to {asked.save}.")
+    if asked.why:
+        _show(recommender.why(asked.cart, asked.why), "rule", output, _print_suggestions)
+    elif asked.cart:
+        _show(recommender.recommend(asked.cart, k), "suggestion", output, _print_suggestions)
+    elif carts is not None:
+        _show(recommender.recommend_all(carts, k), "suggestion", output, _print_suggestions)
+
+
+@app.command()
+@taking(
+    verbs.RelatedOptions,
+    "output",
+    k="How many companions to give for each item.",
+    min_count="The fewest baskets that two items must share. The default is 2.",
+    output="Write .csv, .jsonl, .parquet or .xlsx.",
+)
+def related(files: Files, **options: Any) -> None:
+    """List what is most surely bought with each item, as a table for a site or a database."""
+    found = bk.related(_inputs(*files), **options)
+    if options.keys().isdisjoint(["output", "table"]):
+        _show(found, "row", None, _print_companions, plain=True)
 
 
 @app.command()
@@ -106,9 +136,7 @@ def _refuse_stray_items(files: list[str]) -> None:
 
 
 def _refuse_joined_items(cart: Sequence[str], recommender: "bk.Recommender") -> None:
-    from basketry.recommend.carts import Catalogue
-
-    for item in filter(Catalogue(recommender.rules.lists.table).is_several, cart):
+    for item in filter(recommender.catalogue.is_several, cart):
         raise bk.OptionError(f"There is no item {item!r}. {_REPEAT}")
 
 
@@ -123,7 +151,11 @@ def _load_carts(path: Path | str, options: dict[str, Any]) -> "bk.Transactions":
 
 
 def _show(
-    frame: "pl.DataFrame", noun: str, output: Path | None, on_screen: Callable[[Any], None]
+    frame: "pl.DataFrame",
+    noun: str,
+    output: Path | None,
+    on_screen: Callable[[Any], None],
+    plain: bool = False,
 ) -> None:
     from basketry.storage.frames import write_as, write_frame
 
@@ -133,7 +165,7 @@ def _show(
     elif sys.stdout.isatty():
         on_screen(frame)
     else:
-        write_as("csv", frame, sys.stdout.buffer)
+        write_as("csv", frame, sys.stdout.buffer, plain)
 
 
 def _print_suggestions(found: "pl.DataFrame") -> None:
@@ -142,11 +174,12 @@ def _print_suggestions(found: "pl.DataFrame") -> None:
         return
     carts = ["cart"] if "cart" in found else []
     shown = found.head(_SCREEN_ROWS) if carts else found
+    merit = "score" if "score" in found else "weight"
     rows = [
         [
             *(str(row[name]) for name in carts),
             str(row.get("label", row["item"])),
-            f"{row['score']:.3f}",
+            f"{row[merit]:.3f}",
             f"{row['count']:,} of {row['antecedent_count']:,}",
             f"{row['lift']:,.2f}",
             item_list(row.get("antecedent_labels", row["antecedent"])) or "(popular)",
@@ -154,22 +187,42 @@ def _print_suggestions(found: "pl.DataFrame") -> None:
         for row in shown.iter_rows(named=True)
     ]
     _print(
-        [[*carts, "item", "score", "baskets", "lift", "because of"], *rows],
+        [[*carts, "item", merit, "baskets", "lift", "because of"], *rows],
         "<" * len(carts) + "<>>><",
     )
-    if left_out := found.height - shown.height:
+    _print_rest(found.height - shown.height)
+
+
+def _print_companions(found: "pl.DataFrame") -> None:
+    rows = [
+        [
+            str(row.get("label", row["item"])),
+            str(row["rank"]),
+            str(row.get("related_label", row["related"])),
+            f"{row['score']:,.1f}",
+            f"{row['count']:,}",
+            f"{row['lift']:,.2f}",
+        ]
+        for row in found.head(_SCREEN_ROWS).iter_rows(named=True)
+    ]
+    _print([["item", "rank", "related", "score", "baskets", "lift"], *rows], "<><>>>")
+    _print_rest(found.height - len(rows))
+
+
+def _print_rest(left_out: int) -> None:
+    if left_out:
         print(f"{left_out:,} more not shown. Use -o FILE for all.")
 
 
 def _print_scores(scores: "pl.DataFrame", k: int) -> None:
     rows = [
-        [name, f"{rate:.1%}", f"{low:.1%} to {high:.1%}", f"{rank:.3f}", percent(coverage)]
-        for name, rate, low, high, rank, coverage, trials in scores.rows()
+        [name, f"{rate:.1%}", f"{low:.1%} to {high:.1%}", f"{rank:.3f}", *map(percent, (seen, top))]
+        for name, rate, low, high, rank, seen, trials, top in scores.rows()
         if trials
     ]
     if rows:
         header = ["method", f"hit rate at {k}", "95% interval", "reciprocal rank", "coverage"]
-        _print([header, *rows], "<>>>>")
+        _print([[*header, "bestsellers"], *rows], "<>>>>>")
 
 
 def _print(rows: list[list[str]], sides: str) -> None:

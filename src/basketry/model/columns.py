@@ -150,6 +150,9 @@ COLUMNS = {
         hides_in_report=("support", "lift"),
         ranks_as="extra visits",
     ),
+    "weight": Column(
+        "statistic", screen="{:.3f}", meaning="What the rule adds to a recommender’s score."
+    ),
     "p_value": Column(
         "statistic",
         screen="{:.2g}",

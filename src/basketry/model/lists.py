@@ -11,6 +11,7 @@ import polars as pl
 from basketry.kernels.lists import count_cells, gather
 from basketry.kernels.reading.baskets import TALLY, add_up, tidy
 from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.stats.holders import transpose
 from basketry.model import arrow
 from basketry.model.amounts import Amounts
 from basketry.model.items import ItemTable
@@ -32,6 +33,15 @@ def offsets_of(sizes: Array) -> Array:
 
 def lists_of_rows(matrix: Array) -> Lists:
     return Lists(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
+
+
+def transposed(lists: Lists, width: int, order: Array | None = None) -> Lists:
+    """For each code below `width`, the lists that hold it: rising, or in the given order."""
+    order = np.arange(len(lists.offsets) - 1) if order is None else order
+    offsets = offsets_of(np.bincount(lists.codes, minlength=width))
+    holders = Lists(offsets, allocate(len(lists.codes), CODE))
+    transpose(lists, order, offsets.copy(), holders.codes)
+    return holders
 
 
 @dataclass(frozen=True, eq=False)

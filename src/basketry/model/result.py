@@ -47,6 +47,8 @@ class Result(Generic[Row]):
     """Those of them that do not follow from a row's own counts, and so are read from a file."""
     N_MAY_VARY: ClassVar[bool] = False
     """Whether each row may be counted over its own number of baskets."""
+    FEWEST_ITEMS: ClassVar[int] = 1
+    """In one of its lists."""
     LABELS: ClassVar[Mapping[str, str]]
     """For each column of labels, the column of items that it names. It follows from `ROW`."""
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from basketry.options.declaration import Settings, option
-from basketry.options.values import BYTES, COUNT, choice, count, fraction, text
+from basketry.options.declaration import Settings, Value, option
+from basketry.options.values import BYTES, COUNT, FLAG, choice, count, fraction, text
 
 Algorithm = Literal["auto", "apriori", "fpgrowth", "brute", "partition", "sampling"]
 Strategy = Literal["auto", "data", "task"]
@@ -80,6 +80,27 @@ class Offer(Settings):
     discount: float = option(fraction("(0, 1)"), "The share off a whole bundle's price.", 0.1)
     margin: float = option(
         fraction("(0, 1]"), "The share of a price that is profit. At 1, revenue is what counts.", 1
+    )
+
+
+@dataclass(frozen=True)
+class Suggesting(Settings):
+    TOPIC = "What to suggest"
+
+    in_order: bool = option(
+        FLAG, "Suggest the next page of a session, from the order of a web log or sequences.", False
+    )
+
+
+@dataclass(frozen=True)
+class Publishing(Settings):
+    TOPIC = "Output"
+
+    database: str | None = option(
+        Value(placeholder="URI"), "A URI, or a SQLite or DuckDB file, to write to."
+    )
+    table: str | None = option(
+        text("NAME"), "The table of `database` whose rows to replace, all at once."
     )
 
 

@@ -3,6 +3,7 @@
 Any of them may be None, which stands for one that is not given.
 """
 
+import os
 from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
@@ -134,10 +135,19 @@ class ItemsetLatticeOptions(_Minimum, DataOptions): ...
 
 class RecommenderOptions(_Minimum, _MaxSize, DataOptions, total=False):
     consequent: Items | None
+    in_order: bool | None
+
+
+class RelatedOptions(_Minimum, DataOptions, total=False):
+    k: int | None
+    across: str | None
+    database: str | os.PathLike[str] | None
+    table: str | None
 
 
 class EvaluateOptions(_Minimum, _MaxSize, _Confidence, DataOptions, total=False):
     consequent: Items | None
+    in_order: bool | None
     k: int | None
     test_share: float | None
     max_trials: int | None

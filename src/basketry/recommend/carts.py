@@ -11,18 +11,22 @@ from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.runtime.arrays import Array
 
 UNKNOWN = -1
+EARLIER, LOOK_BACK = "earlier ", 3
+"""Starts the key of the item that stands for a page among so many before the one in hand."""
 
 
 class Catalogue:
     """Finds items by key or label as `ItemTable.codes` does, but faster, and may give UNKNOWN."""
 
-    def __init__(self, table: ItemTable) -> None:
+    def __init__(self, table: ItemTable, in_order: bool = False) -> None:
         self.table = table
         self._codes = {
             name: code
             for names in (table.names, table.keys.cast(pl.String))
             for code, name in enumerate(names)
         }
+        earlier = self.codes([EARLIER + key for key in table.keys] if in_order else [])
+        self._earlier = np.append(earlier, UNKNOWN)  # Its last place is that of UNKNOWN.
 
     def codes(self, items: Sequence[Item]) -> Array:
         codes = np.array([self._codes.get(str(item), UNKNOWN) for item in items], np.int64)
@@ -40,5 +44,22 @@ class Catalogue:
 
     def carts(self, offsets: Array, codes: Array) -> ItemLists:
         """What the antecedents of rules are matched against: the items that are known."""
-        known = codes != UNKNOWN
-        return ItemLists(self.table, offsets_of(known)[offsets], codes[known].astype(CODE))
+        carts = len(offsets) - 1
+        return self.sets(np.repeat(np.arange(carts), np.diff(offsets)), codes, carts)
+
+    def trails(self, offsets: Array, codes: Array, starts: Array, ends: Array) -> ItemLists:
+        """Carts of the lists from `starts` up to `ends`. The last list has the page in hand."""
+        first, last = (offsets[np.maximum(starts, ends - back)] for back in (1 + LOOK_BACK, 1))
+        sizes = offsets[ends] - first
+        rows = np.repeat(np.arange(len(ends)), sizes)
+        cells = np.arange(len(rows)) + (first - offsets_of(sizes)[:-1])[rows]
+        pages = codes[cells]
+        return self.sets(rows, np.where(cells < last[rows], self._earlier[pages], pages), len(ends))
+
+    def sets(self, rows: Array, codes: Array, size: int) -> ItemLists:
+        """So many lists, with each known code once in its row."""
+        width = max(1, len(self.table))
+        cells = np.sort((rows * width + codes)[codes != UNKNOWN])
+        rows, codes = np.divmod(cells[np.diff(cells, prepend=-1) > 0], width)
+        offsets = offsets_of(np.bincount(rows, minlength=size))
+        return ItemLists(self.table, offsets, codes.astype(CODE))

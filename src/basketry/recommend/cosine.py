@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from basketry.kernels.recommend.cosine import Baskets, Scratch, fill_rows, invert, most_similar
+from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.recommend.cosine import Baskets, Scratch, fill_rows, most_similar
 from basketry.kernels.recommend.suggest import NONE
-from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.lists import CODE, ItemLists, transposed
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import pool
@@ -42,9 +43,6 @@ def by_cosine(data: Transactions, carts: ItemLists, k: int) -> Array:
 def _numbered(data: Transactions, codes: Array, numbers: Array) -> Baskets:
     lists = data.lists
     items = numbers[lists.codes]
-    starts = offsets_of(np.bincount(items, minlength=len(codes)))
-    item_baskets = np.empty(len(items), CODE)
-    invert(lists.offsets, items, starts.copy(), item_baskets)
-    weights = data.weights.astype(float) if len(data.weights) else np.ones(len(lists))
+    holders = transposed(Lists(lists.offsets, items), len(codes))
     scales = 1 / np.sqrt(np.maximum(1, data.item_counts[codes]))
-    return Baskets(lists.offsets, items, weights, starts, item_baskets, scales)
+    return Baskets(lists.offsets, items, data.counted.astype(float), *holders, scales)

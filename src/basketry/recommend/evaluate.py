@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -15,35 +15,21 @@ from basketry.feedback import notice, percent, plural
 from basketry.kernels.recommend.suggest import NONE
 from basketry.kernels.rules.measures import MEASURES
 from basketry.mining.counting import recounted
-from basketry.model.items import ItemTable
-from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
-from basketry.options.methods import Trials
+from basketry.options.methods import Suggesting, Trials
 from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import EvaluateOptions
 from basketry.readers.transforms.exclude import present
-from basketry.recommend.carts import UNKNOWN, Catalogue
+from basketry.recommend.carts import UNKNOWN
 from basketry.recommend.cosine import by_cosine
 from basketry.recommend.recommender import Recommender, must_fit, require_plain
+from basketry.recommend.trials import draw, hide_items, hide_steps, hold_out
 from basketry.runtime.arrays import Array
 
-_TEST_SHARE = 0.2
+_TEST_SHARE, _BESTSELLING = 0.2, 0.01
 _SUGGESTION_BYTES = 48  # The codes that the three methods give, and temporary copies.
-
-
-class _Trials(NamedTuple):
-    """Baskets with one item taken out, over the table of the data that they came from."""
-
-    carts: ItemLists
-    hidden: Array
-
-    def over(self, table: ItemTable) -> "_Trials":
-        catalogue = Catalogue(table)
-        codes = catalogue.codes(self.carts.table.keys.to_list())
-        carts = catalogue.carts(self.carts.offsets, codes[self.carts.codes])
-        return _Trials(carts, codes[self.hidden])
 
 
 @verb
@@ -52,8 +38,9 @@ def evaluate(
 ) -> pl.DataFrame:
     """Hide one item of each held-out basket, and see whether the best k suggestions have it.
 
-    The frame has a row each for the rules, popularity and item-to-item cosine. The thresholds
-    are those of `Recommender`.
+    With `time`, the latest baskets are held out. With `customer`, the intervals allow for repeat
+    buyers. The frame has a row each for the rules, popularity and item-to-item cosine. The
+    thresholds are those of `Recommender`.
 
     On events it scores warnings instead. It learns from the earlier part of the log, and gives
     the incidents caught, false alarms and lead time in the later part: first for all the rules
@@ -67,9 +54,10 @@ def evaluate(
         rules: Your own rules from `data`, to test in place of the default ones. It needs `test`.
     """
     if is_about_events(data, rules, options):
+        Suggesting.of(options).refuse("events", "in_order")
         return evaluate_warnings(data, test, rules, options)
     Thresholds.of(options).refuse("baskets, only to events", "consequent", "min_confidence")
-    settings, reading = Trials.of(options), Reading.of(options)
+    settings, reading, order = Trials.of(options), Reading.of(options), Suggesting.of(options)
     k, most, share = settings.k, settings.max_trials, settings.test_share or _TEST_SHARE
     if test is not None and settings.test_share:
         raise OptionError("Give test= or test_share=, but not both.")
@@ -80,32 +68,38 @@ def evaluate(
     if rules is not None:
         _require_learned_from(data, rules)
     if test is None:
-        test, which = data, "more"
-        rows, data = _hold_out(data, share, most, random)
+        test, which = data, "more" if data.attribute("time") is None else "later ones"
+        rows, data = hold_out(data, share, most, random)
     else:
         test = _load_test(test, reading)
         same = _alike(test, data)
         which = "of the same, so the scores are too high" if same else "of the test set"
-        rows = _draw(_copies(test) * (test.lists.sizes() > 1), most, random)
+        rows = draw(test.counted * (test.lists.sizes() > 1), most, random)
     must_fit(len(rows) * min(k, len(data.table)), _SUGGESTION_BYTES)
-    trials = _hide(test.lists.select(rows).copy(), random)
+    trials = (hide_steps if order.in_order else hide_items)(test, rows, random)
+    rows = trials.rows
     notice(
         f"Learning from {plural(len(data), 'basket')}, and testing on {len(rows):,} {which}."
         if len(rows)
         else "There is nothing to test: no basket to test on has two items."
     )
-    ours = Recommender(data if rules is None else rules, **Thresholds.of(options).settings())
+    learning = Thresholds.of(options).settings() | order.given()
+    ours = Recommender(data if rules is None else rules, **learning)
     popular = Recommender(data, max_size=1)
-    for_rules, for_data = trials.over(ours.rules.lists.table), trials.over(data.table)
+    for_data = trials.over(popular.catalogue)
     if len(rows) and (new := np.mean(for_data.hidden == UNKNOWN)) >= 0.01:
         notice(f"Of the hidden items, {percent(new)} were never seen, and count as misses.")
+    suggested = ours.best_codes(trials.over(ours.catalogue).carts, k)
+    in_data = np.append(popular.catalogue.codes(ours.catalogue.table.keys.to_list()), NONE)
     methods = {
-        "rules": (ours.best_codes(for_rules.carts, k), for_rules.hidden),
-        "popularity": (popular.best_codes(for_data.carts, k), for_data.hidden),
-        "cosine": (by_cosine(data, for_data.carts, k), for_data.hidden),
+        "rules": in_data[suggested],
+        "popularity": popular.best_codes(for_data.carts, k),
+        "cosine": by_cosine(data, for_data.carts, k),
     }
+    customers = None if test.customers is None else test.customers[rows]
     return pl.DataFrame(
-        {"method": name, **_scores(*outcome, len(data.table))} for name, outcome in methods.items()
+        {"method": name, **_scores(codes, for_data.hidden, customers, data.item_counts, k)}
+        for name, codes in methods.items()
     )
 
 
@@ -144,49 +138,39 @@ def _load_test(source: Any, reading: Reading) -> Transactions:
     return baskets_in(test, Reading(exclude=excluded, max_basket_size=reading.max_basket_size))
 
 
-def _copies(data: Transactions) -> Array:
-    return data.weights if len(data.weights) else np.ones(len(data.lists), np.int64)
-
-
-def _draw(copies: Array, most: int, random: np.random.Generator) -> Array:
-    """Sample up to `most` baskets, where row i stands for `copies[i]`. Returns their rows."""
-    total = int(copies.sum())
-    drawn = np.sort(random.choice(total, min(most, total), replace=False, shuffle=False))
-    return np.searchsorted(copies.cumsum(), drawn, "right")
-
-
-def _hold_out(
-    data: Transactions, share: float, most: int, random: np.random.Generator
-) -> tuple[Array, Transactions]:
-    """The rows to test, and the baskets that are left to learn from."""
-    copies, usable = _copies(data), data.lists.sizes() > 1
-    total = int(copies[usable].sum())
-    rows = _draw(copies * usable, min(most, max(1, round(share * total))), random)
-    left = copies - np.bincount(rows, minlength=len(copies))
-    # Drop the same share of the baskets too small to test, or they would be over-represented.
-    gone = np.cumsum(copies * ~usable) * (len(rows) / max(1, total))
-    left -= np.diff(gone.astype(np.int64), prepend=0)
-    rest = (replace(data, weights=left) if len(data.weights) else data).subset(left > 0)
-    return rows, rest.with_items(rest.item_counts > 0)
-
-
-def _hide(baskets: ItemLists, random: np.random.Generator) -> _Trials:
-    cells = baskets.offsets[:-1] + random.integers(baskets.sizes())
-    offsets = baskets.offsets - np.arange(len(baskets) + 1)
-    carts = ItemLists(baskets.table, offsets, np.delete(baskets.codes, cells))
-    return _Trials(carts, baskets.codes[cells])
-
-
-def _scores(suggested: Array, hidden: Array, items: int) -> dict[str, float]:
-    _, places = np.nonzero((suggested == hidden[:, None]) & (suggested != NONE))
-    hits, trials = len(places), len(hidden)
-    # A hit rate is the confidence of "trial ⇒ hit", and has the same interval.
-    counts, rates = np.array([[hits], [trials], [hits]]), np.empty((3, 1))
-    for end, rate in zip(("", "_low", "_high"), rates, strict=True):
-        MEASURES[f"confidence{end}"](counts[0], counts[1], counts[2], trials, rate)
+def _scores(
+    suggested: Array, hidden: Array, customers: Array | None, item_counts: Array, k: int
+) -> dict[str, float]:
+    rows, places = np.nonzero((suggested == hidden[:, None]) & (suggested != NONE))
+    trials, items, made = len(hidden), len(item_counts), suggested[suggested != NONE]
+    hits = np.bincount(rows, minlength=trials)
+    low, high = interval(hits, customers)
+    bestsellers = np.argsort(-item_counts, kind="stable")[: max(k, int(_BESTSELLING * items))]
     return {
-        **dict(zip(("hit_rate", "hit_rate_low", "hit_rate_high"), rates[:, 0], strict=True)),
+        "hit_rate": len(rows) / trials if trials else math.nan,
+        "hit_rate_low": low,
+        "hit_rate_high": high,
         "reciprocal_rank": float(np.sum(1 / (places + 1))) / trials if trials else math.nan,
-        "coverage": len(np.unique(suggested[suggested != NONE])) / items if items else math.nan,
+        "coverage": len(np.unique(made)) / items if items else math.nan,
         "trials": trials,
+        "bestseller_share": float(np.isin(made, bestsellers).mean()) if len(made) else math.nan,
     }
+
+
+def interval(hits: Array, customers: Array | None) -> tuple[float, float]:
+    """Wilson's, for as many independent trials as would vary as much as these customers' do."""
+    found, trials = float(hits.sum()), float(len(hits))
+    if customers is not None and trials:
+        _, whose, own = np.unique(customers, return_inverse=True, return_counts=True)
+        effect = largest = np.square(own).sum() / trials  # If each customer hits always or never.
+        if 0 < found < trials and len(own) > 1:
+            errors = np.bincount(whose, hits) - own * found / trials
+            # The errors are from the customers' own mean, which lies nearest to the largest.
+            variance = np.square(errors).sum() / (1 - largest / trials)
+            effect = np.clip(variance / (found * (1 - found / trials)), 1, largest)
+        found, trials = found / effect, trials / effect
+    # A hit rate is the confidence of "trial ⇒ hit", and has the same interval.
+    counts, ends = np.array([[found], [trials], [found]]), np.empty((2, 1))
+    for name, end in zip(("confidence_low", "confidence_high"), ends, strict=True):
+        MEASURES[name](counts[0], counts[1], counts[2], len(hits), end)
+    return float(ends[0, 0]), float(ends[1, 0])

@@ -1,8 +1,9 @@
 """The best items to add to a cart, each with the rule behind it."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import os
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
+from functools import cached_property
 from itertools import compress
 from typing import Any, Unpack
 
@@ -11,29 +12,31 @@ import polars as pl
 
 from basketry.api.loading import baskets_in
 from basketry.api.verb import verb
-from basketry.errors import DataError, OptionError, TooLargeError
+from basketry.errors import OptionError, TooLargeError
 from basketry.feedback import first_few, notice, plural
 from basketry.kernels.recommend.suggest import NONE
 from basketry.model.items import Item, ItemTable
-from basketry.model.lists import CODE, ItemLists
+from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
 from basketry.options.declaration import checked
-from basketry.options.methods import Resources
+from basketry.options.methods import Resources, Suggesting
 from basketry.options.reading import LoadOptions, Reading
 from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import RecommenderOptions
-from basketry.readers.formats.files import blaming, open_table
 from basketry.readers.formats.objects import as_basket, python_items
-from basketry.readers.sources import Source
+from basketry.recommend.best_rule import BestRule
 from basketry.recommend.carts import UNKNOWN, Catalogue
-from basketry.recommend.learning import learn
-from basketry.recommend.rule_index import RuleIndex, consequents_of
+from basketry.recommend.in_order import last_steps, sessions_of
+from basketry.recommend.rule_book import RuleBook, consequents_of
+from basketry.recommend.rule_index import RuleIndex
+from basketry.recommend.sources import book_of, learned_from, rules_if_saved, with_one_consequent
+from basketry.recommend.summed_rules import SummedRules
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array
-from basketry.runtime.context import current, loading, using
+from basketry.runtime.context import current, using
 from basketry.runtime.forks import require_threads
-from basketry.storage.read import read_rules
+from basketry.storage.formats import as_path
 
 _ROW_BYTES = 250  # A suggestion in a frame, with its temporary copies.
 
@@ -41,67 +44,78 @@ _ROW_BYTES = 250  # A suggestion in a frame, with its temporary copies.
 class Recommender:
     """Suggests items for carts, from baskets or from rules.
 
-    An item's score is the best smoothed confidence among the rules that lead to it from the cart:
-    (count + 20 · P(item)) / (antecedent count + 20). Popular items fill any places left.
+    From baskets it learns a weight for each rule, and an item's score is the sum of the weights of
+    the rules that lead to it from the cart. With given rules, the score is the best smoothed
+    confidence among them: (count + 20 · P(item)) / (antecedent count + 20).
     """
-
-    rules: Rules
-    """The rules that it uses."""
 
     @verb
     def __init__(self, source: Any, /, **options: Unpack[RecommenderOptions]) -> None:
         """Learn rules from baskets, or take those that are given.
 
         Args:
-            source: Whatever `load` takes, with its options. Or `Rules` or a file of them, and then
-                only their consequents are suggested.
-            min_count: With no minimum, it is 2, or more if the rules would be too many.
-            max_size: The most items in a rule. The default is 3, or 2 if giant baskets abound.
+            source: Whatever `load` takes, with its options. Or a file that `write` saved. Or
+                `Rules` or a file of them, and then only their consequents are suggested.
+            min_count: The fewest baskets that a rule may rest on. The default is 2.
+            max_size: The most items in a rule. The default is 3, and 1 gives popularity alone.
             consequent: The only items to suggest, such as those in stock. Unknown ones are passed
                 over, unless all are.
-            max_memory: As for `rules`. It also limits the frame that `recommend_all` returns.
+            max_memory: The most for the rules, and for the frame that `recommend_all` returns.
         """
-        asked, reading = Thresholds.of(options), Reading.of(options)
+        asked, reading, order = Thresholds.of(options), Reading.of(options), Suggesting.of(options)
         thresholds, self._resources = replace(asked, consequent=None), Resources.of(options)
         if not reading.given():
-            source = _rules_if_saved(source)
+            source = rules_if_saved(source)
         if isinstance(source, Rules):
-            for settings in thresholds, reading:
+            for settings in thresholds, reading, order:
                 settings.refuse("rules that are already mined", *settings.given())
             require_plain(source.lists.table)
-            rules = _with_one_consequent(source)
-            popular = _popular_in_rules(rules)
+            rules = with_one_consequent(source)
         else:
             data = baskets_in(source, reading)
             require_plain(data.table)
-            rules, popular = learn(data, thresholds), _popular_in_baskets(data)
-            if not len(rules) and thresholds.max_size != 1:
-                notice("No items are together often enough, so suggestions go by popularity.")
-        self._catalogue = Catalogue(rules.lists.table)
-        allowed = self._may_be_suggested(asked.consequent)
-        kept = allowed[consequents_of(rules)]
-        self.rules = rules if kept.all() else rules.take(np.flatnonzero(kept))
-        self._index = RuleIndex(self.rules, popular.filter(allowed[popular["code"].to_numpy()]))
+            rules = learned_from(data, thresholds, order.in_order)
+        self._in_order = bool(rules.settings.get("in_order"))
+        self.catalogue = Catalogue(rules.lists.table, self._in_order)
+        if asked.consequent is not None:
+            allowed = self._may_be_suggested(asked.consequent)
+            rules = rules.take(np.flatnonzero(allowed[consequents_of(rules)]))
+        self._rules, book = rules, rules if isinstance(rules, RuleBook) else book_of(rules)
+        self._index: RuleIndex = (SummedRules if "weight" in book.values else BestRule)(book)
+
+    @cached_property
+    def rules(self) -> Rules:
+        """The rules that it uses, with their `weight` if it learned them."""
+        return self._rules.proper_rules() if isinstance(self._rules, RuleBook) else self._rules
 
     def __repr__(self) -> str:
-        rules, items = plural(len(self.rules), "rule"), plural(self._index.choices, "item")
+        choices = self._index.choices
+        rules, items = plural(len(self._index.book) - choices, "rule"), plural(choices, "item")
         return f"<Recommender: {rules}, {items} to suggest>"
 
     def recommend(self, cart: Item | Iterable[Item], k: int = 5) -> pl.DataFrame:
-        """The best k items that the cart lacks, best first, each with its score and its rule.
+        """The best k items that the cart lacks, best first, each with its score and main rule.
 
         An item goes by its key or its label, and an unknown one is passed over. The rule of an
-        item that is there by popularity has an empty antecedent.
+        item that is there by popularity has an empty antecedent. With `in_order`, the cart is the
+        pages so far, and the last is the one in hand.
         """
         require_threads()
-        k = checked("k", k)
-        one = isinstance(cart, str) or not isinstance(cart, Iterable)
-        items = python_items([cart] if one else as_basket(cart)).drop_nulls().to_list()
-        carts = self._catalogue.carts(np.array([0, len(items)]), self._codes(items))
-        if isinstance(cart, str) and self._catalogue.is_several(cart):
-            notice("Give several items as a list, not as one text.")
-        (ranks,) = self._index.best(carts, k)
-        return self._index.frame(ranks[ranks != NONE])
+        (rows,), (scores,) = self._index.best(self._cart(cart), checked("k", k))
+        return self._index.frame(rows[rows != NONE], scores[rows != NONE])
+
+    def why(self, cart: Item | Iterable[Item], item: Item) -> pl.DataFrame:
+        """Every rule that leads from the cart to the item, the best first.
+
+        The columns are those of `recommend`. Learned rules have `weight` in place of `score`, and
+        their weights add up to the item's score.
+        """
+        require_threads()
+        (code,) = self.catalogue.table.codes([item], "why")
+        carts = self._cart(cart)
+        if code in carts.codes:
+            raise OptionError(f"{item!r} is in the cart, so it is never suggested.")
+        return self._index.reasons(carts, code)
 
     @verb
     def recommend_all(self, carts: Any, k: int = 5, **options: Unpack[LoadOptions]) -> pl.DataFrame:
@@ -111,28 +125,50 @@ class Recommender:
         as a dict's key, or else the position from 1.
         """
         k, reading = checked("k", k), Reading.of(options)
+        if self._in_order and not isinstance(carts, Transactions):
+            reading = replace(reading, layout=reading.layout or "sequences")
         reading.refuse("carts", "weight", "max_basket_size")
         with using(threads=self._resources.threads, budget=self._resources.max_memory):
             given = baskets_in(carts, reading)
             lists = given.lists
             must_fit(len(lists) * min(k, self._index.choices), _ROW_BYTES)
-            codes = self._codes(given.items.to_list())[lists.codes]
-            ranks = self._index.best(self._catalogue.carts(lists.offsets, codes), k)
-        cart, place = np.nonzero(ranks != NONE)
+            codes = self._codes(given.items.to_list())
+            rows, scores = self._index.best(
+                last_steps(self.catalogue, sessions_of(given), codes)
+                if self._in_order
+                else self.catalogue.carts(lists.offsets, codes[lists.codes]),
+                k,
+            )
+        cart, place = np.nonzero(rows != NONE)
         names = pl.Series(cart + 1) if given.ids is None else _ids(given).gather(cart)
         whose = pl.DataFrame({"cart": names, "rank": place + 1})
-        return whose.hstack(self._index.frame(ranks[cart, place]))
+        return whose.hstack(self._index.frame(rows[cart, place], scores[cart, place]))
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Save to a Parquet file, from which `Recommender(path)` gives the same suggestions."""
+        check_saving(path)
+        self._index.book.write(path)
 
     def best_codes(self, carts: ItemLists, k: int) -> Array:
         """For carts over the rules' item table, a row of codes each, padded with NONE."""
-        ranks = self._index.best(carts, k)
-        return np.where(ranks == NONE, NONE, self._index.codes[ranks].astype(np.int64))
+        rows, _ = self._index.best(carts, k)
+        return np.where(rows == NONE, NONE, self._index.codes[rows].astype(np.int64))
 
-    def _may_be_suggested(self, wanted: Sequence[Item] | None) -> Array:
-        table = self._catalogue.table
-        if wanted is None:
-            return np.ones(len(table), bool)
-        unknown = list(compress(wanted, self._catalogue.codes(wanted) == UNKNOWN))
+    def _cart(self, cart: Item | Iterable[Item]) -> ItemLists:
+        one = isinstance(cart, str) or not isinstance(cart, Iterable)
+        if self._in_order and isinstance(cart, Set):
+            raise OptionError("A set has no order. Give the pages as a list, the latest last.")
+        codes = self._codes(python_items([cart] if one else as_basket(cart)).drop_nulls().to_list())
+        if isinstance(cart, str) and self.catalogue.is_several(cart):
+            notice("Give several items as a list, not as one text.")
+        ends = np.array([0, len(codes)])
+        if self._in_order:
+            return self.catalogue.trails(np.arange(len(codes) + 1), codes, ends[:1], ends[1:])
+        return self.catalogue.carts(ends, codes)
+
+    def _may_be_suggested(self, wanted: Sequence[Item]) -> Array:
+        table = self.catalogue.table
+        unknown = list(compress(wanted, self.catalogue.codes(wanted) == UNKNOWN))
         labels = set(() if table.labels is None else table.labels)
         # `codes` raises a helpful error for a shared label, or if no item is known.
         refused = [item for item in unknown if item in labels or len(unknown) == len(wanted)]
@@ -140,7 +176,7 @@ class Recommender:
         return np.isin(np.arange(len(table)), self._codes(wanted, " among those to suggest"))
 
     def _codes(self, items: Sequence[Item], where: str = "") -> Array:
-        codes = self._catalogue.codes(items)
+        codes = self.catalogue.codes(items)
         if len(unknown := np.flatnonzero(codes == UNKNOWN)):
             some = first_few((f"{items[at]!r:.60}" for at in unknown.tolist()), len(unknown))
             notice(f"Passed over {plural(len(unknown), 'unknown item')}{where}: {some}.")
@@ -164,34 +200,9 @@ def must_fit(suggestions: int, each: int) -> None:
         )
 
 
-def _rules_if_saved(source: Any) -> Any:
-    """The rules in `source` if its columns are those of saved rules, or else `source` itself."""
-    paths, columns = Source.of(source).paths, set[str | int]()
-    if len(paths) == 1 and paths[0].is_file():  # A pipe can be read only once.
-        with suppress(DataError, OptionError), loading(), blaming(paths[0]):
-            columns = set(open_table(paths[0], Reading()).names)
-    return read_rules(paths[0]) if {"antecedent", "antecedent_count"} <= columns else source
-
-
-def _with_one_consequent(rules: Rules) -> Rules:
-    single = np.flatnonzero(rules.lists.sizes(rules.sides["consequent"]) == 1)
-    if several := len(rules) - len(single):
-        notice(f"Passed over {plural(several, 'rule')} with several items on the right.")
-    if not len(single):
-        notice("There is no rule to use, so nothing will be suggested.")
-    return rules.take(single) if several else rules
-
-
-def _popular_in_rules(rules: Rules) -> pl.DataFrame:
-    codes, rows = np.unique(consequents_of(rules), return_index=True)
-    counts = rules.take(rows).to_polars(["consequent_count", "n"])
-    return pl.DataFrame({"code": codes, "count": counts["consequent_count"], "n": counts["n"]})
-
-
-def _popular_in_baskets(data: Transactions) -> pl.DataFrame:
-    codes = np.arange(len(data.table), dtype=CODE)
-    n = np.full(len(codes), len(data), np.int64)
-    return pl.DataFrame({"code": codes, "count": data.item_counts, "n": n})
+def check_saving(path: str | os.PathLike[str]) -> None:
+    if as_path(path).suffix.lower() != ".parquet":
+        raise OptionError("A recommender is saved as Parquet, so the name must end in .parquet.")
 
 
 def _ids(carts: Transactions) -> pl.Series:

@@ -8,7 +8,7 @@ import polars.selectors as cs
 
 from basketry.errors import OptionError
 from basketry.storage.destination import check_destination, writing
-from basketry.storage.encoding import as_json, as_plain, write_text
+from basketry.storage.encoding import as_cells, as_json, as_plain, write_text
 from basketry.storage.formats import as_path, format_of
 from basketry.storage.sheets import add_table, new_workbook
 
@@ -16,16 +16,20 @@ _BATCH_ROWS = 1 << 18
 _USERS_TEXT = cs.string() & cs.by_name("cart", "item", "label", require_all=False)
 
 
-def write_frame(frame: pl.DataFrame, destination: Path) -> None:
+def write_frame(frame: pl.DataFrame, destination: Path, plain: bool = False) -> None:
     path = as_path(destination)
     check_destination(path)
     with writing(path) as file:
-        write_as(format_of(path), frame, file)
+        write_as(format_of(path), frame, file, plain)
 
 
-def write_as(kind: str, frame: pl.DataFrame, file: IO[bytes]) -> None:
+def write_as(kind: str, frame: pl.DataFrame, file: IO[bytes], plain: bool = False) -> None:
+    """In a `plain` CSV file, users' text is not inside JSON arrays."""
     batches = (frame.slice(at, _BATCH_ROWS) for at in range(0, max(1, frame.height), _BATCH_ROWS))
     match kind:
+        case "csv" if plain:
+            cells = (pl.DataFrame([as_cells(c, for_csv=True) for c in rows]) for rows in batches)
+            write_text(kind, cells, file, quote_style="never")
         case "csv":
             write_text(kind, (_with_json(rows, _USERS_TEXT) for rows in batches), file)
         case "jsonl":

@@ -29,7 +29,7 @@ def read_lists(
     if is_nested:  # From here on, each element is a list.
         lengths, lists = _members(lists)
         labels = None if labels is None else labels.explode(empty_as_null=False)
-    sizes, items = _members(lists)
+    sizes, items = _members(lists, kind.FEWEST_ITEMS)
     if not isinstance(items.dtype, pl.String | pl.Enum):
         items = items.cast(pl.Int64)
 
@@ -41,7 +41,7 @@ def read_lists(
     codes = _codes(items, table.keys)
     offsets = offsets_of(sizes)
     rising = codes[1:] > codes[:-1]
-    rising[offsets[1:-1] - 1] = True
+    rising[offsets[(offsets > 0) & (offsets < len(codes))] - 1] = True
     if not rising.all():  # Somebody has edited a list.
         lists = arrow.lists(offsets, pl.Series(codes)).list.unique().list.sort()
         codes = lists.explode(empty_as_null=False).to_numpy(writable=True)
@@ -51,10 +51,10 @@ def read_lists(
     return SequenceLists.of_elements(found, lengths) if is_nested else found, dict(by_side)
 
 
-def _members(lists: pl.Series) -> tuple[Array, pl.Series]:
+def _members(lists: pl.Series, fewest: int = 1) -> tuple[Array, pl.Series]:
     """The size of each list, and all that they hold."""
     sizes, members = lists.list.len(), lists.explode(empty_as_null=False)
-    if not (sizes > 0).fill_null(False).all() or members.null_count():
+    if not (sizes >= fewest).fill_null(False).all() or members.null_count():
         raise ValueError(BAD_ROW)
     return sizes.to_numpy(), members
 

@@ -5,6 +5,7 @@ import io
 import os
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -72,10 +73,19 @@ def read(kind: type[Kind], path: Path, or_else: Sequence[type[Kind]] = ()) -> Ki
                 rows, about = read_pmml(read_whole(file, str(path), current().budget))
                 return result(rows.lazy(), about)
             about = read_metadata(file) if form == "parquet" else {}
+            if about.get("kind") == "recommender rule" != kind.NOUN:
+                raise ValueError("it is a saved recommender. Give it to Recommender, or recommend")
             return result(_scan(kind, form, file), about)
     except _BROKEN as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
+
+
+def saved_kind(path: Path) -> str | None:
+    """The `NOUN` of the result in a Parquet file, if it says."""
+    with suppress(*_BROKEN), path.open("rb") as file:
+        return read_metadata(file).get("kind")
+    return None
 
 
 def _scan_parts(folder: Path) -> pl.LazyFrame:

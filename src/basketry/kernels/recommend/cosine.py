@@ -28,14 +28,6 @@ class Scratch(NamedTuple):
 
 
 @kernel
-def invert(offsets: Array, items: Array, cursors: Array, item_baskets: Array) -> None:
-    for basket in range(len(offsets) - 1):
-        for item in items[offsets[basket] : offsets[basket + 1]]:
-            item_baskets[cursors[item]] = basket
-            cursors[item] += 1
-
-
-@kernel
 def fill_rows(signals: Array, baskets: Baskets, items: Array, rows: Array, work: Scratch) -> None:
     for at, item in enumerate(items):
         if not stopped(signals):

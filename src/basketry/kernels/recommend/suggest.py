@@ -7,23 +7,22 @@ they have enough items.
 
 from typing import NamedTuple
 
+from basketry.kernels.reading.derived_items import Lists
+from basketry.kernels.recommend.antecedents import IN_CART, Tree, add_children
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.compile import helper, kernel
 from basketry.runtime.threads import stopped
 
 NONE = -1
-_IN_CART, _SUGGESTED = 1, 2
+_SUGGESTED = IN_CART + 1
 _PLACE_BITS = 32
 """The heap has a rank in a word's high half. Below it is where that rule is to be found."""
 _DENSE = 0.4  # A cart is dense if this share of all rules lead to items that it has.
-_SEARCH_STEPS = 8  # About what a binary search among a node's children costs.
 
 
-class Tree(NamedTuple):
-    """A node stands for the items on the way to it. Node 0 is the empty antecedent."""
+class Filed(NamedTuple):
+    """The rules at each node of the tree."""
 
-    items: Array  # By node: the last item on the way. Siblings are in item order.
-    children: Array  # By node: its first child. The next node's first child ends the run.
     best: Array  # By node: the best rank in its subtree.
     starts: Array  # By node: the first of its places. An end mark follows its rules.
     ranks: Array  # By place, rising within each node. The end mark is NONE.
@@ -38,27 +37,26 @@ class Leads(NamedTuple):
     masks: Array  # By place: the bits of the antecedent.
     ranks: Array  # By place.
     nodes: Array  # By rank: the antecedent.
-    parents: Array  # By node.
 
 
 class Scratch(NamedTuple):
     marks: Array  # By item, and one more. Zero between carts.
-    cart: Array  # As long as `marks`.
     heap: Array  # As long as there are nodes or items.
+    children: Array  # As long as `marks`.
 
 
 @kernel
-def file_rules(tree: Tree, nodes: Array, consequents: Array, cursors: Array) -> None:
+def file_rules(tree: Tree, filed: Filed, nodes: Array, consequents: Array, cursors: Array) -> None:
     """Put the rules, which come in order of rank, in their nodes' places."""
     for rank in range(len(nodes)):
         node = nodes[rank]
-        tree.ranks[cursors[node]] = rank
-        tree.consequents[cursors[node]] = consequents[rank]
-        tree.best[node] = min(tree.best[node], rank)
+        filed.ranks[cursors[node]] = rank
+        filed.consequents[cursors[node]] = consequents[rank]
+        filed.best[node] = min(filed.best[node], rank)
         cursors[node] += 1
-    for node in range(len(tree.best) - 1, -1, -1):
+    for node in range(len(filed.best) - 1, -1, -1):
         for child in range(tree.children[node], tree.children[node + 1]):
-            tree.best[node] = min(tree.best[node], tree.best[child])
+            filed.best[node] = min(filed.best[node], filed.best[child])
 
 
 @kernel
@@ -67,7 +65,7 @@ def file_leads(tree: Tree, leads: Leads, consequents: Array, cursors: Array) -> 
         node, mask = leads.nodes[rank], 0
         while node:
             mask |= leads.bits[tree.items[node]]
-            node = leads.parents[node]
+            node = tree.parents[node]
         leads.masks[cursors[item]], leads.ranks[cursors[item]] = mask, rank
         cursors[item] += 1
 
@@ -76,28 +74,26 @@ def file_leads(tree: Tree, leads: Leads, consequents: Array, cursors: Array) -> 
 def suggest(
     signals: Array,
     tree: Tree,
+    filed: Filed,
     leads: Leads,
-    offsets: Array,
-    codes: Array,
+    carts: Lists,
     work: Scratch,
     out: Array,
 ) -> None:
-    """Fill the start of each cart's row of `out` with ranks. A cart may repeat an item."""
+    """Fill the start of each cart's row of `out` with ranks."""
     for row in range(len(out)):
         if stopped(signals):
             return
-        size = mask = spent = 0
-        for item in codes[offsets[row] : offsets[row + 1]]:
-            if not work.marks[item]:
-                work.marks[item], work.cart[size] = _IN_CART, item
-                size += 1
-                mask |= leads.bits[item]
-                spent += leads.starts[item + 1] - leads.starts[item]
+        cart, mask, spent = carts.codes[carts.offsets[row] : carts.offsets[row + 1]], 0, 0
+        for item in cart:
+            work.marks[item] = IN_CART
+            mask |= leads.bits[item]
+            spent += leads.starts[item + 1] - leads.starts[item]
         if spent > _DENSE * len(leads.ranks):
             _scan_leads(tree, leads, mask, work, out[row])
         else:
-            _walk_tree(tree, work.cart[:size], work.marks, work.heap, out[row])
-        for item in work.cart[:size]:
+            _walk_tree(tree, filed, cart, work, out[row])
+        for item in cart:
             work.marks[item] = 0
 
 
@@ -114,7 +110,7 @@ def _scan_leads(tree: Tree, leads: Leads, mask: int, work: Scratch, chosen: Arra
         size = _pop(heap, size)
         node = leads.nodes[leads.ranks[place]]
         while node and work.marks[tree.items[node]]:
-            node = leads.parents[node]
+            node = tree.parents[node]
         if node:
             place += 1
             while leads.masks[unsigned(place)] & ~mask:
@@ -126,51 +122,33 @@ def _scan_leads(tree: Tree, leads: Leads, mask: int, work: Scratch, chosen: Arra
 
 
 @helper
-def _walk_tree(tree: Tree, cart: Array, marks: Array, heap: Array, chosen: Array) -> None:
+def _walk_tree(tree: Tree, filed: Filed, cart: Array, work: Scratch, chosen: Array) -> None:
     """The heap holds the subtrees not yet entered, and the next rule of each node that was.
 
     There a subtree goes by its node, and a rule by its place plus the number of nodes.
     """
-    nodes, found, size = len(tree.best), 0, _push(heap, 0, 0, 0)
+    marks, heap = work.marks, work.heap
+    nodes, found, size = len(filed.best), 0, _push(heap, 0, 0, 0)
     while size and found < len(chosen):
         place = heap[0] & ((1 << _PLACE_BITS) - 1)
         size = _pop(heap, size)
         if place < nodes:
-            size = _push_children(tree, place, cart, marks, heap, size)
-            place = tree.starts[place]
+            for child in work.children[: add_children(tree, place, cart, marks, work.children, 0)]:
+                size = _push(heap, size, filed.best[child], child)
+            place = filed.starts[place]
         else:
             place -= nodes
-            if not marks[tree.consequents[place]]:
-                marks[tree.consequents[place]] = _SUGGESTED
+            if not marks[filed.consequents[place]]:
+                marks[filed.consequents[place]] = _SUGGESTED
                 chosen[found] = place
                 found += 1
-        while marks[tree.consequents[unsigned(place)]]:
+        while marks[filed.consequents[unsigned(place)]]:
             place += 1
-        if tree.ranks[place] != NONE:
-            size = _push(heap, size, tree.ranks[place], nodes + place)
+        if filed.ranks[place] != NONE:
+            size = _push(heap, size, filed.ranks[place], nodes + place)
     for at in range(found):
-        marks[tree.consequents[chosen[at]]] = 0
-        chosen[at] = tree.ranks[chosen[at]]
-
-
-@helper
-def _push_children(tree: Tree, node: int, cart: Array, marks: Array, heap: Array, size: int) -> int:
-    """Those whose item is in the cart, found from whichever side is shorter."""
-    first, end = tree.children[node], tree.children[node + 1]
-    if end - first <= _SEARCH_STEPS * len(cart):
-        for child in range(first, end):
-            if marks[tree.items[unsigned(child)]] == _IN_CART:
-                size = _push(heap, size, tree.best[child], child)
-        return size
-    for item in cart:
-        child, span = first, end - first
-        while span > 1:
-            half = span >> 1
-            child += half * (tree.items[unsigned(child + half)] <= item)
-            span -= half
-        if tree.items[child] == item:
-            size = _push(heap, size, tree.best[child], child)
-    return size
+        marks[filed.consequents[chosen[at]]] = 0
+        chosen[at] = filed.ranks[chosen[at]]
 
 
 @helper

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from basketry.errors import BasketryError, DataError, OptionError
+from basketry.errors import DataError, OptionError
 from basketry.feedback import first_few
 from basketry.options.reading import Reading
-from basketry.options.uris import without_password
 from basketry.readers.formats.database_cursors import batches_of, column_names, executed
-from basketry.readers.formats.database_engines import Location
+from basketry.readers.formats.database_engines import Location, explained
 from basketry.readers.formats.database_rows import FetchedRows
 from basketry.readers.raw_table import RawTable
 
@@ -41,7 +41,8 @@ class Database:
         """`check` sees the columns before any row is fetched, so a misspelled name costs none."""
         reading.check_format("database", "a database")
         if self._table is None:
-            self._table = self._explained(lambda: self._fetch(reading.query, check))
+            fetch = partial(self._fetch, reading.query, check)
+            self._table = explained(fetch, self._source, DataError, "Cannot read")
         return self._table
 
     def _fetch(self, query: str | None, check: Callable[[RawTable], object]) -> RawTable:
@@ -79,19 +80,6 @@ class Database:
             if not query and isinstance(self._source, Location):
                 raise _needs_query(self._source, source)
             yield executed(source, query) if query else source
-
-    def _explained(self, fetch: Callable[[], RawTable]) -> RawTable:
-        try:
-            return fetch()
-        except (BasketryError, MemoryError):
-            raise
-        except Exception as error:  # Drivers' errors have no other base in common.
-            cause = str(error) or type(error).__name__
-        # Out here, so that the driver's error is not chained: it may hold a password.
-        name = "the database"
-        if isinstance(self._source, Location):
-            name, cause = self._source.name, without_password(cause, str(self._source.place))
-        raise DataError(f"Cannot read {name}: {' '.join(cause.split())}")
 
 
 @contextmanager

@@ -1,0 +1,80 @@
+"""Replaces the rows of a database table in one transaction, so readers see the old or the new.
+
+The table itself stays, and with it its indexes, its grants and the views that use it.
+"""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, Self
+
+import polars as pl
+
+from basketry.errors import OptionError, OutputError
+from basketry.options.uris import is_uri
+from basketry.readers.formats.database_engines import (
+    Location,
+    explained,
+    file_location,
+    uri_location,
+)
+from basketry.storage.formats import as_path
+
+_TYPES = {pl.String: "TEXT", pl.Int64: "BIGINT", pl.Float64: "DOUBLE PRECISION"}
+
+
+@dataclass(frozen=True)
+class Table:
+    location: Location
+    parts: list[str]
+    """Its name, after its schema's if it has one."""
+
+    @classmethod
+    def at(cls, database: str | os.PathLike[str], table: str) -> Self:
+        if not all(parts := table.split(".")) or len(parts) > 2:
+            raise OptionError(f"table must be such as 'related' or 'shop.related', not {table!r}.")
+        if not isinstance(database, str | os.PathLike):
+            raise OptionError(f"database must be a URI or a file, not a {type(database).__name__}.")
+        found = (
+            uri_location(str(database)) if is_uri(database) else file_location(as_path(database))
+        )
+        if found is None:
+            raise OptionError(f"There is no SQLite or DuckDB database at {database}.")
+        return cls(found, parts)
+
+    def replace_rows(self, frame: pl.DataFrame) -> None:
+        doing = f"Cannot write the table {'.'.join(self.parts)} of"
+        explained(lambda: self._replace_rows(frame), self.location, OutputError, doing)
+
+    def _replace_rows(self, frame: pl.DataFrame) -> None:
+        """After a failure or a kill, the database undoes what was never committed."""
+        engine, name = self.location.engine, ".".join(map(_quoted, self.parts))
+        frame = frame.cast({pl.selectors.integer(): pl.Int64})
+        columns = ", ".join(f"{_quoted(c.name)} {_TYPES[c.dtype.base_type()]}" for c in frame)
+        with (
+            closing(engine.connect(self.location.place, read_only=False)) as connection,
+            closing(connection.cursor()) as cursor,
+        ):
+            cursor.execute("BEGIN")
+            cursor.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
+            if engine.lock:
+                cursor.execute(engine.lock.format(name))
+            self._require_columns(cursor, name, frame.columns)
+            cursor.execute(f"DELETE FROM {name}")
+            engine.append(cursor, self.parts, name, frame)
+            cursor.execute("COMMIT")
+
+    def _require_columns(self, cursor: Any, name: str, wanted: list[str]) -> None:
+        """A slip in the name must not empty another table."""
+        cursor.execute(f"SELECT * FROM {name} LIMIT 0")
+        found = [column[0] for column in cursor.description]
+        cursor.fetchall()
+        if found != wanted:
+            raise OutputError(
+                f"The table {'.'.join(self.parts)} has other columns than {', '.join(wanted)}, so "
+                "it was left as it is. Choose another name, or drop it first."
+            )
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
