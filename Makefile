@@ -8,8 +8,7 @@ PYTEST := -m pytest --numprocesses 2 --dist loadfile
 
 example: .venv/.core
 	$(BIN)/python examples/generate.py
-	$(BIN)/basketry discover examples/synthetic_orders.csv --basket Order --item Product \
-		--where "Quantity > 0"
+	$(BIN)/basketry discover examples/synthetic_gifts.csv --amount Price --across family
 
 test: .venv/.dev
 	$(BIN)/python $(PYTEST) $(ARGS)

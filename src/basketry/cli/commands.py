@@ -11,7 +11,6 @@ from basketry.cli.options import (
     Counting,
     Files,
     Output,
-    as_sides,
     as_source,
     taking,
     with_dashes,
@@ -67,15 +66,6 @@ def discover(files: Files, **options: Any) -> None:
 
 
 @app.command()
-@taking(verbs.CompareOptions, "rules", Output, rules="Saved rules to compare, and no others.")
-def compare(files: Files, **options: Any) -> None:
-    """Find the rules that differ between two files, or between groups or periods."""
-    if "rules" in options:
-        options["rules"] = bk.read_rules(options["rules"])
-    _find(lambda paths, **given: bk.compare(*as_sides(paths, given), **given), files, options)
-
-
-@app.command()
 @taking(verbs.SubstituteOptions, Output, antecedent="The items to find alternatives to.")
 def substitutes(files: Files, **options: Any) -> None:
     """Find items that the same customers buy, but seldom together."""
@@ -86,7 +76,7 @@ def substitutes(files: Files, **options: Any) -> None:
 @taking(verbs.NextVisitOptions, Output)
 def next_visit(files: Files, **options: Any) -> None:
     """Find what customers buy on the visit after, beyond their own habits."""
-    _find(bk.next_visit, files, options)
+    find(bk.next_visit, files, options)
 
 
 @app.command()
@@ -136,7 +126,7 @@ def sequences(files: Files, **options: Any) -> None:
 )
 def sequential_rules(files: Files, **options: Any) -> None:
     """Find rules whose left side all comes before their right side."""
-    _find(bk.sequential_rules, files, options)
+    find(bk.sequential_rules, files, options)
 
 
 @app.command()
@@ -218,7 +208,7 @@ def _print(page: object) -> None:
         print(with_dashes(line) if line.strip() in notes or line.startswith("Excluded") else line)
 
 
-def _find(verb: Callable[..., "bk.Rules"], files: list[str], options: dict[str, Any]) -> None:
+def find(verb: Callable[..., "bk.Rules"], files: list[str], options: dict[str, Any]) -> None:
     _mine(
         files,
         options,

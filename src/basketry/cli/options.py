@@ -34,11 +34,6 @@ def as_source(word: str) -> Path | str:
     return word if is_uri(word) else Path(word)
 
 
-def as_sides(paths: list[Path | str], options: dict[str, Any]) -> list[Any]:
-    """The sources of a comparison. Two files are its sides, unless groups are."""
-    return list(paths) if len(paths) == 2 and not {"group", "period"} & options.keys() else [paths]
-
-
 _SOURCE = Value(lambda _, word: as_source(word), "FILE")
 _FILE, _NAME = Value(placeholder="FILE", parsed_as=Path), Value(placeholder="NAME")
 _FLAGS: set[str] = set()

@@ -1,15 +1,15 @@
 """The verbs that put rules to work on carts."""
 
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import basketry as bk
 from basketry.cli.commands import app
+from basketry.cli.frames import SCREEN_ROWS, print_rest, print_rows, show_frame
 from basketry.cli.options import Carts, Files, OtherFiles, Output, as_source, taking
 from basketry.cli.warnings import print_warnings
-from basketry.feedback import item_list, notice, percent, plural, printable
+from basketry.feedback import item_list, notice, percent
 from basketry.options import verbs
 from basketry.options.methods import Trials
 from basketry.options.reading import LoadOptions, Reading
@@ -18,7 +18,6 @@ from basketry.options.uris import is_uri
 if TYPE_CHECKING:
     import polars as pl
 
-_SCREEN_ROWS = 50
 _REPEAT = "Repeat --cart for each item, as in --cart tea --cart jam."
 _SHAPE = "layout", "basket", "item"
 _ONLY_FOR_LEARNING = {
@@ -69,11 +68,11 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
         recommender.write(asked.save)
         notice(f"Saved the recommender to {asked.save}.")
     if asked.why:
-        _show(recommender.why(asked.cart, asked.why), "rule", output, _print_suggestions)
+        show_frame(recommender.why(asked.cart, asked.why), "rule", output, _print_suggestions)
     elif asked.cart:
-        _show(recommender.recommend(asked.cart, k), "suggestion", output, _print_suggestions)
+        show_frame(recommender.recommend(asked.cart, k), "suggestion", output, _print_suggestions)
     elif carts is not None:
-        _show(recommender.recommend_all(carts, k), "suggestion", output, _print_suggestions)
+        show_frame(recommender.recommend_all(carts, k), "suggestion", output, _print_suggestions)
 
 
 @app.command()
@@ -88,7 +87,7 @@ def related(files: Files, **options: Any) -> None:
     """List what is most surely bought with each item, as a table for a site or a database."""
     found = bk.related(_inputs(*files), **options)
     if options.keys().isdisjoint(["output", "table"]):
-        _show(found, "row", None, _print_companions, plain=True)
+        show_frame(found, "row", None, _print_companions, plain=True)
 
 
 @app.command()
@@ -109,9 +108,11 @@ def evaluate(files: Files, **options: Any) -> None:
         **_among(verbs.EvaluateOptions, options),
     )
     if "caught" in scores:
-        _show(scores, "row", output, print_warnings)
+        show_frame(scores, "row", output, print_warnings)
     else:
-        _show(scores, "row", output, lambda scores: _print_scores(scores, Trials.of(options).k))
+        show_frame(
+            scores, "row", output, lambda scores: _print_scores(scores, Trials.of(options).k)
+        )
 
 
 def _among(group: type, options: dict[str, Any]) -> dict[str, Any]:
@@ -150,30 +151,12 @@ def _load_carts(path: Path | str, options: dict[str, Any]) -> "bk.Transactions":
         raise type(error)(f"In the carts: {error}{hint if Path(path).is_file() else ''}") from None
 
 
-def _show(
-    frame: "pl.DataFrame",
-    noun: str,
-    output: Path | None,
-    on_screen: Callable[[Any], None],
-    plain: bool = False,
-) -> None:
-    from basketry.storage.frames import write_as, write_frame
-
-    if output:
-        write_frame(frame, output)
-        notice(f"Wrote {plural(frame.height, noun)} to {output}.")
-    elif sys.stdout.isatty():
-        on_screen(frame)
-    else:
-        write_as("csv", frame, sys.stdout.buffer, plain)
-
-
 def _print_suggestions(found: "pl.DataFrame") -> None:
     if found.is_empty():
         notice("There is nothing to suggest.")
         return
     carts = ["cart"] if "cart" in found else []
-    shown = found.head(_SCREEN_ROWS) if carts else found
+    shown = found.head(SCREEN_ROWS) if carts else found
     merit = "score" if "score" in found else "weight"
     rows = [
         [
@@ -186,11 +169,11 @@ def _print_suggestions(found: "pl.DataFrame") -> None:
         ]
         for row in shown.iter_rows(named=True)
     ]
-    _print(
+    print_rows(
         [[*carts, "item", merit, "baskets", "lift", "because of"], *rows],
         "<" * len(carts) + "<>>><",
     )
-    _print_rest(found.height - shown.height)
+    print_rest(found.height - shown.height)
 
 
 def _print_companions(found: "pl.DataFrame") -> None:
@@ -203,15 +186,10 @@ def _print_companions(found: "pl.DataFrame") -> None:
             f"{row['count']:,}",
             f"{row['lift']:,.2f}",
         ]
-        for row in found.head(_SCREEN_ROWS).iter_rows(named=True)
+        for row in found.head(SCREEN_ROWS).iter_rows(named=True)
     ]
-    _print([["item", "rank", "related", "score", "baskets", "lift"], *rows], "<><>>>")
-    _print_rest(found.height - len(rows))
-
-
-def _print_rest(left_out: int) -> None:
-    if left_out:
-        print(f"{left_out:,} more not shown. Use -o FILE for all.")
+    print_rows([["item", "rank", "related", "score", "baskets", "lift"], *rows], "<><>>>")
+    print_rest(found.height - len(rows))
 
 
 def _print_scores(scores: "pl.DataFrame", k: int) -> None:
@@ -222,11 +200,4 @@ def _print_scores(scores: "pl.DataFrame", k: int) -> None:
     ]
     if rows:
         header = ["method", f"hit rate at {k}", "95% interval", "reciprocal rank", "coverage"]
-        _print([[*header, "bestsellers"], *rows], "<>>>>>")
-
-
-def _print(rows: list[list[str]], sides: str) -> None:
-    from basketry.teaching.text_page import aligned
-
-    for line in aligned([list(map(printable, row)) for row in rows], sides, indent=0):
-        print(line.rstrip())
+        print_rows([[*header, "bestsellers"], *rows], "<>>>>>")

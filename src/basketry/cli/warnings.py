@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from basketry.feedback import item_list, percent, printable
+from basketry.cli.frames import print_rest, print_rows
+from basketry.feedback import item_list, percent
 
 if TYPE_CHECKING:
     import polars as pl
@@ -13,18 +14,16 @@ _HEADER = "warning", "caught", "recall", "false alarms", "a day", "lead time", "
 
 
 def print_warnings(scores: "pl.DataFrame") -> None:
-    from basketry.teaching.text_page import aligned
-
-    print(*aligned([_HEADER, *_rows(scores.head(1 + _SCREEN_ROWS))], "<>>>>>>", 0), sep="\n")
-    if (left_out := scores.height - 1 - _SCREEN_ROWS) > 0:
-        print(f"{left_out:,} more not shown. Use -o FILE for all.")
+    shown = scores.head(1 + _SCREEN_ROWS)
+    print_rows([[*_HEADER], *_rows(shown)], "<>>>>>>")
+    print_rest(scores.height - shown.height)
 
 
 def _rows(scores: "pl.DataFrame") -> Iterator[list[str]]:
     for row in scores.iter_rows(named=True):
         items = row.get("antecedent_labels", row["antecedent"])
         yield [
-            "(all together)" if items is None else printable(item_list(items)),
+            "(all together)" if items is None else item_list(items),
             f"{row['caught']:,} of {row['incidents']:,}",
             percent(row["recall"]) if row["incidents"] else "-",
             f"{row['false_alarms']:,}",

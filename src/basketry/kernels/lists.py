@@ -1,4 +1,4 @@
-"""Copies chosen lists of item codes, writing each item's value in place of its code."""
+"""Copies chosen lists with each item's value in place of its code, or turns lists about."""
 
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.compile import kernel
@@ -23,3 +23,12 @@ def gather(
             out[unsigned(end)] = values[codes[unsigned(cell)]]
             end += 1
         ends[unsigned(at)] = end
+
+
+@kernel
+def transpose(offsets: Array, codes: Array, order: Array, cursors: Array, out: Array) -> None:
+    """Note each item's lists in the given order. Its cursor is where its list starts in `out`."""
+    for row in order:
+        for item in codes[offsets[row] : offsets[row + 1]]:
+            out[cursors[item]] = row
+            cursors[item] += 1

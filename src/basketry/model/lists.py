@@ -8,10 +8,9 @@ from itertools import pairwise
 import numpy as np
 import polars as pl
 
-from basketry.kernels.lists import count_cells, gather
+from basketry.kernels.lists import count_cells, gather, transpose
 from basketry.kernels.reading.baskets import TALLY, add_up, tidy
 from basketry.kernels.reading.derived_items import Lists
-from basketry.kernels.stats.holders import transpose
 from basketry.model import arrow
 from basketry.model.amounts import Amounts
 from basketry.model.items import ItemTable
@@ -40,7 +39,7 @@ def transposed(lists: Lists, width: int, order: Array | None = None) -> Lists:
     order = np.arange(len(lists.offsets) - 1) if order is None else order
     offsets = offsets_of(np.bincount(lists.codes, minlength=width))
     holders = Lists(offsets, allocate(len(lists.codes), CODE))
-    transpose(lists, order, offsets.copy(), holders.codes)
+    transpose(*lists, order, offsets.copy(), holders.codes)
     return holders
 
 

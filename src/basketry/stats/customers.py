@@ -12,10 +12,9 @@ from basketry.kernels.stats.holders import (
     Tallies,
     find_rarest,
     tally_customers,
-    transpose,
 )
 from basketry.model.derived_items import grouped
-from basketry.model.lists import CODE, offsets_of
+from basketry.model.lists import CODE, transposed
 from basketry.model.result import Result
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
@@ -46,9 +45,7 @@ class Customers:
         groups = np.zeros(len(lists), np.int64) if groups is None else groups
         customers = (rows if data.customers is None else data.customers) + groups * len(lists)
         self._absent = len(data.table)  # The code of an item that is in no basket.
-        offsets = offsets_of(np.bincount(lists.codes, minlength=self._absent + 1))
-        holders = Lists(offsets, np.empty(len(lists.codes), CODE))
-        transpose(lists.arrays, np.argsort(customers), offsets.copy(), holders.codes)
+        holders = transposed(lists.arrays, self._absent + 1, np.argsort(customers))
         self._purchases = Purchases(lists.arrays, holders, groups, customers, data.counted)
 
     def of(self, itemsets: Lists) -> Tallies:

@@ -19,10 +19,9 @@ from basketry.kernels.stats.habits import (
     poisson_tails,
     screen_pairs,
 )
-from basketry.kernels.stats.holders import transpose
 from basketry.model.columns import with_role
 from basketry.model.items import Item, ItemTable
-from basketry.model.lists import CODE, ItemLists, lists_of_rows, offsets_of
+from basketry.model.lists import CODE, ItemLists, lists_of_rows, offsets_of, transposed
 from basketry.model.patterns import Rules
 from basketry.model.sequence_database import SequenceDatabase
 from basketry.runtime.arrays import Array
@@ -153,9 +152,7 @@ def as_rules(table: ItemTable, pairs: pl.DataFrame, n: int, item_counts: Sequenc
 
 
 def _transposed(matrix: Sparse, columns: int) -> Sparse:
-    offsets = offsets_of(np.bincount(matrix.columns, minlength=columns))
-    cells = np.empty_like(matrix.columns)  # Sorted by column: each is a list of one to `transpose`.
-    transpose(lists_of_rows(matrix.columns[:, None]), np.arange(len(cells)), offsets.copy(), cells)
+    offsets, cells = transposed(lists_of_rows(matrix.columns[:, None]), columns)
     rows = np.repeat(np.arange(len(matrix.offsets) - 1, dtype=CODE), np.diff(matrix.offsets))
     return Sparse(offsets, rows[cells], matrix.values[cells])
 

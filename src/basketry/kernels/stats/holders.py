@@ -31,15 +31,6 @@ class Tallies(NamedTuple):
 
 
 @kernel
-def transpose(lists: Lists, order: Array, cursors: Array, out: Array) -> None:
-    """List each item's baskets in the given order. Its cursor is where its list starts in `out`."""
-    for basket in order:
-        for item in lists.codes[lists.offsets[basket] : lists.offsets[basket + 1]]:
-            out[cursors[item]] = basket
-            cursors[item] += 1
-
-
-@kernel
 def find_rarest(itemsets: Lists, counts: Array, out: Array) -> None:
     for row in range(len(out)):
         for at, item in enumerate(
