@@ -42,8 +42,8 @@ def first_few(texts: Iterable[str], total: int, shown: int = 5) -> str:
 
 
 def item_list(items: Iterable[object]) -> str:
-    """Items between commas. One that has a comma of its own is in quotes."""
-    return ", ".join(f'"{item}"' if "," in str(item) else str(item) for item in items)
+    """Items between commas. One that has a comma of its own, or an arrow, is in quotes."""
+    return ", ".join(f'"{text}"' if {*text} & {*",→"} else text for text in map(str, items))
 
 
 @contextmanager

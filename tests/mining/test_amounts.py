@@ -284,3 +284,11 @@ def test_the_reference_rows():
             assert found.to_polars("amount")["amount"].sum() == row["sum_of_amounts"]
     retail = bk.load(shops.online_retail(), **shops.RETAIL, amount="Quantity * UnitPrice")
     assert len(bk.itemsets(retail, min_amount=100_000)) == 85
+
+
+@pytest.mark.parametrize("asked", [{"consequent": "urn"}, {"min_confidence": 0.9}])
+def test_the_minimums_of_a_top_leave_the_rules_that_are_asked_for(asked):
+    alone = [{"tea": 2}, {"jam": 3}] * 10
+    data = loaded([{"tea": 2, "jam": 3}] * 40 + alone + [{"urn": 9, "tea": 2}] * 12)
+    (rule,) = bk.rules(data, top=1, by="amount", **asked)
+    assert {*rule.antecedent, *rule.consequent} == {"tea", "urn"}

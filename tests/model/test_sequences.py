@@ -63,3 +63,38 @@ def test_the_order_within_baskets_survives_each_transform(tmp_path):
 def test_baskets_with_no_order_are_refused():
     with pytest.raises(bk.OptionError, match="customer= and time="):
         sequences_of(bk.load([["tea"]]))
+
+
+VISITS = pl.DataFrame({"o": [1, 2], "who": "ann", "at": [1, 2], "what": ["a → b", "c"]})
+COLUMNS = {"item": "what", "customer": "who", "time": "at"}
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "words"),
+    [
+        (VISITS, {"item": "what", "basket": "o", "customer": "who"}, "says when, with time="),
+        (VISITS, {"item": "what", "basket": "o", "time": "at"}, "says who bought, with customer="),
+        (VISITS, {"item": "what", "customer": "who"}, "with customer= and time="),
+        (VISITS.clear(), COLUMNS, "no baskets"),
+        ([], {"layout": "sequences"}, "no baskets"),
+        ([[["a"], ["b"]]], {}, "layout='sequences'"),
+        (VISITS, {**COLUMNS, "max_gap": "3M"}, "months and years vary"),
+        (VISITS, {**COLUMNS, "max_span": "1 year"}, "months and years vary"),
+    ],
+)
+def test_a_refusal_names_what_is_lacking(data, options, words):
+    with pytest.raises(bk.BasketryError, match=words):
+        bk.sequences(data, top=1, **options)
+
+
+def test_times_in_an_spmf_file_are_named(tmp_path):
+    (tmp_path / "timed.txt").write_text("<0> 1 -1 <1> 2 -1 -2\n")
+    with pytest.raises(bk.DataError, match="line 1: SPMF's times"):
+        bk.sequences(tmp_path / "timed.txt", top=1)
+
+
+def test_sequences_with_no_second_element_get_a_notice(caplog):
+    assert '"a → b" → c' in str(bk.sequences(VISITS, min_count=1, **COLUMNS))
+    assert "Nothing comes after" not in caplog.text
+    bk.sequences(VISITS, min_count=1, basket="who", **COLUMNS)
+    assert "Nothing comes after" in caplog.text

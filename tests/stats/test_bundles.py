@@ -5,6 +5,7 @@ import math
 import pytest
 
 import basketry as bk
+from basketry.cli.output import show
 from tests.mining.test_amounts import case, loaded
 from tests.support import baskets_of
 
@@ -45,3 +46,20 @@ def test_mistakes_are_refused():
         bk.bundles(loaded(TILL), max_size=1)
     with pytest.raises(bk.OptionError, match=r"discount=0\.1"):
         bk.bundles(loaded(TILL), discount=10)
+    with pytest.raises(bk.DataError, match="no baskets"):
+        bk.bundles([])
+
+
+def test_a_price_has_no_stray_digits_and_a_hopeless_offer_is_explained(caplog):
+    found = bk.bundles(loaded([{"tea": "0.1", "jam": "0.2"}]))
+    assert found[0].bundle_price == 0.3
+    assert "At inf" in found.remarks[0]
+    assert str(found).endswith(" inf")
+    assert "For no minimums" not in caplog.text
+
+
+def test_the_command_sorts_the_easiest_offer_first(tmp_path):
+    found = bk.bundles(loaded(TILL + [{"tea": 4, "bun": 1}] * 12), min_count=1)
+    show(found, tmp_path / "best.csv", "break_even", 1)
+    easiest, hardest = sorted(row.break_even for row in found)
+    assert bk.read_itemsets(tmp_path / "best.csv")[0].break_even == easiest < hardest

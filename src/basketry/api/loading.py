@@ -44,6 +44,11 @@ def sequence_reading(options: Options) -> Reading:
         given["layout"] = "sequences"
     elif layout in (None, "long") and given.get("customer") and "time" in given:
         given.setdefault("basket", [given["customer"], given["time"]])
+    elif layout in (None, "long") and "item" in given and "basket" not in given:
+        raise OptionError(
+            "For sequences, name the columns that say whose each line is and when it happened, "
+            "with customer= and time=. If a cell holds a whole sequence, pass layout='sequences'."
+        )
     return Reading.of(given)
 
 

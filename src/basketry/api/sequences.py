@@ -35,7 +35,13 @@ def sequences(data: Any, **options: Unpack[SequenceOptions]) -> Sequences:
 
 @verb
 def count_sequences(data: Any, **options: Unpack[SequenceOptions]) -> int:
-    """The exact number of patterns that `sequences` would give. It stores none of them."""
+    """The exact number of patterns that `sequences` would give. It stores none of them.
+
+    Args:
+        min_support: The least share of sequences: 0.01 is 1%. Give this or `min_count`.
+        min_count: The least number of sequences.
+        kind: As for `sequences`.
+    """
     return _job(data, options).count()
 
 

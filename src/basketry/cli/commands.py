@@ -111,7 +111,13 @@ _IN_SEQUENCES = {
 
 
 @app.command()
-@taking(verbs.SequenceOptions, Output, **_IN_SEQUENCES)
+@taking(
+    verbs.SequenceOptions,
+    Output,
+    **_IN_SEQUENCES,
+    kind='"all"; "closed" for the patterns that are in no longer one with the same count; or '
+    '"maximal" for those in no longer frequent one.',
+)
 def sequences(files: Files, **options: Any) -> None:
     """Find patterns such as "a, b → c" in customers' orders, web sessions or events."""
     _list(bk.sequences, bk.count_sequences, files, options)

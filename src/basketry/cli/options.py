@@ -50,7 +50,9 @@ class Output(Settings):
         short_flag="-o",
     )
     sort: str | None = option(
-        COLUMN, "Put the highest first. Unranked rules show by lift, and itemsets by count."
+        COLUMN,
+        "Put the highest first, or the lowest break_even. Unranked rules show by lift, and "
+        "itemsets by count.",
     )
     measure: Sequence[str] = option(several(_NAME), "Further measures to show or write.", ())
     head: int | None = option(count(0), "Keep only the first rows. A terminal shows 20.")

@@ -2,11 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from basketry.feedback import notice, plural
 from basketry.model import display
-from basketry.model.columns import usual_ranking
+from basketry.model.columns import declared, usual_ranking
 from basketry.model.patterns import Mined
 from basketry.model.result import Result
 from basketry.readers.sources import Source
@@ -16,6 +16,7 @@ from basketry.storage.write import write_csv
 from basketry.views import is_report
 
 _SCREEN_ROWS = 20
+Sorted = TypeVar("Sorted", bound=Result[Any])
 
 
 def check_output(output: Path | None, inputs: list[Any]) -> None:
@@ -43,7 +44,7 @@ def show(result: Result[Any], output: Path | None, sort: str | None, head: int |
     for_people = output is not None and format_of(output) == "xlsx"
     sort = _order(result, sort, len(result) if for_people and head is None else head)
     if sort:
-        rows = result.with_measures(sort).sort(sort, limit=head)
+        rows = _best_first(result.with_measures(sort), sort, head)
     else:
         rows = result.preview(head or 0) if on_screen else result[:head]
     sort = sort or result.settings.get("by")
@@ -65,7 +66,7 @@ def write_report(
 
     sort = _order(result, sort, head)
     if head is not None and head < len(result):
-        result = result.sort(sort, limit=head) if sort else result[:head]
+        result = _best_first(result, sort, head) if sort else result[:head]
     report(result, output, by=sort, **options)
     notice(f"Wrote a report on {plural(len(result), result.NOUN)} to {output}.")
     if result.why_empty:
@@ -78,6 +79,10 @@ def _order(result: Result[Any], sort: str | None, head: int | None) -> str | Non
     if sort is None and head is not None and not ranked:
         return usual_ranking(result.columns, "count")
     return sort
+
+
+def _best_first(result: Sorted, by: str, head: int | None) -> Sorted:
+    return result.sort(by, descending=not declared(by).lower_is_better, limit=head)
 
 
 def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> None:

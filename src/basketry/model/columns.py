@@ -28,6 +28,7 @@ class Column(NamedTuple):
     hides_in_report: Collection[str] = ()
     ranks_as: str = ""
     """If rows are ranked by it unless the user chooses, what to call that."""
+    lower_is_better: bool = False
     labels: str = ""
     """For items, the column of their labels."""
 
@@ -108,9 +109,18 @@ COLUMNS = {
         screen="{:.0%}",
         meaning="The share of the amount that comes from the one basket that gives the most.",
     ),
-    "bundle_price": Column("statistic", screen="{:,.2f}"),
-    "one_short": Column("statistic", pl.Int64, "{:,}"),
-    "break_even": Column("statistic", screen="{:.0%}"),
+    "bundle_price": Column(
+        "statistic", screen="{:,.2f}", meaning="The sum of the items’ median amounts in a basket."
+    ),
+    "one_short": Column(
+        "statistic", pl.Int64, "{:,}", meaning="How many baskets lack exactly one of the items."
+    ),
+    "break_even": Column(
+        "statistic",
+        screen="{:.1%}",
+        meaning="The share of those baskets that must add the item, for the discount to pay.",
+        lower_is_better=True,
+    ),
     "expected_count": Column(
         "statistic",
         screen="{:,.1f}",

@@ -2,6 +2,7 @@
 
 import html
 import io
+import math
 import textwrap
 from typing import TYPE_CHECKING, Any
 
@@ -86,4 +87,5 @@ def _cell(name: str, value: Any) -> str:
         return printable(item_list(value) if isinstance(value, list) else value or "")
     if name in ("support", "confidence") and 0.9995 <= value < 1:
         return ">0.999"  # "1" would say that there is no exception.
-    return (declared(name).screen or "{:,.6g}").format(value)
+    form = declared(name).screen if math.isfinite(value) else ""  # There is no "inf%".
+    return (form or "{:,.6g}").format(value)

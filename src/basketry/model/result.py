@@ -254,6 +254,8 @@ class Result(Generic[Row]):
             hidden.add("n")
         if width < 80 and len(self.sides) > 1:  # The items need the room more.
             hidden.add("support")
+        if width < 100 and "bundle_price" in self.values:
+            hidden.add("top_basket_share")
         present = set(self.columns) - hidden
         usual = [name for name, column in COLUMNS.items() if column.screen and name in present]
         sides = [name for name in self.LABELS if name in present] or list(self.sides)

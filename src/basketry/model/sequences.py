@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from basketry.errors import OptionError
+from basketry.errors import DataError, OptionError
 from basketry.feedback import notice, plural
 from basketry.model.lists import CODE, ItemLists, as_sets
 from basketry.model.sequence_database import SequenceDatabase
@@ -28,11 +28,16 @@ def sequences_of(data: Transactions) -> SequenceDatabase:
     if (own := data.sequences) is not None:
         return replace(own, elements=replace(own.elements, table=data.table))
     customers, times = data.attribute("customer"), data.attribute("time")
-    if customers is None or times is None:
+    if not len(data):
+        raise DataError("There are no baskets to put in order.")
+    if customers is None and times is None:
         raise OptionError(
             "These baskets have no order. Name the columns that say who bought and when, with "
-            "customer= and time=. For lists of lists of items, pass layout='sequences'."
+            "customer= and time=. If each list or row is a sequence, pass layout='sequences'."
         )
+    if customers is None or times is None:
+        lacks = "who bought, with customer=" if customers is None else "when, with time="
+        raise OptionError(f"These baskets have no order. Name the column that says {lacks}.")
     baskets = pl.DataFrame([customers, times.dt.epoch("us")]).with_row_index("row")
     for name in ("customer", "time"):
         if lacking := baskets[name].null_count():
@@ -44,6 +49,11 @@ def sequences_of(data: Transactions) -> SequenceDatabase:
 def by_sequence(data: Transactions) -> Transactions:
     """A basket for each sequence, with all of its items, and the order in its `sequences`."""
     sequences = sequences_of(data)
+    if np.diff(sequences.starts).max(initial=0) == 1:
+        notice(
+            "Nothing comes after anything, since no sequence has two elements. One basket, or all "
+            "that has one time, is one element."
+        )
     if data.sequences is not None:
         return replace(data, sequences=sequences)
     offsets, codes = sequences.elements.arrays

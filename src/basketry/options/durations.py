@@ -23,6 +23,7 @@ _UNITS = {"": 1} | {
     for spelling in (name, name + "s" * (len(name) > 1))
 }
 _PART = r"(\d+\.?\d*|\.\d+)\s*([a-z]*)"
+_MONTHS_OR_YEARS = r"[\d.]+\s*(M|(?i:mo|mos|months?|y|yrs?|years?))"
 _LONGEST = 1 << 61
 
 
@@ -33,6 +34,11 @@ def microseconds(name: str, length: Any) -> int:
     elif type(length).__name__ == "timedelta64":  # NumPy's, which is not imported here.
         seconds = float(length / type(length)(1, "s"))
     elif isinstance(length, str):
+        if re.fullmatch(_MONTHS_OR_YEARS, length.strip()):
+            raise OptionError(
+                f"{name}={length!r}: months and years vary in length. Give days, as in '30d', or "
+                "for minutes a small m."
+            )
         parts = re.findall(_PART, length.lower())
         rest = re.sub(_PART, "", length.lower()).strip()
         # A number alone is seconds, but "1h30" would hardly mean 30 of them.

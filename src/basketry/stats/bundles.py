@@ -9,7 +9,7 @@ import polars as pl
 from basketry.api.loading import baskets_in
 from basketry.api.verb import verb
 from basketry.api.verbs import itemsets
-from basketry.errors import OptionError
+from basketry.errors import DataError, OptionError
 from basketry.feedback import percent
 from basketry.mining.counting import count_lists
 from basketry.model.lists import ItemLists
@@ -40,7 +40,9 @@ def bundles(data: Any, **options: Unpack[BundleOptions]) -> Itemsets:
     if 1 in (asked.min_size, asked.max_size):
         raise OptionError("A bundle has at least two items. For single items, use itemsets.")
     baskets = baskets_in(data, Reading.of(options))
-    if baskets.lists.amounts is None:
+    if not len(baskets):
+        raise DataError("There are no baskets to find bundles in.")
+    if (amounts := baskets.lists.amounts) is None:
         raise OptionError("Bundles need revenue. Load order lines with amount='Quantity * Price'.")
     found = itemsets(baskets, **{"top": 20, "by": "amount", "min_size": 2, **asked.given()})
     sets, whole = found.select_lists("items").copy(), found.counts["count"]
@@ -51,12 +53,14 @@ def bundles(data: Any, **options: Unpack[BundleOptions]) -> Itemsets:
     # By item of each set: the baskets that lack only it, and what they would pay for it.
     short = _counts_without(baskets, sets) - np.repeat(whole, sets.sizes())
     prices = median_amounts(baskets)[sets.codes]
-    price, one_short = by_set(prices), by_set(short)
+    # A median may lie halfway between two amounts. Any later digit is an error of the sum.
+    price, one_short = by_set(prices).round(amounts.decimals + 1), by_set(short)
     gain = offer.margin * by_set(short * prices) - offer.discount * price * one_short
     with np.errstate(all="ignore"):
         break_even = np.where(gain > 0, offer.discount * price * whole / gain, np.inf)
     values: dict[str, Any] = {"bundle_price": price, "one_short": pl.Series(one_short)}
     what = "revenue" if offer.margin == 1 else f"profit, at a margin of {percent(offer.margin)}"
+    never = " At inf, no share of them would pay for it." if np.isinf(break_even).any() else ""
     return replace(
         found,
         values={**found.values, **values, "break_even": break_even},
@@ -64,7 +68,7 @@ def bundles(data: Any, **options: Unpack[BundleOptions]) -> Itemsets:
         settings={**found.settings, **vars(offer)},
         remarks=(
             f"With {percent(offer.discount)} off, break_even is the share of the one_short baskets "
-            f"that must complete the set for the same {what}.",
+            f"that must complete the set for the same {what}.{never}",
         ),
     )
 

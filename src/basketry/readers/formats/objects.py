@@ -123,4 +123,7 @@ def _plain_item(item: Any) -> str | int | None:
         )
     if isinstance(item, Integral) or (isinstance(item, float | np.floating) and item.is_integer()):
         return int(item)
-    raise DataError(f"An item is text or an integer, not the {type(item).__name__} {item!r:.60}.")
+    hint = " For sequences of baskets, pass layout='sequences'." if isinstance(item, list) else ""
+    raise DataError(
+        f"An item is text or an integer, not the {type(item).__name__} {item!r:.60}.{hint}"
+    )

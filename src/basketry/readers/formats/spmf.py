@@ -115,6 +115,11 @@ def _names(text: pl.Series) -> pl.DataFrame:
 
 
 def _plain(name: str, lines: pl.DataFrame) -> Batch:
+    if (timed := lines["text"].str.starts_with("<")).any():
+        raise DataError(
+            f"{name}, line {lines.filter(timed)['line'][0]:,}: SPMF's times, such as <0>, are not "
+            "read. Remove them, or give a table of events with per=, time= and item=."
+        )
     _refuse(name, lines, lines["text"].str.contains(r"[^\d\s-]"), "items are whole numbers")
     items, sizes = _words(lines["text"])
     return Batch(items, sizes.to_numpy().astype(np.int64))

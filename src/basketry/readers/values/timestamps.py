@@ -77,7 +77,8 @@ def _from_numbers(numbers: pl.Series, name: object, reading: Reading) -> pl.Seri
         raise DataError(f"Column {name!r} has a number that is too large for a time.")
     middle = sizes.quantile(0.5, "higher") or 0
     place, unit = next((at, u) for at, (u, least) in enumerate(_UNITS.items()) if middle >= least)
-    notes().say(f"The numbers in {name!r} are read as {unit}.")
+    if numbers.count():
+        notes().say(f"The numbers in {name!r} are read as {unit}.")
     if numbers.dtype.is_float():
         return (numbers * 1000.0 ** (place - 1)).round()
     if not place:
