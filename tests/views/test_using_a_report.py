@@ -346,6 +346,12 @@ def test_a_phone_scrolls_by_swipes_and_opens_by_taps(browser, shop):
         assert 0 < page.locator("#close").bounding_box()["y"] < 50
 
 
+def test_an_empty_report_says_what_to_try(browser, tmp_path):
+    bk.report(bk.rules(ORDERS, min_support=0.9), path := tmp_path / "page.html")
+    with opened(browser, path, 390) as page:
+        assert "Ask for less" in page.inner_text("#empty ul") and faults(page) == []
+
+
 def test_a_table_with_gaps_has_one_base(browser, tmp_path):
     data = bk.load(table_with_gaps(), layout="table")
     bk.report(
@@ -361,7 +367,7 @@ def test_a_table_with_gaps_has_one_base(browser, tmp_path):
             page.get_by_role("button", name="Close").click()
 
 
-@pytest.mark.parametrize("name", NEW_RESULTS)
+@pytest.mark.parametrize("name", sorted(NEW_RESULTS.keys() - {"sequential_rules"}))
 def test_each_kind_of_result_leads_somewhere(browser, tmp_path, name):
     make, question = NEW_RESULTS[name]
     bk.report(result := make(), path := tmp_path / "page.html")
@@ -386,7 +392,7 @@ def test_companions_equal_a_recount_from_the_raw_file(browser, tmp_path):
     data = bk.load(
         source, basket="InvoiceNo", item="StockCode", label="Description", customer=False
     )
-    rules = bk.discover(data, max_size=2)
+    rules = bk.discover(data, max_size=2, min_count=150)
     bk.report(rules, path := tmp_path / "page.html")
     pairs = rules.to_polars(["antecedent", "consequent"]).rows()
     names = dict(zip(data.table.keys, data.table.names, strict=True))

@@ -7,6 +7,7 @@ from basketry.feedback import percent, plural
 from basketry.runtime.arrays import Array
 from basketry.views.chart import BLUE, NARROWEST, Chart, blank, figure, item_link, share_axis
 from basketry.views.lettering import fitted, markup, tooltip
+from basketry.views.shortlist import share
 
 
 def item_frequencies(
@@ -31,7 +32,7 @@ def item_frequencies(
         "x": counts[rows] / n,
         "width": 0.3,
         "marker": {"color": BLUE},
-        "text": [percent(count / n) for _, count in shown],
+        "text": [share(count / n) for _, count in shown],
         "textposition": "outside",
         "textfont": {"size": 11},
         "constraintext": "none",

@@ -7,9 +7,9 @@ import numpy as np
 from basketry.feedback import item_list, plural
 from basketry.model.result import Result
 from basketry.views.chart import BLUE, FAINT, INK, Chart, blank, figure, row_link, segments
-from basketry.views.lettering import fitted, markup, tooltip
+from basketry.views.lettering import LINE, fitted, markup, tooltip, wrapped
 
-_ROW = 42  # Pixels.
+_GAP = 26  # Pixels between two captions.
 
 
 def changes_chart(rules: Result[Any], most: int, width: int) -> Chart:
@@ -36,7 +36,7 @@ def _chart(rules: Result[Any], most: int, width: int, title: str, joiner: str, u
     if "change" in shown:  # What is expected is the count at the other side's strength.
         changed = rules.values["baskets_changed"][:most]
         expected = counts + np.where(shown["change"].is_in(["new", "stronger"]), -1, 1) * changed
-        afterwords = [f": {how} in {group}" for how, group in shown["change", "group"].rows()]
+        afterwords = [f"({how} in {group})" for how, group in shown["change", "group"].rows()]
     else:
         expected = shown["expected_count"].to_numpy()
     texts = [
@@ -62,13 +62,15 @@ def _chart(rules: Result[Any], most: int, width: int, title: str, joiner: str, u
         )
     ]
     gaps = segments(np.column_stack([counts, rows]), np.column_stack([expected, rows]), color=FAINT)
-    room = width / (3 if any(afterwords) else 2) - 40
+    captions = [
+        _caption([left, f"{joiner} {right}", afterword], width - 40)
+        for (left, right), afterword in zip(sides, afterwords, strict=True)
+    ]
+    row_height = _GAP + LINE * max(map(len, captions))
     labels = [
         {
-            "text": markup(
-                f" {joiner} ".join(fitted(name, room, 1)[0] for name in pair)
-                + fitted(afterword, width / 3, 1)[0]
-            ),
+            "text": markup(*lines),
+            "align": "left",
             "name": row_link(row),
             "x": 0,
             "y": row,
@@ -78,7 +80,7 @@ def _chart(rules: Result[Any], most: int, width: int, title: str, joiner: str, u
             "borderpad": 0,
             "showarrow": False,
         }
-        for row, (pair, afterword) in enumerate(zip(sides, afterwords, strict=True))
+        for row, lines in enumerate(captions)
     ]
     extent = f"the first {len(shown):,} of " if len(shown) < len(rules) else ""
     return Chart(
@@ -87,16 +89,23 @@ def _chart(rules: Result[Any], most: int, width: int, title: str, joiner: str, u
         figure(
             [gaps, *dots],
             width=width,
-            height=_ROW * len(shown) + 80,
+            height=row_height * len(shown) + 80,
             margin={"l": 14, "r": 22, "t": 28, "b": 48},
             xaxis={
                 "title": {"text": unit.capitalize()},
                 "range": [0, 1.03 * max(counts.max(), expected.max())],
                 "showline": True,
             },
-            yaxis={"visible": False, "fixedrange": True, "range": [len(shown) - 0.6, -0.7]},
+            yaxis={"visible": False, "fixedrange": True, "range": [len(shown) - 0.6, -0.9]},
             showlegend=True,
             legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False},
             annotations=labels,
         ),
     )
+
+
+def _caption(parts: list[str], width: float) -> list[str]:
+    """One line if that fits, and otherwise a line for each part."""
+    if len(whole := wrapped(" ".join(parts).strip(), width)) == 1:
+        return whole
+    return [fitted(part, width, 1)[0] for part in parts if part]

@@ -23,7 +23,7 @@ from basketry.views.chart import (
 from basketry.views.lettering import LINE, fitted, tooltip, width_of
 
 _TITLE = "The main paths"
-_LEAST_COLUMN, _MOST_COLUMN, _LINK = 100, 330, 44
+_LEAST_COLUMN, _WIDE_COLUMN, _MOST_COLUMN, _LINK = 100, 150, 330, 44
 _THICKEST = 14
 
 Path = tuple[tuple[int, ...], ...]
@@ -46,7 +46,11 @@ class _Step:
 def paths_chart(found: Result[Any], top: int, width: int) -> Chart:
     patterns = found.select_lists("sequence").copy().as_column()
     rows = pl.DataFrame({"path": patterns, "count": found.counts["count"]}).with_row_index("place")
-    length, columns = pl.col("path").list.len(), width // _LEAST_COLUMN
+    long_names = (found.lists.table.names.str.len_chars() > 16).any()
+    length, columns = (
+        pl.col("path").list.len(),
+        width // (_WIDE_COLUMN if long_names else _LEAST_COLUMN),
+    )
     ordered = rows.filter(length > 1)
     fitting = ordered.filter(length <= columns)
     if fitting.is_empty():

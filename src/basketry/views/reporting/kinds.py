@@ -68,7 +68,7 @@ SUBSTITUTES = Kind(
     noun="pair",
     joiner="or",
     panel={"": "What is bought in its place"},
-    line=("together in {count}", "{expected_count} expected", f"{_CUSTOMERS} buy both"),
+    line=("baskets with both: {count}", "{expected_count} expected", f"{_CUSTOMERS} buy both"),
     chart=substitutes_chart,
     why_absent="No other item is with it clearly less often than expected.",
 )

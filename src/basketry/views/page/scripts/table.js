@@ -57,10 +57,9 @@ function tableRow(row) {
   const cells = SIDES.length > 1 ? row.sides.map((side) => [side]) : [row.steps];
   const sides = cells.map((lists) => joinedChips(lists, report.joiner));
   sides[1]?.prepend(joiner(report.joiner));
-  if (row.turned) sides[0].append(element("span", { title: "Read from its other item" }, "⇄"));
   return element(
     "tr",
-    { dataset: { link: `row ${row.id}` } },
+    { className: row.turned ? "turned" : "", dataset: { link: `row ${row.id}` } },
     ...sides.map((side) => element("td", { className: "side" }, side)),
     ...columns.map((column) =>
       element("td", { className: column.style, dataset: { title: column.title } }, textOf(row, column)),
