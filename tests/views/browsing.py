@@ -47,17 +47,19 @@ _FAULTS = """() => {
 
 
 @contextmanager
-def chromium():
+def chromium(**options):
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, **options)
 
 
 @contextmanager
-def firefox():
+def firefox(**options):
     """The system's own, through WebDriver BiDi. A newer Playwright may ask more than it knows."""
     with sync_playwright() as playwright:
         try:
-            browser = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+            browser = playwright.firefox.launch(
+                channel="moz-firefox", executable_path=FIREFOX, **options
+            )
             browser.new_page().close()
         except Error as error:
             pytest.skip(f"this Playwright cannot drive this Firefox: {error.message}")

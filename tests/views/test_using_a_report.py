@@ -55,14 +55,19 @@ def holding(*names):
     return sum(basket >= {*names} for basket in ORDERS)
 
 
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 @pytest.fixture(
     scope="module", params=[(chromium, CHROMIUM), (firefox, FIREFOX)], ids=["chromium", "firefox"]
 )
-def browser(request):
+def browser(request, downloads):
     start, program = request.param
     if not program:
         pytest.skip(f"there is no {start.__name__} on PATH")
-    with start() as browser:
+    with start(downloads_path=downloads) as browser:
         yield browser
 
 
@@ -207,10 +212,20 @@ def pasted(page):
     return page.locator("textarea").evaluate("(box) => (box.remove(), box.value)")
 
 
-def test_rows_are_taken_away_with_their_text_as_text(page, shop):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    saved = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+def downloaded(page, folder):
+    """Playwright does not tell of Firefox's downloads, so this watches their folder."""
+    before = {*folder.iterdir()}
+    page.get_by_role("button", name="Download CSV").click()
+    for _ in range(600):
+        page.wait_for_timeout(100)
+        for file in {*folder.iterdir()} - before:
+            if file.suffix in ("", ".csv") and (text := file.read_text("utf-8-sig")):
+                return text
+    pytest.fail("nothing was downloaded")
+
+
+def test_rows_are_taken_away_with_their_text_as_text(page, shop, downloads):
+    saved = list(csv.DictReader(io.StringIO(downloaded(page, downloads))))
     assert len(saved) == len(shop[0]) > 25
     for line, rule in zip(saved, shop[0], strict=True):
         (name,) = rule.antecedent_labels
@@ -270,7 +285,7 @@ def test_back_returns_to_the_item_before_and_then_closes(page):
 
 
 def spot(mark, across=0.5, down=0.5):
-    mark.evaluate("(mark) => mark.scrollIntoView({block: 'center'})")
+    mark.evaluate("(mark) => scrollBy(0, mark.getBoundingClientRect().top - innerHeight / 4)")
     box = mark.evaluate("(mark) => mark.getBoundingClientRect().toJSON()")
     return box["x"] + across * box["width"], box["y"] + down * box["height"]
 
@@ -280,7 +295,8 @@ def marks_open_their_rules_and_items(page, press, rules):
         press(*spot(mark, *where))
         page.wait_for_selector("dialog[open]")
         shown = page.inner_text("dialog h2"), panel_items(page), page.inner_text("dialog")
-        press(*spot(page.locator("#close")))
+        close = page.locator("#close").bounding_box()
+        press(close["x"] + 9, close["y"] + 9)
         page.wait_for_selector("dialog", state="hidden")
         return shown
 
