@@ -113,8 +113,9 @@ class Shortlist:
         """
         seen, itemsets, chosen = Counter[str](), set[frozenset[int]](), list[int]()
         pool = self.pool if among is None else among
-        topics = {item: _BOUNDS.sub("", self.names[item]) for item in self.items}
-        for row, items in enumerate(map(frozenset, pool["codes"].to_list())):
+        topics = self._topics
+        for row, (codes,) in enumerate(pool.select("codes").iter_rows()):
+            items = frozenset(codes)
             if items not in itemsets and all(seen[topics[item]] < per_item for item in items):
                 seen.update(topics[item] for item in items - self.subjects)
                 itemsets.add(items)
@@ -150,7 +151,8 @@ class Shortlist:
     def subjects(self) -> set[int]:
         """The items that the rows are about, such as a chosen consequent. No limit holds them."""
         few, many = sorted(map(self.items_on, SIDES), key=len) if self.of_rules else ([], [])
-        everywhere = set.intersection(*map(set, self.pool["codes"].to_list()))
+        codes = self.pool["codes"]
+        everywhere = (item for item in codes[0] if codes.list.contains(item).all())
         targets = few if len(few) <= min(_MOST_TARGETS, len(many) / 2) else ()
         return {*everywhere, *targets}
 
@@ -174,6 +176,11 @@ class Shortlist:
         if shown < total:
             return f"Showing {shown:,} of {total:,} rules: {how}."
         return f"Showing {'all ' if total > 1 else ''}{plural(total, 'rule')}."
+
+    @cached_property
+    def _topics(self) -> dict[int, str]:
+        """Each item's name, without the bounds of an interval."""
+        return {item: _BOUNDS.sub("", self.names[item]) for item in self.items}
 
     @cached_property
     def _by_priority(self) -> Array:
