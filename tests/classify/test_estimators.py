@@ -180,3 +180,33 @@ def test_ten_rules_for_spam():
     train, test = (table.filter(part=part).drop("part") for part in ("train", "test"))
     model = RuleClassifier(10).fit(train.drop("y"), train["y"])
     assert model.score(test.drop("y"), test["y"]) >= 0.926
+
+
+def test_booleans_match_however_they_are_written():
+    model = RuleClassifier(1, validate=False).fit(
+        pl.DataFrame({"on": [True, False] * 30}), [1, 0] * 30
+    )
+    for flags in (["True", "False"], [1, 0], [1.0, 0.0]):
+        assert model.predict(pl.DataFrame({"on": flags})).tolist() == [1, 0]
+
+
+def test_a_mask_is_not_taken_for_positions():
+    table = pl.DataFrame({"a": 0, "b": 0, "code": [1, 2, 3] * 30})
+    model = RuleClassifier(1, validate=False, categorical=np.array([False, False, True]))
+    assert model.fit(table, [0, 1, 0] * 30).rules_["rule"][0] in ("code = 2", "code != 2")
+    with pytest.raises(bk.OptionError, match="needs 3 values"):
+        model.set_params(categorical=[True]).fit(table, [0, 1, 0] * 30)
+
+
+@pytest.mark.parametrize("name", ["", " x", "a and b"])
+def test_a_category_that_could_be_misread_is_in_quotes(name):
+    table = pl.DataFrame({"c": [name, "x", "y", "z"] * 30})
+    model = RuleClassifier(1, max_conditions=1, validate=False).fit(table, [1, 0, 0, 0] * 30)
+    assert model.rules_["rule"][0].endswith(f'= "{name}"')
+
+
+def test_numbers_in_a_column_of_text_get_a_notice(caplog):
+    table = pl.DataFrame({"fee": [*map(str, range(59)), "?"]})
+    for categorical in (None, "fee"):
+        RuleClassifier(1, validate=False, categorical=categorical).fit(table, [0, 1] * 30)
+        assert caplog.text.count("'fee' is not numeric") == 1

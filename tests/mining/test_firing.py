@@ -72,3 +72,51 @@ def test_what_is_refused():
     baskets = bk.load([list("abcdef")] * 1000)
     with pytest.raises(bk.TooLargeError, match="fire 602,000 times"):
         bk.fires(bk.rules(baskets, min_count=1), baskets, max_memory="1MB")
+
+
+FLAGS = [[True, False], ["True", "False"], ["TRUE", "FALSE"], [1, 0]]
+
+
+@pytest.mark.parametrize("old", FLAGS)
+def test_booleans_match_however_they_are_written(old):
+    rules = bk.rules({"on": old, "y": ["a", "b"]}, layout="table", consequent="y=a", min_count=1)
+    for yes, no in FLAGS:
+        new = {"on": [no, yes, None], "y": ["a"] * 3}
+        assert bk.fires(rules, new).toarray().tolist() == [[False], [True], [False]]
+        assert bk.recount(rules, new)[0].count == 1
+
+
+def test_numbers_that_became_text_fall_in_intervals_but_codes_stay_apart():
+    old = {"age": [20, 40], "code": ["007", "x"], "y": ["a", "b"]}
+    rules = bk.rules(old, layout="table", bins=[30], consequent="y=a", min_count=1, max_size=2)
+    lefts = [rule.antecedent for rule in rules]
+    assert sorted(lefts) == [["age<30"], ["code=007"]]
+    for ages in (pl.Series(["25", "30", None], dtype=pl.Categorical), ["25", "old", "young"]):
+        fires = bk.fires(rules, pl.DataFrame({"age": ages, "code": ["7", "x", "x"]}))
+        assert fires.toarray().tolist() == by_definition(lefts, [{"age<30"}, {}, {}])
+
+
+def test_a_column_that_is_named_otherwise_is_an_error():
+    old = {"age": [20, 40], "y": ["a", "b"]}
+    rules = bk.rules(old, layout="table", bins=[30], consequent="y=a", min_count=1)
+    for new in ({"AGE": [20]}, bk.load({"years": [20]}, layout="table")):
+        with pytest.raises(bk.DataError, match="no column for 'age<30'"):
+            bk.fires(rules, new)
+    with pytest.raises(bk.OptionError, match="bounds of your own, give those in bins="):
+        bk.rules(old, layout="table", consequent="age>=33")
+
+
+def test_with_no_horizon_the_last_moments_fire_too():
+    log = {"layout": "events", "time": "at", "item": "event", "window": 5}
+    old = pl.DataFrame({"at": [0, 3, 99], "event": ["hot", "fault", "end"]})
+    rules = bk.rules(old, **log, horizon=5, onset=9, consequent="fault", min_count=1)
+    now = pl.DataFrame({"at": [200, 201], "event": ["end", "hot"]})
+    loaded = bk.load(now, **log, horizon=0)
+    for fires in (bk.fires(rules, loaded), bk.fires(rules, now, **log, horizon="0s")):
+        assert fires.toarray().tolist() == [[False], [True]]
+    with pytest.raises(bk.DataError, match="would mean something else"):
+        bk.recount(rules, loaded)
+    with pytest.raises(bk.OptionError, match="above 0"):
+        bk.evaluate(loaded, consequent="hot")
+    with pytest.raises(bk.OptionError, match="None of these rules warns"):
+        bk.evaluate(old, **log, rules=rules, consequent="hot")

@@ -78,6 +78,6 @@ def test_discover_says_so_once_and_keeps_a_column_that_is_asked_for(caplog):
 
     frame = table().with_columns(mark=GRADE.str.to_uppercase())
     assert columns() == {"grade", "passed"}
-    assert caplog.text.count("'mark', which restates 'grade'") == 1
+    assert caplog.text.count("'mark' (it restates 'grade')") == 1
     assert columns(exclude="grade") == columns(consequent="mark") == {"mark", "passed"}
     assert columns(antecedent="grade", consequent="mark") == {"grade", "mark"}

@@ -68,7 +68,10 @@ def evaluate_warnings(data: Any, test: Any, rules: Rules | None, options: Option
 
 def _evaluate_given(rules: Rules, data: Any, options: Options) -> pl.DataFrame:
     if not isinstance(rules, Rules) or rules.lists.table.windows is None:
-        raise OptionError("To score warnings, rules= takes rules that were mined from events.")
+        raise OptionError(
+            "To score warnings, rules= takes rules that were mined from events. For a file, "
+            "call read_rules first."
+        )
     thresholds, table = Thresholds.of(options), rules.lists.table
     thresholds.refuse("rules=", *(thresholds.given().keys() - {"consequent"}))
     Trials.of(options).refuse("rules=, which are tested on all the events", "test_share")
@@ -77,16 +80,20 @@ def _evaluate_given(rules: Rules, data: Any, options: Options) -> pl.DataFrame:
         codes = table.family(table.later(thresholds.consequent), "consequent")
     elif len(codes := np.unique(consequents.codes)) != 1:
         raise OptionError("These rules are not about one event. Say which with consequent=.")
+    warn = np.logical_or.reduce([consequents.holding(code[None]) for code in codes])
+    if len(rules) and not warn.any():
+        raise OptionError("None of these rules warns of the events in consequent=.")
     data = load_like(rules, data, options)
     faults = table.only(np.isin(np.arange(len(table)), codes))
     incidents = _incidents(data, faults, _quiet(data), Period.of(_timeline(data)))
-    warn = np.logical_or.reduce([consequents.holding(code[None]) for code in codes])
     return _scores(_antecedents(rules.take(np.flatnonzero(warn))), data, incidents)
 
 
 def _timeline(data: Transactions) -> Timeline[Transactions]:
     if data.timeline is None:
         raise DataError("Warnings are scored on events. Load the data with layout='events'.")
+    if not data.timeline.windows.horizon:
+        raise OptionError("A warning needs a horizon= above 0.")
     return data.timeline
 
 
@@ -109,7 +116,7 @@ def _faults(data: Transactions, names: tuple[str | int, ...]) -> ItemTable:
 
 
 def _as_seen_in(data: Transactions, table: ItemTable) -> ItemTable:
-    """`onset=` changes neither where a rule fires nor which events are faults."""
+    """`onset=` does not change which events are faults."""
     assert table.windows
     return replace(table, windows=table.windows._replace(onset=_timeline(data).windows.onset))
 
@@ -132,7 +139,8 @@ def _learned(data: Transactions, past: Incidents, given: Thresholds) -> ItemList
     candidates = verbs.rules(earlier, max_consequent=1, **_CANDIDATES | given.settings())
     antecedents = _antecedents(significant(candidates, data=earlier))
     if not len(antecedents):
-        notice("No warning stands out from chance. To score others too, give a min_count.")
+        which = " that meets min_confidence=" if given.min_confidence else ""
+        notice(f"No warning{which} stands out from chance. To score others too, give a min_count.")
     return antecedents.select(_chosen(_baskets_of(antecedents, data), past)).copy()
 
 
@@ -158,7 +166,6 @@ def _antecedents(rules: Rules) -> ItemLists:
 
 def _baskets_of(antecedents: ItemLists, data: Transactions) -> list[Array]:
     """For each antecedent, the baskets where it fires."""
-    antecedents = replace(antecedents, table=_as_seen_in(data, antecedents.table))
     offsets, rules = firing(antecedents, data, _FIRING_BYTES)
     baskets = np.repeat(np.arange(len(data.lists)), np.diff(offsets))
     starts, baskets = grouped(rules, baskets, len(antecedents))
@@ -184,5 +191,6 @@ def _scores(antecedents: ItemLists, data: Transactions, incidents: Incidents) ->
 
 
 def _in_words(incidents: Incidents) -> str:
-    period = incidents.period
-    return f"{plural(incidents.count, 'incident')} in {period.days:,.1f} days"
+    days = incidents.period.days
+    time = f"{days:,.1f} days" if days >= 1 else f"{24 * days:.2g} hours"
+    return f"{plural(incidents.count, 'incident')} in {time}"

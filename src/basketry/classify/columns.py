@@ -10,7 +10,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.kernels.classify.conditions import MISSING
 from basketry.model.intervals import digits
-from basketry.model.items import without_point_zero
+from basketry.model.items import FLAGS, without_point_zero
 from basketry.readers.formats.frames import as_text
 from basketry.readers.transforms.discretize import base_starts
 from basketry.runtime.arrays import Array
@@ -84,12 +84,18 @@ class Categories:
 
     def bins(self, values: pl.Series) -> Array:
         names = category_names(values)
+        flags = {FLAGS.get(name.lower()): name for name in self.categories}
+        if None not in flags and len(flags) == len(self.categories):  # True, true and 1 are one.
+            spellings = {word: flags[flag] for word, flag in FLAGS.items() if flag in flags}
+            names = names.str.to_lowercase().replace(spellings)
         places = names.cast(pl.Enum(self.categories), strict=False).to_physical().cast(pl.Int64)
         bins = 1 + places.fill_null(len(self.categories)).to_numpy()
         return np.where(names.is_null().to_numpy(), MISSING, bins)
 
     def value(self, bin: int) -> str:
-        return self.categories[bin - 1]
+        name = self.categories[bin - 1]
+        is_plain = name and name == name.strip() and " and " not in name
+        return name if is_plain else f'"{name}"'
 
 
 Column = Numbers | Categories

@@ -15,10 +15,12 @@ from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from basketry.classify.columns import Categories, Column, Numbers, category_names
 from basketry.errors import DataError, OptionError
-from basketry.feedback import plural
+from basketry.feedback import notice, plural
 from basketry.readers.formats.frame_columns import from_pandas, valid_text
 from basketry.readers.formats.frames import converting
 from basketry.runtime.arrays import Array
+
+_FEW_CODES = 50  # Text with more different numbers than this was probably meant as numbers.
 
 
 def table_of(estimator: Any, data: Any, *, fitting: bool) -> pl.DataFrame:
@@ -89,15 +91,32 @@ def weights_of(sample_weight: Any, rows: int) -> Array:
 
 
 def columns_of(table: pl.DataFrame, weights: Array, categorical: Collection[Any]) -> list[Column]:
-    """`categorical` has the names or positions of columns whose numbers are codes."""
+    """`categorical` has the names or positions of columns whose numbers are codes, or a mask."""
+    if len(categorical) and all(isinstance(own, bool | np.bool_) for own in categorical):
+        if len(categorical) != table.width:
+            raise OptionError(f"As a mask, categorical needs {plural(table.width, 'value')}.")
+        categorical = np.flatnonzero(list(categorical)).tolist()
     if strays := [own for own in categorical if own not in {*table.columns, *range(table.width)}]:
         raise OptionError(f"categorical: there is no column {strays[0]!r}.")
     return [
-        Numbers.of(values, weights)
-        if values.dtype.is_numeric() and {at, values.name}.isdisjoint(categorical)
+        _column_of(values, weights)
+        if {at, values.name}.isdisjoint(categorical)
         else Categories.of(values, weights)
         for at, values in enumerate(table)
     ]
+
+
+def _column_of(values: pl.Series, weights: Array) -> Column:
+    if values.dtype.is_numeric():
+        return Numbers.of(values, weights)
+    column = Categories.of(values, weights)
+    numbers = pl.Series(column.categories, dtype=pl.String).cast(pl.Float64, strict=False)
+    if numbers.count() > max(_FEW_CODES, numbers.null_count()):
+        notice(
+            f"Column {values.name!r} is not numeric, so each of its numbers is a category. If they "
+            "are quantities, make it numeric. If they are codes, name it in categorical=."
+        )
+    return column
 
 
 def _from_polars(values: pl.Series) -> pl.Series:

@@ -47,7 +47,7 @@ def with_exclusions(limits: Limits, data: Transactions, codes: Array) -> Limits:
     if limits.kind != ALL and (len(exclusions) or data.table.has_intervals):
         raise OptionError(
             "Closed and maximal itemsets, and so minimal rules, are not defined over intervals or "
-            "a hierarchy. Leave kind= out."
+            "a hierarchy. Leave kind= out, or name a table's columns of numbers in categorical=."
         )
     return limits._replace(exclusions=exclusions[codes]) if len(exclusions) else limits
 

@@ -11,7 +11,7 @@ from basketry.kernels.reading.derived_items import Implied, Lists, extend, measu
 from basketry.kernels.rules.tables import NO_MARKER
 from basketry.model import intervals
 from basketry.model.amounts import Amounts
-from basketry.model.items import LATER, ItemTable, Unlisted, Windows
+from basketry.model.items import FLAGS, LATER, ItemTable, Unlisted, Windows
 from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.transactions import Transactions
@@ -24,6 +24,7 @@ NO_CATEGORY = "(no category)"
 
 _CELL_BYTES = 8  # An item of a basket, and its copy for the search.
 _HOLDS_NOTHING = "1..0"  # An interval, for an item that belongs to a column but is in no row.
+_VALUE = pl.col("key").str.strip_prefix(pl.col("subject") + "=")
 
 
 def with_intervals(data: Transactions, spans: pl.DataFrame) -> Transactions:
@@ -61,8 +62,15 @@ def with_ancestors(data: Transactions, ancestors: pl.DataFrame) -> Transactions:
     if old["key"].dtype != ancestors["item"].dtype:
         old, ancestors = old.cast({"key": pl.String}), ancestors.cast(pl.String)
     pairs = old.with_row_index("code").join(ancestors, left_on="key", right_on="item")
-    new = _category_rows(data.table, pairs).join(old, "key", "anti")
-    table, codes = replace(data.table, ancestors=ancestors).joined(old, new)
+    return _with_gains(data, replace(data.table, ancestors=ancestors), old, pairs)
+
+
+def _with_gains(
+    data: Transactions, table: ItemTable, old: pl.DataFrame, pairs: pl.DataFrame
+) -> Transactions:
+    """The item of each `code` gains its `ancestor`. `old` has the rows of the present items."""
+    new = _category_rows(table, pairs).join(old, "key", "anti")
+    table, codes = table.joined(old, new)
     implied = _by_pairs(data, pairs, pl.concat([old["key"], new["key"]]), 0)
     return _extended(data, table, codes, implied, data.lists)
 
@@ -195,9 +203,32 @@ def with_items_of(data: Transactions, other: ItemTable) -> Transactions:
         values = values.join(subjects.to_frame("subject"), how="cross").filter(
             pl.col("key").str.starts_with(pl.col("subject") + "=")
         )
-        empty = values.unique("key", keep="first").with_columns(span=pl.lit(_HOLDS_NOTHING))
-        spans = pl.concat([spans, empty])
+        span = _as_flag(_VALUE).fill_null(_HOLDS_NOTHING)
+        spans = pl.concat([spans, values.unique("key", keep="first").with_columns(span=span)])
+        if (pairs := _spelled_otherwise(data.table, spans)).height:
+            data = _with_gains(data, data.table, data.table.rows(), pairs)
+            spans = spans.filter(~pl.col("key").is_in(pairs["ancestor"].implode()))
     return with_intervals(data, spans) if spans.height else data
+
+
+def _spelled_otherwise(table: ItemTable, spans: pl.DataFrame) -> pl.DataFrame:
+    """The `code` of each value in a column of text, with each span that holds it as `ancestor`.
+
+    Such a column may have numbers that were taken for codes, or `True` for `true` or 1.
+    """
+    number = pl.coalesce(_as_flag(_VALUE), _VALUE).cast(pl.Float64, strict=False)
+    texts = table.rows().with_row_index("code").filter(pl.col("low").count().over("subject") == 0)
+    numbers = texts.select("code", "subject", number=number).drop_nulls()
+    # Any other single number may be a code, and 007 is not 7.
+    wanted = spans.with_columns(**intervals.bounds(spans["span"])).filter(
+        (pl.col("low") < pl.col("high")) | pl.col("span").is_in(list(FLAGS))
+    )
+    pairs = numbers.join(wanted, "subject").filter(pl.col("number").is_between("low", "high"))
+    return pairs.select("code", "subject", ancestor="key")
+
+
+def _as_flag(values: pl.Expr) -> pl.Expr:
+    return values.str.to_lowercase().replace_strict(FLAGS, default=None, return_dtype=pl.String)
 
 
 def _in_words(windows: Windows) -> str:

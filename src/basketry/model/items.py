@@ -1,6 +1,7 @@
 """The item table, which baskets, itemsets and rules share. An item's code is its row."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -23,6 +24,9 @@ LATER = "then "
 """Starts the key of an event that comes after those of the antecedent."""
 
 _UNCLEAN = r"^$|^ | $|  |[^ -~]"
+
+FLAGS = {"true": "1", "false": "0", "1": "1", "0": "0"}
+"""What a column of booleans becomes, in any case, on its way through files and other programs."""
 
 TRAITS: dict[str, Any] = {
     "subject": pl.String,  # The column that it is a value of, or the item that it is a range of.
@@ -63,7 +67,8 @@ class Windows(NamedTuple):
 
     def options(self) -> dict[str, str]:
         """As `load` takes them, such as window="90s"."""
-        return {name: spelled(length) for name, length in self._asdict().items() if length}
+        lengths = self._asdict().items()
+        return {name: spelled(length) for name, length in lengths if length is not None}
 
 
 class Unlisted(NamedTuple):
@@ -250,4 +255,6 @@ class ItemTable:
         known = {name.casefold(): name for name in (*self.keys.cast(pl.String), *self.names)}
         nearest = [known[name] for name in difflib.get_close_matches(item.casefold(), known)]
         hint = f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
+        if self.has_intervals and re.search(r"[<>]|\d\.\.", item):
+            hint += " To cut numbers at bounds of your own, give those in bins=."
         raise OptionError(f"{option}: there is no item {item!r}.{hint}")

@@ -176,15 +176,28 @@ class Result(Generic[Row]):
         return replace(self, measures=(*self.measures, *new))
 
     def varied(self, rows: int = 10) -> Self:
-        """The first rows, passing over any with an item that two of them already have."""
-        seen, chosen = Counter[int](), list[int]()
+        """The first rows, passing over any with an item that two of them already have.
+
+        An item that was asked about, such as the `consequent`, may be in any number of them.
+        """
+        seen, chosen, subjects = Counter[int](), list[int](), self._subjects()
         for row, items in enumerate(self.codes_by_row()):
             if len(chosen) >= rows:
                 break
             if all(seen[code] < 2 for code in items):
-                seen.update(items)
+                seen.update(set(items) - subjects)
                 chosen.append(row)
         return self.take(np.array(chosen, np.int64))
+
+    def _subjects(self) -> set[int]:
+        """The items that the user asked about."""
+        subjects = set[int]()
+        if "consequent" in self.settings and "consequent" in self.sides:
+            subjects.update(self.select_lists("consequent").copy().codes.tolist())
+        if self.settings.keys() & {"containing", "antecedent"} and len(self):
+            rows = np.bincount(self.itemsets().codes)
+            subjects.update(np.flatnonzero(rows == len(self)).tolist())
+        return subjects
 
     def batches(self, rows: int = _BATCH_ROWS) -> Iterator[Self]:
         """The result in pieces, for work on one that is too large to convert whole."""

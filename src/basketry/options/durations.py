@@ -66,5 +66,11 @@ def _with_unit(name: str, length: Any) -> int:
     return microseconds(name, length)
 
 
+def _or_zero(name: str, length: Any) -> int:
+    is_zero = re.fullmatch(r"0[0:.]*[smhd]?", str(length))  # Also as a timedelta prints it.
+    return 0 if is_zero else microseconds(name, length)
+
+
+DURATION_OR_ZERO = Value(_or_zero, "TIME")
 DURATION = Value(microseconds, "TIME")
 DURATION_WITH_UNIT = Value(_with_unit, "TIME")

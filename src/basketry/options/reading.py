@@ -9,7 +9,7 @@ from typing import Any, Literal, TypedDict, get_args
 
 from basketry.errors import OptionError
 from basketry.options.declaration import OPTIONS, Settings, Value, option
-from basketry.options.durations import DURATION, DURATION_WITH_UNIT
+from basketry.options.durations import DURATION, DURATION_OR_ZERO, DURATION_WITH_UNIT
 from basketry.options.values import (
     COLUMN,
     COLUMN_OR_OFF,
@@ -277,7 +277,10 @@ class Reading(Settings):
     window: int | None = _of_events(
         DURATION, 'How far back the events on a rule\'s left lie, such as "10m".'
     )
-    horizon: int | None = _of_events(DURATION, "How far ahead the events on its right lie.")
+    horizon: int | None = _of_events(
+        DURATION_OR_ZERO,
+        "How far ahead the events on its right lie. With 0, the log's last moments are kept.",
+    )
     step: int | None = _of_events(DURATION, "Make a basket at regular steps, not at each event.")
     onset: int | None = _of_events(
         DURATION,

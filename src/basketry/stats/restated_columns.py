@@ -42,10 +42,10 @@ def without_restated(data: Transactions, thresholds: Thresholds) -> Transactions
             kept.append(column)
     if not restated:
         return data
-    pairs = (f"{name!r}, which restates {other!r}" for name, other in restated.items())
+    pairs = (f"{name!r} (it restates {other!r})" for name, other in restated.items())
     notice(
-        f"Passed over {first_few(pairs, len(restated))}. To keep such a column instead, name the "
-        "other in exclude=."
+        f"Passed over {first_few(pairs, len(restated), 25)}. To keep such a column instead, name "
+        "the other in exclude=."
     )
     return data.with_items(~subjects.is_in(list(restated)).fill_null(False).to_numpy())
 

@@ -87,8 +87,8 @@ def _moments(events: Moments, spans: Windows) -> tuple[Moments, Array, Array]:
     start, last = int(events.times.min()), int(events.times.max()) - spans.horizon
     if last < start:
         raise DataError(
-            f"The log covers {(last + spans.horizon - start) / 1e6:,g} seconds, which is less than "
-            f"horizon={spelled(spans.horizon)!r}."
+            f"The log covers {(last + spans.horizon - start) / 1e6:,.12g} seconds, which is less "
+            f"than horizon={spelled(spans.horizon)!r}. To apply rules to it, pass horizon=0."
         )
     if spans.step:
         moments, weights, trials = _in_steps(events, spans, spans.step, start, last)
