@@ -89,7 +89,7 @@ def _chart(rules: Result[Any], most: int, width: int, title: str, joiner: str, u
         figure(
             [gaps, *dots],
             width=width,
-            height=row_height * len(shown) + 80,
+            height=row_height * (len(shown) + 0.3) + 76,
             margin={"l": 14, "r": 22, "t": 28, "b": 48},
             xaxis={
                 "title": {"text": unit.capitalize()},
