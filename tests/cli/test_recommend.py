@@ -128,3 +128,9 @@ def test_a_failed_write_leaves_the_old_file(found, file):
     with pytest.raises(bk.OutputError, match="too long"):
         frames.write_frame(found.with_columns(item=pl.lit("x" * 40_000)), path)
     assert [p.read_text() for p in path.parent.iterdir()] == ["old"]
+
+
+def test_a_source_with_no_baskets_is_not_saved(file, tmp_path):
+    done = basketry("recommend", file("order,product\n"), *LINES, "--save", tmp_path / "a.parquet")
+    assert "nothing was saved" in done.stderr
+    assert not (tmp_path / "a.parquet").exists()

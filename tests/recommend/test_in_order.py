@@ -4,6 +4,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,3 +79,35 @@ def test_evaluate_finds_an_order_only_where_there_is_one(planted):
     rules, popularity, _ = bk.evaluate(loaded(walks.tolist()), in_order=True, k=1)["hit_rate"]
     assert rules == 1 if planted else rules < 0.07
     assert popularity < 0.07
+
+
+@pytest.mark.parametrize("page", ["/caf%C3%A9", "/café?ref=mail", "/caf%c3%a9;JSESSIONID=1"])
+def test_a_page_may_be_given_as_it_was_requested(page):
+    pages = bk.Recommender(loaded([["/", "/café", "/cart"]] * 9), in_order=True)
+    assert pages.recommend(["/", page]).equals(pages.recommend(["/", "/café"]))
+    assert pages.recommend_all([[page]]).equals(pages.recommend_all([["/café"]]))
+
+
+def test_a_query_that_was_learned_is_kept():
+    pages = bk.Recommender(loaded([["/é?a", "/x"], ["/é", "/y"]] * 9), in_order=True)
+    assert pages.recommend("/%C3%A9?a", 1)["item"].to_list() == ["/x"]
+
+
+def test_sessions_keep_their_own_ids():
+    pages, sessions = (
+        bk.Recommender(loaded(["abc"] * 9), in_order=True),
+        {7: ["b"], 3: [], 5: ["a"]},
+    )
+    for given_as in sessions, pd.Series(sessions):
+        found = pages.recommend_all(given_as, 1)
+        assert found["cart"].to_list() == [7, 3, 5]
+        assert found["item"][::2].to_list() == ["c", "b"]
+
+
+def test_a_saved_one_takes_in_order_only_if_it_learned_so(tmp_path):
+    sessions, path = loaded(["abc"] * 9), tmp_path / "pages.parquet"
+    bk.Recommender(sessions, in_order=True).write(path)
+    assert bk.Recommender(path, in_order=True).recommend("b", 1)["item"].to_list() == ["c"]
+    bk.Recommender(sessions).write(path)
+    with pytest.raises(bk.OptionError, match="a saved recommender with no order"):
+        bk.Recommender(path, in_order=True)

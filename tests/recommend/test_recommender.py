@@ -183,3 +183,28 @@ def test_mistakes(call, message):
 def test_items_that_imply_others_are_refused(verb):
     with pytest.raises(bk.OptionError, match="plain items"):
         verb([["tea", "jam"], ["tea"]], hierarchy={"tea": "drinks"})
+
+
+def test_it_says_which_items_are_never_suggested(caplog):
+    rules = bk.rules(TEA_ROOM, min_count=1, consequent="scone")
+    recommender = bk.Recommender(rules, consequent=["scone", "jam"])
+    assert "No rule leads to 'jam'," in caplog.text
+    with pytest.raises(bk.OptionError, match="'jam' is not among the items"):
+        recommender.why("tea", "jam")
+
+
+def test_a_shared_label_in_a_cart_is_explained(caplog):
+    lines = pl.DataFrame({"o": [1, 1], "i": ["a", "b"], "name": "voucher"})
+    bk.Recommender(lines, basket="o", item="i", label="name").recommend("voucher")
+    assert "Several items are called 'voucher'" in caplog.text
+
+
+def test_mistakes_with_a_saved_file(tmp_path):
+    bk.Recommender(TEA_ROOM * 9).write(path := tmp_path / "shop.parquet")
+    with pytest.raises(bk.DataError, match="Give it to Recommender"):
+        bk.related(path)
+    with pytest.raises(bk.OptionError, match="to a saved recommender"):
+        bk.Recommender(path, min_count=5)
+    pl.read_parquet(path).write_parquet(again := tmp_path / "again.parquet")
+    with pytest.raises(bk.DataError, match="without its metadata"):
+        bk.Recommender(again)

@@ -76,6 +76,11 @@ def test_across_leaves_out_variants():
     assert found.filter(item="red cup")["related"].to_list() == ["tea"]
 
 
+def test_it_says_that_it_guessed_the_families(caplog):
+    bk.related([["101", "102", "103"], ["x"], ["y", "z"]] * 40, across="family")
+    assert "Took 3 items for variants" in caplog.text
+
+
 def test_complete_journey():
     found = bk.related(journey(), **JOURNEY)
     assert found.filter(rank=1)["related"].value_counts(normalize=True)["proportion"].max() < 0.05
@@ -110,6 +115,7 @@ def test_the_command(file, tmp_path):
         ({"table": "related", "database": 7}, "a URI or a file"),
         ({"table": "", "database": "missing.db"}, "such as 'related'"),
         ({"output": "related.html"}, "must end in"),
+        ({"output": "related.pmml"}, r"must end in .*\.xlsx\.$"),
         ({"across": "aisle"}, "needs hierarchy"),
         ({"max_memory": 100}, "too many"),
     ],
@@ -153,6 +159,15 @@ def test_a_tables_rows_are_replaced_and_its_views_stay(database):
     assert sorted(run("SELECT * FROM shown")) == found.rows()
     bk.related([["tea"]], database=place, table=name)
     assert run("SELECT * FROM shown") == []
+
+
+def test_a_source_with_no_baskets_replaces_nothing(database, tmp_path):
+    (place, run), path = database, tmp_path / "related.parquet"
+    old = bk.related(OLD, output=path, database=place, table="nightly")
+    for target in {"output": path}, {"database": place, "table": "nightly"}:
+        with pytest.raises(bk.DataError, match="no baskets"):
+            bk.related([], **target)
+    assert sorted(run("SELECT * FROM nightly")) == pl.read_parquet(path).rows() == old.rows()
 
 
 def test_another_table_is_left_alone(database):

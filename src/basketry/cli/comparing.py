@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import basketry as bk
 from basketry.cli.commands import app, find
-from basketry.cli.frames import SCREEN_ROWS, print_rest, print_rows, show_frame
+from basketry.cli.frames import (
+    FRAME_OUTPUT,
+    SCREEN_ROWS,
+    check_frame_output,
+    print_rest,
+    print_rows,
+    show_frame,
+)
 from basketry.cli.options import Files, Output, as_source, taking
 from basketry.feedback import notice
 from basketry.options import verbs
@@ -24,13 +31,11 @@ def compare(files: Files, **options: Any) -> None:
 
 
 @app.command()
-@taking(verbs.ItemChangeOptions, "output")
+@taking(verbs.ItemChangeOptions, "output", output=FRAME_OUTPUT)
 def item_changes(files: Files, **options: Any) -> None:
     """Find the items that sell more or less, with the sides as for compare."""
-    from basketry.cli.output import check_output
-
     paths, output = list(map(as_source, files)), options.pop("output", None)
-    check_output(output, [*paths, *options.get("hierarchy", ())])
+    check_frame_output(output, [*paths, *options.get("hierarchy", ())])
     found = bk.item_changes(*_sides(paths, options), **options)
     show_frame(found, "row", output, _print_items, plain=True)
     if found.is_empty():

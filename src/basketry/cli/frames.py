@@ -11,6 +11,17 @@ if TYPE_CHECKING:
     import polars as pl
 
 SCREEN_ROWS = 50
+FRAME_OUTPUT = "Write .csv, .jsonl, .parquet or .xlsx."
+
+
+def check_frame_output(output: Path | None, inputs: list[Any]) -> None:
+    from basketry.cli.output import check_output
+    from basketry.storage.formats import as_path
+    from basketry.storage.frames import check_frame_destination
+
+    if output:
+        check_frame_destination(as_path(output))
+    check_output(output, inputs)
 
 
 def show_frame(

@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import basketry as bk
 from basketry.cli.commands import app
-from basketry.cli.frames import SCREEN_ROWS, print_rest, print_rows, show_frame
+from basketry.cli.frames import (
+    FRAME_OUTPUT,
+    SCREEN_ROWS,
+    check_frame_output,
+    print_rest,
+    print_rows,
+    show_frame,
+)
 from basketry.cli.options import Carts, Files, OtherFiles, Output, as_source, taking
 from basketry.cli.warnings import print_warnings
 from basketry.feedback import item_list, notice, percent
@@ -27,10 +34,17 @@ _ONLY_FOR_LEARNING = {
 
 
 @app.command()
-@taking(verbs.RecommenderOptions, Carts, "k", "rules", "output", consequent="Items to suggest.")
+@taking(
+    verbs.RecommenderOptions,
+    Carts,
+    "k",
+    "rules",
+    "output",
+    consequent="Items to suggest.",
+    output=FRAME_OUTPUT,
+)
 def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer makes a new list
     """Suggest items for a cart, or for a file of carts, each with the rule behind it."""
-    from basketry.cli.output import check_output
     from basketry.recommend.recommender import check_saving
     from basketry.recommend.sources import rules_if_saved
 
@@ -52,7 +66,7 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
         if output and output.resolve() == asked.save.resolve():
             raise bk.OptionError("Give --save and --output different files.")
     for path in output, asked.save:
-        check_output(path, _inputs(*files, rules, asked.carts, *options.get("hierarchy", ())))
+        check_frame_output(path, _inputs(*files, rules, asked.carts, *options.get("hierarchy", ())))
     learning, reading = _among(verbs.RecommenderOptions, options), _among(LoadOptions, options)
     source = bk.read_rules(rules) if rules else rules_if_saved(_inputs(*files))
     if (
@@ -65,6 +79,8 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
     recommender = bk.Recommender(source, **learning)
     _refuse_joined_items(asked.cart, recommender)
     if asked.save:
+        if not len(recommender.catalogue.table):  # A failed export must not empty a site.
+            raise bk.DataError("There are no items to learn from, so nothing was saved.")
         recommender.write(asked.save)
         notice(f"Saved the recommender to {asked.save}.")
     if asked.why:
@@ -81,7 +97,7 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
     "output",
     k="How many companions to give for each item.",
     min_count="The fewest baskets that two items must share. The default is 2.",
-    output="Write .csv, .jsonl, .parquet or .xlsx.",
+    output=FRAME_OUTPUT,
 )
 def related(files: Files, **options: Any) -> None:
     """List what is most surely bought with each item, as a table for a site or a database."""
@@ -91,16 +107,22 @@ def related(files: Files, **options: Any) -> None:
 
 
 @app.command()
-@taking(verbs.EvaluateOptions, OtherFiles, "output", consequent="The events to warn of.")
+@taking(
+    verbs.EvaluateOptions,
+    OtherFiles,
+    "output",
+    consequent="The events to warn of.",
+    output=FRAME_OUTPUT,
+)
 def evaluate(files: Files, **options: Any) -> None:
     """Test how often suggestions find a hidden item, or how well rules warn of events."""
-    from basketry.cli.output import check_output
-
     other, output = OtherFiles.of(options), Output.of(options).output
     rules = bk.read_rules(other.rules) if other.rules else None
     if rules is not None and other.test is None and not rules.lists.table.windows:
         raise bk.OptionError("--rules needs baskets that they never saw, as --test FILE.")
-    check_output(output, _inputs(*files, other.rules, other.test, *options.get("hierarchy", ())))
+    check_frame_output(
+        output, _inputs(*files, other.rules, other.test, *options.get("hierarchy", ()))
+    )
     scores = bk.evaluate(
         _inputs(*files),
         test=other.test,

@@ -112,7 +112,8 @@ def _as_read(source: Source, reading: Reading) -> Transactions:
     if whole := LAYOUTS[reading.layout].whole:
         return whole(source, reading)
     if LAYOUTS[reading.layout].batches:
-        return assemble(batches(source, reading), reading)
+        ids = own_ids(source.data, reading) if reading.layout == "sequences" else None
+        return assemble(batches(source, reading), reading, ids)
     evidence = Evidence(reading, bool(source.paths))
     data = assemble(
         evidence.watching(batches(source, reading)), reading, own_ids(source.data, reading)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from basketry.model.items import Item, ItemTable, clean
 from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.readers.values.urls import readable, without_query
 from basketry.runtime.arrays import Array
 
 UNKNOWN = -1
@@ -34,6 +36,20 @@ class Catalogue:
             cleaned = clean(pl.Series([str(items[at]) for at in missed.tolist()]))
             codes[missed] = [self._codes.get(name, UNKNOWN) for name in cleaned]
         return codes
+
+    def codes_as_requested(self, items: Sequence[Item]) -> Array:
+        """A site knows a page as it was requested, but a log's have no escapes, and no query."""
+        codes = self.codes(items)
+        for spelled in readable, lambda page: without_query(readable(page)):
+            missed = np.flatnonzero(codes == UNKNOWN).tolist()
+            if pages := [at for at in missed if str(items[at]).startswith("/")]:
+                codes[pages] = self.codes([spelled(str(items[at])) for at in pages])
+        return codes
+
+    @cached_property
+    def labels(self) -> set[str]:
+        """One of these is UNKNOWN only if several items share it."""
+        return set(() if self.table.labels is None else self.table.labels)
 
     def is_several(self, text: str) -> bool:
         """Whether it is no item, but a list of them between commas, semicolons or spaces."""

@@ -39,6 +39,7 @@ from basketry.runtime.forks import require_threads
 from basketry.storage.formats import as_path
 
 _ROW_BYTES = 250  # A suggestion in a frame, with its temporary copies.
+_MINED = "rules that are already mined"
 
 
 class Recommender:
@@ -67,8 +68,11 @@ class Recommender:
         if not reading.given():
             source = rules_if_saved(source)
         if isinstance(source, Rules):
-            for settings in thresholds, reading, order:
-                settings.refuse("rules that are already mined", *settings.given())
+            what = "a saved recommender" if isinstance(source, RuleBook) else _MINED
+            for settings in thresholds, reading:
+                settings.refuse(what, *settings.given())
+            if not source.settings.get("in_order"):
+                order.refuse(f"{what} with no order", "in_order")
             require_plain(source.lists.table)
             rules = with_one_consequent(source)
         else:
@@ -78,8 +82,7 @@ class Recommender:
         self._in_order = bool(rules.settings.get("in_order"))
         self.catalogue = Catalogue(rules.lists.table, self._in_order)
         if asked.consequent is not None:
-            allowed = self._may_be_suggested(asked.consequent)
-            rules = rules.take(np.flatnonzero(allowed[consequents_of(rules)]))
+            rules = self._leading_to(asked.consequent, rules)
         self._rules, book = rules, rules if isinstance(rules, RuleBook) else book_of(rules)
         self._index: RuleIndex = (SummedRules if "weight" in book.values else BestRule)(book)
 
@@ -115,6 +118,8 @@ class Recommender:
         carts = self._cart(cart)
         if code in carts.codes:
             raise OptionError(f"{item!r} is in the cart, so it is never suggested.")
+        if code not in self._index.codes:
+            raise OptionError(f"{item!r} is not among the items that this recommender suggests.")
         return self._index.reasons(carts, code)
 
     @verb
@@ -166,21 +171,28 @@ class Recommender:
             return self.catalogue.trails(np.arange(len(codes) + 1), codes, ends[:1], ends[1:])
         return self.catalogue.carts(ends, codes)
 
-    def _may_be_suggested(self, wanted: Sequence[Item]) -> Array:
-        table = self.catalogue.table
-        unknown = list(compress(wanted, self.catalogue.codes(wanted) == UNKNOWN))
-        labels = set(() if table.labels is None else table.labels)
+    def _leading_to(self, wanted: Sequence[Item], rules: Rules) -> Rules:
+        table, labels = self.catalogue.table, self.catalogue.labels
+        unknown = list(compress(wanted, self.catalogue.codes_as_requested(wanted) == UNKNOWN))
         # `codes` raises a helpful error for a shared label, or if no item is known.
         refused = [item for item in unknown if item in labels or len(unknown) == len(wanted)]
         table.codes(refused, "consequent")
-        return np.isin(np.arange(len(table)), self._codes(wanted, " among those to suggest"))
+        codes, consequents = self._codes(wanted, " among those to suggest"), consequents_of(rules)
+        if lacking := list(compress(wanted, ~np.isin(codes, np.append(consequents, UNKNOWN)))):
+            notice(f"No rule leads to {_some(lacking)}, which will never be suggested.")
+        return rules.take(np.flatnonzero(np.isin(consequents, codes)))
 
     def _codes(self, items: Sequence[Item], where: str = "") -> Array:
-        codes = self.catalogue.codes(items)
-        if len(unknown := np.flatnonzero(codes == UNKNOWN)):
-            some = first_few((f"{items[at]!r:.60}" for at in unknown.tolist()), len(unknown))
-            notice(f"Passed over {plural(len(unknown), 'unknown item')}{where}: {some}.")
+        codes = self.catalogue.codes_as_requested(items)
+        if unknown := [items[at] for at in np.flatnonzero(codes == UNKNOWN).tolist()]:
+            notice(f"Passed over {plural(len(unknown), 'unknown item')}{where}: {_some(unknown)}.")
+            if shared := [item for item in unknown if item in self.catalogue.labels]:
+                notice(f"Several items are called {_some(shared)}. Give the key of one.")
         return codes
+
+
+def _some(items: Sequence[Item]) -> str:
+    return first_few((f"{item!r:.60}" for item in items), len(items))
 
 
 def require_plain(table: ItemTable) -> None:

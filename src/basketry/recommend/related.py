@@ -8,7 +8,7 @@ import polars as pl
 
 from basketry.api.loading import baskets_in
 from basketry.api.verb import verb
-from basketry.errors import OptionError
+from basketry.errors import DataError, OptionError
 from basketry.feedback import notice, plural
 from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.recommend.companions import (
@@ -32,9 +32,9 @@ from basketry.recommend.sources import min_count_for
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import pool
 from basketry.stats.families import families_of
-from basketry.storage.destination import check_destination, refuse_overwriting
+from basketry.storage.destination import refuse_overwriting
 from basketry.storage.formats import as_path
-from basketry.storage.frames import write_frame
+from basketry.storage.frames import check_frame_destination, write_frame
 
 _ROW_BYTES = 150  # A companion in a frame, with its temporary copies.
 
@@ -59,8 +59,10 @@ def related(
         raise OptionError("database= and table= go together: where to write, and under what name.")
     table = Table.at(**place.given()) if place.given() else None
     if output is not None:
-        check_destination(output := as_path(output))
+        check_frame_destination(output := as_path(output))
     data = baskets_in(data, Reading.of(options))
+    if not len(data) and (output is not None or table):  # A failed export must not empty a site.
+        raise DataError("There are no baskets, so nothing was written. Check the source.")
     across = Variety.of(options).across
     if across and data.categories and not data.table.has_intervals:
         data = data.with_items(~data.table.derived)  # Categories are then families, and not items.
@@ -84,6 +86,11 @@ def _families(data: Transactions, across: str | None) -> Lists:
     items = families = np.empty(0, np.int64)
     if across:
         items, families = families_of(data, across).members["item", "family"].to_numpy().T
+        if not data.categories:
+            notice(
+                f"Took {plural(len(np.unique(items)), 'item')} for variants, going by their names "
+                "and by what sells together. hierarchy= is surer, above all for bare codes."
+            )
     return grouped(items, families, len(data.table))
 
 

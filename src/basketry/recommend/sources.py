@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.feedback import notice, plural
@@ -66,11 +68,24 @@ def rules_if_saved(source: Any) -> Any:
             columns = set(open_table(paths[0], Reading()).names)
     if not {"antecedent", "antecedent_count"} <= columns:
         return source
-    if saved_kind(paths[0]) != RuleBook.NOUN:
+    if (kind := saved_kind(paths[0])) is None and "weight" in columns and _has_bases(paths[0]):
+        raise DataError(
+            f"{paths[0]} is a recommender that another program has saved again, without its "
+            "metadata. Use the first file. To suggest only some of its items, give consequent=."
+        )
+    if kind != RuleBook.NOUN:
         return read(Rules, paths[0])
     if not (book := read(RuleBook, paths[0])).is_whole():
         raise DataError(f"Cannot read {book.NOUN}s from {paths[0]}: its rows have been changed.")
     return book
+
+
+def _has_bases(path: Path) -> bool:
+    """Whether it is a Parquet file in which a rule has no antecedent."""
+    with suppress(pl.exceptions.PolarsError):
+        sizes = pl.scan_parquet(path, glob=False).select(pl.col("antecedent").list.len())
+        return 0 in sizes.collect().to_series()
+    return False
 
 
 def _popular(examples: Examples) -> RuleBook:

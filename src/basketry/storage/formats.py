@@ -28,11 +28,12 @@ def as_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 - the method raises on an unknown user
 
 
-def format_of(path: Path) -> Format:
-    for ending, name in _BY_ENDING.items():
+def format_of(path: Path, but: Format | None = None) -> Format:
+    endings = {ending: name for ending, name in _BY_ENDING.items() if name != but}
+    for ending, name in endings.items():
         if path.name.lower().endswith(ending):
             return name
-    raise OptionError(f"The name {path.name!r} must end in one of {', '.join(_BY_ENDING)}.")
+    raise OptionError(f"The name {path.name!r} must end in one of {', '.join(endings)}.")
 
 
 def is_zipped(path: Path) -> bool:

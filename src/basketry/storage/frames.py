@@ -6,7 +6,6 @@ from typing import IO
 import polars as pl
 import polars.selectors as cs
 
-from basketry.errors import OptionError
 from basketry.storage.destination import check_destination, writing
 from basketry.storage.encoding import as_cells, as_json, as_plain, write_text
 from basketry.storage.formats import as_path, format_of
@@ -16,9 +15,14 @@ _BATCH_ROWS = 1 << 18
 _USERS_TEXT = cs.string() & cs.by_name("cart", "item", "label", require_all=False)
 
 
+def check_frame_destination(path: Path) -> None:
+    format_of(path, but="pmml")  # It holds only rules or itemsets.
+    check_destination(path)
+
+
 def write_frame(frame: pl.DataFrame, destination: Path, plain: bool = False) -> None:
     path = as_path(destination)
-    check_destination(path)
+    check_frame_destination(path)
     with writing(path) as file:
         write_as(format_of(path), frame, file, plain)
 
@@ -40,8 +44,6 @@ def write_as(kind: str, frame: pl.DataFrame, file: IO[bytes], plain: bool = Fals
             with new_workbook(file) as book:
                 columns = {name: name for name in frame.columns}
                 add_table(book, None, map(_with_plain_lists, batches), frame.height, columns)
-        case _:
-            raise OptionError("PMML holds only rules or itemsets. Write another format.")
 
 
 def _with_plain_lists(frame: pl.DataFrame) -> pl.DataFrame:

@@ -74,7 +74,10 @@ def read(kind: type[Kind], path: Path, or_else: Sequence[type[Kind]] = ()) -> Ki
                 return result(rows.lazy(), about)
             about = read_metadata(file) if form == "parquet" else {}
             if about.get("kind") == "recommender rule" != kind.NOUN:
-                raise ValueError("it is a saved recommender. Give it to Recommender, or recommend")
+                raise ValueError(
+                    "it is a saved recommender. Give it to Recommender, or to the command "
+                    "recommend, in place of the baskets"
+                )
             return result(_scan(kind, form, file), about)
     except _BROKEN as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")

@@ -39,7 +39,10 @@ class Table:
             uri_location(str(database)) if is_uri(database) else file_location(as_path(database))
         )
         if found is None:
-            raise OptionError(f"There is no SQLite or DuckDB database at {database}.")
+            raise OptionError(
+                f"There is no SQLite or DuckDB database at {database}. To make a new one, run "
+                "`sqlite3 FILE VACUUM`."
+            )
         return cls(found, parts)
 
     def replace_rows(self, frame: pl.DataFrame) -> None:
@@ -71,8 +74,9 @@ class Table:
         cursor.fetchall()
         if found != wanted:
             raise OutputError(
-                f"The table {'.'.join(self.parts)} has other columns than {', '.join(wanted)}, so "
-                "it was left as it is. Choose another name, or drop it first."
+                f"The table {'.'.join(self.parts)} has other columns, so it was left as it is. It "
+                f"has {', '.join(found)}, and needs just {', '.join(wanted)}, in that order. "
+                "Choose another name, or drop it first."
             )
 
 

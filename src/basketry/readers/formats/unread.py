@@ -57,6 +57,11 @@ _BY_TEXT = [
 
 _BY_COLUMNS = [
     ({"items", "n", "support"}, "saved itemsets", "Open it with read_itemsets."),
+    (
+        {"antecedent", "consequent", "antecedent_count", "weight"},
+        "the saved rules of a recommender",
+        "Give it to Recommender, with no options for reading, or to the command recommend.",
+    ),
     ({"antecedent", "consequent", "antecedent_count"}, "saved rules", "Open it with read_rules."),
     ({"sequence", "n", "support"}, "saved patterns", "Open it with read_sequences."),
     ({"itemsets", "support"}, "saved itemsets of mlxtend", _MINE_THE_DATA),

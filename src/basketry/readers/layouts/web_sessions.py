@@ -15,7 +15,7 @@ from basketry.readers.encode.attributes import AttributeSource, RowAttributes
 from basketry.readers.encode.batch import Batch, Order
 from basketry.readers.formats.weblog import Log, read_log
 from basketry.readers.sources import Source
-from basketry.readers.values.urls import LOGIN, readable
+from basketry.readers.values.urls import LOGIN, SESSION_ID, readable
 from basketry.runtime.context import notes
 
 _USUAL_IDLE = 30 * 60 * 10**6  # Microseconds.
@@ -62,7 +62,7 @@ def cleaned_requests(source: Source, reading: Reading) -> pl.DataFrame:
     kept = _clean(log, pages, client, reading)
     if "queries" not in reading.keep:
         notes().count("Stripped", kept["has_query"].sum(), "query string", "(keep='queries').")
-        pages = pages.str.replace(r"(?i);jsessionid=.*", "")
+        pages = pages.str.replace(SESSION_ID, "")
     if client == "address" and kept["agent"].n_unique() > _PROXY * kept["address"].n_unique():
         notes().say("Each address has many browsers. If it is a proxy's, its visitors are merged.")
     used = kept["page"].unique()

@@ -8,6 +8,11 @@ _MEANINGFUL = "%/?#&=+;"
 
 LOGIN = r"^([a-zA-Z][\w+.-]*://)[^/?#]*@"
 """A name and password before the host. The group is what precedes them."""
+SESSION_ID = r"(?i);jsessionid=.*"
+
+
+def without_query(url: str) -> str:
+    return re.sub(SESSION_ID, "", url.partition("?")[0])
 
 
 def readable(url: str) -> str:
