@@ -200,7 +200,9 @@ def test_nothing_to_discover(baskets):
 
 
 def test_known_associations():
-    assert (["flour"], ["sugar"]) in [rule[:2] for rule in bk.discover(public("groceries.csv"))]
+    groceries = [rule[:2] for rule in bk.discover(public("groceries.csv"))]
+    assert (["flour"], ["sugar"]) in groceries
+    assert (["curd"], ["whole milk"]) in groceries
     assert (["Toast"], ["Coffee"]) in [
         rule[:2] for rule in bk.discover(public("BreadBasket_DMS.csv"), exclude="NONE")
     ]

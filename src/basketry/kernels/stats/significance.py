@@ -13,7 +13,7 @@ from basketry.kernels.stats.tails import log_hypergeometric_tail, log_poisson_ta
 from basketry.runtime.arrays import Array
 from basketry.runtime.compile import helper, kernel
 
-_MARGIN = 1.05  # What a rival would give is only a model's estimate.
+_PAIR_MARGIN, _MARGIN = 1.02, 1.05  # An expected count is only a model's estimate.
 
 
 class Counted(NamedTuple):
@@ -115,8 +115,12 @@ def _within_strata(
         # Unlinked items meet mostly in large baskets. Linked ones meet in smaller ones too.
         pair[0], pair[1] = known.profiles[without[right, right]], items[right]
         plain = min(plain, expect(known.strata, pair, scratch, scratch[3]))
+    if len(items) == 2:  # The count of two common items varies less than a Poisson one.
+        hits, base = _rival(known, items, without, right, right)
+        in_table = _log_table_bound(count, _PAIR_MARGIN * plain, left, hits, base)
+        return min(log_poisson_tail(count, plain), in_table), plain
     log_p, expected = _log_poisson_bound(count, plain), plain
-    for dropped in range(len(items) if len(items) > 2 else 0):
+    for dropped in range(len(items)):
         if dropped != right and log_p < 0:
             gain = _excess(known, scratch, without[dropped, dropped])
             mean = plain * gain / _excess(known, scratch, without[dropped, right])
@@ -124,7 +128,7 @@ def _within_strata(
             # The rival has this rule's baskets among its own, which leaves less to chance.
             own = _log_table_bound(count, _MARGIN * mean, left, hits, base)
             log_p, expected = max(log_p, own), max(expected, mean)
-    return (log_poisson_tail(count, plain) if len(items) == 2 else log_p), expected
+    return log_p, expected
 
 
 @helper
