@@ -186,7 +186,7 @@ def test_discoveries_are_ranked_folded_weighted_and_saved(tmp_path):
         == 2
     )
     assert bk.significant(result).to_polars()["p_value"].is_in(frame["p_value"].implode()).all()
-    assert "already shown twice" in repr(result)
+    assert "with variants and repeats" in repr(result)
     assert list(bk.discover(baskets, weight=[2] * 3000, threads=1)) == list(result)
     for ending in ("csv", "jsonl", "parquet"):
         result.with_measures("phi").write(tmp_path / f"found.{ending}")

@@ -19,6 +19,7 @@ _OTHER_NAMES = {
     "max_len": "Use max_size.",
     "min_len": "Use min_size.",
     "min_threshold": "Use min_confidence or min_lift.",
+    "top": "To keep the first rows of a result, use its head(n).",
     "sep": "Use separator.",
 }
 

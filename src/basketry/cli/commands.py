@@ -28,6 +28,10 @@ class _Commands(RefusingRepeats):
         try:
             return super().invoke(ctx)
         except typer.TyperException as error:
+            if getattr(error, "option_name", None) == "--top":  # Typer would suggest --step.
+                raise bk.OptionError(
+                    "There is no --top here. To keep the first rows of a result, use --head."
+                ) from None
             vars(error)["message"] = without_passwords(str(error))
             raise
 

@@ -52,7 +52,7 @@ def show(result: Result[Any], output: Path | None, sort: str | None, head: int |
         rows.write(output)
         notice(f"Wrote {plural(len(rows), rows.NOUN)} to {output}.")
     elif on_screen:
-        _print_table(result, rows, sort)
+        _print_table(result, rows, sort, filled=len(rows) == head)
     else:
         write_csv(rows, sys.stdout.buffer)
     if result.why_empty:
@@ -85,7 +85,8 @@ def _best_first(result: Sorted, by: str, head: int | None) -> Sorted:
     return result.sort(by, descending=not declared(by).lower_is_better, limit=head)
 
 
-def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> None:
+def _print_table(result: Result[Any], rows: Result[Any], sort: str | None, filled: bool) -> None:
+    """If the rows have not `filled` the head, the others were passed over, and no head has them."""
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False)
@@ -94,9 +95,10 @@ def _print_table(result: Result[Any], rows: Result[Any], sort: str | None) -> No
     for paragraph in result.introduction():
         console.print(display.wrapped(paragraph, console.width), soft_wrap=True)
     if len(rows):
-        console.print(display.as_table(rows.for_screen(console.width, also=sort)))
+        console.print(display.as_table(rows.for_screen(console.width, also=sort), console.width))
     if left_out := len(result) - len(rows):
+        ranking = usual_ranking(result.columns, "count")
+        remedy = "--head for more rows" if filled else f"--sort {ranking} for variants and repeats"
         console.print(
-            f"{left_out:,} more not shown. Use --head for more rows, or -o FILE for all.",
-            style="dim",
+            f"{left_out:,} more not shown. Use {remedy}, or -o FILE for all.", style="dim"
         )

@@ -15,18 +15,21 @@ if TYPE_CHECKING:
     from rich.table import Table
 
 
-def as_table(frame: pl.DataFrame) -> "Table":
+def as_table(frame: pl.DataFrame, width: int) -> "Table":
     from rich import box
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    rows = _cells(frame)
+    needed = sum(max(map(len, column)) + 2 for column in zip(frame.columns, *rows, strict=True)) - 2
     for name in frame.columns:
         if _is_text(frame[name]):
             table.add_column(name, overflow="fold")
-        else:
-            table.add_column(name, justify="right", no_wrap=True)
-    for row in _cells(frame):
+        else:  # Long headings make room before items have to.
+            heading = name.replace("_", "_\n", 1) if needed > width else name
+            table.add_column(heading, justify="right", no_wrap=True)
+    for row in rows:
         table.add_row(*map(Text, row))  # As Text, "[bold]" in an item is no markup.
     return table
 
@@ -37,7 +40,7 @@ def as_text(opening: list[str], frame: pl.DataFrame, footer: str, width: int) ->
     page = io.StringIO()
     if frame.height:
         console = Console(file=page, width=width, color_system=None, force_jupyter=False)
-        console.print(as_table(frame))
+        console.print(as_table(frame, width))
     lines = map(str.rstrip, page.getvalue().splitlines())
     paragraphs = (wrapped(paragraph, width) for paragraph in opening[1:])
     return "\n".join(filter(None, [opening[0], *paragraphs, *lines, footer]))

@@ -212,6 +212,14 @@ class ItemTable:
         wanted = subjects.is_in([*names, *self.keys.gather(named)]).fill_null(False)
         return np.union1d(named, wanted.arg_true().to_numpy())
 
+    def refuse_derived(self, items: Iterable[Item] | None, option: str, where: str) -> None:
+        """For a search that leaves the categories and ranges out."""
+        if self.derived[self.codes(items or (), option)].any():
+            raise OptionError(
+                f"{option}= takes items {where}, and no categories or ranges. To make categories "
+                "the items, pass level=."
+            )
+
     def sides(self, antecedent: Iterable[Item] | None, consequent: Iterable[Item] | None) -> Array:
         """By item, the sides of a rule that it may take. Empty if any item may take either."""
         if antecedent is None and consequent is None and not self.has_sides:

@@ -144,7 +144,8 @@ class Rules(Result[Rule]):
         return self.filter(pl.col("family").is_null())
 
     def preview(self, rows: int = 10) -> Self:
-        if "change" in self.values and self.folds:  # With two groups, each change has two rows.
+        # What is more in one group is less in the others, and so has a row for them too.
+        if self.folds and self.settings.get("against") == "all the others":
             same = np.column_stack([*self.sides.values()])
             return self.take(np.sort(np.unique(same, axis=0, return_index=True)[1])).varied(rows)
         return self.across_families().varied(rows) if self.folds else self.head(rows)

@@ -34,6 +34,12 @@ if TYPE_CHECKING:
 Row = TypeVar("Row")
 
 _BATCH_ROWS = 1 << 18
+_SPECIAL_RULES = {
+    "next_visit": ("excess_visits", "span two baskets"),
+    "substitutes": ("shortfall", "join items that are seldom bought together"),
+    "compare": ("change", "are each counted in one group, and tested already"),
+}
+"""By verb: the column that marks its rules, and what sets them apart."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -284,7 +290,7 @@ class Result(Generic[Row]):
 
     def _footer(self, shown: Self) -> str:
         more = len(self) - len(shown)
-        folded = ", with those whose items are already shown twice" if self.folds else ""
+        folded = ", with variants and repeats. head(n) passes over none." if self.folds else ""
         return f"… and {more:,} more{folded}" if more else self.why_empty or ""
 
     def codes_by_row(self) -> Iterator[list[int]]:
@@ -304,12 +310,16 @@ class Result(Generic[Row]):
     def spans_baskets(self) -> bool:
         return self.in_sequences is not None or "excess_visits" in self.values
 
+    def refuse_from(self, what: str, *verbs: str) -> None:
+        """For what would misread the rules of these verbs."""
+        for verb in verbs:
+            mark, why = _SPECIAL_RULES[verb]
+            if mark in self.values:
+                raise OptionError(f"{what} does not take the rules of {verb}, which {why}.")
+
     def refuse_across_visits(self, what: str) -> None:
         """For what takes both sides of a rule to be in one basket."""
-        if "excess_visits" in self.values:
-            raise OptionError(
-                f"{what} does not take the rules of next_visit, which span two baskets."
-            )
+        self.refuse_from(what, "next_visit")
         if self.in_sequences:
             raise OptionError(f"{what} does not take sequential rules, which span several baskets.")
 

@@ -309,7 +309,7 @@ class Reading(Settings):
         if not self.hierarchy:
             self._refuse_without("hierarchy=", "level")
         if self.time is None and self.layout not in ("events", "weblog"):
-            self._refuse_without("time=", "period")
+            self._refuse_without("time=. Give both when the baskets are read", "period")
         if self.layout == "events" and not self.per:
             self._refuse_without("per=, whose events share one", "customer", "group")
         if self.layout == "sequences":

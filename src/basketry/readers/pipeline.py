@@ -107,7 +107,7 @@ def batches(source: Source, reading: Reading) -> Iterable[Batch]:
 
 def _as_read(source: Source, reading: Reading) -> Transactions:
     if isinstance(source.data, Transactions):
-        reading.check_format("loaded", "loaded baskets")
+        reading.check_format("loaded", "loaded baskets. Give it to load, with their source")
         return source.data.without_customers() if reading.customer is False else source.data
     if whole := LAYOUTS[reading.layout].whole:
         return whole(source, reading)

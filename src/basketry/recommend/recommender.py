@@ -74,6 +74,7 @@ class Recommender:
             if not source.settings.get("in_order"):
                 order.refuse(f"{what} with no order", "in_order")
             require_plain(source.lists.table)
+            source.refuse_from("A recommender", "substitutes")
             rules = with_one_consequent(source)
         else:
             data = baskets_in(source, reading)

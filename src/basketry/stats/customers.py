@@ -108,6 +108,16 @@ def deviance(seen: Array, fitted: Array) -> Array:
     return np.maximum(each, 0)
 
 
+def unknown_buyers(data: Transactions) -> list[str]:
+    """A remark on the baskets that swell a count of customers, if there are any."""
+    if (names := data.attribute("customer")) is None or not names.null_count():
+        return []
+    return [
+        "A basket with no customer counts as a customer of its own, and that goes for "
+        f"{names.null_count():,} here."
+    ]
+
+
 def customer_columns(tallies: Tallies) -> dict[str, Array | pl.Series]:
     """The statistics of a result, from tallies with no groups."""
     with np.errstate(invalid="ignore"):

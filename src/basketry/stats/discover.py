@@ -19,11 +19,13 @@ from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import DiscoverOptions
 from basketry.runtime.arrays import Array
 from basketry.stats.associations import DEFAULTS, associations, has_strata
-from basketry.stats.customers import Customers, Evidence, customer_columns
+from basketry.stats.customers import Customers, Evidence, customer_columns, unknown_buyers
 from basketry.stats.families import families_of
 from basketry.stats.money import median_amounts
 from basketry.stats.overlapping_intervals import apart
 from basketry.stats.restated_columns import without_restated
+
+_ITEM_OPTIONS = "antecedent", "consequent", "containing"
 
 
 @verb
@@ -46,6 +48,8 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
     if not has_families:
         Variety.of(options).refuse("tables or events", "across")
     if across and data.table.derived.any():  # Categories are then families, and not items.
+        for name in _ITEM_OPTIONS:
+            data.table.refuse_derived(getattr(thresholds, name), name, "with across=")
         data = data.with_items(~data.table.derived)
     families = families_of(data, across or "family") if has_families else None
 
@@ -62,7 +66,7 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
         cut=True,
         folds=True,
         remarks=_remarks(data),
-        why_empty=None if len(rules) else _why_empty(data, thresholds, len(found)),
+        why_empty=None if len(rules) else _why_empty(data, thresholds, testing, len(found)),
     )
 
 
@@ -88,7 +92,7 @@ def _statistics(rules: Rules, data: Transactions) -> dict[str, Array | pl.Series
 
 
 def _remarks(data: Transactions) -> tuple[str, ...]:
-    remarks = []
+    remarks = unknown_buyers(data)
     if data.groups.any():
         remarks.append(f"Counts are expected within each of {data.groups.max() + 1:,} groups.")
     if data.lists.amounts:
@@ -99,18 +103,25 @@ def _remarks(data: Transactions) -> tuple[str, ...]:
     return tuple(remarks)
 
 
-def _why_empty(data: Transactions, thresholds: Thresholds, within_families: int) -> str:
+def _why_empty(
+    data: Transactions, thresholds: Thresholds, testing: Testing, within_families: int
+) -> str:
     if within_families:
         return f"Each of the {plural(within_families, 'rule')} that stand out is within one family."
+    limits = [f"min_count={thresholds.min_count}", f"min_confidence={thresholds.min_confidence}"]
+    if data.customers is not None:
+        limits.append(f"min_customers={testing.min_customers}")
+    if any(getattr(thresholds, name) for name in _ITEM_OPTIONS):
+        limits.append("the items that you named")
     why = (
-        f"In {plural(len(data), 'basket')}, no rule with min_count={thresholds.min_count} and "
-        f"min_confidence={thresholds.min_confidence} stands out from chance and from the baskets' "
-        "sizes."
+        f"In {plural(len(data), 'basket')}, no rule with {', '.join(limits[:-1])} and {limits[-1]} "
+        "stands out from chance and from the baskets' sizes."
     )
     if data.customers is None or not len(data):
         return why
     baskets = np.bincount(data.customers, data.counted)
-    return (
-        f"{why} They come from {plural(len(baskets), 'customer')}, of whom one has "
-        f"{percent(baskets.max() / len(data))}. With customer=False, each basket counts alone."
-    )
+    whose = f"They come from {plural(len(baskets), 'customer')}"
+    if len(baskets) > 1:
+        whose += f", of whom one has {percent(baskets.max() / len(data))}"
+    remedy = "With customer=False, each basket counts alone."
+    return " ".join([why, f"{whose}.", *unknown_buyers(data), remedy])

@@ -28,6 +28,7 @@ def productive(rules: Rules, *, data: Any = None, **options: Unpack[DataOptions]
     if not isinstance(rules, Rules):
         raise OptionError("productive takes rules.")
     rules.refuse_across_visits("productive")
+    rules.refuse_from("productive", "substitutes", "compare")
     baskets = load_if_given(rules, data, options)
     confidence = rules.to_polars("confidence").to_series().to_numpy()
     rival = rules.to_polars("consequent_support").to_series().to_numpy(writable=True)

@@ -45,6 +45,7 @@ def significant(
     if not isinstance(rules, Rules):
         raise OptionError("significant takes rules.")
     rules.refuse_across_visits("significant")
+    rules.refuse_from("significant", "substitutes", "compare")
     testing = Testing.of(options)
     alpha, method = testing.alpha, testing.method
     if holdout is not None:

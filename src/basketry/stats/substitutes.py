@@ -23,6 +23,7 @@ from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import SubstituteOptions
 from basketry.runtime.arrays import Array
 from basketry.stats.circumstances import Circumstances
+from basketry.stats.customers import unknown_buyers
 from basketry.stats.habits import Pairs, as_rules, discoveries, item_pairs, poisson_p
 from basketry.stats.strata import expected_counts, sizes_matter, strata_of
 
@@ -63,7 +64,7 @@ def substitutes(data: Any, **options: Unpack[SubstituteOptions]) -> Rules:
     return replace(
         as_rules(data.table, found, len(data), [data.item_counts] * 2).sort("shortfall"),
         settings={"alpha": testing.alpha, **wanted.settings()},
-        remarks=(_SUBSTITUTES if known else _NEGATIVE_RULES,),
+        remarks=_remarks(data),
         why_empty=None if len(found) else _why_empty(data, tested, testing),
     )
 
@@ -73,11 +74,7 @@ def _products(data: Transactions, asked: Asked) -> Transactions:
     table = data.table
     if table.columns or table.has_sides:
         raise OptionError("substitutes takes baskets, and no table of attributes or log of events.")
-    if table.derived[table.codes(asked or (), "antecedent")].any():
-        raise OptionError(
-            "antecedent= takes items here, and no categories or ranges. To compare categories, "
-            "pass level=."
-        )
+    table.refuse_derived(asked, "antecedent", "here")
     return data.with_items(~table.derived) if table.derived.any() else data
 
 
@@ -170,6 +167,12 @@ def _times(data: Transactions) -> Array | None:
     if (times := data.attribute("time")) is None:
         return None
     return times.dt.epoch("us").fill_null(strategy="min").fill_null(0).to_numpy()
+
+
+def _remarks(data: Transactions) -> tuple[str, ...]:
+    if data.customers is None:
+        return (_NEGATIVE_RULES,)
+    return _SUBSTITUTES, *(f"{remark} That lowers buyer_share." for remark in unknown_buyers(data))
 
 
 def _why_empty(data: Transactions, tested: int, testing: Testing) -> str:

@@ -11,7 +11,8 @@ import polars as pl
 
 from basketry.api.loading import baskets_in
 from basketry.api.verb import verb
-from basketry.feedback import first_few, percent, plural
+from basketry.errors import OptionError
+from basketry.feedback import first_few, notice, percent, plural
 from basketry.mining.counting import recounted
 from basketry.model import intervals
 from basketry.model.derived_items import known_rows, markers_of, with_items_of
@@ -92,6 +93,10 @@ def explain(data: Any, rule: str | Sequence[Any], **options: Unpack[ExplainOptio
 
     `rule` is text such as "milk, diapers => beer", a pair of lists, or a row of `Rules`.
     """
+    if hasattr(rule, "excess_visits"):
+        raise OptionError("explain does not take the rules of next_visit, which span two baskets.")
+    if group := getattr(rule, "group", None):
+        notice(f"These counts are of all the baskets that are given, and the row's are of {group}.")
     thresholds = Thresholds.of(options)
     data = baskets_in(data, Reading.of(options))
     names = rule_names(rule, data.table)

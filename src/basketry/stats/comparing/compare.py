@@ -60,8 +60,13 @@ def compare(
         max_size: Above 2, the rules that `discover` finds in all the baskets are compared.
     """
     testing, asked = Testing.of(options), Thresholds.of(options)
-    if isinstance(data, Rules) or not isinstance(rules, Rules | None):
+    if isinstance(data, Rules):
         raise OptionError("compare takes baskets, and any rules as rules=.")
+    if not isinstance(rules, Rules | None):
+        raise OptionError("rules= takes Rules. For those in a file, call read_rules first.")
+    if rules is not None:
+        rules.refuse_across_visits("compare")
+        rules.refuse_from("compare", "substitutes")
     thresholds = Thresholds.of({**DEFAULTS, "max_size": 2, **asked.given()})
     sides = sides_of(data, after, Reading.of(options))
     if rules is None:

@@ -55,6 +55,8 @@ def sides_of(data: Any, after: Any, reading: Reading) -> Sides:
     else:
         reading.refuse("two sources, which are the groups", "group", "period")
         baskets, in_order = _pooled(baskets_in(data, reading), baskets_in(after, reading)), True
+    if not len(baskets):
+        raise DataError("There are no baskets to compare.")
     if (groups := baskets.attribute("group")) is None:
         raise OptionError("Give two sources to compare, or one with group= or period=.")
     if groups.null_count():
@@ -80,6 +82,8 @@ def _without_small(data: Transactions, names: pl.Series, in_order: bool) -> Side
         customers.sum() - customers >= FEWEST_CUSTOMERS
     )
     tested = large & (np.append(False, large[:-1]) if in_order else rest)
+    if names.to_list() == ["false", "true"]:  # The baskets that fail a condition are only the rest.
+        tested[0] = False
     least = f"{FEWEST_BASKETS} baskets" + f" or {FEWEST_CUSTOMERS} customers" * (
         data.customers is not None
     )
@@ -104,6 +108,12 @@ def _pooled(before: Transactions, after: Transactions) -> Transactions:
         raise OptionError(
             "Two tables or logs would get different intervals or windows. Put them in one source, "
             "with a column that tells them apart, and name that in group=."
+        )
+    ours, theirs = (part.items.cast(pl.String) for part in parts)
+    if len(ours) and len(theirs) and not ours.is_in(theirs.implode()).any():
+        raise DataError(
+            f"The two sources have no item in common: one has items such as {before.items[0]!r}, "
+            f"and the other such as {after.items[0]!r}. Write them alike in both."
         )
     rows = pl.concat([part.table.rows() for part in parts], how="vertical_relaxed")
     if before.items.dtype != after.items.dtype:
