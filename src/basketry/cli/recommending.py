@@ -117,12 +117,12 @@ def related(files: Files, **options: Any) -> None:
 def evaluate(files: Files, **options: Any) -> None:
     """Test how often suggestions find a hidden item, or how well rules warn of events."""
     other, output = OtherFiles.of(options), Output.of(options).output
-    rules = bk.read_rules(other.rules) if other.rules else None
-    if rules is not None and other.test is None and not rules.lists.table.windows:
-        raise bk.OptionError("--rules needs baskets that they never saw, as --test FILE.")
     check_frame_output(
         output, _inputs(*files, other.rules, other.test, *options.get("hierarchy", ()))
     )
+    rules = bk.read_rules(other.rules) if other.rules else None
+    if rules is not None and other.test is None and not rules.lists.table.windows:
+        raise bk.OptionError("--rules needs baskets that they never saw, as --test FILE.")
     scores = bk.evaluate(
         _inputs(*files),
         test=other.test,

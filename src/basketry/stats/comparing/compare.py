@@ -130,7 +130,7 @@ def _changes(rules: Rules, sides: Sides, thresholds: Thresholds, testing: Testin
     if data.lists.amounts:
         rights = chosen.select_lists("consequent").copy()
         each = rights.sums(np.append(median_amounts(data), 0)[codes[rights.codes]])
-        found = found.with_columns(amount_changed=pl.col("baskets_changed") * each)
+        found = found.with_columns(amount_changed=pl.col("baskets_changed") * np.abs(each))
     statistics = (found[name] for name in with_role("statistic") if name in found)
     return Rules(
         lists=chosen.lists,
@@ -205,5 +205,5 @@ def _tell_of_items(changes: pl.DataFrame) -> None:
         )
         notice(
             f"Apart from any rule, {plural(items.height, 'item')} sold more or less: "
-            f"{first_few(told, items.height, 3)}. For those, see item_changes."
+            f"{first_few(told, items.height, 3)}. The verb item_changes, or the command item-changes, lists them."
         )
