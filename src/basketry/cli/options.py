@@ -51,8 +51,8 @@ class Output(Settings):
     )
     sort: str | None = option(
         COLUMN,
-        "Put the highest first, or the lowest break_even. Unranked rules show by lift, and "
-        "itemsets by count.",
+        "Put the highest first, or the lowest where that is best, as for p_value. Unranked rules "
+        "show by lift, and itemsets by count.",
     )
     measure: Sequence[str] = option(several(_NAME), "Further measures to show or write.", ())
     head: int | None = option(count(0), "Keep only the first rows. A terminal shows 20.")

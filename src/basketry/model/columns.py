@@ -108,9 +108,12 @@ COLUMNS = {
         "statistic",
         screen="{:.0%}",
         meaning="The share of the amount that comes from the one basket that gives the most.",
+        lower_is_better=True,
     ),
     "bundle_price": Column(
-        "statistic", screen="{:,.2f}", meaning="The sum of the items’ median amounts in a basket."
+        "statistic",
+        screen="{:,.2f}",
+        meaning="The sum of the items’ median amounts in a basket, before the discount.",
     ),
     "one_short": Column(
         "statistic", pl.Int64, "{:,}", meaning="How many baskets lack exactly one of the items."
@@ -118,7 +121,8 @@ COLUMNS = {
     "break_even": Column(
         "statistic",
         screen="{:.1%}",
-        meaning="The share of those baskets that must add the item, for the discount to pay.",
+        meaning="The share of those baskets that must add the item, for the discount to pay. "
+        "Above 100%, or at ∞, they cannot pay for it.",
         lower_is_better=True,
     ),
     "expected_count": Column(
@@ -169,6 +173,7 @@ COLUMNS = {
         title="By chance",
         meaning="How often luck alone would give as much: the p-value. The search tried many "
         "things, and allowed for that in choosing these.",
+        lower_is_better=True,
     ),
     "customers": Column(
         "statistic", pl.Int64, "{:,}", meaning="How many customers those baskets belong to."
@@ -182,6 +187,7 @@ COLUMNS = {
         "statistic",
         title="Top customer",
         meaning="The largest share of those baskets that one customer has.",
+        lower_is_better=True,
     ),
     "excess_amount": Column(
         "statistic",
@@ -207,13 +213,31 @@ COLUMNS = {
         "statistic", pl.String, meaning="If both sides are variants of one product, its name."
     ),
 }
-COLUMNS |= {name: Column("measure") for name in MEASURES if name not in COLUMNS}
+COLUMNS |= {
+    name: Column("measure", lower_is_better=name == "fisher")
+    for name in MEASURES
+    if name not in COLUMNS
+}
 
 OF_ALL_FOUR_CELLS = {
     "zhangs_metric", "jaccard", "imbalance", "odds_ratio", "relative_risk", "yules_q", "kappa",
     "phi", "chi_squared", "fisher", "gini", "mutual_information", "lift_low", "lift_high",
 }  # fmt: skip
 """The measures that take `count` for the number of baskets that hold both sides at all."""
+
+_STYLES = {
+    "share": ("support", "confidence", "confidence_low", "confidence_high", "share", "break_even"),
+    "chance": ("p_value", "fisher"),
+    "ratio": ("lift", "conviction"),
+    "whole": ("count", "excess_low", "shortfall", "_visits", "_changed", "excess_amount"),
+    "money": ("amount", "price"),
+}
+"""The kinds of number, each with the endings of its columns' names."""
+
+
+def style_of(name: str) -> str:
+    """What kind of number a column holds, for a report or a workbook to write it as."""
+    return next((style for style, endings in _STYLES.items() if name.endswith(endings)), "digits")
 
 
 def declared(name: str) -> Column:

@@ -146,8 +146,7 @@ class Rules(Result[Rule]):
     def preview(self, rows: int = 10) -> Self:
         # What is more in one group is less in the others, and so has a row for them too.
         if self.folds and self.settings.get("against") == "all the others":
-            same = np.column_stack([*self.sides.values()])
-            return self.take(np.sort(np.unique(same, axis=0, return_index=True)[1])).varied(rows)
+            return self.filter(pl.struct(*self.sides).is_first_distinct()).varied(rows)
         return self.across_families().varied(rows) if self.folds else self.head(rows)
 
     def introduction(self) -> list[str]:

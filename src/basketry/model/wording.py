@@ -137,7 +137,7 @@ def settings(table: ItemTable, given: dict[str, Any], unit: str) -> dict[str, st
             return "yes" if value else "no"
         if name == "alpha":
             return f"at most about 1 in {1 / value:,.0f} findings"
-        if name in ("min_support", "min_confidence", "min_all_confidence"):
+        if name in ("min_support", "min_confidence", "min_all_confidence", "discount", "margin"):
             return f"{100 * value:g}%"
         if isinstance(value, dict):
             return ", ".join(f"{count:,} for {size} items" for size, count in value.items())

@@ -15,7 +15,7 @@ import polars.selectors as cs
 
 from basketry.errors import OutputError
 from basketry.extras import require
-from basketry.model.columns import COLUMNS
+from basketry.model.columns import COLUMNS, style_of
 from basketry.runtime.arrays import Array
 
 INFINITY = 9e307
@@ -27,8 +27,6 @@ TEXT = {"num_format": "@", "text_wrap": True, "valign": "top"}
 _SHEET_ROWS = 1_048_575
 _WIDEST, _MARGIN = 60, 3
 _LINE_POINTS, _TALLEST = 15, 409
-_SHARES = "support", "confidence", "confidence_low", "confidence_high", "share"
-_P_VALUES = "p_value", "fisher"
 
 
 @contextmanager
@@ -139,14 +137,16 @@ def _number_format(values: pl.Series) -> tuple[str, int]:
     """A format that shows three digits of most values, and the characters that it needs."""
     if values.name not in COLUMNS:  # It may be a year, or a code.
         return "General", 11
-    if values.name in _P_VALUES:
+    if (style := style_of(values.name)) == "chance":
         return '[<0.001]"< 0.001";0.000', 7
     sizes = values.cast(pl.Float64).abs()
     usual = sizes.filter(sizes.is_finite() & (sizes > 0))
     low, high = usual.quantile(0.25) or 1, usual.quantile(1) or 1
-    places = 2 - math.floor(math.log10(low))
-    if values.name.endswith(_SHARES):
+    places = 2 if style == "money" else 2 - math.floor(math.log10(low))
+    if style == "share":
         code = _with_places(max(1, places - 2)) + "%"
+        if sizes.is_infinite().any():  # A format has room for only two conditions.
+            return f'[>{10**15}]"∞";{code}', len(code)
         # "100.0%" would say that there is no exception.
         return f'[>=1]{code};[>=0.9995]">99.9%";{code}', len(code)
     if not values.dtype.is_float():

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from polars.io.plugins import register_io_source
 
+from basketry.errors import OptionError
 from basketry.feedback import progress
 from basketry.model.columns import declared
 from basketry.model.result import Result
@@ -28,6 +29,8 @@ from basketry.storage.workbook import write_workbook
 def write(result: Result[Any], destination: str | os.PathLike[str]) -> None:
     require_threads()
     path = as_path(destination)
+    if path.suffix.lower() == ".html":
+        raise OptionError(f"For a page to read in a browser, call report(result, {path.name!r}).")
     check_destination(path)
     # A result that was read from a file may be saved there again.
     sources = result.lists.table.sources

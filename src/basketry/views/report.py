@@ -25,7 +25,7 @@ from basketry.views.reporting import figures, findings
 from basketry.views.reporting.base import base_of, named_items, settings
 from basketry.views.reporting.kinds import kind_of
 from basketry.views.reporting.table import table_of
-from basketry.views.shortlist import MOST_ROWS, Shortlist, share
+from basketry.views.shortlist import MOST_ROWS, Shortlist, rounded, share
 
 _TABLE_BYTES = 3_500_000  # Plotly itself takes 5 MB.
 
@@ -126,12 +126,12 @@ def _environment(shortlist: Shortlist) -> Any:
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {
         "share": share,
-        "ratio": "{:,.2f}".format,
+        "ratio": partial(rounded, places=",.2f"),
         "odds": findings.odds,
         "plural": plural,
         "visible": visible,
         "reworded": partial(reworded, unit=shortlist.unit),
-        "number": "{:,.0f}".format,
+        "number": partial(rounded, places=",.0f"),
     }
     environment.globals |= {
         "shortlist": shortlist,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 from functools import cached_property
 from typing import Any
 
@@ -26,7 +27,6 @@ Row = dict[str, Any]
 """A row of `Shortlist.frame`."""
 
 SIDES = "antecedent", "consequent"
-LOWEST_IS_BEST = {"p_value", "fisher", "top_customer_share", "top_basket_share"}
 MOST_ROWS = 20_000
 _PER_MEASURE, _PER_ITEM = 1000, 10
 _GROUPED_RULES, _MOST_TARGETS = 300, 5
@@ -42,7 +42,7 @@ class Shortlist:
         self.by: str = by or result.settings.get("by", usual)
         # Of a ⇒ b and b ⇒ a, the more confident comes first.
         keys = [self.by, *["confidence"] * self.of_rules]
-        descending = [key not in LOWEST_IS_BEST for key in keys]
+        descending = [not declared(key).lower_is_better for key in keys]
         self.result = result.with_measures(self.by).sort(keys, descending=descending)
         self.names: list[str] = result.lists.table.names.to_list()
 
@@ -215,15 +215,19 @@ class Shortlist:
             start += len(batch)
 
 
+def rounded(value: float, places: str) -> str:
+    """In a format such as ".2f". Halves go up, as they do in a report's table."""
+    with localcontext(rounding=ROUND_HALF_UP):
+        return format(Decimal(f"{value:.15g}"), places)
+
+
 def share(fraction: float) -> str:
     """To the places that a report's table gives, so that its figures agree."""
+    if np.isnan(fraction):
+        return "unknown"
     if 0.01 <= fraction < 0.9995:
-        return f"{fraction:.1%}"
-    return (
-        "unknown"
-        if np.isnan(fraction)
-        else percent(float(f"{fraction:.2g}") if fraction < 0.01 else fraction)
-    )
+        return rounded(fraction, ".1%")
+    return percent(float(rounded(fraction, ".2g")) if fraction < 0.01 else fraction)
 
 
 def ratio(value: float) -> str:

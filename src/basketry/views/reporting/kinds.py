@@ -85,6 +85,13 @@ ITEMSETS = Kind(
     why_absent="No itemset with it meets the settings at the top of this page.",
 )
 AMOUNTS = ITEMSETS._replace(question="Which items bring in the most together?")
+BUNDLES = ITEMSETS._replace(
+    template="bundles",
+    question="Which items could be sold as a bundle?",
+    noun="bundle",
+    panel={"": "Bundles with it"},
+    line=(*ITEMSETS.line, "price {bundle_price}", "break even {break_even}"),
+)
 SEQUENCES = ITEMSETS._replace(
     template="sequences",
     question="Which paths are the commonest?",
@@ -98,6 +105,8 @@ SEQUENCES = ITEMSETS._replace(
 def kind_of(shortlist: Shortlist) -> Kind:
     """It goes by the columns, since those are all that a CSV file or a workbook keeps."""
     result = shortlist.result
+    if result.values.keys() >= {"bundle_price", "one_short", "break_even"}:
+        return BUNDLES
     if not shortlist.of_rules:
         return (
             SEQUENCES if result.in_sequences else AMOUNTS if shortlist.by == "amount" else ITEMSETS

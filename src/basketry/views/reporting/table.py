@@ -9,24 +9,16 @@ import numpy as np
 import polars as pl
 
 from basketry.model import wording
-from basketry.model.columns import declared
+from basketry.model.columns import declared, style_of
 from basketry.model.result import Result
 from basketry.model.wording import reworded
 from basketry.runtime.arrays import Array
 from basketry.storage.encoding import as_cells
 from basketry.views.lettering import visible
 from basketry.views.reporting.kinds import Kind
-from basketry.views.shortlist import LOWEST_IS_BEST, Shortlist
+from basketry.views.shortlist import Shortlist
 from basketry.views.turning import turned
 
-_STYLES = {
-    "share": ("support", "confidence", "share"),
-    "chance": ("p_value", "fisher"),
-    "ratio": ("lift", "conviction"),
-    "whole": ("count", "excess_low", "shortfall", "_visits", "_changed", "excess_amount"),
-    "money": ("amount",),
-}
-"""The ways that `formats.js` writes a number, each with the endings of its columns' names."""
 _FIELD = re.compile(r"{(\w+)}")
 _EXACT_INTEGERS = 2**53  # JavaScript would round a larger one.
 
@@ -85,10 +77,9 @@ def _described(cells: pl.Series, result: Result[Any], unit: str) -> dict[str, An
         title, meaning, style = visible(name), "", "plain"
     else:
         title, meaning = (reworded(text, unit) for text in wording.column(result, name))
-        styles = (style for style, endings in _STYLES.items() if name.endswith(endings))
-        style = "whole" if cells.dtype.is_integer() else next(styles, "digits")
+        style = "whole" if cells.dtype.is_integer() else style_of(name)
     style = style if _is_number(cells) else "text"
-    rising = style == "text" or name in LOWEST_IS_BEST
+    rising = style == "text" or declared(name).lower_is_better
     return {"name": name, "title": title, "meaning": meaning, "style": style, "rising": rising}
 
 

@@ -18,7 +18,9 @@ const STYLES = {
   whole: (value) => (Number.isInteger(value) || Math.abs(value) >= 10 ? whole : onePlace)(value),
   share(value) {
     if (value >= 0.9995 && value < 1) return ">99.9%"; // "100%" would deny the exceptions.
-    return `${(value < 0.01 ? twoDigits : onePlace)(100 * value)}%`;
+    if (value === Infinity) return "∞";
+    const percent = Number((100 * value).toPrecision(15)); // A half must stay a half.
+    return `${(value < 0.01 ? twoDigits : onePlace)(percent)}%`;
   },
   chance(value) {
     if (value < 1e-9) return "under 1 in a billion";

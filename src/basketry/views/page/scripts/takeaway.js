@@ -21,9 +21,12 @@ function asCell(value) {
   return /[",;]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
+// Among several, a name with a comma of its own is in quotes, or it would read as two.
+const asList = (names) => names.map((name) => (names.length > 1 && name.includes(",") ? `"${name}"` : name)).join(", ");
+
 function asLines(separator) {
   const written = (row, part) => {
-    const steps = row.steps.map((list) => list.map((item) => item[part]).join(", "));
+    const steps = row.steps.map((list) => asList(list.map((item) => item[part])));
     return SIDES.length > 1 ? steps : [steps.join(` ${report.joiner} `)];
   };
   const anyTurned = listing.rows.some((row) => row.turned);
