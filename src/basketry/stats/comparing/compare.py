@@ -205,5 +205,5 @@ def _tell_of_items(changes: pl.DataFrame) -> None:
         )
         notice(
             f"Apart from any rule, {plural(items.height, 'item')} sold more or less: "
-            f"{first_few(told, items.height, 3)}. The verb item_changes, or the command item-changes, lists them."
+            f"{first_few(told, items.height, 3)}. See item_changes, or item-changes."
         )
