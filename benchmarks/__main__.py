@@ -26,6 +26,7 @@ def all_suites():
         report,
         sequences,
         subgroups,
+        unbounded,
         web,
     )
     from benchmarks.comparing import compare
@@ -36,6 +37,7 @@ def all_suites():
         "start-up": growth.start_up,
         **{name: partial(compare, suite) for name, suite in suites().items()},
         "subgroups": subgroups.subgroups,
+        "no-thresholds": unbounded.no_thresholds,
         "amounts": amounts.amounts,
         "richest": amounts.richest,
         "tables": growth.tables,

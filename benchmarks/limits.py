@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.measure import _memory
+from benchmarks.measure import memory_of
 from benchmarks.timing import header, ratio, row, shown
 
 CAP, BUDGET, OVERHEAD = 3 * 10**9, 10**9, 400 * 10**6
@@ -107,7 +107,7 @@ def _load_each(calls, answers):
     import basketry as bk
 
     bk.load([["tea"]])
-    before = _memory("VmRSS")
+    before = memory_of("VmRSS")
     for call in calls:
         started, outcome = _processor_seconds(), "read"
         try:
@@ -116,7 +116,7 @@ def _load_each(calls, answers):
             outcome = f"refused: {type(error).__name__}"
         # A workbook is read by a child, whose peak starts as that of this process.
         child = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-        peak = _memory("VmHWM")
+        peak = memory_of("VmHWM")
         peak = max(peak, before + child if child > peak else 0)
         answers.put(Load(outcome, _processor_seconds() - started, peak, peak - before))
 

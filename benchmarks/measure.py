@@ -40,16 +40,16 @@ def _measure(tool, name, options, takes_path):
     call, answer_of = tool(source, **options)
 
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before, times = _memory("VmRSS"), []
+    before, times = memory_of("VmRSS"), []
     while len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS * (1 if times[1:] else 2):
         started = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - started)
         if len(times) == 1:
-            peak, answer = _memory("VmHWM"), answer_of(result)
+            peak, answer = memory_of("VmHWM"), answer_of(result)
         del result
     return Measurement(answer, min(times), peak - before, peak)
 
 
-def _memory(field):
+def memory_of(field):
     return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])

@@ -164,7 +164,7 @@ def test_giant_baskets_do_not_get_in_the_way():
     best = bk.itemsets([range(40)] * 2, top=45, max_memory="1MB")
     assert [len(row.items) for row in best] == [1] * 40 + [2] * 5
     with pytest.raises(bk.TooLargeError, match="must go down to a count of 2"):
-        bk.rules([range(40)] * 2)
+        bk.rules([range(40)] * 2, max_size=99)
 
 
 @pytest.mark.parametrize(

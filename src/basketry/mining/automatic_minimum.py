@@ -1,13 +1,36 @@
 """The minimum count that keeps a search affordable, where the user gave none."""
 
+import math
 from bisect import bisect_left
 
 import numpy as np
 
 from basketry.kernels.search.workspace import Limits
-from basketry.mining.constraints import Scope
+from basketry.mining.allowance import is_slow_to_scan
+from basketry.mining.constraints import Containing, Scope, scope_of
 from basketry.mining.search import CELL_BYTES, ROW_BYTES, Search
 from basketry.model.transactions import Transactions
+from basketry.options.thresholds import Thresholds
+from basketry.runtime.context import current
+
+_SAMPLED = 6  # Where searches are slow, one item in so many stands for the others.
+
+
+def affordable_count(
+    data: Transactions, thresholds: Thresholds, size: int, floor: int, most: int
+) -> int:
+    """As `affordable_floor`, for the itemsets that can give rules within these constraints."""
+    if is_slow_to_scan(data, thresholds, floor):
+        data = data.with_items(
+            np.random.default_rng(0).permutation(len(data.table)) % _SAMPLED == 0
+        )
+        most //= _SAMPLED**size
+    scope, budget = scope_of(data, thresholds), current().budget
+    if thresholds.containing:
+        containing = Containing.of(data, thresholds)
+        data, size = containing.baskets, max(1, size - len(containing.codes))
+        scope = scope._replace(anchors=None)
+    return affordable_floor(data, size, floor, most=most, fineness=3, budget=budget, scope=scope)
 
 
 def affordable_floor(
@@ -24,6 +47,8 @@ def affordable_floor(
 
     The counts to choose from start at `floor`, and rise by one part in `fineness`.
     """
+    if math.comb(np.count_nonzero(data.item_counts >= floor), size) <= most:
+        return floor
     counts, highest = [floor], data.item_counts.max(initial=0)
     while counts[-1] <= highest:
         counts.append(counts[-1] + max(1, counts[-1] // fineness))

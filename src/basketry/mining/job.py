@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
@@ -10,7 +10,10 @@ import numpy as np
 from basketry.errors import TooLargeError
 from basketry.kernels.search.listing import Sets
 from basketry.mining import advice, top
+from basketry.mining.affordable_rules import affordable_rules
+from basketry.mining.allowance import Allowance, scan_steps
 from basketry.mining.amounts import with_amounts
+from basketry.mining.itemset_index import INDEX_BYTES
 from basketry.mining.miner import LEVEL_WISE, DoesNotFitError, Miner
 from basketry.mining.minimal import minimal_rules
 from basketry.mining.result_size import Size
@@ -26,8 +29,15 @@ from basketry.options.thresholds import Thresholds
 Outcome = TypeVar("Outcome")
 Measure = Callable[["Job"], Size]
 
+_SET_BYTES = ROW_BYTES + INDEX_BYTES
+_BYTES_PER_STEP = 3  # Finding, listing and indexing itemsets takes time in step with their memory.
 
+
+@dataclass(frozen=True)
 class Job(Miner):
+    chooses_limits: bool = field(default=False, kw_only=True)
+    """Whether the best rules may be sought within limits, where a full search would be long."""
+
     @property
     def baskets(self) -> Transactions | None:
         """The baskets that are mined, or None if they are not all in memory."""
@@ -96,7 +106,7 @@ class Job(Miner):
         )
 
     def _best_thresholds(self) -> Thresholds:
-        counts, thresholds = self._counts_to_try(), self.thresholds
+        counts, thresholds = top.counts_to_try(self.data, self.thresholds), self.thresholds
         if (thresholds.top or 0) * ROW_BYTES > self.budget:  # It fits only if there are fewer.
             return replace(thresholds, min_support=None, min_count=counts[0], top=None)
         return top.best_itemsets(
@@ -113,24 +123,38 @@ class Job(Miner):
         if self.baskets and suits_subgroups(self.data, self.thresholds, self.budget):
             return SubgroupSearch(self.data, self.thresholds, self.budget).rules()
 
+        if self.chooses_limits:
+            return affordable_rules(self._best_rules, self.data, self.thresholds)
+        counts = top.counts_to_try(self.data, self.thresholds)
+        return self._best_rules(self.thresholds, Allowance(), counts)
+
+    def _best_rules(self, thresholds: Thresholds, allowance: Allowance, counts: range) -> Rules:
         def generator_at(count: int) -> RuleGenerator:
+            allowance.spend(scan_steps(self.data, thresholds, count))
             try:
-                thresholds = replace(self.thresholds, min_support=None, min_count=count)
-                return self.at(thresholds)._generator()
+                job = self.at(replace(thresholds, min_support=None, min_count=count))
+                return job._generator(allowance)
             except DoesNotFitError as refusal:
                 why = "To be sure of the best rules, the search must go down to a count of"
                 raise DoesNotFitError(refusal.size, f"{why} {count:,}. ") from None
 
-        n = fewest_rows(self.data, self.thresholds)
-        return top.best_rules(generator_at, self._counts_to_try(), n, self.thresholds, self.budget)
+        n = fewest_rows(self.data, thresholds)
+        return top.best_rules(generator_at, counts, n, thresholds, self.budget)
 
-    def _counts_to_try(self) -> range:
-        return top.counts_to_try(self.data, self.thresholds)
-
-    def _generator(self) -> RuleGenerator:
-        (sets, originals), data = self.sets_with_subsets(), self.data
+    def _generator(self, allowance: Allowance | None = None) -> RuleGenerator:
+        allowance, data = allowance or Allowance(), self.data
+        most = int(min(self.budget, allowance.steps * _BYTES_PER_STEP))
+        sets, originals = replace(self, budget=most).sets_with_subsets()
+        allowance.spend((len(sets.counts) * _SET_BYTES + sets.items.nbytes) / _BYTES_PER_STEP)
         return RuleGenerator(
-            sets, data.table, len(data), self.thresholds, originals, data=data, budget=self.budget
+            sets,
+            data.table,
+            len(data),
+            self.thresholds,
+            originals,
+            data=data,
+            budget=self.budget,
+            allowance=allowance,
         )
 
     def _fitting(self) -> tuple[Size, RuleGenerator]:

@@ -64,7 +64,8 @@ def _split(miner: Miner, closed: Sets, generators: Sets) -> MinimalRules:
     criteria = criteria_of(miner.thresholds, data.table, len(data))
     if data.table.has_gaps:  # Over the known rows, a confidence may turn out higher.
         criteria = criteria._replace(min_confidence=0.0)
-    inputs = Inputs(generators, build_index(generators, len(data.table)), criteria, None)
+    index = build_index(generators, len(data.table))
+    inputs = Inputs(generators, index, criteria, None, np.zeros(1, np.int64))
     pieces = pool().slices(len(closed.counts), 1 << 8, 1 << 14)
     cursors = np.zeros((len(pieces), 16), np.int64)  # Each has a cache line to itself.
 

@@ -11,6 +11,7 @@ from basketry.kernels.rules.generation import RULE, RuleColumns, fill_columns, g
 from basketry.kernels.rules.tables import count_over_known
 from basketry.kernels.search.listing import Sets
 from basketry.mining import advice
+from basketry.mining.allowance import Allowance, UnaffordableError
 from basketry.mining.constraints import sides_of
 from basketry.mining.itemset_index import build_index
 from basketry.mining.result_size import Size
@@ -30,7 +31,7 @@ RULE_BYTES = 32
 
 _HOPEFUL_RULES = 1 << 24  # So many rules may be noted before it is known that all of them fit.
 _NOTED_RULES = 1 << 20  # In a search for the best. Any more are generated again.
-_COUNTER_WORDS = 16  # Each piece's counter has a cache line to itself.
+_COUNTER_WORDS = 16  # Each piece's counts of rules and steps have a cache line to themselves.
 
 
 def criteria_of(thresholds: Thresholds, table: ItemTable, n: int) -> Criteria:
@@ -62,6 +63,7 @@ class RuleGenerator:
         *,
         data: Transactions | None = None,
         budget: float = math.inf,
+        allowance: Allowance | None = None,
         keep_failed: bool = False,
     ) -> None:
         """The first `originals` sets give rules, or all do. A trace keeps the failed rules too.
@@ -69,17 +71,22 @@ class RuleGenerator:
         For a table with gaps, more counts are taken from `data`, within the `budget`.
         """
         self._n, self._thresholds = n, thresholds
+        self._allowance = allowance or Allowance()
         originals = len(sets.counts) if originals is None else originals
         self._lists = ItemLists(table, sets.offsets, sets.items)
         self._pieces = pool().slices(originals, 1 << 10, 1 << 16)
         criteria = criteria_of(thresholds, table, n)._replace(keep_failed=keep_failed)
         indexed, traits, items = sets, None, len(table)
         if table.has_intervals or table.has_gaps or (data and data.table.has_gaps):
-            indexed, markers = with_known_counts(self._lists, sets.counts, criteria, data, budget)
+            indexed, markers = with_known_counts(
+                self._lists, sets.counts, criteria, data, budget, self._allowance
+            )
             traits = Traits(markers, wider_lists(self._lists, not keep_failed), originals)
             items = max(items, int(markers.max(initial=0)) + 1)
-        self._inputs = Inputs(indexed, build_index(indexed, items), criteria, traits)
-        self._found = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
+        index = build_index(indexed, items)
+        self._inputs = Inputs(indexed, index, criteria, traits, np.zeros(1, np.int64))
+        self._counters = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
+        self._found, self._steps_taken = self._counters[:, 0], self._counters[:, 1]
         self._noted: list[Array] = []
         one_for_each_item = thresholds.max_consequent == 1 and not (traits or criteria.productive)
         self._steps = len(sets.items) if one_for_each_item else math.inf
@@ -119,9 +126,20 @@ class RuleGenerator:
 
         def note(signals: Array, turn: int) -> Array:
             listed = self._generate(signals, turn, np.empty(noted, RULE))
-            return listed[: self._found[turn, 0]].copy()
+            return listed[: self._found[turn]].copy()
 
-        self._noted = pool().map("Ranking rules", note, range(len(self._pieces)))
+        def is_spent() -> bool:
+            return bool(self._steps_taken.sum() > allowance.steps)
+
+        # Only the first call pays. Later ones cost less, by an amount that depends on the threads.
+        allowance, self._allowance = self._allowance, Allowance()
+        try:
+            self._noted = pool().map(
+                "Ranking rules", note, range(len(self._pieces)), until=is_spent
+            )
+        except Stopped:
+            raise UnaffordableError from None
+        allowance.spend(self._steps_taken.sum())
         total = int(self._found.sum())
         if total > capacity:
             self._found[:] = np.ceil(self._found * (capacity / total))
@@ -129,13 +147,13 @@ class RuleGenerator:
 
     def rules(self) -> Rules:
         """List the rules, once `size` has shown that they fit."""
-        starts = offsets_of(self._found[:, 0])
+        starts = offsets_of(self._found)
         columns = RuleColumns(
             *allocate_columns(2, starts[-1], CODE), *allocate_columns(3, starts[-1], np.int64)
         )
 
         def fill(signals: Array, turn: int) -> None:
-            rules, listed = self._found[turn, 0], self._noted[turn]
+            rules, listed = self._found[turn], self._noted[turn]
             if rules > len(listed):
                 listed = self._generate(signals, turn, np.zeros(rules, RULE))
             fill_columns(listed[:rules], self._inputs.sets.counts, columns, starts[turn])
@@ -170,7 +188,8 @@ class RuleGenerator:
         self._noted = pool().map("Counting rules", count, turns, steps=self._steps, until=until)
 
     def _generate(self, signals: Array, turn: int, out: Array) -> Array:
-        rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._found[turn]
-        found[0] = 0
-        generate_rules(signals, self._inputs, rows, found, out, np.empty((4, WORD), np.int64))
+        rows, found = (self._pieces[turn].start, self._pieces[turn].stop), self._counters[turn]
+        found[:] = 0
+        inputs = self._inputs._replace(steps=found[1:])
+        generate_rules(signals, inputs, rows, found, out, np.empty((4, WORD), np.int64))
         return out

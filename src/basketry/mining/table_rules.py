@@ -7,6 +7,7 @@ from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.rules.criteria import RIGHT, Criteria
 from basketry.kernels.rules.tables import NO_MARKER
 from basketry.kernels.search.listing import Sets
+from basketry.mining.allowance import Allowance
 from basketry.mining.constraints import sides_of
 from basketry.mining.counting import count_lists, matched
 from basketry.mining.subsets import check_budget, item_hashes, numbered, prints_of
@@ -18,7 +19,7 @@ from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
 
-_WORK_BYTES = 120  # For each way to put one more marker into a set.
+_WORK_BYTES, _WORK_STEPS = 120, 40  # For each way to put one more marker into a set.
 
 
 def wider_lists(lists: ItemLists, wanted: bool) -> Lists:
@@ -34,6 +35,7 @@ def with_known_counts(
     criteria: Criteria,
     data: Transactions | None,
     budget: float,
+    allowance: Allowance,
 ) -> tuple[Sets, Array]:
     """The itemsets, then those with markers in the place of a consequent; and the markers."""
     table, sets = lists.table, Sets(lists.offsets, lists.codes, counts)
@@ -61,7 +63,7 @@ def with_known_counts(
         return sets, markers
     markers[movable] = own[movable] - theirs + len(table)
 
-    layers = _marked_layers(lists, markers, criteria.max_consequent, budget)
+    layers = _marked_layers(lists, markers, criteria.max_consequent, budget, allowance)
     data = with_markers(data).baskets
     codes = np.append(codes, np.arange(theirs, len(data.table))).astype(CODE)
     marked = ItemLists.joined(layers) if layers else lists.select(np.empty(0, CODE)).copy()
@@ -72,13 +74,16 @@ def with_known_counts(
     return Sets(both.offsets, both.codes, np.append(counts, found_counts)), markers
 
 
-def _marked_layers(lists: ItemLists, markers: Array, most: int, budget: float) -> list[ItemLists]:
+def _marked_layers(
+    lists: ItemLists, markers: Array, most: int, budget: float, allowance: Allowance
+) -> list[ItemLists]:
     """The distinct sets that have markers in the place of one item, of two, and so on."""
     size = int(markers.max()) + 1
     markers = np.append(markers, np.full(size - len(markers), NO_MARKER, CODE))
     hashes, layers = item_hashes(size, 1), list[ItemLists]()
     lists = ItemLists(ItemTable.of_size(size), lists.offsets, lists.codes)
     while len(layers) < most and len(cells := np.flatnonzero(markers[lists.codes])):
+        allowance.spend(len(cells) * _WORK_STEPS)
         check_budget(
             len(cells) * _WORK_BYTES + sum(8 * len(layer.codes) for layer in layers), budget
         )

@@ -139,6 +139,11 @@ class Thresholds(Settings):
         """Whether there is a limit on a rule's left side."""
         return bool(self.max_size or self.max_antecedent)
 
+    @property
+    def leaves_limits_open(self) -> bool:
+        """Whether the search is left to choose how far it goes. A `kind` ignores `max_size`."""
+        return not (self.has_any_minimum or self.limits_size or self.kind or self.of_utility)
+
     def require_minimum(self) -> None:
         if not self.has_any_minimum:
             raise OptionError(

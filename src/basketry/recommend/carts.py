@@ -22,13 +22,24 @@ class Catalogue:
 
     def __init__(self, table: ItemTable, in_order: bool = False) -> None:
         self.table = table
-        self._codes = {
-            name: code
-            for names in (table.names, table.keys.cast(pl.String))
-            for code, name in enumerate(names)
-        }
         earlier = self.codes([EARLIER + key for key in table.keys] if in_order else [])
         self._earlier = np.append(earlier, UNKNOWN)  # Its last place is that of UNKNOWN.
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {
+            name: code
+            for names in (self.table.names, self.table.keys.cast(pl.String))
+            for code, name in enumerate(names.to_list())
+        }
+
+    def codes_of(self, other: ItemTable) -> Array:
+        """`codes` for all the items of a table, which may be very many."""
+        own, theirs = self.table.keys, other.keys
+        if self.table.labels is not None or own.dtype != theirs.dtype:
+            return self.codes(theirs.to_list())
+        codes = pl.int_range(len(own), eager=True)
+        return theirs.replace_strict(own, codes, default=UNKNOWN, return_dtype=pl.Int64).to_numpy()
 
     def codes(self, items: Sequence[Item]) -> Array:
         codes = np.array([self._codes.get(str(item), UNKNOWN) for item in items], np.int64)

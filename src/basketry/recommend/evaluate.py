@@ -29,6 +29,7 @@ from basketry.recommend.trials import draw, hide_items, hide_steps, hold_out
 from basketry.runtime.arrays import Array
 
 _TEST_SHARE, _BESTSELLING = 0.2, 0.01
+_MOST_SCORES, _FEWEST_TRIALS = 500_000_000, 200  # Cosine scores every item in each trial.
 _SUGGESTION_BYTES = 48  # The codes that the three methods give, and temporary copies.
 
 
@@ -65,6 +66,8 @@ def evaluate(
         raise OptionError("rules= takes rules, and needs baskets that they never saw as test=.")
     random, data = np.random.default_rng(settings.seed), baskets_in(data, reading)
     require_plain(data.table)
+    if options.get("max_trials") is None:
+        most = min(most, max(_FEWEST_TRIALS, _MOST_SCORES // max(1, len(data.table))))
     if rules is not None:
         _require_learned_from(data, rules)
     if test is None:
@@ -83,6 +86,8 @@ def evaluate(
         if len(rows)
         else "There is nothing to test: no basket to test on has two items."
     )
+    if most <= len(rows) and most < settings.max_trials:
+        notice(f"With so many items, max_trials={most} applies. For narrower intervals, raise it.")
     learning = Thresholds.of(options).settings() | order.given()
     ours = Recommender(data if rules is None else rules, **learning)
     popular = Recommender(data, max_size=1)
@@ -90,7 +95,7 @@ def evaluate(
     if len(rows) and (new := np.mean(for_data.hidden == UNKNOWN)) >= 0.01:
         notice(f"Of the hidden items, {percent(new)} were never seen, and count as misses.")
     suggested = ours.best_codes(trials.over(ours.catalogue).carts, k)
-    in_data = np.append(popular.catalogue.codes(ours.catalogue.table.keys.to_list()), NONE)
+    in_data = np.append(popular.catalogue.codes_of(ours.catalogue.table), NONE)
     methods = {
         "rules": in_data[suggested],
         "popularity": popular.best_codes(for_data.carts, k),

@@ -23,7 +23,7 @@ class Hidden(NamedTuple):
     rows: Array
 
     def over(self, catalogue: Catalogue) -> "Hidden":
-        codes = catalogue.codes(self.carts.table.keys.to_list())
+        codes = catalogue.codes_of(self.carts.table)
         carts = catalogue.carts(self.carts.offsets, codes[self.carts.codes])
         return Hidden(carts, codes[self.hidden], self.rows)
 

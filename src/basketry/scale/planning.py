@@ -41,11 +41,18 @@ def job_for(
     straight_to_disk = in_pieces and not source.in_memory
     data = None if straight_to_disk else _if_it_fits(source, reading, thresholds, algorithm)
     if data is not None:
+        is_open = thresholds.leaves_limits_open
         thresholds = complete(data)
         data = with_wide_intervals(data, thresholds)
         if not in_pieces:
             job = UtilityJob if thresholds.of_utility else Job
-            yield job(data, thresholds, budget, algorithm)
+            yield job(
+                data,
+                thresholds,
+                budget,
+                algorithm,
+                chooses_limits=is_open and not thresholds.limits_size,
+            )
             return
     with on_disk(source, reading) if data is None else nullcontext(in_memory(data)) as pieces:
         findings, method = Findings(pieces), algorithm if in_pieces else "partition"

@@ -1,7 +1,6 @@
 """Finds the rules that pass every test of `discover`. `docs/trust.md` gives the method."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,8 +13,7 @@ from basketry.kernels.rules.tables import NO_MARKER
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.stats.significance import Counted, Verdicts, Workspace, judge_sets
 from basketry.kernels.stats.strata import Strata
-from basketry.mining.automatic_minimum import affordable_floor
-from basketry.mining.constraints import Containing, holding_all, scope_of, sides_of
+from basketry.mining.constraints import holding_all, sides_of
 from basketry.mining.itemset_index import build_index
 from basketry.mining.miner import DoesNotFitError, Miner
 from basketry.model import arrow
@@ -29,62 +27,54 @@ from basketry.runtime import memory
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import current, pool
 from basketry.stats.customers import Customers
+from basketry.stats.search_size import MOST_LONGER, SearchSize
 from basketry.stats.significance import step_up
 from basketry.stats.strata import scratch_for, sizes_matter, strata_of, with_linked_pairs
 
 DEFAULTS: dict[str, Any] = {"min_count": 5, "max_size": 4, "min_confidence": 0.1}
 
 _TEST_BYTES = 140  # An itemset, its place in the index, and its verdicts.
-_MOST_LONGER = 1_500_000
-"""The most itemsets of each size above two that are tested. The commonest are chosen."""
 
 
-def associations(data: Transactions, thresholds: Thresholds, testing: Testing) -> Rules:
+def associations(
+    data: Transactions, thresholds: Thresholds, testing: Testing, chooses_limits: bool = False
+) -> Rules:
     """Each itemset that passes, as its most confident rule, in no particular order.
 
     The thresholds must include the `DEFAULTS` or others in their place.
     """
+    searches, limits = _searches(data, thresholds), SearchSize(thresholds)
+    if chooses_limits:
+        limits = SearchSize.chosen(data, thresholds, max(1, len(searches)))
+    thresholds, least = limits.thresholds, thresholds.minimum_count(len(data))
     largest = min(thresholds.largest_size(), max(2, data.lists.longest))
     floors, found = dict[str, int](), []
-    for baskets, sides in _by_known_column(data, thresholds):
-        tester, floor = _Tester.of(baskets, sides, testing), thresholds.minimum_count(len(data))
+    for marker, sides in searches.items():
+        known = known_rows(data, np.array([marker]))
+        baskets = data if known is None else data.subset(known)
+        tester, floor, passed = _Tester.of(baskets, sides, testing), least, 0
         for size in range(2, largest + 1):
-            if size > 2:
-                floor = _affordable(baskets, thresholds, size, floor)
+            floor = limits.floor(baskets, size, floor, passed)
             floors[str(size)] = max(floor, floors.get(str(size), 0))
             cost = float(min((largest - 1) * _tests(data, thresholds, sides, size), 1e300))
             found.append(tester.passing(replace(thresholds, min_count=floor, max_size=size), cost))
+            passed += found[-1].height
     settings = {"alpha": testing.alpha, **thresholds.settings()}
     if data.customers is not None:
         settings["min_customers"] = testing.min_customers
-    if len(set(floors.values())) > 1:
+    if max(floors.values(), default=0) > least:
         settings["min_count_by_size"] = floors
     return _as_rules(data, _survivors(pl.concat(found), testing.alpha), settings)
 
 
-def _by_known_column(
-    data: Transactions, thresholds: Thresholds
-) -> Iterator[tuple[Transactions, Array]]:
-    """The baskets where each consequent's column is known, and the sides that items take there."""
+def _searches(data: Transactions, thresholds: Thresholds) -> dict[int, Array]:
+    """By the marker of each consequent's column, the sides that items take where it is known."""
     sides, markers = sides_of(data.table, thresholds), markers_of(data)
     sides = sides if len(sides) else np.full(len(data.table), LEFT | RIGHT)
-    for marker in np.unique(markers[sides & RIGHT > 0]) if len(markers) else [NO_MARKER]:
-        known = known_rows(data, np.array([marker]))
-        yield (
-            data if known is None else data.subset(known),
-            np.where(markers == marker, sides, sides & LEFT),
-        )
-
-
-def _affordable(data: Transactions, thresholds: Thresholds, size: int, floor: int) -> int:
-    scope, budget = scope_of(data, thresholds), current().budget
-    if thresholds.containing:
-        containing = Containing.of(data, thresholds)
-        data, size = containing.baskets, max(1, size - len(containing.codes))
-        scope = scope._replace(anchors=None)
-    return affordable_floor(
-        data, size, floor, most=_MOST_LONGER, fineness=3, budget=budget, scope=scope
-    )
+    return {
+        marker: np.where(markers == marker, sides, sides & LEFT)
+        for marker in (np.unique(markers[sides & RIGHT > 0]) if len(markers) else [NO_MARKER])
+    }
 
 
 def _tests(data: Transactions, thresholds: Thresholds, sides: Array, size: int) -> int:
@@ -124,7 +114,7 @@ class _Tester(NamedTuple):
         if size == 3 and len(rows) and len(strata.baskets):
             strata, profiles = with_linked_pairs(strata, data, sets)
         known = Counted(sets, index, float(len(data)), strata, np.zeros(len(sets.counts)), profiles)
-        most = math.log(alpha * min(1, max(len(rows), _MOST_LONGER) / max(1, cost)))
+        most = math.log(alpha * min(1, max(len(rows), MOST_LONGER) / max(1, cost)))
         confidence = float(thresholds.min_confidence or 0)
 
         def judge(piece: slice) -> tuple[Array, ...]:

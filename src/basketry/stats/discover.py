@@ -24,6 +24,7 @@ from basketry.stats.families import families_of
 from basketry.stats.money import median_amounts
 from basketry.stats.overlapping_intervals import apart
 from basketry.stats.restated_columns import without_restated
+from basketry.stats.search_size import tell_of_limits
 
 _ITEM_OPTIONS = "antecedent", "consequent", "containing"
 
@@ -37,7 +38,8 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
     5, `min_confidence` 0.1 and `max_size` 4.
     """
     testing, across = Testing.of(options), Variety.of(options).across
-    thresholds = Thresholds.of({**DEFAULTS, **Thresholds.of(options).given()})
+    asked = Thresholds.of(options)
+    thresholds = Thresholds.of({**DEFAULTS, **asked.given()})
     if thresholds.max_size == 1:
         raise OptionError("A rule has at least two items, but max_size=1.")
     data = baskets_in(data, Reading.of(options)).independent()
@@ -53,7 +55,8 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
         data = data.with_items(~data.table.derived)
     families = families_of(data, across or "family") if has_families else None
 
-    rules = found = associations(data, thresholds, testing)
+    rules = found = associations(data, thresholds, testing, asked.leaves_limits_open)
+    tell_of_limits(rules.settings, thresholds)
     if families:
         rules = replace(rules, values={**rules.values, "family": families.of_rules(rules)})
     if across:

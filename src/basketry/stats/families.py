@@ -58,7 +58,9 @@ def families_of(data: Transactions, across: str = "family") -> Families:
         return _categories(data, data.categories(1 if across == "family" else across))
     if across != "family":
         raise OptionError(f"across={across!r} needs hierarchy=. Without one, use across='family'.")
-    pairs = associations(data, Thresholds.of(DEFAULTS | {"max_size": 2}), Testing())
+    pairs = associations(
+        data, Thresholds.of(DEFAULTS | {"max_size": 2}), Testing(), chooses_limits=True
+    )
     return _variants(data, _ties(pairs))
 
 

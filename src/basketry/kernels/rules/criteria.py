@@ -50,6 +50,7 @@ class Inputs(NamedTuple):
     lookup: Index
     criteria: Criteria
     traits: Traits | None  # Only a table with gaps or intervals has them.
+    steps: Array  # One thread's count of its look-ups, for an `Allowance`.
 
 
 @helper

@@ -60,7 +60,7 @@ def generate_rules(
 @helper
 def _rules_of(signals: Array, inputs: Inputs, row: int, out: Array, at: int, stack: Array) -> int:
     """Write an itemset's rules from `at` on, and return where they end."""
-    sets, index, criteria, traits = inputs
+    sets, index, criteria, traits, _ = inputs
     items, count = sets.items[sets.offsets[row] : sets.offsets[row + 1]], float(sets.counts[row])
     size, marked = len(items), tables.marked_places(traits, items)
     fewest, most = size - criteria.max_antecedent, min(size - 1, criteria.max_consequent)
@@ -93,11 +93,12 @@ def _try_moves(
     inputs: Inputs, itemset: _Itemset, node: _Node, moves: int, out: Array, at: int, picks: Array
 ) -> tuple[int, int]:
     """Write the rules with one more item on the right. Return the moves that passed, and `at`."""
-    (sets, index, criteria, traits), (depth, left, right) = inputs, node
+    (sets, index, criteria, traits, steps), (depth, left, right) = inputs, node
     more_tests = criteria.min_lift > 0 or criteria.bar.by != UNRANKED or traits is not None
     more_tests |= criteria.productive
     items, count, whole = itemset.items, itemset.rule_count, itemset.fingerprint
     passed, marked_moves = 0, moves & itemset.marked
+    steps[0] += popcount(moves)
     while moves:
         bit, item = 1 << lowest(moves), items[unsigned(lowest(moves))]
         rest, moves = left ^ index.hashes[item], without_lowest(moves)
@@ -124,7 +125,7 @@ def _try_moves(
 @helper
 def _left_side(inputs: Inputs, of: _Itemset, left: int, right: int) -> tuple[int, float, float]:
     """The antecedent's row and count, and the number of baskets that the rule is counted over."""
-    sets, index, criteria, traits = inputs
+    sets, index, criteria, traits, _ = inputs
     row = look_up(index, left)
     marks = tables.markers_fingerprint(traits, index, of.items, right & of.marked)
     if marks:

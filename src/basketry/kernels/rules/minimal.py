@@ -26,7 +26,7 @@ def split_closed(
     stack: Array,
 ) -> None:
     """`cursor` counts the rules and the items of their consequents. With no `out`, that is all."""
-    (sets, index, criteria, _), places, lefts = generators, stack[0], stack[1]
+    (sets, index, criteria, _, _), places, lefts = generators, stack[0], stack[1]
     for row in range(rows[0], rows[1]):
         items = closed.items[closed.offsets[row] : closed.offsets[row + 1]]
         # Walk its subsets depth first, as far as they are generators.

@@ -14,7 +14,7 @@ from basketry.runtime.compile import helper
 @helper
 def is_productive(inputs: Inputs, items: Array, right: int, own_lift: float) -> bool:
     """For the rule with these places on the right."""
-    _, index, _, traits = inputs
+    index, traits = inputs.lookup, inputs.traits
     if own_lift <= 1:
         return False
     marked = marked_places(traits, items)

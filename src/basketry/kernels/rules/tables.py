@@ -41,6 +41,7 @@ def markers_fingerprint(traits: Traits | None, index: Index, items: Array, place
 
 @helper
 def count_of(inputs: Inputs, fingerprint: int) -> float:
+    inputs.steps[0] += 1
     return float(inputs.sets.counts[look_up(inputs.lookup, fingerprint)])
 
 
@@ -88,7 +89,8 @@ def _widened_lift(
     traits: Traits, inputs: Inputs, items: Array, right: int, picks: Array, marks: int
 ) -> float:
     """The lift with the wider intervals that `picks` names, or -1 if that rule is not allowed."""
-    _, index, criteria, _ = inputs
+    index, criteria = inputs.lookup, inputs.criteria
+    inputs.steps[0] += 1
     whole = consequent = 0
     for place in range(len(items)):
         item, on_right = widened(traits.wider, items[place], picks[place]), right >> place & 1
