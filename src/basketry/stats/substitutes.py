@@ -144,7 +144,8 @@ def _screened(
     limits = np.full(len(pairs), len(pairs)) if limits is None else limits
     if asked is None:
         limits = np.minimum(limits, np.arange(len(pairs)))
-    found, tested = pairs.screened(lefts, Partners(limits, np.ones_like(lefts), lag=0), alpha)
+    partners = Partners(limits, np.ones_like(lefts), lag=0)
+    found, tested = pairs.screened(lefts & (limits > 0), partners, alpha)
     mirrored = lefts[found["right"].to_numpy()] & (found["left"] < found["right"]).to_numpy()
     return found.filter(~mirrored, _SELDOM), tested
 
