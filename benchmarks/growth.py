@@ -16,17 +16,23 @@ def _megabytes(run):
 
 
 def start_up():
-    header("Command", "Time", "Peak memory")
-    job = "rules", _SHOP, "--min-count", 2
-    with tempfile.TemporaryDirectory() as cache:
-        runs = {
-            "`basketry rules examples/shop.csv --min-count 2`, the first time": command(
-                *job, env={"BASKETRY_CACHE": cache}
-            )
-        }
-    runs |= {"The same again": best_command(*job), "`basketry --help`": best_command("--help")}
-    for name, run in runs.items():
-        row(name, shown(run.seconds), _megabytes(run))
+    header("Command", "With an empty cache", "After `compile`", "Peak memory")
+    jobs = {
+        "rules examples/shop.csv --min-count 2": ("rules", _SHOP, "--min-count", 2),
+        "discover groceries.csv": ("discover", path_of("groceries.csv")),
+        "--help": ("--help",),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+
+        def run(cache, *words):
+            env = {"BASKETRY_CACHE": f"{folder}/{cache}", "BASKETRY_ALWAYS_COMPILE": ""}
+            return command(*words, env=env)
+
+        compiling = run("full", "compile")
+        for name, words in jobs.items():
+            first, warm = run(words[0], *words), min(run("full", *words) for _ in range(3))
+            row(f"`basketry {name}`", shown(first.seconds), shown(warm.seconds), _megabytes(first))
+        row("`basketry compile`", shown(compiling.seconds), "", _megabytes(compiling))
 
 
 def tables():

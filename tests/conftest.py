@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -11,6 +12,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Most inputs here are small enough to be interpreted, which would leave the machine code untested.
+os.environ.setdefault("BASKETRY_ALWAYS_COMPILE", "1")
 
 # A background job ignores Ctrl-C, and so would the processes that tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -12,6 +12,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 WORD = 64
+SCRAMBLER = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio.
 _I64 = ir.IntType(WORD)
 
 
@@ -51,7 +52,7 @@ def low_bits(builder: ir.IRBuilder, count: ir.Value) -> ir.Value:
 def scramble(builder: ir.IRBuilder, word: ir.Value) -> ir.Value:
     """A one-to-one hash, in which every bit of the word moves the low bits."""
     for _ in range(2):
-        word = builder.mul(word, _I64(0x9E3779B97F4A7C15))
+        word = builder.mul(word, _I64(SCRAMBLER))
         word = builder.xor(word, builder.lshr(word, _I64(32)))
     return word
 

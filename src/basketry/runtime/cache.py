@@ -22,6 +22,7 @@ import numba
 import numpy as np
 import platformdirs
 
+from basketry.errors import OutputError
 from basketry.feedback import notice
 from basketry.runtime import private_files, source_digest
 
@@ -37,14 +38,20 @@ class KernelCache:
         self._module, self._name = function.__module__, function.__name__
         source_digest.note_import()
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
+    def saved(self, sig: Any, target_context: Any) -> bytes | None:
         with suppress(Exception):
             if name := self._file_name(sig, target_context.codegen()):
                 saved = private_files.read(_folder(), name)
                 checksum, code = saved[:_CHECKSUM_BYTES], saved[_CHECKSUM_BYTES:]
                 if checksum == _checksum(name, code):
-                    rebuild = numba.core.compiler.CompileResult._rebuild
-                    return rebuild(target_context, *pickle.loads(code))
+                    return code
+        return None
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(Exception):
+            if code := self.saved(sig, target_context):
+                rebuild = numba.core.compiler.CompileResult._rebuild
+                return rebuild(target_context, *pickle.loads(code))
         _notice_once("Compiling for this processor. It takes some seconds, and later runs skip it.")
         return None
 
@@ -59,8 +66,7 @@ class KernelCache:
             if name:
                 private_files.write(_folder(), name, _checksum(name, code) + code)
         except (OSError, RuntimeError) as error:
-            cause = getattr(error, "strerror", None) or str(error).rstrip(".")
-            _announce_unkept(f"Set BASKETRY_CACHE to a folder that you can write to ({cause}).")
+            _announce_unkept(_advice(error))
 
     def flush(self) -> None:
         pass
@@ -73,6 +79,19 @@ class KernelCache:
         target = codegen.magic_tuple(), numba.config.BOUNDSCHECK
         key = repr((source, self._module, str(signature), versions, target))
         return f"{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
+
+
+def writable_folder() -> Path:
+    try:
+        private_files.write(_folder(), "writable", b"")
+    except (OSError, RuntimeError) as error:
+        raise OutputError(f"Cannot keep the compiled code. {_advice(error)}") from None
+    return _folder()
+
+
+def _advice(error: Exception) -> str:
+    cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+    return f"Set BASKETRY_CACHE to a folder that you can write to ({cause})."
 
 
 def _checksum(name: str, code: bytes) -> bytes:

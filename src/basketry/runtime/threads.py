@@ -22,6 +22,7 @@ from basketry.feedback import progress
 from basketry.runtime import container
 from basketry.runtime.arrays import Array, atomic_increment, atomic_load
 from basketry.runtime.compile import helper
+from basketry.runtime.interpreter.trials import between_trials
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -93,7 +94,9 @@ class ThreadPool:
             call = self.start(self._share, until_stopped, len(pieces))
             with progress(description) as show:
                 while wait([call], _POLL_SECONDS).not_done:
-                    if until():
+                    with between_trials:
+                        enough = until()
+                    if enough:
                         signals[_STOP] = 1
                         call.result()
                         raise Stopped

@@ -17,6 +17,7 @@ from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.numbering import mixed_kinds
 from basketry.readers.formats.text_cells import TextCells, empty_cells
 from basketry.runtime.arrays import allocate, allocate_columns
+from basketry.runtime.compile import worth_compiling
 
 _BATCH_ITEMS = 1 << 19
 _KINDS: dict[type, pl.DataType] = {str: pl.String(), int: pl.Int64()}
@@ -51,6 +52,8 @@ def _read_in_chunks(baskets: Iterator[Any]) -> Iterator[Batch]:
 
 def _text_batch(baskets: list[Any], rows: range) -> Batch | None:
     """The fast path, for lists of strings. Its buffers are large, but unused pages are free."""
+    if not worth_compiling(len(rows)) and not worth_compiling(_items(baskets, rows)):
+        return None
     most = 2 * _BATCH_ITEMS
     text, picks = allocate(32 * most, np.uint8), allocate(most, CODE)
     spans = allocate_columns(2, most, np.int32)
@@ -61,6 +64,10 @@ def _text_batch(baskets: list[Any], rows: range) -> Batch | None:
         return None
     texts = TextCells(text, cells._replace(starts=cells.starts[:used])).flat()
     return Batch(texts, np.diff(cells.row_offsets), picks[: cells.row_offsets[-1]])
+
+
+def _items(baskets: list[Any], rows: range) -> int:
+    return sum(len(basket) for basket in baskets[rows.start : rows.stop] if type(basket) is list)
 
 
 def any_batch(baskets: list[list[Any]]) -> Batch:
