@@ -119,5 +119,5 @@ def test_large_arrays_are_never_interpreted(counting):
 def test_many_small_calls_come_to_be_compiled(counting):
     totals = np.zeros(1, int)
     assert (counting(totals, 1), counting.signatures) == (1, [])
-    assert [counting(totals, 1) for _ in range(2000)] == list(range(2, 2002))
+    assert [counting(totals, 1) for _ in range(400)] == list(range(2, 402))
     assert counting.signatures

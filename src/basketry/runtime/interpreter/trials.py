@@ -16,8 +16,8 @@ from basketry.runtime.interpreter.values import Trial, current_trial
 
 MOST_ELEMENTS = 1 << 20
 """In all of a call's arrays. Most of that is for workspaces, which are large for any input."""
-STEPS_PER_CALL = 20_000  # About a tenth of a second.
-STEPS_PER_KERNEL = 200_000
+STEPS_PER_CALL = 8_000  # A few hundredths of a second.
+STEPS_PER_KERNEL = 32_000
 """Over the life of a process, so that many small calls come to be compiled too."""
 _STEPS_TO_START = 100
 
