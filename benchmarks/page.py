@@ -24,7 +24,7 @@ def _section(name):
 
 
 def put(name, table):
-    text, found = _section(name).subn(lambda _: f"\n{table}\n", PAGE.read_text())
+    text, found = _section(name).subn(lambda _: f"\n{table}\n", PAGE.read_text(), 1)
     assert found == 1, f"The page has no place for {name}."
     PAGE.write_text(text)
 

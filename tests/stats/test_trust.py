@@ -199,6 +199,11 @@ def test_nothing_to_discover(baskets):
     assert len(bk.discover(baskets)) == 0
 
 
+def test_nothing_to_discover_where_no_event_is_ahead():
+    log = pl.DataFrame({"t": range(0, 10_000, 100), "e": ["a", "b"] * 50})
+    assert not len(bk.discover(log, layout="events", time="t", item="e", window=5, horizon=5))
+
+
 def test_known_associations():
     groceries = [rule[:2] for rule in bk.discover(public("groceries.csv"))]
     assert (["flour"], ["sugar"]) in groceries

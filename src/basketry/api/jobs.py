@@ -64,11 +64,13 @@ def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Threshold
 
 def with_floor(thresholds: Thresholds, data: Transactions, by: str) -> Thresholds:
     """A minimum count, if there is none and the ranking needs one."""
+    favours_rare = by in ("confidence", "lift")
     # A column that is rarely known gives a high support to a rule over a few rows.
-    if thresholds.has_minimum or not (by in ("confidence", "lift") or data.table.has_gaps):
+    if thresholds.has_minimum or not (favours_rare or data.table.has_gaps):
         return thresholds
     floor = default_floor(len(data))
-    notice(f"Rare rules would top the ranking by {by}, so min_count={floor} applies.")
+    cause = "Rare rules would" if favours_rare else "As columns have gaps, rare rules could"
+    notice(f"{cause} top the ranking by {by}, so min_count={floor} applies.")
     return replace(thresholds, min_count=floor)
 
 

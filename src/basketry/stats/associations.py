@@ -45,7 +45,7 @@ def associations(
     """
     searches, limits = _searches(data, thresholds), SearchSize(thresholds)
     if chooses_limits:
-        limits = SearchSize.chosen(data, thresholds, max(1, len(searches)))
+        limits = SearchSize.chosen(data, thresholds, len(searches))
     thresholds, least = limits.thresholds, thresholds.minimum_count(len(data))
     largest = min(thresholds.largest_size(), max(2, data.lists.longest))
     floors, found = dict[str, int](), []
@@ -71,9 +71,10 @@ def _searches(data: Transactions, thresholds: Thresholds) -> dict[int, Array]:
     """By the marker of each consequent's column, the sides that items take where it is known."""
     sides, markers = sides_of(data.table, thresholds), markers_of(data)
     sides = sides if len(sides) else np.full(len(data.table), LEFT | RIGHT)
+    predicted = np.unique(markers[sides & RIGHT > 0]) if len(markers) else []
     return {
         marker: np.where(markers == marker, sides, sides & LEFT)
-        for marker in (np.unique(markers[sides & RIGHT > 0]) if len(markers) else [NO_MARKER])
+        for marker in list(predicted) or [NO_MARKER]
     }
 
 
