@@ -10,7 +10,7 @@ import numpy as np
 
 from basketry.runtime import compile as compiling
 from basketry.runtime.interpreter.functions import interpret
-from basketry.runtime.interpreter.trials import MOST_ELEMENTS, between_trials
+from basketry.runtime.interpreter.trials import MOST_ELEMENTS, between_trials, rounds_alike
 from basketry.runtime.interpreter.values import OutOfStepsError, Trial, current_trial
 
 KERNELS = set()
@@ -55,7 +55,7 @@ class BothWays:
         return self.compiled
 
     def tried(self, args):
-        if sum(array.size for array in arrays(args)) > 4 * MOST_ELEMENTS:
+        if sum(array.size for array in arrays(args)) > 4 * MOST_ELEMENTS or not rounds_alike(args):
             return None
         before, trial = contents(args), Trial(STEPS)
         token = current_trial.set(trial)

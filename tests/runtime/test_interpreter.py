@@ -116,6 +116,11 @@ def test_large_arrays_are_never_interpreted(counting):
     assert counting.signatures
 
 
+def test_single_precision_is_never_interpreted(counting):
+    assert counting(np.zeros(1, np.float32), 1) == 1
+    assert counting.signatures
+
+
 def test_many_small_calls_come_to_be_compiled(counting):
     totals = np.zeros(1, int)
     assert (counting(totals, 1), counting.signatures) == (1, [])

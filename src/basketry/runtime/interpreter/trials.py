@@ -37,7 +37,7 @@ class Trials:
         # Threads that share a job must not run its machine code while one of them is on trial.
         with between_trials:
             small = self._steps > 0 and _elements(args) <= MOST_ELEMENTS
-            if small and not self._must_compile(self._dispatcher, args):
+            if small and rounds_alike(args) and not self._must_compile(self._dispatcher, args):
                 trial = Trial(STEPS_PER_CALL)
                 before = current_trial.set(trial)
                 try:
@@ -51,6 +51,17 @@ class Trials:
                     current_trial.reset(before)
             self._steps = 0
         return self._compile(*args)
+
+
+def rounds_alike(value: Any) -> bool:
+    """Python computes in double precision, so single-precision numbers would come out otherwise."""
+    if isinstance(value, tuple):
+        return all(map(rounds_alike, value))
+    if isinstance(value, np.ndarray):
+        return all(rounds_alike(value[name]) for name in value.dtype.names or ()) and (
+            value.dtype != np.float32
+        )
+    return not isinstance(value, np.float32)
 
 
 def _elements(value: Any) -> int:
