@@ -71,7 +71,7 @@ def _searches(data: Transactions, thresholds: Thresholds) -> dict[int, Array]:
     """By the marker of each consequent's column, the sides that items take where it is known."""
     sides, markers = sides_of(data.table, thresholds), markers_of(data)
     sides = sides if len(sides) else np.full(len(data.table), LEFT | RIGHT)
-    predicted = np.unique(markers[sides & RIGHT > 0]) if len(markers) else []
+    predicted = np.unique(markers[sides & RIGHT > 0] if len(markers) else markers)
     return {
         marker: np.where(markers == marker, sides, sides & LEFT)
         for marker in list(predicted) or [NO_MARKER]
