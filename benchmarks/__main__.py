@@ -30,12 +30,15 @@ def all_suites():
         web,
     )
     from benchmarks.comparing import compare
+    from benchmarks.fresh import fresh
     from benchmarks.limits import limits
     from benchmarks.suites import suites
 
     return {
         "start-up": growth.start_up,
         **{name: partial(compare, suite) for name, suite in suites().items()},
+        "fresh-search": partial(fresh, suites()["search"]),
+        "fresh-rules": partial(fresh, suites()["rules"], confidence=0.8, max_consequent=1),
         "subgroups": subgroups.subgroups,
         "no-thresholds": unbounded.no_thresholds,
         "amounts": amounts.amounts,

@@ -133,6 +133,7 @@ def test_a_wide_sparse_matrix_is_never_made_dense():
         ([{"who": 1}], {}, "is a dict"),
         ([["a", 1]], {}, "mix text and integers"),
         ([["a"]] * 300 + [[1]], {}, "mix text and integers"),
+        ([[2, 3]] * 300 + [["a"]], {}, "mix text and integers"),
         ([[1.5]], {}, "not the float 1.5"),
         ([[True, False]], {}, "layout='onehot'"),
         ([[1, 0, 1], [0, 1, 1]], {}, "layout='onehot'"),
@@ -267,6 +268,17 @@ def test_a_list_may_leave_the_quick_way_in_any_batch(monkeypatch, odd):
         expected = list(map(set, baskets))
         baskets.insert(at, odd)
         expected.insert(at, {"tea", "jam"})
+        assert baskets_of(bk.load(baskets)) == expected
+
+
+@pytest.mark.parametrize("odd", [(-1, 7), [-1, None, 7], [-1.0, 7], [np.int8(-1), 7], [-1, 7] * 99])
+def test_integers_may_leave_the_quick_way_in_any_batch(monkeypatch, odd):
+    monkeypatch.setattr("basketry.readers.formats.objects._BATCH_ITEMS", 16)
+    for at in (0, 7, 200):
+        baskets = [[row % 9, -1, row << 32] for row in range(200)]
+        expected = list(map(set, baskets))
+        baskets.insert(at, odd)
+        expected.insert(at, {-1, 7})
         assert baskets_of(bk.load(baskets)) == expected
 
 

@@ -55,6 +55,7 @@ def _loading(lines: pl.DataFrame, folder: Path) -> Iterator[object]:
     (folder / "access.log").write_text(_REQUEST)
     yield bk.load(folder / "access.log", layout="weblog")
     yield bk.count_itemsets([[f"item {number}"] for number in range(4200)], min_count=1)
+    yield bk.load([[1, 2], [2, 3]])
     yield bk.load(lines, **_LINES, hierarchy={"cola": "drinks", "tea": "drinks"})
 
 

@@ -1,4 +1,4 @@
-"""Copies the text out of Python lists of lists, through CPython's stable interface.
+"""Copies the items out of Python lists of lists, through CPython's stable interface.
 
 Flattening the lists in Python first would take longer than most searches do.
 """
@@ -24,6 +24,8 @@ _TEXT_START = 48  # About where a string keeps its bytes. It is only a hint.
 _OBJECT = types.intp  # The address of a Python object, as `id` gives it.
 _list_size: Any = types.ExternalFunction("PyList_Size", types.intp(_OBJECT))
 _list_item: Any = types.ExternalFunction("PyList_GetItem", _OBJECT(_OBJECT, types.intp))
+_integer: Any = types.ExternalFunction("PyLong_AsSsize_t", types.intp(_OBJECT))
+_error: Any = types.ExternalFunction("PyErr_Occurred", _OBJECT())
 _clear_error: Any = types.ExternalFunction("PyErr_Clear", types.void())
 
 
@@ -99,11 +101,46 @@ def copy_texts(
         if not start or end + length + PADDING > len(text):
             items = -1
             break
-        picks[unsigned(at)] = cell = _recall(memos, start, length, used)
+        cell = used
+        if length <= 16:
+            low, high = _short_text(start, length)
+            cell = _recall(memos, low, high, length, used)
+        picks[unsigned(at)] = cell
         if cell == used:
             _copy_bytes(text, end, start, length)
             cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = end, end + length
             used, end = used + 1, end + length
+    if items < 0:
+        _clear_error()
+        return -1
+    return used
+
+
+@kernel_with_gil
+def copy_integers(
+    baskets: int,
+    first: int,
+    objects: Array,
+    values: Array,
+    offsets: Array,
+    picks: Array,
+    memos: Array,
+    booleans: tuple[int, int],
+) -> int:
+    """Like `copy_texts`, for 64-bit integers. `booleans` are the ids of those that are no items."""
+    items = _list_objects(baskets, first, objects, offsets)
+    used = 0
+    for at in range(items):
+        _prefetch_object(objects[unsigned(min(at + _AHEAD, items - 1))])
+        item = objects[unsigned(at)]
+        value = _integer(item)
+        if item == booleans[0] or item == booleans[1] or (value == -1 and _error()):
+            items = -1
+            break
+        picks[unsigned(at)] = cell = _recall(memos, value, 0, 8, used)
+        if cell == used:
+            values[unsigned(cell)] = value
+            used += 1
     if items < 0:
         _clear_error()
         return -1
@@ -130,11 +167,8 @@ def _list_objects(baskets: int, first: int, objects: Array, offsets: Array) -> i
 
 
 @helper
-def _recall(memos: Array, start: int, length: int, new: int) -> int:
-    """The cell of an equal short text, if one is remembered, and otherwise `new`."""
-    if length > 16:
-        return new
-    low, high = _short_text(start, length)
+def _recall(memos: Array, low: int, high: int, length: int, new: int) -> int:
+    """The cell of an item with the same bytes, if one is remembered, and otherwise `new`."""
     memo = memos[unsigned(scramble(low ^ scramble(high)) & (len(memos) - 1))]
     if memo.low != low or memo.high != high or memo.size != length + 1:
         memo.low, memo.high, memo.size, memo.cell = low, high, length + 1, new

@@ -11,12 +11,12 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.reading.objects import MEMO, copy_texts
+from basketry.kernels.reading.objects import MEMO, copy_integers, copy_texts
 from basketry.model.lists import CODE
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.numbering import mixed_kinds
 from basketry.readers.formats.text_cells import TextCells, empty_cells
-from basketry.runtime.arrays import allocate, allocate_columns
+from basketry.runtime.arrays import Array, allocate, allocate_columns
 from basketry.runtime.compile import worth_compiling
 
 _BATCH_ITEMS = 1 << 19
@@ -31,11 +31,11 @@ def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
 
 
 def _read_list(baskets: list[Any]) -> Iterator[Batch]:
-    """Reads the list in place while it holds only text, as even a slice visits each basket."""
+    """Reads the list in place while its items are alike, as even a slice visits each basket."""
     sample = [len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) is list]
     done, step = 0, max(1, _BATCH_ITEMS * len(sample) // (sum(sample) + 64))
     while rows := range(done, min(done + step, len(baskets))):
-        if (batch := _text_batch(baskets, rows)) is None:
+        if (batch := _plain_batch(baskets, rows)) is None:
             break
         yield batch
         done = rows.stop
@@ -46,24 +46,42 @@ def _read_in_chunks(baskets: Iterator[Any]) -> Iterator[Batch]:
     step = 1024
     while chunk := list(islice(baskets, step)):
         chunk = chunk if set(map(type, chunk)) == {list} else list(map(as_basket, chunk))
-        yield (batch := _text_batch(chunk, range(len(chunk))) or any_batch(chunk))
+        yield (batch := _plain_batch(chunk, range(len(chunk))) or any_batch(chunk))
         step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), batch.cells))
 
 
-def _text_batch(baskets: list[Any], rows: range) -> Batch | None:
-    """The fast path, for lists of strings. Its buffers are large, but unused pages are free."""
+def _plain_batch(baskets: list[Any], rows: range) -> Batch | None:
+    """The fast path, for lists that hold only strings or only integers."""
     if not worth_compiling(len(rows)) and not worth_compiling(_items(baskets, rows)):
         return None
-    most = 2 * _BATCH_ITEMS
-    text, picks = allocate(32 * most, np.uint8), allocate(most, CODE)
-    spans = allocate_columns(2, most, np.int32)
-    cells = empty_cells(0, len(rows))._replace(starts=spans[0], ends=spans[1])
+    lists = (baskets[row] for row in rows if type(baskets[row]) is list)
+    copy = _integers if type(next(filter(None, lists), [""])[0]) is int else _texts
+    # The buffers are large, but unused pages are free.
+    objects, picks = allocate(2 * _BATCH_ITEMS, np.intp), allocate(2 * _BATCH_ITEMS, CODE)
     memos = np.zeros(min(1 << 15, 4 << len(rows).bit_length()), MEMO)
-    used = copy_texts(id(baskets), rows.start, allocate(most, np.intp), text, cells, picks, memos)
-    if used < 0:
+    return copy(baskets, rows, objects, picks, memos)
+
+
+def _texts(
+    baskets: list[Any], rows: range, objects: Array, picks: Array, memos: Array
+) -> Batch | None:
+    text, spans = allocate(32 * len(picks), np.uint8), allocate_columns(2, len(picks), np.int32)
+    cells = empty_cells(0, len(rows))._replace(starts=spans[0], ends=spans[1])
+    if (used := copy_texts(id(baskets), rows.start, objects, text, cells, picks, memos)) < 0:
         return None
     texts = TextCells(text, cells._replace(starts=cells.starts[:used])).flat()
     return Batch(texts, np.diff(cells.row_offsets), picks[: cells.row_offsets[-1]])
+
+
+def _integers(
+    baskets: list[Any], rows: range, objects: Array, picks: Array, memos: Array
+) -> Batch | None:
+    values, offsets = allocate(len(picks), np.int64), np.empty(len(rows) + 1, np.int64)
+    booleans = id(False), id(True)
+    used = copy_integers(id(baskets), rows.start, objects, values, offsets, picks, memos, booleans)
+    if used < 0:
+        return None
+    return Batch(pl.Series(values[:used]), np.diff(offsets), picks[: offsets[-1]])
 
 
 def _items(baskets: list[Any], rows: range) -> int:
@@ -112,7 +130,8 @@ def python_items(items: list[Any]) -> pl.Series:
     try:
         return pl.Series(plain, dtype=_KINDS[next(iter(examples), str)])
     except (TypeError, OverflowError, UnicodeError) as error:
-        raise DataError(f"An item is neither valid text nor a 64-bit integer: {error}") from None
+        cause = str(error).partition("\n")[0]  # The rest is advice for Polars' own users.
+        raise DataError(f"An item is neither valid text nor a 64-bit integer: {cause}") from None
 
 
 def _plain_item(item: Any) -> str | int | None:
