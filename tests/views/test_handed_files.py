@@ -25,7 +25,7 @@ def test_a_report_of_bundles_gives_the_offer(page):
     text = prose(page)
     assert text.startswith("Which items could be sold as a bundle?")
     assert "Discount 10% Margin 50%" in text
-    assert "The set costs 34.98. A discount of 10% pays for itself if 31.1% of the 25 b" in text
+    assert "the set costs 34.98. A discount of 10% pays for itself if 31.1% of the 25 b" in text
     columns = {column["name"]: column for column in embedded(page)["columns"]}
     assert columns["bundle_price"]["style"] == "money"
     assert (columns["break_even"]["style"], columns["break_even"]["rising"]) == ("share", True)
