@@ -146,7 +146,7 @@ def test_the_command_says_how_to_install_a_missing_extra(bare, extra, command):
 
 def test_an_install_from_git_runs_the_main_job_and_takes_the_advice(repository, tmp_path):
     check_main_job(install(f"git+{repository.as_uri()}", tmp_path))
-    command = f"basketry rules {ORDERS} -o rules.xlsx && basketry report rules.xlsx"
+    command = f"basketry rules {ORDERS} --min-count 2 -o rules.xlsx && basketry report rules.xlsx"
     for _ in ("xlsx", "plot"):
         (advice,) = re.findall("pip install .*", shell(command, tmp_path, check=False).stderr)
         shell(f"cd {quoted(repository)} && {advice}", tmp_path)
@@ -158,7 +158,7 @@ def test_the_readmes_commands_in_a_fresh_clone(repository, tmp_path):
     first_block = re.search(r"(?s)```sh\n(.*?)```", (ROOT / "README.md").read_text())[1]
     example, test = (line.partition("#")[0] for line in first_block.splitlines())
     shell(f"git clone {quoted(repository)} .", tmp_path)
-    assert '"[""red wine""]","[""pasta""]"' in shell(example, tmp_path).stdout
+    assert '"[""recipe box""]","[""jam set""]"' in shell(example, tmp_path).stdout
     # The second is the one that is running now, so it is only rehearsed.
     assert "pytest" in shell(f"{test} --dry-run", tmp_path).stdout
     assert shell("git status --short", tmp_path).stdout == ""

@@ -165,7 +165,7 @@ def test_what_it_cannot_hold(tmp_path):
         bk.sequences(VISITS, layout="sequences", min_count=1).write(path)
     with pytest.raises(bk.OutputError, match="XML cannot hold"):
         bk.itemsets([["a\x01"]], min_count=1).write(path)
-    with pytest.raises(bk.OptionError, match="only rules or itemsets"):
+    with pytest.raises(bk.OptionError, match=r"must end in one of .*\.xlsx\.$"):
         write_frame(pl.DataFrame({"item": ["tea"]}), path)
     assert not list(tmp_path.iterdir())
 
