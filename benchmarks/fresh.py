@@ -18,8 +18,8 @@ def fresh(suite, **options):
 
 
 def _count(name):
-    """Falls until there are enough itemsets: from 10,000 to a million, by the seed."""
-    enough = 10 ** np.random.default_rng([int(name.removeprefix("fresh_")), 1]).uniform(4, 6)
+    """Falls until there are enough itemsets: from 10,000 to 200,000, by the seed."""
+    enough = 10 ** np.random.default_rng([int(name.removeprefix("fresh_")), 1]).uniform(4, 5.3)
     data = bk.load(lists_of(name))
     count = len(data) // 2
     while count > 5 and bk.count_itemsets(data, min_count=count) < enough:
