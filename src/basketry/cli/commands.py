@@ -230,7 +230,7 @@ def find(verb: Callable[..., "bk.Rules"], files: list[str], options: dict[str, A
 def _find_in_baskets(
     verb: Callable[..., "bk.Rules"], files: list[str], options: dict[str, Any]
 ) -> None:
-    """Like `_find`, but it keeps the baskets for a report."""
+    """Like `find`, but it keeps the baskets for a report."""
     from basketry.api.loading import baskets_in
 
     def with_baskets(paths: list[Path | str], **options: Any) -> tuple[bk.Rules, bk.Transactions]:

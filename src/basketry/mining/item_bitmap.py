@@ -19,7 +19,7 @@ class ItemBitmap:
 
     def __init__(self, data: Transactions, codes: Array, fixed: Array) -> None:
         """The `fixed` codes are given no wider intervals."""
-        weights = data.weights if len(data.weights) else np.ones(len(data.lists), np.int64)
+        weights = data.counted
         # A row of weight 5 has one bit in a word with weight bit 0, and one in a word with 2.
         runs = [
             np.flatnonzero(weights >> bit & 1) for bit in range(int(weights.max()).bit_length())

@@ -34,6 +34,13 @@ def lists_of_rows(matrix: Array) -> Lists:
     return Lists(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
 
 
+def runs(offsets: Array, chosen: Array) -> tuple[Array, Array]:
+    """Some of the runs that `offsets` marks off, end to end: their new offsets, and old places."""
+    sizes = offsets[1:][chosen] - offsets[chosen]
+    new = offsets_of(sizes)
+    return new, np.arange(new[-1]) + np.repeat(offsets[chosen] - new[:-1], sizes)
+
+
 def transposed(lists: Lists, width: int, order: Array | None = None) -> Lists:
     """For each code below `width`, the lists that hold it: rising, or in the given order."""
     order = np.arange(len(lists.offsets) - 1) if order is None else order

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from basketry.model.lists import ItemLists, offsets_of
+from basketry.model.lists import ItemLists, offsets_of, runs
 from basketry.runtime.arrays import Array
 
 
@@ -46,9 +46,7 @@ class SequenceDatabase:
         return self.take(np.flatnonzero(keep))
 
     def take(self, sequences: Array) -> Self:
-        lengths = np.diff(self.starts)[sequences]
-        starts = offsets_of(lengths)
-        rows = np.arange(starts[-1]) + np.repeat(self.starts[sequences] - starts[:-1], lengths)
+        starts, rows = runs(self.starts, sequences)
         return replace(
             self,
             elements=self.elements.select(rows).copy(),

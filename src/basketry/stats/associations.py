@@ -56,7 +56,7 @@ def associations(
         for size in range(2, largest + 1):
             floor = limits.floor(baskets, size, floor, passed)
             floors[str(size)] = max(floor, floors.get(str(size), 0))
-            cost = float(min((largest - 1) * _tests(data, thresholds, sides, size), 1e300))
+            cost = float(min((largest - 1) * _tests(data, thresholds, size), 1e300))
             found.append(tester.passing(replace(thresholds, min_count=floor, max_size=size), cost))
             passed += found[-1].height
     settings = {"alpha": testing.alpha, **thresholds.settings()}
@@ -78,7 +78,7 @@ def _searches(data: Transactions, thresholds: Thresholds) -> dict[int, Array]:
     }
 
 
-def _tests(data: Transactions, thresholds: Thresholds, sides: Array, size: int) -> int:
+def _tests(data: Transactions, thresholds: Thresholds, size: int) -> int:
     """How many rules of this size there could be."""
     fixed = min(size, len(thresholds.containing or ()))
     # A pair's two directions are one test. A longer itemset has one for each item.

@@ -13,10 +13,11 @@ import polars as pl
 
 from basketry.kernels.stats.habits import Habits, Sparse
 from basketry.kernels.stats.histories import History, Tallies, fit_chances, tally_pair
+from basketry.model.lists import runs
 from basketry.model.sequence_database import SequenceDatabase
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import current, pool
-from basketry.stats.habits import poisson_p, runs
+from basketry.stats.habits import poisson_p
 
 _SIZE_RATIO = 1.4  # Sizes that differ by less than this may share a class.
 _LONG_PAUSE = 8  # Times the mean between sales. By chance, one gap in 3,000 is so long.

@@ -21,7 +21,7 @@ from basketry.kernels.stats.habits import (
 )
 from basketry.model.columns import with_role
 from basketry.model.items import Item, ItemTable
-from basketry.model.lists import CODE, ItemLists, lists_of_rows, offsets_of, transposed
+from basketry.model.lists import CODE, ItemLists, lists_of_rows, offsets_of, runs, transposed
 from basketry.model.patterns import Rules
 from basketry.model.sequence_database import SequenceDatabase
 from basketry.runtime.arrays import Array
@@ -170,10 +170,3 @@ def _merged(matrix: Sparse, owners: Array) -> Sparse:
 def _rows(matrix: Sparse, rows: Array) -> Sparse:
     offsets, cells = runs(matrix.offsets, rows)
     return Sparse(offsets, matrix.columns[cells], matrix.values[cells])
-
-
-def runs(offsets: Array, chosen: Array) -> tuple[Array, Array]:
-    """Some of the runs that `offsets` marks off, end to end: their new offsets, and old places."""
-    sizes = offsets[1:][chosen] - offsets[chosen]
-    new = offsets_of(sizes)
-    return new, np.arange(new[-1]) + np.repeat(offsets[chosen] - new[:-1], sizes)

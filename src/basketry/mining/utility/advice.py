@@ -23,8 +23,7 @@ def nothing_reaches(data: Transactions, thresholds: Thresholds) -> str:
     if data.item_counts.max(initial=0) < thresholds.minimum_count(len(data)):
         return advice.no_itemsets(data, thresholds)
     asked = replace(thresholds, top=None, by=None).settings()
-    wanted = (f"{name}={'' if name == 'containing' else value}" for name, value in asked.items())
-    reason = f"No itemset meets {' and '.join(wanted)}."
+    reason = f"No itemset meets {advice.as_options(asked)}."
     if thresholds.min_amount is None:
         return reason
     return f"{reason} To see the amounts that there are, use top=20 and by='amount' in its place."

@@ -7,7 +7,7 @@ import numpy as np
 
 from basketry.kernels.reading.derived_items import Lists
 from basketry.mining.counting import as_arrays, lists_to_count
-from basketry.mining.subsets import numbered, prints_of
+from basketry.mining.subsets import distinct
 from basketry.model.items import ItemTable
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Rules
@@ -41,11 +41,11 @@ def count_sides(rules: Rules, sides: Sides) -> Iterator[Counts]:
     for first in range(0, max(1, len(rules)), step):
         tallies, chances = {}, {}
         for name, column in lists.items():
-            distinct, places = _distinct(
+            once, places = _distinct(
                 as_arrays(column[first : first + step], len(data.table)), len(data.table)
             )
-            tallies[name] = customers.of(distinct), places
-            chances[name] = sizes.chances(distinct)[:, places]
+            tallies[name] = customers.of(once), places
+            chances[name] = sizes.chances(once)[:, places]
         both, left, right, *known = (
             sides.split(t.baskets[places]) for t, places in tallies.values()
         )
@@ -90,6 +90,5 @@ class _Sizes:
 
 def _distinct(lists: Lists, items: int) -> tuple[Lists, Array]:
     """Each list once, and the place of each among those."""
-    every = ItemLists(ItemTable.of_size(items + 1), *lists)
-    places, firsts = numbered(prints_of(every))
-    return every.select(firsts).copy().arrays, places
+    once, places = distinct(ItemLists(ItemTable.of_size(items + 1), *lists))
+    return once.arrays, places
