@@ -269,7 +269,9 @@ def test_what_is_no_table_of_baskets(spark):
 def test_the_example_prints_what_the_page_says(spark, tmp_path, monkeypatch):
     """It is not among the pages' other examples, as those must run without Java."""
     monkeypatch.chdir(tmp_path)
-    block = "\n".join(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/spark.md").read_text()))
+    block = "\n".join(
+        re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/guides/data/spark.md").read_text())
+    )
     example = doctest.DocTestParser().get_doctest(block, {"spark": spark}, "spark.md", None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example) == (0, 10)
 
