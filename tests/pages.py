@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import basketry as bk
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
@@ -16,6 +18,7 @@ BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 def lay_out_examples(folder):
     shutil.copytree(ROOT / "examples", folder / "examples")
     subprocess.run([sys.executable, folder / "examples/generate.py"], check=True)
+    bk.examples.write(folder / "examples")
 
 
 def in_terminal(command):

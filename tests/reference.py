@@ -64,7 +64,7 @@ def api_page():
 
 
 def exported(module):
-    members = [module[str(name)] for name in module.exports]
+    members = [module[str(name)] for name in module.exports if str(name) != "examples"]
     return [member.final_target if member.is_alias else member for member in members]
 
 

@@ -7,6 +7,7 @@ from basketry.errors import BasketryError, DataError, OptionError, OutputError, 
 from basketry.runtime import forks  # noqa: F401 - it watches for forks from now on
 
 if TYPE_CHECKING:
+    from basketry import examples
     from basketry.api.applying import fires
     from basketry.api.loading import load
     from basketry.api.sequences import count_sequences, sequences, sequential_rules
@@ -83,6 +84,7 @@ __all__ = [
     "count_sequences",
     "discover",
     "evaluate",
+    "examples",
     "explain",
     "fires",
     "inspect",
@@ -108,6 +110,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name == "examples":
+        return importlib.import_module(f"{__name__}.{name}")
     for home, names in _HOMES.items():
         if name in names.split():
             module = importlib.import_module(f"{__name__}.{home}")

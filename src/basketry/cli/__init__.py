@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from basketry.cli import comparing, compiling, recommending  # noqa: F401 - they add their commands to the app
+from basketry.cli import comparing, compiling, examples, recommending  # noqa: F401 - each adds commands
 from basketry.cli.commands import app
 from basketry.cli.options import shown_words, with_dashes, without_passwords
 from basketry.errors import BasketryError, OutputError
