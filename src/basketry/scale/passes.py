@@ -43,9 +43,10 @@ class Task:
         """Half of the budget. The other half is for a piece."""
         return max(self.budget // 2, _LEAST_BYTES)
 
-    def propose(self, piece: Transactions, min_count: int) -> Proposal:
+    def propose(self, piece: Transactions, min_count: int, most_bytes: int = 1 << 62) -> Proposal:
         piece = replace(piece, item_counts=piece.item_counts * self.frequent)
-        return propose(piece, min_count, self.max_size, self.candidate_budget // 4)
+        budget = min(self.candidate_budget // 4, max(most_bytes, _LEAST_BYTES))
+        return propose(piece, min_count, self.max_size, budget)
 
     def count(self, lists: ItemLists, spans: Sequence[range]) -> Array:
         candidates = Candidates(lists.arrays, self.pieces.outline.item_counts)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from basketry.kernels.search.workspace import Limits
 from basketry.mining.joins import Joins, PairFilter, pairs_in
@@ -22,21 +23,26 @@ from basketry.runtime.context import pool
 from basketry.scale.passes import Found, Task
 
 _SAMPLE_COUNT = 200  # A set that is just frequent is to be about this often in the sample.
+_SAMPLE_BASKETS = 10_000  # Fewer would save no time, and propose many sets by chance.
 _DEVIATIONS = 3.5  # The sample's count is so far below that.
+_MOST_GROWTH = 8  # But not so far that its sets take this many times the memory.
 _FEW_ITEMS = 1000  # All their pairs can be counted, with no pass to filter them.
 
 
 def sampling(task: Task, parts: int | None = None, deviations: float = _DEVIATIONS) -> Found:
     pieces, n = task.pieces, len(task.pieces.outline)
     spans = pieces.spans(task.budget)
-    parts = parts or math.ceil(len(pieces.parts) * _SAMPLE_COUNT / task.min_count)
+    enough = max(_SAMPLE_COUNT / task.min_count, _SAMPLE_BASKETS / max(1, n))
+    parts = parts or math.ceil(len(pieces.parts) * enough)
     sample = pieces.load(pieces.spans(task.budget, parts)[0])
     share = len(sample) / max(1, n)
     expected = share * task.min_count
     # In a small sample, going lower still would cost more than a miss does.
     margin = min(deviations * math.sqrt(expected * (1 - share)), expected / 4)
     lowered = max(min(2, task.min_count), math.ceil(expected - margin))
-    sets, reached = task.propose(sample, lowered)
+    sets, reached = task.propose(sample, max(lowered, math.ceil(expected)))
+    if reached > lowered:
+        sets, reached = task.propose(sample, lowered, _MOST_GROWTH * sum(a.nbytes for a in sets))
     guessed = ItemLists(sample.table, sets.offsets, sets.items)
     if len(sample) == n and reached == task.min_count:
         pieces.passes += 1
@@ -45,81 +51,102 @@ def sampling(task: Task, parts: int | None = None, deviations: float = _DEVIATIO
     codes = by_rank(pieces.outline.item_counts, np.flatnonzero(task.frequent))
     pairs = pairs_in(ranked_rows(sample, codes)) / (share or 1)
     del sample
-    border = _Border(task, codes, guessed, pairs, spans)
-    while len(unknown := border.uncounted()):
-        border.learn(unknown, task.count(unknown, spans))
-    return border.found(len(spans))
+    border = _Border(task, codes, pairs, spans)
+    levels = list(border.around(guessed))
+    while levels:
+        levels = list(border.beyond(border.count(levels)))
+    return border.found()
 
 
 class _Level(NamedTuple):
-    lists: ItemLists
-    counts: Array
-    """Negative for a set that is not counted yet."""
+    """Candidates of one size."""
+
+    ranks: Array
+    guessed: Array
+    """Whether each was taken to be frequent, so that its supersets are candidates already."""
 
 
 class _Border:
-    """Apriori's candidates, if the sets that are not counted yet are as the sample has them."""
+    """Apriori's candidates, if the sets that are not counted yet are as the sample has them.
 
-    def __init__(
-        self, task: Task, codes: Array, guessed: ItemLists, pairs: float, spans: list[range]
-    ) -> None:
-        self._task, self._codes, outline = task, codes, task.pieces.outline
-        singles = ItemLists.of_matrix(outline.table, self._codes[:, None])
-        self._guessed, self._known = prints_of(guessed), prints_of(singles)
-        self._counts = outline.item_counts[self._codes]
-        self._levels: list[_Level] = []
-        filtered = len(self._codes) > _FEW_ITEMS and task.max_size > 1
+    Sets are matched by one word of their fingerprints, as a false match only adds a candidate.
+    """
+
+    def __init__(self, task: Task, codes: Array, pairs: float, spans: list[range]) -> None:
+        self._task, self._codes, self._spans, outline = task, codes, spans, task.pieces.outline
+        singles = np.arange(len(codes), dtype=CODE)[:, None]
+        self._frequent = {1: (singles, outline.item_counts[codes])}  # Ranks and counts, by size.
+        self._candidates, self._waiting = len(codes), 0
+        filtered = len(codes) > _FEW_ITEMS and task.max_size > 1
         most = task.candidate_budget // (16 * pool().threads)
-        self._filter = PairFilter(len(self._codes), pairs, task.min_count if filtered else 0, most)
+        self._filter = PairFilter(len(codes), pairs, task.min_count if filtered else 0, most)
         if filtered:
             task.pieces.visit(spans, self._hash_pairs)
-        limits = with_exclusions(Limits(task.min_count, 1, task.max_size), outline, self._codes)
+        limits = with_exclusions(Limits(task.min_count, 1, task.max_size), outline, codes)
         self._joins = Joins(self._filter, limits.exclusions)
 
-    def uncounted(self) -> ItemLists:
-        self._levels = list(self._walk())
-        return self._chosen([level.counts < 0 for level in self._levels])
+    def around(self, guessed: ItemLists) -> Iterator[_Level]:
+        """The sample's sets and their border."""
+        prints, sizes, survivors = prints_of(guessed)[0], guessed.sizes(), self._frequent[1][0]
+        while len(ranks := self._joined(survivors)):
+            in_sample = _among(self._prints(ranks), prints[sizes == ranks.shape[1]])
+            yield _Level(ranks, in_sample)
+            survivors = ranks[in_sample]
 
-    def learn(self, lists: ItemLists, counts: Array) -> None:
-        self._known = np.hstack([self._known, prints_of(lists)])
-        self._counts = np.append(self._counts, counts)
+    def beyond(self, misses: list[Array]) -> Iterator[_Level]:
+        """The new candidates, each of which is a missed set and one more item."""
+        hashes = self._prints(self._frequent[1][0])
+        for missed in misses:
+            ranks = self._joined(self._frequent[missed.shape[1]][0])
+            prints, wanted = self._prints(ranks), self._prints(missed)
+            new = np.any([_among(prints ^ hashes[item], wanted) for item in ranks.T], axis=0)
+            if new.any():
+                yield _Level(ranks[new], np.zeros(new.sum(), bool))
 
-    def found(self, pieces: int) -> Found:
-        frequent = [level.counts >= self._task.min_count for level in self._levels]
-        counts = [level.counts[keep] for level, keep in zip(self._levels, frequent, strict=True)]
-        return Found(self._chosen(frequent), np.concatenate(counts), len(self._counts), pieces)
+    def count(self, levels: list[_Level]) -> list[Array]:
+        """One pass. It returns the sets that are frequent and were not guessed, by size."""
+        lists = ItemLists.joined([self._lists(self._codes[level.ranks]) for level in levels])
+        self._candidates, self._waiting = self._candidates + len(lists), 0
+        counts, misses = self._task.count(lists, self._spans), []
+        for ranks, guessed in levels:
+            own, counts = np.split(counts, [len(ranks)])
+            frequent = own >= self._task.min_count
+            self._keep(ranks[frequent], own[frequent])
+            misses.append(ranks[frequent & ~guessed])
+        return [missed for missed in misses if len(missed)]
 
-    def _walk(self) -> Iterator[_Level]:
-        task, total = self._task, 0
+    def found(self) -> Found:
+        ranks, counts = zip(*self._frequent.values(), strict=True)
+        lists = ItemLists.joined([self._lists(np.sort(self._codes[r], axis=1)) for r in ranks])
+        return Found(lists, np.concatenate(counts), self._candidates, len(self._spans))
 
-        def check(size: int, more: int) -> None:
-            task.check(total + more)
+    def _joined(self, survivors: Array) -> Array:
+        size = survivors.shape[1]
+        if len(survivors) < 2 or size >= self._task.max_size:
+            return np.empty((0, size + 1), CODE)
+        held = self._waiting + sum(len(counts) for _, counts in self._frequent.values())
+        ranks = self._joins.of(survivors, lambda _, more: self._task.check(held + more)).items
+        self._waiting += len(ranks)
+        return ranks
 
-        candidates = np.arange(len(self._codes), dtype=CODE)[:, None]
-        while True:
-            matrix = np.sort(self._codes[candidates], axis=1)
-            lists = ItemLists.of_matrix(task.pieces.outline.table, matrix)
-            prints, total = prints_of(lists), total + len(lists)
-            counts = np.append(self._counts, -1)[_places(prints, self._known)]
-            yield _Level(lists, counts)
-            in_sample = _places(prints, self._guessed) < self._guessed.shape[1]
-            survivors = candidates[np.where(counts < 0, in_sample, counts >= task.min_count)]
-            if len(survivors) < 2 or survivors.shape[1] >= task.max_size:
-                return
-            candidates = self._joins.of(survivors, check).items
+    def _keep(self, ranks: Array, counts: Array) -> None:
+        """Add to the frequent sets of one size, which a join needs distinct and sorted."""
+        old_ranks, old_counts = self._frequent.get(ranks.shape[1], (ranks[:0], counts[:0]))
+        ranks, counts = np.vstack([old_ranks, ranks]), np.append(old_counts, counts)
+        rows = numbered(prints_of(self._lists(self._codes[ranks])))[1]
+        rows = rows[np.lexsort(ranks[rows].T[::-1])]
+        self._frequent[ranks.shape[1]] = ranks[rows], counts[rows]
 
-    def _chosen(self, masks: list[Array]) -> ItemLists:
-        pairs = zip(self._levels, masks, strict=True)
-        return ItemLists.joined(
-            [level.lists.select(np.flatnonzero(mask)).copy() for level, mask in pairs]
-        )
+    def _lists(self, codes: Array) -> ItemLists:
+        return ItemLists.of_matrix(self._task.pieces.outline.table, codes)
+
+    def _prints(self, ranks: Array) -> Array:
+        prints: Array = prints_of(self._lists(self._codes[ranks]))[0]
+        return prints
 
     def _hash_pairs(self, piece: Transactions) -> None:
         self._filter.add(ranked_rows(piece, self._codes), piece.lists)
 
 
-def _places(prints: Array, among: Array) -> Array:
-    """Where each fingerprint is among some distinct ones, or else their number."""
-    size = among.shape[1]
-    places: Array = np.minimum(numbered(np.hstack([among, prints]))[0][size:], size)
-    return places
+def _among(prints: Array, known: Array) -> Array:
+    return pl.Series(prints).is_in(pl.Series(known).implode()).to_numpy()
