@@ -160,7 +160,7 @@ def prose(member):
     for section in griffe.Docstring(text).parse("google", warnings=False) if text else ():
         if section.kind is griffe.DocstringSectionKind.parameters:
             yield "\n".join(item(option.name, option.description) for option in section.value)
-        else:
+        elif section.kind is griffe.DocstringSectionKind.text:
             yield section.value
 
 

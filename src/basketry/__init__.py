@@ -1,4 +1,7 @@
-"""Exact, fast association rule mining: from baskets to rules such as {milk, diapers} ⇒ {beer}."""
+"""Exact, fast association rule mining: from baskets to rules such as {milk, diapers} ⇒ {beer}.
+
+The examples in all docstrings assume `import basketry as bk`.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -52,7 +52,12 @@ _USUAL_ITEMS, _MOST_ITEMS = 5, 12
 
 @verb
 def item_frequencies(data: Any, *, top: int = 20, **options: Unpack[DataOptions]) -> Figure:
-    """The share of baskets that each of the `top` commonest items is in."""
+    """Plot the share of baskets that each of the `top` commonest items is in.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.item_frequencies(bk.examples.orders(), top=10)
+    """
     top = _within("top", top, 1, 200)
     data = baskets_in(data, Reading.of(options))
     return data_charts.item_frequencies(data.table.names, data.item_counts, len(data), top).titled()
@@ -60,56 +65,95 @@ def item_frequencies(data: Any, *, top: int = 20, **options: Unpack[DataOptions]
 
 @verb
 def itemset_counts(data: Any, **options: Unpack[DataOptions]) -> Figure:
-    """The number of itemsets against the minimum support, as an aid to choosing that."""
+    """Plot the number of itemsets against the minimum support, as an aid to choosing that.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.itemset_counts(bk.examples.orders())
+    """
     data = baskets_in(data, Reading.of(options))
     return data_charts.itemset_counts(inspect(data).itemsets).titled()
 
 
 def scatter(rules: Rules, *, top: int = 3000) -> Figure:
-    """Support against confidence, coloured by lift, with at most `top` dots."""
+    """Plot support against confidence, coloured by lift, with at most `top` dots.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.scatter(bk.rules(bk.examples.orders(), min_count=50))
+    """
     top = _within("top", top, 1, 50_000)
     return scatter_chart(_shortlist(rules), top).titled()
 
 
 def matrix(rules: Rules, *, top: int = 20, by: str | None = None, width: int = _WIDTH) -> Figure:
-    """Lift for the `top` antecedents of the strongest rules, and as many consequents as fit.
+    """Plot lift for the `top` antecedents of the strongest rules, and as many consequents as fit.
 
     `by` is the measure of strength. The default is the one that the rules were ranked by when
     they were found, or else leverage.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.matrix(bk.rules(bk.examples.orders(), top=20), by="lift")
     """
     top, width = _within("top", top, 1, 200), _width(width)
     return matrix_chart(_shortlist(rules, by), top, width).titled()
 
 
 def network(rules: Rules, *, top: int = 30, by: str | None = None, width: int = _WIDTH) -> Figure:
-    """Items, joined by the `top` strongest rules. `by` is as for `matrix`."""
+    """Draw items, joined by the `top` strongest rules. `by` is as for `matrix`.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.network(bk.discover(bk.examples.orders()))
+    """
     top, width = _within("top", top, 1, 200), _width(width)
     return network_chart(_shortlist(rules, by), top, width).titled()
 
 
 def changes(rules: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
-    """The first `top` rules of `bk.compare`: their baskets, and what the other side would give."""
+    """Plot the baskets of the first `top` rules of `bk.compare`, beside what the other side gives.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.changes(bk.compare(bk.examples.orders(), group="Store"))
+    """
     _require_from("compare", rules, "change")
     top, width = _within("top", top, 1, 200), _width(width)
     return changes_chart(rules, top, width).titled()
 
 
 def substitutes(pairs: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
-    """The first `top` pairs of `bk.substitutes`: their baskets together, and those expected."""
+    """Plot how often the first `top` pairs of `bk.substitutes` met, and were expected to.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.substitutes(bk.substitutes(bk.examples.orders(), time="Time"))
+    """
     _require_from("substitutes", pairs, "shortfall")
     top, width = _within("top", top, 1, 200), _width(width)
     return substitutes_chart(pairs, top, width).titled()
 
 
 def next_visit(rules: Rules, *, top: int = 15, width: int = _WIDTH) -> Figure:
-    """The first `top` rules of `bk.next_visit`: how often each was seen, and was expected."""
+    """Plot how often the first `top` rules of `bk.next_visit` were seen, and were expected.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.next_visit(bk.next_visit(bk.examples.orders(), time="Time"))
+    """
     _require_from("next_visit", rules, "excess_visits")
     top, width = _within("top", top, 1, 200), _width(width)
     return next_visit_chart(rules, top, width).titled()
 
 
 def paths(sequences: Sequences, *, top: int = 20, width: int = _WIDTH) -> Figure:
-    """The `top` commonest patterns of two or more elements, joined where they begin alike."""
+    """Draw the `top` commonest patterns of two or more elements, joined where they begin alike.
+
+    Examples:
+        >>> from basketry import plot
+        >>> figure = plot.paths(bk.sequences(bk.examples.orders(), time="Time", min_count=200))
+    """
     top, width = _within("top", top, 1, 200), _width(width)
     if not isinstance(sequences, Sequences):
         raise OptionError("paths takes the patterns that sequences gives.")
@@ -124,7 +168,13 @@ def rule_lattice(
     width: int = _WIDTH,
     **options: Unpack[LatticeOptions],
 ) -> Figure:
-    """Every rule of an itemset, such as "milk, diapers, beer", with the pruned ones shaded."""
+    """Draw every rule of an itemset, with the pruned ones shaded.
+
+    Examples:
+        >>> from basketry import plot
+        >>> orders = bk.examples.orders()
+        >>> figure = plot.rule_lattice(orders, "eggs, flour, sugar", min_confidence=0.5)
+    """
     width = _width(width)
     found = lattice(data, itemset, **options)
     return lattice_charts.rule_lattice(found, width).titled()
@@ -138,7 +188,15 @@ def itemset_lattice(
     width: int = _WIDTH,
     **options: Unpack[ItemsetLatticeOptions],
 ) -> Figure:
-    """The subsets of some items, by default the five commonest, with the frequent border."""
+    """Draw the subsets of some items, with the border of the frequent ones.
+
+    By default, the items are the five commonest.
+
+    Examples:
+        >>> from basketry import plot
+        >>> orders = bk.examples.orders()
+        >>> figure = plot.itemset_lattice(orders, "eggs, flour, sugar, tea", min_count=50)
+    """
     width, thresholds = _width(width), Thresholds.of(options)
     thresholds.require_minimum()
     data = baskets_in(data, Reading.of(options))

@@ -32,22 +32,44 @@ _INSTEAD = {
 
 @partial(verb, hints=_INSTEAD)
 def itemsets(frame: "DataFrame", /, **options: Unpack[SparkItemsetOptions]) -> "DataFrame":
-    """The rows that `basketry.itemsets` would give, in no set order unless `top` is given.
+    """Find on Spark the rows that `basketry.itemsets` would give.
 
-    The call counts the items. The rest may wait for an action on the result, and is done again
-    for each action.
+    They come in no set order unless `top` is given. The call counts the items. The rest may wait
+    for an action on the result, and is done again for each action.
 
     Args:
+        frame: The baskets or order lines.
         item: A column of lists, each a basket. Or with `basket`, the items of order lines.
         top: Only this many of the commonest sets. It needs a minimum support or count too.
         max_memory: What one task may use for its part of the result.
+
+    Examples:
+        Here `spark` is your session.
+
+        >>> import basketry.spark
+        >>> frame = spark.createDataFrame([[["tea", "jam"]], [["tea"]]], ["items"])
+        >>> basketry.spark.itemsets(frame, item="items", min_count=2).collect()
+        [Row(items=['tea'], count=2, n=2, support=1.0)]
     """
     return _mine(frame, options, for_rules=False)
 
 
 @partial(verb, hints=_INSTEAD)
 def rules(frame: "DataFrame", /, **options: Unpack[SparkRuleOptions]) -> "DataFrame":
-    """The rows that `basketry.rules` would give. See `itemsets` for what differs on Spark."""
+    """Find on Spark the rows that `basketry.rules` would give.
+
+    See `itemsets` for what differs on Spark.
+
+    Args:
+        frame: The baskets or order lines.
+
+    Examples:
+        >>> import basketry.spark
+        >>> frame = spark.createDataFrame([[["tea", "jam"]], [["tea"]]], ["items"])
+        >>> found = basketry.spark.rules(frame, item="items", min_count=1, min_confidence=1)
+        >>> found.select("antecedent", "consequent").collect()
+        [Row(antecedent=['jam'], consequent=['tea'])]
+    """
     return _mine(frame, options, for_rules=True)
 
 

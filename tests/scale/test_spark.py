@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import basketry as bk
+from tests.docstrings import check_example, public_in
 from tests.pages import ROOT
 from tests.scale.twins import STRATEGIES, check, in_partitions, needs_java
 from tests.support import public, python, random_baskets
@@ -274,6 +275,11 @@ def test_the_example_prints_what_the_page_says(spark, tmp_path, monkeypatch):
     )
     example = doctest.DocTestParser().get_doctest(block, {"spark": spark}, "spark.md", None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example) == (0, 10)
+
+
+def test_the_docstrings_examples(spark):
+    for name, function in public_in("basketry.spark").items():
+        check_example(name, function, spark=spark)
 
 
 def test_without_pyspark_the_extra_is_named():

@@ -21,14 +21,23 @@ _CELL_BYTES = 5  # A column's number, and the True in it.
 
 @verb
 def fires(rules: Rules | Itemsets, data: Any, **options: Unpack[DataOptions]) -> "csr_array":
-    """Which rules fire where: a sparse matrix, with a row to a basket and a column to a rule.
+    """Find which rules fire in which baskets.
 
-    A cell is True if the basket holds the rule's antecedent, or the whole of an itemset. The rules'
-    own intervals and hierarchy apply, and a table needs only the columns of the antecedents.
+    The result is a sparse matrix, with a row for each basket and a column for each rule. A cell is
+    True if the basket holds the rule's antecedent, or the whole of an itemset. The rules' own
+    intervals and hierarchy apply, and a table needs only the columns of the antecedents.
 
     Args:
+        rules: The rules or itemsets to apply.
         data: Whatever `load` takes, or what it returned. The rows are in the order of its `ids`,
             if it has any.
+
+    Examples:
+        >>> rules = bk.rules([["tea", "jam"], ["tea", "jam"], ["scone"]], min_count=2)
+        >>> [rule.antecedent for rule in rules]
+        [['tea'], ['jam']]
+        >>> bk.fires(rules, [["tea"], ["scone"], ["jam", "tea"]]).toarray().tolist()
+        [[True, False], [False, False], [True, True]]
     """
     if not isinstance(rules, Rules | Itemsets):
         raise OptionError("fires takes rules or itemsets, and then the baskets to apply them to.")

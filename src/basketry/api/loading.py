@@ -22,10 +22,21 @@ Options = Mapping[str, Any]
 def load(source: Any, **options: Unpack[DataOptions]) -> Transactions:
     """Read baskets from files, a database, a frame, a matrix or an iterable of baskets.
 
-    What was chosen, dropped or merged on the way is reported, and kept in `.notes`.
+    Every function that takes data can also load it, with these same options. Loading first saves
+    time when you ask several questions. What was chosen, dropped or merged on the way is reported,
+    and kept in `.notes`.
 
     Args:
+        source: A path or pattern, a list of paths, a database's URI or connection, a frame, a
+            matrix, or an iterable of baskets.
         max_memory: Refuse files whose baskets would take more. The default is as for `itemsets`.
+
+    Examples:
+        >>> bk.load([["tea", "jam"], ["tea"]])
+        <Transactions: 2 baskets, 2 items>
+        >>> orders = bk.examples.orders()
+        >>> bk.load(orders, basket="Order", item="Product", time="Time", amount="Quantity * Price")
+        <Transactions: 6,121 baskets, 41 items>
     """
     return baskets_in(source, Reading.of(options), least_budget=0)
 

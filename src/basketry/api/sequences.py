@@ -18,7 +18,9 @@ from basketry.options.verbs import SequenceOptions, SequentialRuleOptions
 
 @verb
 def sequences(data: Any, **options: Unpack[SequenceOptions]) -> Sequences:
-    """Every pattern such as "a, b → c" that is in enough sequences. Each sequence counts once.
+    """Find every pattern such as "a, b → c" that is in enough sequences.
+
+    A pattern counts once for each sequence that holds it.
 
     Args:
         data: Whatever `load` takes, or what it returned. A sequence is one customer's baskets in
@@ -29,28 +31,44 @@ def sequences(data: Any, **options: Unpack[SequenceOptions]) -> Sequences:
             "maximal" for those in no longer frequent one. The last two go with no limit on gaps,
             and the limits on sizes and items apply afterwards.
         top: Only this many of the commonest. No minimum is then needed.
+
+    Examples:
+        >>> bk.sequences(bk.examples.orders(), time="Time", top=4, min_size=2)
+        4 patterns from 600 sequences (min_size=2, top=4; some rows left out)
+        sequence                         count  support
+        ───────────────────────────────────────────────
+        paint → brushes                    313    0.522
+        brushes → picture hooks            308    0.513
+        paint → picture hooks              306     0.51
+        paint → brushes → picture hooks    275    0.458
     """
     return _job(data, options).sequences()
 
 
 @verb
 def count_sequences(data: Any, **options: Unpack[SequenceOptions]) -> int:
-    """The exact number of patterns that `sequences` would give. It stores none of them.
+    """Count exactly the patterns that `sequences` would give, and store none of them.
 
     Args:
+        data: The sequences, as for `sequences`.
         min_support: The least share of sequences: 0.01 is 1%. Give this or `min_count`.
         min_count: The least number of sequences.
         kind: As for `sequences`.
+
+    Examples:
+        >>> bk.count_sequences(bk.examples.orders(), time="Time", min_count=100)
+        191
     """
     return _job(data, options).count()
 
 
 @verb
 def sequential_rules(data: Any, **options: Unpack[SequentialRuleOptions]) -> Rules:
-    """Rules X ⇒ Y where all the items of X come before all those of Y, in any order on each side.
+    """Find rules X ⇒ Y in which all the items of X come before all those of Y.
 
-    `count` is the number of sequences where they do. `antecedent_count` and `consequent_count`
-    are those of the sequences that hold a side anywhere.
+    Within a side, the items may come in any order. `count` is the number of sequences in which the
+    rule holds. `antecedent_count` and `consequent_count` are the numbers of sequences that hold a
+    side anywhere.
 
     Args:
         data: As for `sequences`.
@@ -60,6 +78,15 @@ def sequential_rules(data: Any, **options: Unpack[SequentialRuleOptions]) -> Rul
         min_lift: The least ratio of the confidence to the right side's share of all sequences.
         by: What `top` ranks by: "support", which is the default, "leverage", "confidence" or
             "lift". The last two get a `min_count` if you give no minimum.
+
+    Examples:
+        >>> bk.sequential_rules(bk.examples.orders(), time="Time", top=3)
+        3 rules from 600 sequences (top=3, by=support; some rows left out)
+        antecedent  consequent     count  support  confidence  lift
+        ───────────────────────────────────────────────────────────
+        paint       brushes          313    0.522       0.790  1.20
+        brushes     picture hooks    308    0.513       0.778  1.25
+        paint       picture hooks    306     0.51       0.773  1.24
     """
     if options.get("by") == "amount":
         raise OptionError("Sequential rules have no amount to be ranked by.")

@@ -76,4 +76,5 @@ def _with_help(text: str, names: list[str]) -> str:
         if not re.search(rf"(?m)^ +{name}:", text)
     ]
     heading = "\n\nArgs:" if entries and "Args:" not in text else ""
-    return "\n".join([text + heading, *entries])
+    before, mark, examples = text.partition("\n\nExamples:")
+    return "\n".join([before + heading, *entries]) + mark + examples

@@ -47,7 +47,21 @@ class _RuleLearner(BaseEstimator):
         self.threads = threads
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a frame or an array, and each row's class. A whole weight counts as copies."""
+        """Learn rules from a table and the class of each of its rows.
+
+        Args:
+            X: A Polars or pandas frame, or an array. It may hold text and missing values.
+            y: The class of each row.
+            sample_weight: The weight of each row. A whole weight counts as that many copies.
+
+        Examples:
+            >>> from basketry.sklearn import RuleClassifier
+            >>> table = bk.examples.table()
+            >>> X, y = table.drop("income"), table["income"]
+            >>> model = RuleClassifier(max_rules=2, validate=False).fit(X, y)
+            >>> model.classes_.tolist()
+            ['high', 'low']
+        """
         max_rules = whole_number("max_rules", self.max_rules)
         max_conditions = whole_number("max_conditions", self.max_conditions)
         random = check_random_state(self.random_state) if self.validate else None
@@ -61,7 +75,16 @@ class _RuleLearner(BaseEstimator):
 
     @property
     def rules_(self) -> pl.DataFrame:
-        """A row for each `rule`, with its `points` and its `support` in the training rows."""
+        """This frame has each `rule`, with its `points` and its `support` in the training rows.
+
+        Examples:
+            >>> from basketry.sklearn import RuleClassifier
+            >>> table = bk.examples.table()
+            >>> X, y = table.drop("income"), table["income"]
+            >>> model = RuleClassifier(max_rules=2, validate=False).fit(X, y)
+            >>> model.rules_["rule"].to_list()
+            ['29 < age <= 44 and married = yes', 'hours > 44 and degree = yes']
+        """
         check_is_fitted(self)
         return self.scorecard_.to_polars()
 
@@ -88,7 +111,7 @@ class _RuleLearner(BaseEstimator):
 
 
 class RuleClassifier(ClassifierMixin, _RuleLearner):
-    """A short list of rules with points, which add up to a class and its probability.
+    """This classifier is a short list of rules, whose points add up to a class and its probability.
 
     After `fit(X, y, sample_weight=None)`, `print(model)` shows the scorecard, and `model.rules_`
     is a Polars frame of its rules.
@@ -102,30 +125,83 @@ class RuleClassifier(ClassifierMixin, _RuleLearner):
             and a frame's categories need no mention.
         random_state: Decides the folds of the validation.
         threads: How many to use. The default is one for each core.
+
+    Examples:
+        >>> from basketry.sklearn import RuleClassifier
+        >>> table = bk.examples.table()
+        >>> print(RuleClassifier().fit(table.drop("income"), table["income"]))
+        2 rules. Add up the points of those that hold.
+        points  rows  rule
+           +68   all  (start)
+          -132   14%  hours > 44 and degree = yes
+          -126   15%  29 < age <= 44 and married = yes
+        A total above 0 means low, and any other high.
+        At 0 the odds are even, and every 20 points double them.
     """
 
     def predict(self, X: Any) -> Array:
-        """The likeliest class of each row."""
+        """Give the likeliest class of each row.
+
+        Examples:
+            >>> from basketry.sklearn import RuleClassifier
+            >>> table = bk.examples.table()
+            >>> X, y = table.drop("income"), table["income"]
+            >>> model = RuleClassifier(max_rules=2, validate=False).fit(X, y)
+            >>> model.predict(X.filter(age=35).head(3)).tolist()
+            ['high', 'low', 'low']
+        """
         likeliest = self.predict_proba(X).argmax(axis=1)
         classes: Array = self.classes_[likeliest]
         return classes
 
     def predict_proba(self, X: Any) -> Array:
-        """For each row, the probability of each of the `classes_`."""
+        """Give, for each row, the probability of each of the `classes_`.
+
+        Examples:
+            >>> from basketry.sklearn import RuleClassifier
+            >>> table = bk.examples.table()
+            >>> X, y = table.drop("income"), table["income"]
+            >>> model = RuleClassifier(max_rules=2, validate=False).fit(X, y)
+            >>> model.predict_proba(X.filter(age=35).head(3)).round(2).tolist()
+            [[0.78, 0.22], [0.12, 0.88], [0.12, 0.88]]
+        """
         fires = self._firing(X)
         return self.scorecard_.probabilities(fires)
 
     def decision_function(self, X: Any) -> Array:
-        """Each row's total as the log odds of the second class, or one for each of more classes."""
+        """Give each row's total as the log odds of the second class.
+
+        With more than two classes, a row has a total for each.
+
+        Examples:
+            >>> from basketry.sklearn import RuleClassifier
+            >>> table = bk.examples.table()
+            >>> X, y = table.drop("income"), table["income"]
+            >>> model = RuleClassifier(max_rules=2, validate=False).fit(X, y)
+            >>> model.decision_function(X.filter(age=35).head(3)).round(1).tolist()
+            [-1.3, 2.0, 2.0]
+        """
         fires = self._firing(X)
         scores = self.scorecard_.log_odds(fires)
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def explain(self, row: Any) -> Prediction:
-        """The rules that hold in one row, and what they add up to.
+        """Show the rules that hold in one row, and what they add up to.
 
         Args:
             row: A table of one row, a list of its values, or a mapping from columns to them.
+
+        Examples:
+            >>> from basketry.sklearn import RuleClassifier
+            >>> table = bk.examples.table()
+            >>> X, y = table.drop("income"), table["income"]
+            >>> model = RuleClassifier(max_rules=2, validate=False).fit(X, y)
+            >>> model.explain(X.filter(age=35, married="yes").head(1))
+            Predicted high, with a probability of 78%.
+            points  rows  rule
+               +57   all  (start)
+               -94   15%  29 < age <= 44 and married = yes
+               -37        (total)
         """
         check_is_fitted(self)
         if len(fires := self._firing(one_row(self, row))) != 1:
@@ -137,9 +213,15 @@ class RuleClassifier(ClassifierMixin, _RuleLearner):
 
 
 class RuleFeatures(TransformerMixin, _RuleLearner):
-    """Learns the rules that `RuleClassifier` would, and makes a column of 1 and 0 for each.
+    """This transformer learns the rules that `RuleClassifier` would, and makes a column of each.
 
     It takes the same arguments. But `validate` is off, since a later step may weigh the columns.
+
+    Examples:
+        >>> from basketry.sklearn import RuleFeatures
+        >>> table = bk.examples.table()
+        >>> RuleFeatures(max_rules=2).fit_transform(table.drop("income"), table["income"]).shape
+        (2000, 2)
     """
 
     def __init__(
@@ -162,11 +244,29 @@ class RuleFeatures(TransformerMixin, _RuleLearner):
         )
 
     def transform(self, X: Any) -> Array:
-        """For each row and rule, 1 if the rule holds and otherwise 0."""
+        """Give, for each row and rule, 1 if the rule holds and otherwise 0.
+
+        Examples:
+            >>> from basketry.sklearn import RuleFeatures
+            >>> table = bk.examples.table()
+            >>> X, y = table.drop("income"), table["income"]
+            >>> features = RuleFeatures(max_rules=2).fit(X, y)
+            >>> features.transform(X.filter(age=35).head(3)).tolist()
+            [[1.0, 0.0], [0.0, 0.0], [0.0, 0.0]]
+        """
         return self._firing(X).astype(float)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The rules in words. `input_features` name the columns of an array."""
+        """Give the rules in words. `input_features` name the columns of an array.
+
+        Examples:
+            >>> from basketry.sklearn import RuleFeatures
+            >>> table = bk.examples.table()
+            >>> X, y = table.drop("income"), table["income"]
+            >>> features = RuleFeatures(max_rules=2).fit(X, y)
+            >>> features.get_feature_names_out().tolist()
+            ['29 < age <= 44 and married = yes', 'hours > 44 and degree = yes']
+        """
         check_is_fitted(self)
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         return np.array(self.scorecard_.renamed(names).texts(), object)

@@ -57,7 +57,17 @@ def apriori(
     low_memory: bool = False,
     n_jobs: int = 1,
 ) -> Any:
-    """Frequent itemsets, by size and then by column. Memory is low with or without `low_memory`."""
+    """Find the frequent itemsets of a one-hot frame, by size and then by column.
+
+    Memory is low with or without `low_memory`.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from basketry.compat.mlxtend import apriori
+        >>> flags = pd.DataFrame({"jam": [True, False], "tea": [True, True]})
+        >>> apriori(flags, min_support=0.5, use_colnames=True)["support"].tolist()
+        [0.5, 1.0, 0.5]
+    """
     threads = n_jobs if n_jobs > 0 else None
     return _itemsets(df, min_support, use_colnames, max_len, verbose, threads=threads)
 
@@ -70,7 +80,15 @@ def fpgrowth(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> Any:
-    """Frequent itemsets, by size and then by column."""
+    """Find the frequent itemsets of a one-hot frame, by size and then by column.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from basketry.compat.mlxtend import fpgrowth
+        >>> flags = pd.DataFrame({"jam": [True, False], "tea": [True, True]})
+        >>> [sorted(items) for items in fpgrowth(flags, use_colnames=True)["itemsets"]]
+        [['jam'], ['tea'], ['jam', 'tea']]
+    """
     _unsupported(null_values=null_values)
     return _itemsets(df, min_support, use_colnames, max_len, verbose)
 
@@ -83,7 +101,15 @@ def fpmax(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> Any:
-    """Maximal itemsets, by size and then by column."""
+    """Find the maximal itemsets of a one-hot frame, by size and then by column.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from basketry.compat.mlxtend import fpmax
+        >>> flags = pd.DataFrame({"jam": [True, False], "tea": [True, True]})
+        >>> [sorted(items) for items in fpmax(flags, use_colnames=True)["itemsets"]]
+        [['jam', 'tea']]
+    """
     _unsupported(null_values=null_values)
     return _itemsets(df, min_support, use_colnames, max_len, verbose, kind="maximal")
 
@@ -95,7 +121,15 @@ def hmine(
     max_len: int | None = None,
     verbose: int = 0,
 ) -> Any:
-    """Frequent itemsets, by size and then by column."""
+    """Find the frequent itemsets of a one-hot frame, by size and then by column.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from basketry.compat.mlxtend import hmine
+        >>> flags = pd.DataFrame({"jam": [True, False], "tea": [True, True]})
+        >>> hmine(flags, min_support=0.5, use_colnames=True)["support"].tolist()
+        [0.5, 1.0, 0.5]
+    """
     return fpgrowth(df, min_support, False, use_colnames, max_len, verbose)
 
 
@@ -109,9 +143,17 @@ def association_rules(
     support_only: bool = False,
     return_metrics: Sequence[str] = _METRICS,
 ) -> Any:
-    """The rules of a frame of itemsets whose `metric` is at least `min_threshold`.
+    """Find the rules of a frame of itemsets whose `metric` is at least `min_threshold`.
 
     As in mlxtend, `num_itemsets` and `df_orig` matter only with `null_values`.
+
+    Examples:
+        >>> import pandas as pd
+        >>> from basketry.compat.mlxtend import apriori, association_rules
+        >>> flags = pd.DataFrame({"jam": [True, False], "tea": [True, True]})
+        >>> rule = association_rules(apriori(flags, use_colnames=True), min_threshold=0.8).iloc[0]
+        >>> sorted(rule["antecedents"]), sorted(rule["consequents"])
+        (['jam'], ['tea'])
     """
     _unsupported(null_values=null_values)
     if not isinstance(num_itemsets, Real | None):
@@ -237,9 +279,14 @@ def _frozensets(offsets: Array, items: Array) -> Array:
 
 
 class TransactionEncoder:
-    """Turns lists of items into a matrix of flags, with a column for each item in sorted order.
+    """This turns lists of items into a matrix of flags, with a column for each item in order.
 
     It is a transformer to scikit-learn, but does not need that installed.
+
+    Examples:
+        >>> from basketry.compat.mlxtend import TransactionEncoder
+        >>> TransactionEncoder().fit_transform([["tea", "jam"], ["tea"]]).tolist()
+        [[True, True], [False, True]]
     """
 
     _as_frame = False
@@ -248,11 +295,27 @@ class TransactionEncoder:
         return f"{type(self).__name__}()"
 
     def fit(self, X: Iterable[Iterable[Any]], y: Any = None) -> Self:  # noqa: N803 - mlxtend's name
+        """Learn the items, which are then `columns_`, in sorted order.
+
+        Examples:
+            >>> from basketry.compat.mlxtend import TransactionEncoder
+            >>> encoder = TransactionEncoder().fit([["tea", "jam"], ["tea"]])
+            >>> encoder.columns_
+            ['jam', 'tea']
+        """
         self.columns_ = sorted(set(chain.from_iterable(X)))
         self.columns_mapping_ = {item: column for column, item in enumerate(self.columns_)}
         return self
 
     def transform(self, X: Iterable[Iterable[Any]], sparse: bool = False) -> Any:  # noqa: N803
+        """Make a row of flags for each basket, as an array or with `sparse` as a CSR matrix.
+
+        Examples:
+            >>> from basketry.compat.mlxtend import TransactionEncoder
+            >>> encoder = TransactionEncoder().fit([["tea", "jam"], ["tea"]])
+            >>> encoder.transform([["jam"]]).tolist()
+            [[True, False]]
+        """
         baskets = list(map(set, X))
         sizes = np.fromiter(map(len, baskets), np.int64, len(baskets))
         columns = np.fromiter(
@@ -268,19 +331,51 @@ class TransactionEncoder:
         return pd.DataFrame(flags, columns=self.columns_) if self._as_frame else flags
 
     def fit_transform(self, X: Iterable[Iterable[Any]], sparse: Any = False) -> Any:  # noqa: N803
+        """Learn the items of some baskets, and make the flags of the same baskets.
+
+        Examples:
+            >>> from basketry.compat.mlxtend import TransactionEncoder
+            >>> TransactionEncoder().fit_transform([["tea", "jam"], ["tea"]], sparse=True).nnz
+            3
+        """
         baskets = list(map(list, X))
         is_target = isinstance(sparse, Iterable)  # A pipeline passes its `y` in this place.
         return self.fit(baskets).transform(baskets, not is_target and sparse)
 
     def inverse_transform(self, array: Any) -> list[list[Any]]:
+        """Turn rows of flags back into lists of items.
+
+        Examples:
+            >>> from basketry.compat.mlxtend import TransactionEncoder
+            >>> encoder = TransactionEncoder().fit([["tea", "jam"], ["tea"]])
+            >>> encoder.inverse_transform([[False, True]])
+            [['tea']]
+        """
         return [
             [self.columns_[column] for column in np.flatnonzero(row)] for row in np.asarray(array)
         ]
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Give the item of each column.
+
+        Examples:
+            >>> from basketry.compat.mlxtend import TransactionEncoder
+            >>> encoder = TransactionEncoder().fit([["tea", "jam"], ["tea"]])
+            >>> encoder.get_feature_names_out().tolist()
+            ['jam', 'tea']
+        """
         return _objects(self.columns_)
 
     def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose whether `transform` gives an array, as by "default", or a frame, as by "pandas".
+
+        Examples:
+            >>> from basketry.compat.mlxtend import TransactionEncoder
+            >>> encoder = TransactionEncoder().fit([["tea", "jam"], ["tea"]])
+            >>> encoder.set_output(transform="pandas").transform([["tea"]])
+                 jam   tea
+            0  False  True
+        """
         if transform not in (None, "default", "pandas"):
             _unsupported(transform=transform)
         self._as_frame = self._as_frame if transform is None else transform == "pandas"

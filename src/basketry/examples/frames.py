@@ -1,7 +1,8 @@
-"""The synthetic data sets. Each is made anew from a fixed seed, so it is always the same."""
+"""The synthetic data sets. Each comes from a fixed seed, so it is always the same."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -13,7 +14,7 @@ Rows = Iterator[tuple[Any, ...]]
 
 
 def orders() -> pl.DataFrame:
-    """A year of synthetic order lines, from three general stores with 600 customers.
+    """Make a year of synthetic order lines, from three general stores with 600 customers.
 
     The columns are `Order`, `Time`, `Customer`, `Store`, `Product`, `Category`, `Quantity` and
     `Price`, which is for one unit. A few lines are returns, with a quantity of -1. Basketry finds
@@ -35,22 +36,21 @@ def orders() -> pl.DataFrame:
         >>> orders.columns
         ['Order', 'Time', 'Customer', 'Store', 'Product', 'Category', 'Quantity', 'Price']
     """
-    return _frame("Order Time Customer Store Product Category Quantity Price", order_lines())
+    return _frame("Order Time Customer Store Product Category Quantity Price", order_lines)
 
 
 def categories() -> pl.DataFrame:
-    """The `Category` and `Department` of each `Product` in the synthetic orders, for `hierarchy=`.
+    """List the `Category` and `Department` of each `Product` in `orders`, for `hierarchy=`.
 
     Examples:
         >>> bk.examples.categories().row(0)
         ('apples', 'fruit', 'fresh')
     """
-    rows = ((product, *about[:2]) for product, about in PRODUCTS.items())
-    return _frame("Product Category Department", rows)
+    return _frame("Product Category Department", _shelving)
 
 
 def table() -> pl.DataFrame:
-    """A synthetic survey with 2,000 rows. Read it with `layout="table"`.
+    """Make a synthetic survey with 2,000 rows. Read it with `layout="table"`.
 
     `age` and `hours` are numbers, `married`, `degree` and `home` are categories, and `income` is
     the outcome. These things are planted:
@@ -63,11 +63,11 @@ def table() -> pl.DataFrame:
         >>> bk.examples.table().columns
         ['age', 'hours', 'married', 'degree', 'home', 'income']
     """
-    return _frame("age hours married degree home income", _answers())
+    return _frame("age hours married degree home income", _answers)
 
 
 def log() -> pl.DataFrame:
-    """Four weeks of synthetic events on three servers. Read it with `layout="events"`.
+    """Make four weeks of synthetic events on three servers. Read it with `layout="events"`.
 
     The columns are `time`, `host` and `event`. One thing is planted: when a slow disk and a retry
     come within a minute on one host, a `FAULT` mostly follows there within five minutes.
@@ -76,11 +76,11 @@ def log() -> pl.DataFrame:
         >>> bk.examples.log()["event"].unique().sort().to_list()
         ['FAULT', 'backup', 'deploy', 'login', 'retry', 'slow disk']
     """
-    return _frame("time host event", _events()).sort("time", "host")
+    return _frame("time host event", _events).sort("time", "host")
 
 
 def outfits() -> pl.DataFrame:
-    """Synthetic order lines in which a product's price varies, for `value="Price"`.
+    """Make synthetic order lines in which a product's price varies, for `value="Price"`.
 
     One thing is planted: a shirt at 40 to 60 mostly goes with a tie at 20 to 30.
 
@@ -88,11 +88,21 @@ def outfits() -> pl.DataFrame:
         >>> bk.examples.outfits().columns
         ['Order', 'Product', 'Price']
     """
-    return _frame("Order Product Price", _outfit_lines())
+    return _frame("Order Product Price", _outfit_lines)
 
 
-def _frame(columns: str, rows: Iterable[tuple[Any, ...]]) -> pl.DataFrame:
-    return pl.DataFrame(dict(zip(columns.split(), zip(*rows, strict=True), strict=True)))
+def _frame(columns: str, rows: Callable[[], Rows]) -> pl.DataFrame:
+    """A frame of the caller's own, though the rows are made only once."""
+    return _made(columns, rows).clone()
+
+
+@cache
+def _made(columns: str, rows: Callable[[], Rows]) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(columns.split(), zip(*rows(), strict=True), strict=True)))
+
+
+def _shelving() -> Rows:
+    return ((product, *about[:2]) for product, about in PRODUCTS.items())
 
 
 def _answers() -> Rows:

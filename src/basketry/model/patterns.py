@@ -62,23 +62,46 @@ class FurtherColumns:
 
 
 class Itemset(FurtherColumns, _Itemset):
-    """One row of `Itemsets`. Any further column is an attribute too."""
+    """This is one row of `Itemsets`. Any further column is an attribute too.
+
+    Examples:
+        >>> bk.itemsets([["tea", "jam"], ["tea"]], min_count=2)[0]
+        Itemset(items=['tea'], count=2, n=2, support=1.0)
+    """
 
 
 class Pattern(FurtherColumns, _Pattern):
-    """One row of `Sequences`: its elements in order, each a list of items."""
+    """This is one row of `Sequences`. Its `sequence` has elements in order, each a list of items.
+
+    Examples:
+        >>> bk.sequences(bk.examples.orders(), time="Time", top=1, min_size=3)[0].sequence
+        [['paint'], ['brushes'], ['picture hooks']]
+    """
 
 
 class Rule(FurtherColumns, _Rule):
-    """One row of `Rules`. `count` of the `n` baskets hold both sides.
+    """This is one row of `Rules`. `count` of the `n` baskets hold both sides.
 
     Any further column, such as `p_value`, is an attribute too.
+
+    Examples:
+        >>> rule = bk.rules([["tea", "jam"], ["tea"]], min_count=1, min_confidence=1)[0]
+        >>> rule.antecedent, rule.consequent, rule.support, rule.confidence
+        (['jam'], ['tea'], 0.5, 1.0)
     """
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Itemsets(Result[Itemset]):
-    """Itemsets with their counts. Iterating gives an `Itemset` for each."""
+    """These are itemsets with their counts. Iterating gives an `Itemset` for each.
+
+    Examples:
+        >>> for itemset in bk.itemsets([["tea", "jam"], ["tea"]], min_count=1):
+        ...     print(itemset.items, itemset.count)
+        ['tea'] 2
+        ['jam'] 1
+        ['jam', 'tea'] 1
+    """
 
     NOUN = "itemset"
     ROW = Itemset
@@ -103,14 +126,28 @@ class Itemsets(Result[Itemset]):
 
 
 class Sequences(Result[Pattern]):
-    """Sequential patterns with their counts. Iterating gives a `Pattern` for each."""
+    """These are sequential patterns with their counts. Iterating gives a `Pattern` for each.
+
+    Examples:
+        >>> for pattern in bk.sequences(bk.examples.orders(), time="Time", top=2, min_size=2):
+        ...     print(pattern.sequence, pattern.count)
+        [['paint'], ['brushes']] 313
+        [['brushes'], ['picture hooks']] 308
+    """
 
     NOUN = "pattern"
     ROW = Pattern
 
 
 class Rules(Result[Rule]):
-    """Association rules with their counts. Iterating gives a `Rule` for each."""
+    """These are association rules with their counts. Iterating gives a `Rule` for each.
+
+    Examples:
+        >>> for rule in bk.rules([["tea", "jam"], ["tea"]], min_count=1):
+        ...     print(rule.antecedent, rule.consequent, rule.confidence)
+        ['tea'] ['jam'] 0.5
+        ['jam'] ['tea'] 1.0
+    """
 
     NOUN = "rule"
     ROW = Rule
@@ -118,9 +155,13 @@ class Rules(Result[Rule]):
     N_MAY_VARY = True
 
     def families(self) -> pl.DataFrame:
-        """The families of variants that `discover` found, in the order of their best rules.
+        """List the families of variants that `discover` found, in the order of their best rules.
 
         The columns are `family`, its `items` by their labels, and how many `rules` lie within it.
+
+        Examples:
+            >>> bk.discover(bk.examples.orders()).families().rows()
+            [('teacup', ['red teacup', 'green teacup'], 1)]
         """
         self.check_columns(["family"])
         pairs = self.lists.sizes(self.sides["antecedent"]) == 1
@@ -138,7 +179,13 @@ class Rules(Result[Rule]):
         )
 
     def across_families(self) -> Self:
-        """The rules that join different families, or all if none does."""
+        """Keep the rules that join different families, or all of them if none does.
+
+        Examples:
+            >>> rules = bk.discover(bk.examples.orders())
+            >>> len(rules), len(rules.across_families())
+            (9, 8)
+        """
         if "family" not in self.values or not pl.Series(self.values["family"]).null_count():
             return self
         return self.filter(pl.col("family").is_null())

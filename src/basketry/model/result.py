@@ -91,6 +91,12 @@ class Result(Generic[Row]):
 
     @property
     def columns(self) -> list[str]:
+        """These are the names of the columns that frames and files get.
+
+        Examples:
+            >>> bk.itemsets([["tea", "jam"], ["tea"]], min_count=1).columns
+            ['items', 'count', 'n', 'support']
+        """
         labels = () if self.lists.table.labels is None else self.LABELS
         further = [*self.values, *self.measures, *labels, *self.annotations]
         return list(dict.fromkeys([*self.ROW._fields, *further]))
@@ -134,13 +140,31 @@ class Result(Generic[Row]):
         return display.as_html(self._opening(), shown.for_screen(), self._footer(shown))
 
     def head(self, rows: int = 10) -> Self:
-        """The first rows."""
+        """Keep the first rows.
+
+        Examples:
+            >>> bk.itemsets([["tea", "jam"], ["tea"]], min_count=1).sort("count").head(1)
+            1 itemset from 2 baskets (min_count=1; some rows left out)
+            items  count  support
+            ─────────────────────
+            tea        2        1
+        """
         if not isinstance(rows, Integral):
             raise OptionError(f"head takes a whole number, not {rows!r}.")
         return self[:rows]
 
     def filter(self, *conditions: pl.Expr) -> Self:
-        """The rows that meet every Polars condition, such as `pl.col("lift") > 2`."""
+        """Keep the rows that meet every one of some Polars conditions.
+
+        Examples:
+            >>> import polars as pl
+            >>> rules = bk.rules(bk.examples.orders(), min_count=50)
+            >>> rules.filter(pl.col("lift") > 10, pl.col("antecedent").list.contains("tent"))
+            1 rule from 6,121 baskets (min_count=50; some rows left out)
+            antecedent  consequent    count  support  confidence   lift
+            ───────────────────────────────────────────────────────────
+            tent        sleeping bag     75   0.0123       0.750  45.01
+        """
         if not conditions or not all(isinstance(c, pl.Expr) for c in conditions):
             raise OptionError('filter takes Polars expressions, such as pl.col("lift") > 2.')
         named = [name for c in conditions for name in c.meta.root_names()]
@@ -159,9 +183,23 @@ class Result(Generic[Row]):
         descending: bool | Sequence[bool] = True,
         limit: int | None = None,
     ) -> Self:
-        """Order by some columns, highest first, and keep the first `limit` rows.
+        """Order the rows by some columns, highest first.
 
         Ties go to the higher count, then to fewer items, then to item order. NaN comes last.
+
+        Args:
+            by: A column or measure, or a list of them.
+            *then_by: Further ones, which break ties.
+            descending: Whether the highest comes first, for all the columns or for each.
+            limit: Keep only this many rows, which is quicker than sorting them all.
+
+        Examples:
+            >>> bk.rules(bk.examples.orders(), min_count=50).sort("confidence", limit=2)
+            2 rules from 6,121 baskets (min_count=50; some rows left out)
+            antecedent    consequent  count  support  confidence   lift
+            ───────────────────────────────────────────────────────────
+            flour, sugar  eggs           92    0.015       0.852  18.30
+            eggs, flour   sugar          92    0.015       0.793  16.97
         """
         names = [*(by if isinstance(by, list | tuple) else [by]), *then_by]
         if not isinstance(descending, Sequence):
@@ -176,15 +214,33 @@ class Result(Generic[Row]):
         return self.take(rank([keys[name] for name in names], list(descending), limit, ties))
 
     def with_measures(self, *names: str) -> Self:
-        """The same rows, with more measures among the columns of every frame, file and table."""
+        """Add measures to the columns of every frame, file and table that is made of these rows.
+
+        Examples:
+            >>> rules = bk.rules([["tea", "jam"], ["tea"]], min_count=1, min_confidence=1)
+            >>> rules.with_measures("jaccard")
+            1 rule from 2 baskets (min_count=1, min_confidence=1.0)
+            antecedent  consequent  count  support  confidence  lift  jaccard
+            ─────────────────────────────────────────────────────────────────
+            jam         tea             1      0.5       1.000  1.00      0.5
+        """
         self.check_columns(names)
         new = dict.fromkeys(name for name in names if name not in self.columns)
         return replace(self, measures=(*self.measures, *new))
 
     def varied(self, rows: int = 10) -> Self:
-        """The first rows, passing over any with an item that two of them already have.
+        """Keep the first rows, but pass over any with an item that two of them already have.
 
         An item that was asked about, such as the `consequent`, may be in any number of them.
+
+        Examples:
+            >>> bk.rules(bk.examples.orders(), top=20).varied(3)
+            3 rules from 6,121 baskets (top=20, by=leverage, productive=True; some rows left out)
+            antecedent  consequent  count  support  confidence  lift
+            ────────────────────────────────────────────────────────
+            eggs        sugar         123   0.0201       0.432  9.24
+            sugar       eggs          123   0.0201       0.430  9.24
+            doormat     umbrella       98    0.016       0.383  9.30
         """
         seen, chosen, subjects = Counter[int](), list[int](), self._subjects()
         for row, items in enumerate(self.codes_by_row()):
@@ -206,14 +262,38 @@ class Result(Generic[Row]):
         return subjects
 
     def batches(self, rows: int = _BATCH_ROWS) -> Iterator[Self]:
-        """The result in pieces, for work on one that is too large to convert whole."""
+        """Yield the result in pieces, for work on one that is too large to convert whole.
+
+        Examples:
+            >>> itemsets = bk.itemsets([["tea", "jam", "scone"]], min_count=1)
+            >>> [batch.to_polars().height for batch in itemsets.batches(3)]
+            [3, 3, 1]
+        """
         for start in range(0, max(1, len(self)), whole_number("rows", rows)):
             yield self[start : start + rows]
 
     def to_polars(
         self, columns: Sequence[str] | None = None, *, max_memory: int | str | None = None
     ) -> pl.DataFrame:
-        """A Polars frame of all columns, or of those named."""
+        """Make a Polars frame of the rows.
+
+        Args:
+            columns: The columns or measures to give. The default is all of `columns`.
+            max_memory: The most that the frame may take, as for `itemsets`.
+
+        Examples:
+            >>> bk.itemsets([["tea", "jam"], ["tea"]], min_count=1).to_polars(["items", "count"])
+            shape: (3, 2)
+            ┌────────────────┬───────┐
+            │ items          ┆ count │
+            │ ---            ┆ ---   │
+            │ list[str]      ┆ i64   │
+            ╞════════════════╪═══════╡
+            │ ["tea"]        ┆ 2     │
+            │ ["jam"]        ┆ 1     │
+            │ ["jam", "tea"] ┆ 1     │
+            └────────────────┴───────┘
+        """
         names = [columns] if isinstance(columns, str) else columns or self.columns
         self.check_columns(names)
         names = list(dict.fromkeys(names))
@@ -244,14 +324,31 @@ class Result(Generic[Row]):
     def to_pandas(
         self, columns: Sequence[str] | None = None, *, max_memory: int | str | None = None
     ) -> "pd.DataFrame":
-        """A pandas frame of all columns, or of those named. Lists of items stay in Arrow form."""
+        """Make a pandas frame of the rows. Lists of items stay in Arrow form.
+
+        It takes the arguments of `to_polars`, and needs the extra `pandas`.
+
+        Examples:
+            >>> frame = bk.itemsets([["tea", "jam"], ["tea"]], min_count=1).to_pandas()
+            >>> frame["support"].tolist()
+            [1.0, 0.5, 0.5]
+        """
         pandas, pyarrow = require("pandas", "pandas"), require("pyarrow", "pandas")
         table = self.to_polars(columns, max_memory=max_memory).to_arrow()
         nested = {t: pandas.ArrowDtype(t) for t in table.schema.types if pyarrow.types.is_nested(t)}
         return table.to_pandas(types_mapper=nested.get)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Save in the format that the name ends in. The file appears whole or not at all."""
+        """Save the rows in the format that the name ends in. The file appears whole or not at all.
+
+        Args:
+            path: A name that ends in .csv, .jsonl, .parquet, .xlsx or .pmml.
+
+        Examples:
+            >>> bk.rules([["tea", "jam"], ["tea"]], min_count=1).write("rules.csv")
+            >>> len(bk.read_rules("rules.csv"))
+            2
+        """
         from basketry.storage.write import write
 
         write(self, path)

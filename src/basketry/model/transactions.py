@@ -31,7 +31,17 @@ UNWEIGHTED = np.empty(0, np.int64)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Transactions:
-    """Baskets, ready to be mined any number of times. `len()` counts them with their weights."""
+    """These are loaded baskets, ready to be mined any number of times.
+
+    `load` makes them, and `len()` counts them with their weights.
+
+    Examples:
+        >>> data = bk.load([["tea", "jam"], ["tea"]], weight=[3, 1])
+        >>> len(data)
+        4
+        >>> bk.count_itemsets(data, min_count=3)
+        3
+    """
 
     lists: ItemLists
     item_counts: Array
@@ -85,7 +95,12 @@ class Transactions:
 
     @property
     def items(self) -> pl.Series:
-        """The distinct items, in order."""
+        """These are the distinct items, in order.
+
+        Examples:
+            >>> bk.load([["tea", "jam"], ["tea"]]).items.to_list()
+            ['jam', 'tea']
+        """
         return self.table.keys.alias("item")
 
     def attribute(self, name: str) -> pl.Series | None:
@@ -116,7 +131,12 @@ class Transactions:
         return self.weights if len(self.weights) else np.ones(len(self.lists), np.int64)
 
     def count(self, itemsets: Iterable[Iterable[Item]], *, threads: int | None = None) -> list[int]:
-        """How many baskets hold each itemset. An item goes by its key or its label."""
+        """Count the baskets that hold each itemset. An item goes by its key or its label.
+
+        Examples:
+            >>> bk.load(bk.examples.orders()).count([["tent"], ["tent", "sleeping bag"]])
+            [100, 75]
+        """
         from basketry.mining.counting import count_lists
 
         require_threads()
@@ -137,10 +157,14 @@ class Transactions:
         return counts
 
     def to_polars(self) -> pl.DataFrame:
-        """A row for each item in each basket, with what else was loaded.
+        """Make a Polars frame with a row for each item in each basket.
 
-        The columns are `basket` and `item`, and then any of `label`, `amount`, `weight`,
-        `customer`, `time` and `group`.
+        The columns are `basket` and `item`, and then whichever of `label`, `amount`, `weight`,
+        `customer`, `time` and `group` were loaded.
+
+        Examples:
+            >>> bk.load({"A": ["tea", "jam"], "B": ["tea"]}).to_polars().rows()
+            [('A', 'tea'), ('A', 'jam'), ('B', 'tea')]
         """
         lists, baskets = self.lists, np.arange(len(self.lists))
         rows = np.repeat(baskets, lists.sizes())

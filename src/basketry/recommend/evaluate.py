@@ -37,8 +37,9 @@ _SUGGESTION_BYTES = 48  # The codes that the three methods give, and temporary c
 def evaluate(
     data: Any, *, test: Any = None, rules: Rules | None = None, **options: Unpack[EvaluateOptions]
 ) -> pl.DataFrame:
-    """Hide one item of each held-out basket, and see whether the best k suggestions have it.
+    """Measure how well the recommender does on baskets that it has not seen.
 
+    It hides one item of each held-out basket, and sees whether the best k suggestions have it.
     With `time`, the latest baskets are held out. With `customer`, the intervals allow for repeat
     buyers. The frame has a row each for the rules, popularity and item-to-item cosine. The
     thresholds are those of `Recommender`.
@@ -53,6 +54,14 @@ def evaluate(
         data: The baskets to learn from.
         test: The baskets to test on, which are read as `data` is.
         rules: Your own rules from `data`, to test in place of the default ones. It needs `test`.
+
+    Examples:
+        >>> scores = bk.evaluate(bk.examples.orders(), k=3)
+        >>> for method, hit_rate in scores.select("method", "hit_rate").rows():
+        ...     print(f"{method}: {hit_rate:.0%}")
+        rules: 22%
+        popularity: 15%
+        cosine: 23%
     """
     if is_about_events(data, rules, options):
         Suggesting.of(options).refuse("events", "in_order")

@@ -43,11 +43,16 @@ _MINED = "rules that are already mined"
 
 
 class Recommender:
-    """Suggests items for carts, from baskets or from rules.
+    """A recommender suggests items for carts. It is made from baskets or from rules.
 
     From baskets it learns a weight for each rule, and an item's score is the sum of the weights of
     the rules that lead to it from the cart. With given rules, the score is the best smoothed
     confidence among them: (count + 20 · P(item)) / (antecedent count + 20).
+
+    Examples:
+        >>> shop = bk.Recommender(bk.examples.orders())
+        >>> shop.recommend(["pasta"], k=1)["item"].to_list()
+        ['parmesan']
     """
 
     @verb
@@ -89,7 +94,13 @@ class Recommender:
 
     @cached_property
     def rules(self) -> Rules:
-        """The rules that it uses, with their `weight` if it learned them."""
+        """These are the rules that it uses, with their `weight` if it learned them.
+
+        Examples:
+            >>> best = bk.Recommender(bk.examples.orders()).rules.sort("weight")[0]
+            >>> best.antecedent, best.consequent
+            (['sleeping bag'], ['tent'])
+        """
         return self._rules.proper_rules() if isinstance(self._rules, RuleBook) else self._rules
 
     def __repr__(self) -> str:
@@ -98,21 +109,38 @@ class Recommender:
         return f"<Recommender: {rules}, {items} to suggest>"
 
     def recommend(self, cart: Item | Iterable[Item], k: int = 5) -> pl.DataFrame:
-        """The best k items that the cart lacks, best first, each with its score and main rule.
+        """Suggest the best items that a cart lacks, best first, each with its score and main rule.
 
-        An item goes by its key or its label, and an unknown one is passed over. The rule of an
-        item that is there by popularity has an empty antecedent. With `in_order`, the cart is the
-        pages so far, and the last is the one in hand.
+        The rule of an item that is there by popularity has an empty antecedent.
+
+        Args:
+            cart: The items in the cart, by their keys or labels. An unknown one is passed over.
+                With `in_order`, they are the pages so far, and the last is the one in hand.
+            k: How many items to suggest.
+
+        Examples:
+            >>> shop = bk.Recommender(bk.examples.orders())
+            >>> shop.recommend(["tent", "lantern"], k=2).select("item", "antecedent").rows()
+            [('sleeping bag', ['tent']), ('candles', ['lantern'])]
         """
         require_threads()
         (rows,), (scores,) = self._index.best(self._cart(cart), checked("k", k))
         return self._index.frame(rows[rows != NONE], scores[rows != NONE])
 
     def why(self, cart: Item | Iterable[Item], item: Item) -> pl.DataFrame:
-        """Every rule that leads from the cart to the item, the best first.
+        """List every rule that leads from a cart to an item, the best first.
 
         The columns are those of `recommend`. Learned rules have `weight` in place of `score`, and
         their weights add up to the item's score.
+
+        Args:
+            cart: The items in the cart, as for `recommend`.
+            item: The suggestion to explain.
+
+        Examples:
+            >>> shop = bk.Recommender(bk.examples.orders())
+            >>> shop.why(["tent"], "sleeping bag")["antecedent"].to_list()
+            [['tent'], []]
         """
         require_threads()
         (code,) = self.catalogue.table.codes([item], "why")
@@ -125,10 +153,20 @@ class Recommender:
 
     @verb
     def recommend_all(self, carts: Any, k: int = 5, **options: Unpack[LoadOptions]) -> pl.DataFrame:
-        """What `recommend` gives for each cart, after the columns `cart` and `rank`.
+        """Suggest items for many carts at once.
 
-        The carts are whatever `load` takes, with its options. `cart` is the id that they give, such
-        as a dict's key, or else the position from 1.
+        The frame has the columns `cart` and `rank`, and then those of `recommend`. `cart` is the id
+        that the carts give, such as a dict's key, or else the position from 1.
+
+        Args:
+            carts: Whatever `load` takes, with its options.
+            k: How many items to suggest for each cart.
+
+        Examples:
+            >>> shop = bk.Recommender(bk.examples.orders())
+            >>> carts = {"A": ["tent"], "B": ["flour", "sugar"]}
+            >>> shop.recommend_all(carts, k=1).select("cart", "item").rows()
+            [('A', 'sleeping bag'), ('B', 'eggs')]
         """
         k, reading = checked("k", k), Reading.of(options)
         if self._in_order and not isinstance(carts, Transactions):
@@ -151,7 +189,13 @@ class Recommender:
         return whose.hstack(self._index.frame(rows[cart, place], scores[cart, place]))
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Save to a Parquet file, from which `Recommender(path)` gives the same suggestions."""
+        """Save to a Parquet file, from which `Recommender(path)` gives the same suggestions.
+
+        Examples:
+            >>> bk.Recommender(bk.examples.orders()).write("shop.parquet")
+            >>> bk.Recommender("shop.parquet").recommend(["tent"], k=1)["item"].to_list()
+            ['sleeping bag']
+        """
         check_saving(path)
         self._index.book.write(path)
 

@@ -43,7 +43,7 @@ _ROW_BYTES = 150  # A companion in a frame, with its temporary copies.
 def related(
     data: Any, *, output: str | os.PathLike[str] | None = None, **options: Unpack[RelatedOptions]
 ) -> pl.DataFrame:
-    """The items that are most surely bought with each item, best first.
+    """Make a table of the items that are most surely bought with each item, best first.
 
     The columns are `item`, `rank`, `related`, `score`, `count` and `lift`, and with labels also
     `label` and `related_label`. An item has fewer rows if fewer companions stand out from chance.
@@ -53,6 +53,11 @@ def related(
         output: A file to write the table to: .csv, .jsonl, .parquet or .xlsx.
         k: How many companions to give for each item.
         min_count: The fewest baskets that two items must share. The default is 2.
+
+    Examples:
+        >>> table = bk.related(bk.examples.orders(), k=2)
+        >>> table.filter(item="flour").select("item", "rank", "related", "count").rows()
+        [('flour', 1, 'eggs', 116), ('flour', 2, 'sugar', 108)]
     """
     k, thresholds, place = Trials.of(options).k, Thresholds.of(options), Publishing.of(options)
     if (place.database is None) != (place.table is None):

@@ -25,7 +25,7 @@ from basketry.stats.money import median_amounts
 
 @verb
 def bundles(data: Any, **options: Unpack[BundleOptions]) -> Itemsets:
-    """The sets that hold together and bring in the most, each with what a discount on it needs.
+    """Find sets to sell together, each with the take-up that a discount on it needs.
 
     They are the top `itemsets` by amount, which must be revenue. `bundle_price` adds up their
     items' median amounts in a basket. `one_short` counts the baskets that lack just one item.
@@ -33,8 +33,18 @@ def bundles(data: Any, **options: Unpack[BundleOptions]) -> Itemsets:
     baskets that hold the whole set anyway.
 
     Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
         top: How many bundles. The default is 20.
         min_size: The fewest items in a bundle. The default is 2.
+
+    Examples:
+        >>> bk.bundles(bk.examples.orders(), amount="Quantity * Price", top=1)
+        1 itemset from 6,121 baskets (...)
+        With 10% off, break_even is the share of the one_short baskets that must complete the
+        set for the same revenue.
+        items               count    amount  bundle_price  one_short  break_even
+        ────────────────────────────────────────────────────────────────────────
+        sleeping bag, tent     75  9,600.00        128.00         52       35.4%
     """
     offer, asked = Offer.of(options), Thresholds.of(options)
     if 1 in (asked.min_size, asked.max_size):

@@ -31,11 +31,28 @@ _ITEM_OPTIONS = "antecedent", "consequent", "containing"
 
 @verb
 def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
-    """The associations that chance, basket size, groups, habits and shorter rules do not explain.
+    """Find the rules that stand out, with no threshold to guess.
 
-    Each comes once, in its more confident direction. Those with the most baskets beyond
-    expectation come first, or with `amount=` those with the most money. By default, `min_count` is
-    5, `min_confidence` 0.1 and `max_size` 4.
+    These are the associations that chance, basket size, groups, customers' habits and shorter rules
+    do not explain. Each comes once, in its more confident direction. Those with the most baskets
+    beyond expectation come first, or with `amount=` those with the most money. By default,
+    `min_count` is 5, `min_confidence` is 0.1 and `max_size` is 4.
+
+    Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
+
+    Examples:
+        Which cross-sells are worth the most?
+
+        >>> bk.discover(bk.examples.orders(), amount="Quantity * Price", across="family").head(3)
+        3 rules from 6,121 baskets (...)
+        excess_amount is what was spent on the right side beyond expectation, by a low estimate.
+        It is past excess, not a forecast.
+        antecedent  consequent    count  confidence  adjusted_lift  customers  excess_amount
+        ────────────────────────────────────────────────────────────────────────────────────
+        tent        sleeping bag     75       0.750          16.01         71          2,087
+        lantern     candles          89       0.494           7.98         83            325
+        pasta       parmesan         68       0.453           8.90         67            234
     """
     testing, across = Testing.of(options), Variety.of(options).across
     asked = Thresholds.of(options)

@@ -31,14 +31,22 @@ _REMARK = (
 
 @verb
 def next_visit(data: Any, **options: Unpack[NextVisitOptions]) -> Rules:
-    """After a visit with X, the customer's next has Y more often than their own habits explain.
+    """Find what customers buy on their next visit, beyond what their own habits explain.
 
-    It needs `customer` and `time`. `n` is the number of visits that have a next one, and
-    `antecedent_count` those of them with X. Rules with the most beyond expectation come first.
+    A rule X ⇒ Y says that a visit with X is followed by one with Y. It needs `customer` and `time`.
+    `n` is the number of visits that have a next one, and `antecedent_count` is the number of those
+    with X. The rules with the most visits beyond expectation come first.
 
     Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
         antecedent: The items that may be in the earlier visit.
         consequent: The items that may be in the later one.
+
+    Examples:
+        >>> for rule in bk.next_visit(bk.examples.orders(), time="Time"):
+        ...     print(rule.antecedent, rule.consequent, rule.count, round(rule.expected_count))
+        ['paint'] ['brushes'] 306 61
+        ['brushes'] ['picture hooks'] 296 61
     """
     testing, wanted = Testing.of(options), Thresholds.of(options)
     data = baskets_in(data, Reading.of(options))

@@ -20,10 +20,19 @@ from basketry.runtime.context import current
 
 @verb
 def productive(rules: Rules, *, data: Any = None, **options: Unpack[DataOptions]) -> Rules:
-    """The rules that are more confident than every rule with a part of their antecedent.
+    """Keep the rules that are more confident than every rule with a part of their antecedent.
 
-    The empty antecedent counts, and a tie is no gain. Rules that were cut, as by `top` or
-    `filter`, may lack those more general rules, and then need their baskets as `data`.
+    The empty antecedent counts as a part, and a tie is no gain.
+
+    Args:
+        rules: The rules to thin out.
+        data: The baskets that were mined. They are needed if the rules were cut, as by `top` or
+            `filter`, since the more general rules may then be missing.
+
+    Examples:
+        >>> rules = bk.rules(bk.examples.orders(), min_count=10, min_confidence=0.5)
+        >>> len(rules), len(bk.productive(rules))
+        (96, 80)
     """
     if not isinstance(rules, Rules):
         raise OptionError("productive takes rules.")

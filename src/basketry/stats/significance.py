@@ -30,17 +30,24 @@ from basketry.stats.same_data import confirmed_origin
 def significant(
     rules: Rules, *, holdout: Any = None, data: Any = None, **options: Unpack[SignificantOptions]
 ) -> Rules:
-    """The rules that pass Fisher's exact test, with its uncorrected `p_value`.
+    """Keep the rules that pass Fisher's exact test, allowing for how many could have been found.
 
-    If the baskets have customers, the test allows for repeat buyers.
+    Each gets its uncorrected `p_value`. If the baskets have customers, the test allows for repeat
+    buyers.
 
     Args:
+        rules: The rules to test.
         alpha: The chance of any false rule, or with "bh" the expected share of false ones.
         holdout: Baskets that the rules were not mined from. The test is then made on those, and
             corrected only for the number of rules.
         data: The baskets that were mined, for saved rules that no longer know their customers or
             how many items they had, and for rules over events, whose overlapping windows are
             thinned for the test.
+
+    Examples:
+        >>> rules = bk.rules(bk.examples.orders(), min_count=30, max_size=2)
+        >>> len(rules), len(bk.significant(rules))
+        (602, 18)
     """
     if not isinstance(rules, Rules):
         raise OptionError("significant takes rules.")

@@ -47,13 +47,22 @@ Asked = tuple[Item, ...] | None
 
 @verb
 def substitutes(data: Any, **options: Unpack[SubstituteOptions]) -> Rules:
-    """Pairs of items that the same customers buy, but seldom in one basket.
+    """Find pairs of items that the same customers buy, but seldom in one basket.
 
-    Each comes once, and those that fall the most baskets short of expectation come first.
+    Each pair comes once, and those that fall the most baskets short of expectation come first.
     With no `customer`, these are negative rules, A ⇒ not B, beyond what basket size explains.
 
     Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
         antecedent: The items to find alternatives to.
+
+    Examples:
+        With `time`, items that only sell in different seasons are not taken for substitutes.
+
+        >>> for pair in bk.substitutes(bk.examples.orders(), time="Time"):
+        ...     print(pair.antecedent, pair.consequent, pair.count, round(pair.expected_count))
+        ['lemonade'] ['cola'] 53 184
+        ['skimmed milk'] ['whole milk'] 36 155
     """
     testing, wanted = Testing.of(options), Thresholds.of(options)
     data = _products(baskets_in(data, Reading.of(options)), wanted.antecedent)

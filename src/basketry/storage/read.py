@@ -33,17 +33,39 @@ Kind = TypeVar("Kind", bound=Result[Any])
 
 
 def read_itemsets(path: str | os.PathLike[str]) -> Itemsets:
-    """Itemsets that `write` saved, in any of its formats, or Spark in a folder of Parquet parts."""
+    """Read itemsets that `write` saved, in any of its formats.
+
+    It also reads a folder of Parquet parts that Spark wrote.
+
+    Examples:
+        >>> bk.itemsets([["tea", "jam"], ["tea"]], min_count=1).write("itemsets.csv")
+        >>> len(bk.read_itemsets("itemsets.csv"))
+        3
+    """
     return read(Itemsets, as_path(path))
 
 
 def read_rules(path: str | os.PathLike[str]) -> Rules:
-    """Rules that `write` saved, in any of its formats, or Spark in a folder of Parquet parts."""
+    """Read rules that `write` saved, in any of its formats.
+
+    It also reads a folder of Parquet parts that Spark wrote.
+
+    Examples:
+        >>> bk.rules([["tea", "jam"], ["tea"]], min_count=1).write("rules.parquet")
+        >>> len(bk.read_rules("rules.parquet"))
+        2
+    """
     return read(Rules, as_path(path))
 
 
 def read_sequences(path: str | os.PathLike[str]) -> Sequences:
-    """Sequential patterns that `write` saved, in any of its formats."""
+    """Read sequential patterns that `write` saved, in any of its formats.
+
+    Examples:
+        >>> bk.sequences(bk.examples.orders(), time="Time", top=1, min_size=3).write("steps.csv")
+        >>> bk.read_sequences("steps.csv")[0].sequence
+        [['paint'], ['brushes'], ['picture hooks']]
+    """
     return read(Sequences, as_path(path))
 
 

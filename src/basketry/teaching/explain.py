@@ -32,7 +32,13 @@ _BASKETS_SHOWN = 10
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Explanation(Page):
-    """What `explain` returns. It prints as a page."""
+    """This is what `explain` returns. It prints as a page.
+
+    Examples:
+        >>> why = bk.explain([["tea", "jam"], ["tea"], ["scone"]], "tea => jam")
+        >>> why.rule.confidence
+        0.5
+    """
 
     rule: Rule
     """With its counts and measures. Items go by their labels, if they have any."""
@@ -52,7 +58,12 @@ class Explanation(Page):
 
     @property
     def table(self) -> list[list[int]]:
-        """Baskets with and without the antecedent (rows) and the consequent (columns)."""
+        """This counts baskets with and without the antecedent (rows) and the consequent (columns).
+
+        Examples:
+            >>> bk.explain([["tea", "jam"], ["tea"], ["scone"]], "tea => jam").table
+            [[1, 1], [0, 1]]
+        """
         both, left, right, n = self.rule[2:6]
         return [[both, left - both], [right - both, n - left - right + both]]
 
@@ -89,9 +100,32 @@ class Explanation(Page):
 
 @verb
 def explain(data: Any, rule: str | Sequence[Any], **options: Unpack[ExplainOptions]) -> Explanation:
-    """The counts and baskets behind a rule, and which of the given thresholds exclude it.
+    """Show the counts and baskets behind a rule, and which of the given thresholds exclude it.
 
-    `rule` is text such as "milk, diapers => beer", a pair of lists, or a row of `Rules`.
+    Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
+        rule: Text such as "milk, diapers => beer", a pair of lists, or a row of `Rules`.
+
+    Examples:
+        >>> baskets = [["tea", "jam"], ["tea", "jam", "scone"], ["tea"], ["scone"]]
+        >>> bk.explain(baskets, "tea => jam", min_confidence=0.7)
+        {tea} ⇒ {jam}
+        <BLANKLINE>
+                      with {jam}  without  all
+          with {tea}           2        1    3
+          without              0        1    1
+          all                  2        2    4
+        <BLANKLINE>
+        Support 0.5: 2 of the 4 baskets hold both sides.
+        Confidence 0.667: 2 of the 3 baskets with {tea} also hold {jam}.
+        Lift 1.33: {jam} is in 67% of those baskets, against 50% of all.
+        Leverage 0.125: if the sides were unrelated, 1.5 baskets would hold both, against 2.
+        Conviction 1.5: the rule fails in 1 basket, against 1.5 if they were unrelated.
+        <BLANKLINE>
+        Baskets with both sides: #1, #2.
+        Baskets with only the left: #3.
+        <BLANKLINE>
+        Excluded by min_confidence=0.7: its confidence is 0.6667.
     """
     if hasattr(rule, "excess_visits"):
         raise OptionError("explain does not take the rules of next_visit, which span two baskets.")

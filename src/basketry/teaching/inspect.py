@@ -30,7 +30,12 @@ _MOST_ITEMSETS = 10_000_000  # Counting stops here.
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Inspection(Page):
-    """What `inspect` returns. It prints as a page."""
+    """This is what `inspect` returns. It prints as a page.
+
+    Examples:
+        >>> bk.inspect([["tea", "jam"], ["tea"], ["scone"]]).baskets
+        3
+    """
 
     baskets: int
     items: int
@@ -118,7 +123,26 @@ class Inspection(Page):
 
 @verb
 def inspect(data: Any, **options: Unpack[DataOptions]) -> Inspection:
-    """What the data holds, what may be wrong with it, and what thresholds would give."""
+    """Show what the data holds, what may be wrong with it, and what thresholds would give.
+
+    Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
+
+    Examples:
+        >>> bk.inspect([["tea", "jam"], ["tea", "jam", "scone"], ["tea"], ["scone"]])
+        4 baskets, 3 items
+        Basket sizes: smallest 1, median 1, mean 1.8, 99th percentile 3, largest 3.
+        <BLANKLINE>
+        Commonest items
+          3  75%  tea
+          2  50%  jam
+          2  50%  scone
+        <BLANKLINE>
+        Itemsets by threshold
+          support  count  itemsets
+              0.5      2         4
+              0.2      1         7
+    """
     reading = Reading.of(options)
     data, _ = transactions(Source.of(data, reading.layout), reading)  # The page has the notes.
     sizes = _sizes(data)

@@ -42,7 +42,13 @@ _SCHEMA: dict[str, Any] = {
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Lattice(Page):
-    """What `lattice` returns. It prints as a page."""
+    """This is what `lattice` returns. It prints as a page.
+
+    Examples:
+        >>> page = bk.lattice([["tea", "jam"], ["tea"]], "tea, jam", min_confidence=0.7)
+        >>> page.rules.select("antecedent", "consequent", "status").rows()
+        [(['tea'], ['jam'], 'rejected'), (['jam'], ['tea'], 'accepted')]
+    """
 
     items: list[str]
     min_confidence: float
@@ -59,7 +65,29 @@ class Lattice(Page):
 
 @verb
 def lattice(data: Any, itemset: str | Iterable[Item], **options: Unpack[LatticeOptions]) -> Lattice:
-    """The 2^k − 2 rules of an itemset of k items, such as "milk, diapers, beer"."""
+    """Show every rule of one itemset, and whether it is accepted, rejected or pruned.
+
+    An itemset of k items has 2^k − 2 rules.
+
+    Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
+        itemset: A list of items, or text such as "milk, diapers, beer".
+
+    Examples:
+        >>> baskets = [["tea", "jam"], ["tea", "jam", "scone"], ["tea"], ["scone"]]
+        >>> bk.lattice(baskets, "tea, jam, scone", min_confidence=0.7)
+        {jam, scone, tea}: 6 rules at a confidence of 0.7 or more: 2 accepted, 2 rejected, 2 pruned
+        <BLANKLINE>
+        1 item on the right
+          {scone, tea} ⇒ {jam}  accepted  1/1 = 1.000
+          {jam, tea} ⇒ {scone}  rejected  1/2 = 0.500
+          {jam, scone} ⇒ {tea}  accepted  1/1 = 1.000
+        <BLANKLINE>
+        2 items on the right
+          {tea} ⇒ {jam, scone}  pruned    since ⇒ {scone} failed
+          {scone} ⇒ {jam, tea}  rejected  1/2 = 0.500
+          {jam} ⇒ {scone, tea}  pruned    since ⇒ {scone} failed
+    """
     thresholds = Thresholds.of(options)
     data = baskets_in(data, Reading.of(options))
     codes = parse_items(itemset, data.table, "itemset")

@@ -36,7 +36,13 @@ _SCHEMA: dict[str, Any] = {
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Trace(Page):
-    """What `trace` returns. It prints as a page."""
+    """This is what `trace` returns. It prints as a page.
+
+    Examples:
+        >>> steps = bk.trace([["tea", "jam"], ["tea"]], min_count=2)
+        >>> steps.candidates.select("items", "status").rows()
+        [(['jam'], 'infrequent'), (['tea'], 'frequent')]
+    """
 
     n: int
     min_count: int
@@ -49,7 +55,12 @@ class Trace(Page):
 
     @property
     def levels(self) -> pl.DataFrame:
-        """For each size: how many candidates there were, were counted, and survived."""
+        """This gives, for each size, how many candidates there were, were counted, and survived.
+
+        Examples:
+            >>> bk.trace([["tea", "jam"], ["tea", "jam"], ["scone"]], min_count=2).levels.rows()
+            [(1, 3, 3, 2), (2, 1, 1, 1)]
+        """
         return self.candidates.group_by("size", maintain_order=True).agg(
             candidates=pl.len(),
             counted=pl.col("count").count(),
@@ -85,7 +96,30 @@ def _cells(candidate: dict[str, Any]) -> list[str]:
 
 @verb
 def trace(data: Any, **options: Unpack[TraceOptions]) -> Trace:
-    """Every candidate that Apriori joins, prunes and counts, and then every rule."""
+    """Show every candidate that Apriori joins, prunes and counts, and then every rule.
+
+    Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
+
+    Examples:
+        >>> baskets = [["tea", "jam"], ["tea", "jam", "scone"], ["tea"], ["scone"]]
+        >>> bk.trace(baskets, min_count=2, min_confidence=0.7)
+        4 baskets. An itemset is frequent if it is in 2 or more.
+        <BLANKLINE>
+        Level 1: 3 candidates, 3 counted, 3 frequent
+          {jam}    frequent  count 2
+          {scone}  frequent  count 2
+          {tea}    frequent  count 3
+        <BLANKLINE>
+        Level 2: 3 candidates, 2 counted, 1 frequent
+          {jam, scone}  infrequent  count 1
+          {jam, tea}    frequent    count 2
+          {scone, tea}  hashed out  its hash bucket is below the minimum
+        <BLANKLINE>
+        2 rules at a confidence of 0.7 or more: 1 accepted, 1 rejected, 0 pruned
+          {tea} ⇒ {jam}  rejected  2/3 = 0.667
+          {jam} ⇒ {tea}  accepted  2/2 = 1.000
+    """
     thresholds = Thresholds.of(options)
     thresholds.require_minimum()
     data = baskets_in(data, Reading.of(options))

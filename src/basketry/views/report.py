@@ -40,14 +40,21 @@ def report(
     data: Any = None,
     **options: Unpack[DataOptions],
 ) -> None:
-    """Write a page that works offline: findings, plots, and a table to search and take away.
+    """Write a page that works offline, with findings, plots, and a table to search and take away.
+
+    It needs the extra `plot`.
 
     Args:
         rules: Any result: rules of any verb, itemsets or sequential patterns.
+        path: The file to write, whose name ends in .html.
         title: The page's heading. The default is the question that the result answers.
         by: The column that says which rows are the strongest. The default is the one that they
             were ranked by when they were found, or else leverage, and for other rows the count.
         data: The baskets that the rows came from, for a fuller summary and every item's count.
+
+    Examples:
+        >>> data = bk.load(bk.examples.orders())
+        >>> bk.report(bk.discover(data), "report.html", title="What sells together", data=data)
     """
     path = as_path(path)
     check_report_destination(path)

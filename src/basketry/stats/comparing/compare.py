@@ -48,16 +48,23 @@ _STANDS_OUT = 2
 def compare(
     data: Any, after: Any = None, *, rules: Rules | None = None, **options: Unpack[CompareOptions]
 ) -> Rules:
-    """The rules that are `stronger`, `weaker`, `new` or `gone`, the largest change first.
+    """Find the rules that differ between two sources, or between groups or periods.
 
-    With `group=`, each group stands against the rest, and with `period=`, each period against the
-    one before. A row has its group's counts, and the other side's in columns that start with
+    A rule's `change` is "stronger", "weaker", "new" or "gone", and the largest comes first. With
+    `group=`, each group stands against the rest, and with `period=`, each period stands against the
+    one before. A row has its group's counts, and the other side's are in columns that start with
     `other_`. A rule needs a `min_count` of 5 and a `min_confidence` of 0.1 on one of its sides.
 
     Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
         after: A second source. It is then the group "after", and `data` is the other side.
         rules: The rules to compare, in place of the common pairs.
         max_size: Above 2, the rules that `discover` finds in all the baskets are compared.
+
+    Examples:
+        >>> change = bk.compare(bk.examples.orders(), time="Time", period="quarter")[0]
+        >>> change.antecedent, change.consequent, change.change, change.group
+        (['bunting'], ['napkins'], 'new', '2024-Q3')
     """
     testing, asked = Testing.of(options), Thresholds.of(options)
     if isinstance(data, Rules):

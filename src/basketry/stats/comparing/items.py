@@ -25,10 +25,20 @@ that many more with it."""
 def item_changes(
     data: Any, after: Any = None, **options: Unpack[ItemChangeOptions]
 ) -> pl.DataFrame:
-    """The items whose share of all that is bought differs, with the sides as for `compare`.
+    """Find the items whose share of all that is bought differs between sources, groups or periods.
 
-    The columns are `item`, any `label`, `group`, `change` ("more", "less", "new" or "gone"),
-    `count`, `n`, `other_count`, `other_n` and `p_value`. The largest changes come first.
+    The sides are as for `compare`. The columns are `item`, any `label`, `group`, `change` ("more",
+    "less", "new" or "gone"), `count`, `n`, `other_count`, `other_n` and `p_value`. The largest
+    changes come first.
+
+    Args:
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
+        after: A second source. It is then the group "after", and `data` is the other side.
+
+    Examples:
+        >>> changes = bk.item_changes(bk.examples.orders(), time="Time", period="quarter")
+        >>> changes.select("item", "change", "group").head(2).rows()
+        [('advent calendar', 'new', '2024-Q4'), ('soup', 'new', '2024-Q4')]
     """
     return changed_items(sides_of(data, after, Reading.of(options)), Testing.of(options))
 
