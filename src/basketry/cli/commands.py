@@ -7,7 +7,9 @@ from typing import Annotated, Any
 import typer
 
 import basketry as bk
+from basketry.cli.help import HelpfulCommand, HelpfulGroup
 from basketry.cli.options import (
+    Command,
     Counting,
     Files,
     Output,
@@ -18,11 +20,12 @@ from basketry.cli.options import (
 )
 from basketry.cli.repeats import RefusingRepeats
 from basketry.options import verbs
+from basketry.options.declaration import Topic
 from basketry.options.reading import Reading
 from basketry.views import is_report
 
 
-class _Commands(RefusingRepeats):
+class _Commands(HelpfulGroup, RefusingRepeats):
     def invoke(self, ctx: Any) -> Any:
         """Typer prints its own errors, which quote any word that is out of place."""
         try:
@@ -38,10 +41,16 @@ class _Commands(RefusingRepeats):
 
 app = typer.Typer(
     cls=_Commands,
+    epilog="basketry examples\n\nbasketry discover examples/orders.csv",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def command(*examples: str, name: str | None = None) -> Callable[[Command], Command]:
+    """Add a command, which `help.GROUPS` must name too. The tests run its examples."""
+    return app.command(name, cls=HelpfulCommand, epilog="\n\n".join(examples))
 
 
 def _show_version(asked: bool) -> None:
@@ -62,28 +71,35 @@ def basketry(
     """Exact, fast association rule mining: from baskets and order lines to rules."""
 
 
-@app.command()
+@command(
+    "basketry discover examples/orders.csv",
+    'basketry discover examples/orders.csv --amount "Quantity * Price"',
+    "basketry discover examples/orders.csv -o report.html",
+)
 @taking(verbs.DiscoverOptions, Output)
 def discover(files: Files, **options: Any) -> None:
     """Find the rules that stand out from chance, with no threshold to guess."""
     _find_in_baskets(bk.discover, files, options)
 
 
-@app.command()
+@command("basketry substitutes examples/orders.csv --time Time")
 @taking(verbs.SubstituteOptions, Output, antecedent="The items to find alternatives to.")
 def substitutes(files: Files, **options: Any) -> None:
     """Find items that the same customers buy, but seldom together."""
     _find_in_baskets(bk.substitutes, files, options)
 
 
-@app.command()
+@command("basketry next-visit examples/orders.csv --time Time")
 @taking(verbs.NextVisitOptions, Output)
 def next_visit(files: Files, **options: Any) -> None:
     """Find what customers buy on the visit after, beyond their own habits."""
     find(bk.next_visit, files, options)
 
 
-@app.command()
+@command(
+    "basketry rules examples/orders.csv --min-count 50 --min-confidence 0.5",
+    "basketry rules examples/table.csv --layout table --consequent income=high",
+)
 @taking(verbs.RuleOptions, Counting, Output)
 def rules(files: Files, **options: Any) -> None:
     """Find rules such as {milk, diapers} ⇒ {beer}, in baskets or in saved itemsets."""
@@ -101,7 +117,10 @@ def rules(files: Files, **options: Any) -> None:
     _mine(files, options, with_baskets, bk.count_rules)
 
 
-@app.command()
+@command(
+    "basketry itemsets examples/orders.csv --min-support 0.01 --min-size 2",
+    "basketry itemsets examples/orders.csv --amount Price --top 5 --by amount",
+)
 @taking(verbs.ItemsetOptions, Output)
 def itemsets(files: Files, **options: Any) -> None:
     """Find the sets of items that are often in one basket, or that bring in the most."""
@@ -114,7 +133,10 @@ _IN_SEQUENCES = {
 }
 
 
-@app.command()
+@command(
+    "basketry sequences examples/orders.csv --time Time --top 5 --min-size 2",
+    "basketry sequences examples/access.log --layout weblog --min-count 3",
+)
 @taking(
     verbs.SequenceOptions,
     Output,
@@ -127,7 +149,7 @@ def sequences(files: Files, **options: Any) -> None:
     _list(bk.sequences, bk.count_sequences, files, options)
 
 
-@app.command()
+@command("basketry sequential-rules examples/orders.csv --time Time --top 5")
 @taking(
     verbs.SequentialRuleOptions,
     Output,
@@ -139,28 +161,31 @@ def sequential_rules(files: Files, **options: Any) -> None:
     find(bk.sequential_rules, files, options)
 
 
-@app.command()
+@command('basketry bundles examples/orders.csv --amount "Quantity * Price" --top 5')
 @taking(verbs.BundleOptions, Output, top="How many bundles. The default is 20.")
 def bundles(files: Files, **options: Any) -> None:
     """Find sets to sell together, and the take-up at which a discount on each breaks even."""
     _list(bk.bundles, lambda *paths, **given: len(bk.bundles(*paths, **given)), files, options)
 
 
-@app.command()
-@taking("measure")
+@command(
+    "basketry discover examples/orders.csv -o rules.parquet",
+    'basketry report rules.parquet --title "What sells together"',
+)
+@taking(
+    "output",
+    "sort",
+    "measure",
+    output="The page to write. By default it is beside the saved file, as .html.",
+    sort="What makes a row one of the strongest.",
+)
 def report(
     file: Annotated[
         Path, typer.Argument(help="Rules, itemsets or patterns that -o saved.", metavar="SAVED")
     ],
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="By default, beside that file, as .html."
-        ),
-    ] = None,
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's heading.")] = None,
-    sort: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="What makes a row one of the strongest.")
+    title: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="The page's heading.", rich_help_panel=Topic.OUTPUT),
     ] = None,
     **options: Any,
 ) -> None:
@@ -169,42 +194,45 @@ def report(
     from basketry.storage.formats import as_path
     from basketry.storage.read import read_any
 
-    saved = read_any(as_path(file)).with_measures(*options.get("measure", ()))
+    asked = Output.of(options)
+    saved = read_any(as_path(file)).with_measures(*asked.measure)
     file = file.resolve() if file.is_dir() else file  # It may be ".", which has no name.
-    output = output or file.with_name(file.name.removesuffix(".gz")).with_suffix(".html")
-    write_report(saved, output, sort, None, title=title)
+    output = asked.output or file.with_name(file.name.removesuffix(".gz")).with_suffix(".html")
+    write_report(saved, output, asked.sort, None, title=title)
 
 
-@app.command()
+@command("basketry inspect examples/orders.csv")
 @taking(verbs.DataOptions)
 def inspect(files: Files, **options: Any) -> None:
     """Show how a file is read, what it holds, and what thresholds would give."""
     _print(bk.inspect(list(map(as_source, files)), **options))
 
 
-@app.command()
+@command('basketry explain examples/orders.csv "tent => sleeping bag"')
 @taking(verbs.ExplainOptions)
 def explain(
     files: Files,
-    rule: Annotated[str, typer.Argument(help='Such as "milk, diapers => beer".')],
+    rule: Annotated[str, typer.Argument(metavar="RULE", help='Such as "milk, diapers => beer".')],
     **options: Any,
 ) -> None:
     """Show the counts and baskets behind one rule, and which threshold excludes it."""
     _print(bk.explain(list(map(as_source, files)), rule, **options))
 
 
-@app.command()
+@command("basketry trace examples/shop.csv --min-count 3 --min-confidence 0.8")
 @taking(verbs.TraceOptions)
 def trace(files: Files, **options: Any) -> None:
     """Show Apriori at work: each candidate of each level, and then each rule."""
     _print(bk.trace(list(map(as_source, files)), **options))
 
 
-@app.command()
+@command('basketry lattice examples/shop.csv "Milk, Diaper, Beer" --min-confidence 0.7')
 @taking(verbs.LatticeOptions)
 def lattice(
     files: Files,
-    itemset: Annotated[str, typer.Argument(help='Such as "milk, diapers, beer".')],
+    itemset: Annotated[
+        str, typer.Argument(metavar="ITEMSET", help='Such as "milk, diapers, beer".')
+    ],
     **options: Any,
 ) -> None:
     """Show every rule of one itemset: accepted, rejected or pruned."""

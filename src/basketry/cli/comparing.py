@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import basketry as bk
-from basketry.cli.commands import app, find
+from basketry.cli.commands import command, find
 from basketry.cli.frames import (
     FRAME_OUTPUT,
     SCREEN_ROWS,
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-@app.command()
+@command(
+    "basketry compare examples/orders.csv --time Time --period quarter",
+    "basketry compare examples/orders.csv --group Store",
+)
 @taking(verbs.CompareOptions, "rules", Output, rules="Saved rules to compare, and no others.")
 def compare(files: Files, **options: Any) -> None:
     """Find the rules that differ between two files, or between groups or periods."""
@@ -30,10 +33,10 @@ def compare(files: Files, **options: Any) -> None:
     find(lambda paths, **given: bk.compare(*_sides(paths, given), **given), files, options)
 
 
-@app.command()
+@command("basketry item-changes examples/orders.csv --time Time --period quarter")
 @taking(verbs.ItemChangeOptions, "output", output=FRAME_OUTPUT)
 def item_changes(files: Files, **options: Any) -> None:
-    """Find the items that sell more or less, with the sides as for compare."""
+    """Find the items that sell more or less between two files, groups or periods."""
     paths, output = list(map(as_source, files)), options.pop("output", None)
     check_frame_output(output, [*paths, *options.get("hierarchy", ())])
     found = bk.item_changes(*_sides(paths, options), **options)

@@ -5,12 +5,12 @@ import os
 import tempfile
 from pathlib import Path
 
-from basketry.cli.commands import app
+from basketry.cli.commands import command
 
 
-@app.command("compile")
+@command("basketry compile", name="compile")
 def compile_kernels() -> None:
-    """Compile every feature now, as when building an image, so that no later run waits for it."""
+    """Compile every feature now, so that no later run waits for it."""
     from basketry.cli.tour import tour
     from basketry.runtime.cache import writable_folder
     from basketry.runtime.compile import ALWAYS_COMPILE

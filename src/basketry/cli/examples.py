@@ -7,13 +7,16 @@ from typing import Annotated
 import typer
 
 import basketry as bk
-from basketry.cli.commands import app
+from basketry.cli.commands import command
 
 
-@app.command()
+@command("basketry examples", "basketry examples data/practice")
 def examples(
     folder: Annotated[
-        Path, typer.Argument(metavar="[FOLDER]", help="Where to write them. No file is replaced.")
+        Path,
+        typer.Argument(
+            metavar="FOLDER", help="Where to write them: by default, examples. No file is replaced."
+        ),
     ] = Path("examples"),
 ) -> None:
     """Write small synthetic files to try the other commands on."""

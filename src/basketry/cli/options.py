@@ -12,7 +12,8 @@ from typing import Annotated, Any
 
 import typer
 
-from basketry.options.declaration import OPTIONS, Settings, Value, option
+from basketry.cli.help import show_all_help
+from basketry.options.declaration import OPTIONS, Settings, Topic, Value, option
 from basketry.options.methods import Resources
 from basketry.options.spelling import flag, with_flags
 from basketry.options.uris import is_uri, masked, without_password
@@ -22,7 +23,7 @@ Command = Callable[..., None]
 Files = Annotated[
     list[str],
     typer.Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="Files or patterns, a database's URI, or - for standard input.",
         show_default=False,
     ),
@@ -42,7 +43,7 @@ _FLAGS: set[str] = set()
 
 @dataclass(frozen=True)
 class Output(Settings):
-    TOPIC = "Output"
+    TOPIC = Topic.OUTPUT
 
     output: Path | None = option(
         _FILE,
@@ -61,12 +62,14 @@ class Output(Settings):
 
 @dataclass(frozen=True)
 class Carts(Settings):
-    TOPIC = "What to suggest"
+    TOPIC = Topic.SUGGEST
 
     cart: Sequence[str] = option(several(Value(placeholder="ITEM")), "The items in one cart.", ())
     why: str | None = option(Value(placeholder="ITEM"), "List the rules from `cart` to this item.")
     save: Path | None = option(
-        _FILE, "Save the recommender as .parquet, to give in place of the baskets.", topic="Output"
+        _FILE,
+        "Save the recommender as .parquet, to give in place of the baskets.",
+        topic=Topic.OUTPUT,
     )
     carts: Path | str | None = option(_SOURCE, "Many carts, laid out as the baskets are.")
     carts_layout: str | None = option(_NAME, "For carts laid out another way: their `layout`.")
@@ -76,7 +79,7 @@ class Carts(Settings):
 
 @dataclass(frozen=True)
 class OtherFiles(Settings):
-    TOPIC = "Input"
+    TOPIC = Topic.INPUT
 
     rules: Path | None = option(_FILE, "Saved rules to use, in place of mining any.")
     test: Path | str | None = option(_SOURCE, "Baskets to test on, laid out as the others are.")
@@ -84,13 +87,24 @@ class OtherFiles(Settings):
 
 @dataclass(frozen=True)
 class Counting(Settings):
-    TOPIC = "Input"
+    TOPIC = Topic.INPUT
 
     data: Sequence[str] = option(
         several(Value(placeholder="FILE")),
         "With saved itemsets that lack some of their subsets, the baskets to count those in.",
         (),
     )
+
+
+_HELP_ALL = inspect.Parameter(
+    "help_all",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=None,
+    annotation=Annotated[
+        bool | None,
+        typer.Option("--help-all", callback=show_all_help, is_eager=True, hidden=True),
+    ],
+)
 
 
 def taking(*groups: type | str, **own_help: str) -> Callable[[Command], Command]:
@@ -100,6 +114,7 @@ def taking(*groups: type | str, **own_help: str) -> Callable[[Command], Command]
     """
     names = {n for g in groups for n in ([g] if isinstance(g, str) else g.__annotations__)}
     flags = [n for n in OPTIONS if n in names and OPTIONS[n].value.parsed_as]
+    flags.sort(key=lambda name: [*Topic, None].index(OPTIONS[name].topic))  # As the help goes.
     switches = [name for name in flags if OPTIONS[name].value.can_be_off]
     _FLAGS.update(flags)
 
@@ -118,7 +133,7 @@ def taking(*groups: type | str, **own_help: str) -> Callable[[Command], Command]
 
         *own, _ = inspect.signature(command).parameters.values()
         added = [_parameter(name, own_help.get(name)) for name in flags]
-        added += map(_switch, switches)
+        added += [*map(_switch, switches), _HELP_ALL]
         vars(run)["__signature__"] = inspect.Signature([*own, *added])
         return run
 
@@ -129,6 +144,7 @@ def _parameter(name: str, own_help: str | None) -> inspect.Parameter:
     declared = OPTIONS[name]
     kind, spelled = declared.value.parsed_as, flag(name)
     text = re.sub(r"`(\w+)`", lambda mention: flag(mention[1]), own_help or declared.help)
+    text = text.partition(" In Python, ")[0]
     if kind == list[str]:
         text += " Repeat it for several."
     if declared.default not in (None, ()) and kind is not bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import basketry as bk
-from basketry.cli.commands import app
+from basketry.cli.commands import command
 from basketry.cli.frames import (
     FRAME_OUTPUT,
     SCREEN_ROWS,
@@ -33,7 +33,10 @@ _ONLY_FOR_LEARNING = {
 }
 
 
-@app.command()
+@command(
+    "basketry recommend examples/orders.csv --cart flour --cart sugar",
+    'basketry recommend examples/orders.csv --cart tent --why "sleeping bag"',
+)
 @taking(
     verbs.RecommenderOptions,
     Carts,
@@ -91,7 +94,10 @@ def recommend(files: Files = [], **options: Any) -> None:  # noqa: B006 - Typer 
         show_frame(recommender.recommend_all(carts, k), "suggestion", output, _print_suggestions)
 
 
-@app.command()
+@command(
+    "basketry related examples/orders.csv -k 3",
+    "basketry related examples/orders.csv -o related.csv",
+)
 @taking(
     verbs.RelatedOptions,
     "output",
@@ -106,7 +112,7 @@ def related(files: Files, **options: Any) -> None:
         show_frame(found, "row", None, _print_companions, plain=True)
 
 
-@app.command()
+@command("basketry evaluate examples/orders.csv --time Time")
 @taking(
     verbs.EvaluateOptions,
     OtherFiles,

@@ -2,9 +2,27 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
+from enum import StrEnum
 from typing import Any, ClassVar, Self
 
 from basketry.errors import OptionError
+
+
+class Topic(StrEnum):
+    """The headings of the command's help, in their order."""
+
+    SUGGEST = "What to suggest"
+    FIND = "What to find"
+    OFFER = "The offer"
+    TEST = "What to test on"
+    INPUT = "Input"
+    WHO = "Who, when and how much"
+    OUTPUT = "Output"
+    DETAILS = "Details of the input"
+    NUMBERS = "Tables, numbers and hierarchies"
+    EVENTS = "Events, web logs and documents"
+    METHOD = "How to find it"
+    RESOURCES = "Resources"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +44,7 @@ class Option:
     value: Value
     help: str
     default: Any = None
-    topic: str | None = None
+    topic: Topic | None = None
     """Its heading in the command's help, if that is not the `TOPIC` of its settings."""
     short_flag: str | None = None
     layouts: Collection[str] | None = None
@@ -50,7 +68,7 @@ def option(value: Value, help: str, default: Any = None, **more: Any) -> Any:
 class Settings:
     """Options that belong together. Users' values come in through `of`, which checks them."""
 
-    TOPIC: ClassVar[str]
+    TOPIC: ClassVar[Topic]
 
     def __init_subclass__(cls) -> None:
         for name, member in vars(cls).items():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from basketry.errors import OptionError
-from basketry.options.declaration import Settings, Value, option
+from basketry.options.declaration import Settings, Topic, Value, option
 from basketry.options.durations import microseconds, spelled
 from basketry.options.values import whole_number
 
@@ -45,7 +45,7 @@ _DISTANCE = Value(_distance, "N|TIME")
 class Gaps(Settings):
     """All are inclusive. Adjacent elements are 1 apart."""
 
-    TOPIC = "What to find"
+    TOPIC = Topic.FIND
 
     min_gap: Distance | None = option(
         _DISTANCE, "The least distance from an element of a pattern to the next, as for `max_gap`."

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from basketry.options.declaration import Settings, Value, option
+from basketry.options.declaration import Settings, Topic, Value, option
 from basketry.options.values import BYTES, COUNT, FLAG, choice, count, fraction, text
 
 Algorithm = Literal["auto", "apriori", "fpgrowth", "brute", "partition", "sampling"]
@@ -13,7 +13,7 @@ Correction = Literal["bonferroni", "bh"]
 
 @dataclass(frozen=True)
 class Resources(Settings):
-    TOPIC = "Resources"
+    TOPIC = Topic.RESOURCES
 
     max_memory: int | None = option(
         BYTES,
@@ -25,7 +25,7 @@ class Resources(Settings):
 
 @dataclass(frozen=True)
 class Method(Settings):
-    TOPIC = "How to find it"
+    TOPIC = Topic.METHOD
 
     algorithm: Algorithm = option(
         choice(get_args(Algorithm)),
@@ -37,7 +37,7 @@ class Method(Settings):
 
 @dataclass(frozen=True)
 class Cluster(Settings):
-    TOPIC = "How to find it"
+    TOPIC = Topic.METHOD
 
     strategy: Strategy = option(
         choice(get_args(Strategy)),
@@ -52,7 +52,7 @@ class Cluster(Settings):
 
 @dataclass(frozen=True)
 class Testing(Settings):
-    TOPIC = "What to find"
+    TOPIC = Topic.FIND
 
     alpha: float = option(fraction("(0, 1)"), "The share of false discoveries to expect.", 0.05)
     min_customers: int = option(COUNT, "With customers, the fewest that a finding may rest on.", 5)
@@ -65,7 +65,7 @@ class Testing(Settings):
 
 @dataclass(frozen=True)
 class Variety(Settings):
-    TOPIC = "What to find"
+    TOPIC = Topic.FIND
 
     across: str | None = option(
         text("LEVEL"),
@@ -75,7 +75,7 @@ class Variety(Settings):
 
 @dataclass(frozen=True)
 class Offer(Settings):
-    TOPIC = "The offer"
+    TOPIC = Topic.OFFER
 
     discount: float = option(fraction("(0, 1)"), "The share off a whole bundle's price.", 0.1)
     margin: float = option(
@@ -85,7 +85,7 @@ class Offer(Settings):
 
 @dataclass(frozen=True)
 class Suggesting(Settings):
-    TOPIC = "What to suggest"
+    TOPIC = Topic.SUGGEST
 
     in_order: bool = option(
         FLAG, "Suggest the next page of a session, from the order of a web log or sequences.", False
@@ -94,7 +94,7 @@ class Suggesting(Settings):
 
 @dataclass(frozen=True)
 class Publishing(Settings):
-    TOPIC = "Output"
+    TOPIC = Topic.OUTPUT
 
     database: str | None = option(
         Value(placeholder="URI"), "A URI, or a SQLite or DuckDB file, to write to."
@@ -106,13 +106,13 @@ class Publishing(Settings):
 
 @dataclass(frozen=True)
 class Trials(Settings):
-    TOPIC = "What to test on"
+    TOPIC = Topic.TEST
 
     k: int = option(
         COUNT,
         "How many items to suggest for each cart.",
         5,
-        topic="What to suggest",
+        topic=Topic.SUGGEST,
         short_flag="-k",
     )
     test_share: float | None = option(

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Literal, TypedDict, get_args
 
 from basketry.errors import OptionError
-from basketry.options.declaration import OPTIONS, Settings, Value, option
+from basketry.options.declaration import OPTIONS, Settings, Topic, Value, option
 from basketry.options.durations import DURATION, DURATION_OR_ZERO, DURATION_WITH_UNIT
 from basketry.options.values import (
     COLUMN,
@@ -87,19 +87,16 @@ def _conditions(name: str, value: Any) -> tuple[str, ...]:
 
 _of_columns = partial(option, layouts=(*_ROWS, "events", "sequences"), formats=(*_TABLES, "log"))
 _of_cells = partial(_of_columns, formats=_TABLES)
-_of_baskets = partial(_of_cells, topic="Who, when and how much", in_pieces=False)
-_of_numbers = partial(
-    option, topic="Tables, numbers and hierarchies", formats=_TABLES, in_pieces=False
-)
-_of_events = partial(
-    option, topic="Events, web logs and documents", layouts=["events"], formats=(*_TABLES, "log")
-)
+_of_details = partial(_of_cells, topic=Topic.DETAILS)
+_of_baskets = partial(_of_cells, topic=Topic.WHO, in_pieces=False)
+_of_numbers = partial(option, topic=Topic.NUMBERS, formats=_TABLES, in_pieces=False)
+_of_events = partial(option, topic=Topic.EVENTS, layouts=["events"], formats=(*_TABLES, "log"))
 _of_logs = partial(_of_events, layouts=["weblog", "events"], formats=["log"])
 
 
 @dataclass(frozen=True)
 class Reading(Settings):
-    TOPIC = "Input"
+    TOPIC = Topic.INPUT
 
     layout: Layout | None = option(
         choice(get_args(Layout)),
@@ -136,6 +133,7 @@ class Reading(Settings):
         "number for each basket.",
         layouts=_ROWS,
         formats=_UNLOADED,
+        topic=Topic.DETAILS,
     )
     quantity: str | bool | None = _of_cells(
         COLUMN_OR_OFF,
@@ -143,14 +141,14 @@ class Reading(Settings):
         "if its quantities there add up to more than 0. Turned off, returns count as purchases.",
         layouts=["long"],
     )
-    columns: Sequence[str] = _of_cells(
+    columns: Sequence[str] = _of_details(
         several(COLUMN),
         "Which columns hold items, where several do. The default is all the others. Beside order "
         'lines, each adds an item such as "day=Mon".',
         (),
         layouts=_ROWS,
     )
-    item_separator: str | None = _of_cells(
+    item_separator: str | None = _of_details(
         Value(_item_separator, "TEXT"),
         "What separates items that share a cell.",
         layouts=["baskets", "long", "sequences"],
@@ -163,7 +161,7 @@ class Reading(Settings):
         'SQL conditions that a line must all meet, such as "Quantity > 0".',
         (),
     )
-    fill_down: Sequence[str] = _of_cells(
+    fill_down: Sequence[str] = _of_details(
         several(COLUMN),
         "Columns that are filled only on a basket's first line. A blank takes the value above it.",
         (),
@@ -175,27 +173,29 @@ class Reading(Settings):
         COUNT,
         "Drop baskets with more items than this.",
         layouts=(*BASKET_LAYOUTS, "weblog", "text", "links"),
+        topic=Topic.DETAILS,
     )
-    separator: str | None = _of_cells(
+    separator: str | None = _of_details(
         Value(_separator, "CHAR"),
         'What separates cells: a character, "tab", or "space" for any spaces and tabs.',
         formats=["delimited"],
     )
-    header: bool | None = _of_cells(
+    header: bool | None = _of_details(
         FLAG, "Whether a file has a row of column names.", formats=["delimited", "workbook"]
     )
     encoding: str | None = option(
         Value(_encoding, "NAME"),
         'Of a text file, such as "cp1252". The default is UTF-8.',
         formats=_TEXT,
+        topic=Topic.DETAILS,
     )
-    decimal: str | None = _of_cells(
+    decimal: str | None = _of_details(
         Value(_decimal, "CHAR"), '"." or ",", where a number such as 1,234 can be read both ways.'
     )
-    date_format: str | None = _of_cells(
+    date_format: str | None = _of_details(
         text("FORMAT"), 'Such as "%d/%m/%Y", where a date can be read both ways.'
     )
-    sheet: str | None = _of_cells(
+    sheet: str | None = _of_details(
         text("NAME"), "The sheet of a workbook. The default is the first.", formats=["workbook"]
     )
 
@@ -248,12 +248,13 @@ class Reading(Settings):
     max_support: float | None = _of_numbers(
         fraction("(0, 1]"),
         "The largest share of a column that merged intervals hold. The default is 0.4, with no "
-        "limit on open-ended ones where `rules` takes a table's `top` for a `consequent`.",
+        "limit on open-ended ones where a table's `top` rules for a `consequent` are asked for.",
     )
     bins: Any = _of_numbers(
         Value(placeholder="WAY", parsed_as=list[str]),
         'In place of merged intervals: "width", "depth", a number of equal widths, or edges such '
-        'as 18,30,65. For one column, "age=depth", or in Python a mapping from columns to those.',
+        'as 18,30,65. For one column, write "age=depth". In Python, it may also be a mapping from '
+        "columns to those.",
     )
     hierarchy: Sequence[Any] = _of_numbers(
         Value(_sources, "FILE", list[str]),

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal, get_args
 
 from basketry.errors import OptionError
-from basketry.options.declaration import Settings, Value, option
+from basketry.options.declaration import Settings, Topic, Value, option
 from basketry.options.values import COUNT, DECIMAL, ITEMS, RATIO, choice, fraction
 
 Kind = Literal["all", "closed", "maximal", "generators", "minimal"]
@@ -41,7 +41,7 @@ def _yes_or_no(name: str, value: Any) -> bool:
 class Thresholds(Settings):
     """All are inclusive. A rule's support, count and size are those of both sides together."""
 
-    TOPIC = "What to find"
+    TOPIC = Topic.FIND
 
     min_support: float | None = option(
         fraction("(0, 1]"), "The least share of baskets: 0.01 is 1%. Give this or `min_count`."
