@@ -92,9 +92,9 @@ def basket_job(data: Any, options: Options, for_rules: bool = False) -> Abstract
             "used."
         )
         algorithm = "auto"
+    if not for_rules and options.get("customer") is None and not isinstance(data, Transactions):
+        options = {**options, "customer": False}  # Itemsets have no use for them.
     reading = Reading.of(options)
-    if not for_rules and reading.customer is None and not isinstance(data, Transactions):
-        reading = replace(reading, customer=False)  # Itemsets have no use for them.
     complete = partial(with_ranking, thresholds) if for_rules else lambda _: thresholds
     if thresholds.of_utility:
         complete = partial(for_utility, thresholds, for_rules)

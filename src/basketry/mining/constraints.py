@@ -45,10 +45,13 @@ class Scope(NamedTuple):
     """By item: each rule has at least one of these."""
 
 
+EVERY_ITEM = Scope()
+
+
 def scope_of(data: Transactions, thresholds: Thresholds) -> Scope:
     sides = sides_of(data.table, thresholds)
     if not len(sides):
-        return Scope()
+        return EVERY_ITEM
     anchors = min(
         (sides & side > 0 for side in (LEFT, RIGHT)), key=lambda a: data.item_counts[a].sum()
     )

@@ -25,6 +25,7 @@ from basketry.model.lists import CODE, ItemLists
 from basketry.model.patterns import Itemsets, Rules
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
+from basketry.runtime.frozen import updated
 
 Outcome = TypeVar("Outcome")
 Measure = Callable[["Job"], Size]
@@ -144,7 +145,7 @@ class Job(Miner):
     def _generator(self, allowance: Allowance | None = None) -> RuleGenerator:
         allowance, data = allowance or Allowance(), self.data
         most = int(min(self.budget, allowance.steps * _BYTES_PER_STEP))
-        sets, originals = replace(self, budget=most).sets_with_subsets()
+        sets, originals = updated(self, budget=most).sets_with_subsets()
         allowance.spend((len(sets.counts) * _SET_BYTES + sets.items.nbytes) / _BYTES_PER_STEP)
         return RuleGenerator(
             sets,

@@ -1,7 +1,7 @@
 """Finds the itemsets that some thresholds ask for, with the chosen algorithm, if they fit."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from basketry.errors import TooLargeError
 from basketry.kernels.search.listing import Sets
 from basketry.mining.apriori import Levels, within
 from basketry.mining.constraints import (
+    EVERY_ITEM,
     Containing,
     Scope,
     are_rare,
@@ -27,6 +28,7 @@ from basketry.mining.subsets import with_subsets
 from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
+from basketry.runtime.frozen import updated
 
 LEVEL_WISE = "apriori", "brute"
 
@@ -47,7 +49,7 @@ class Miner:
     thresholds: Thresholds
     budget: int
     algorithm: str = "auto"
-    scope: Scope = field(default_factory=Scope)
+    scope: Scope = EVERY_ITEM
 
     def sets(self, row_bytes: int = ROW_BYTES) -> Sets:
         if self.thresholds.kind == "generators":
@@ -115,11 +117,11 @@ class Miner:
         scope, table = scope_of(self.data, self.thresholds), self.data.table
         if self.thresholds.containing or self.thresholds.of_utility or self.algorithm in LEVEL_WISE:
             scope = scope._replace(anchors=None)
-        thresholds = replace(self.thresholds, min_size=None)
+        thresholds = updated(self.thresholds, min_size=None)
         if thresholds.consequent and not thresholds.max_consequent:
             most = most_on_the_right(table, sides_of(table, thresholds))
             thresholds = replace(thresholds, max_consequent=most)
-        return replace(self, thresholds=thresholds, scope=scope)
+        return updated(self, thresholds=thresholds, scope=scope)
 
     def at(self, thresholds: Thresholds) -> Self:
         return replace(self, thresholds=thresholds)

@@ -50,6 +50,12 @@ def criteria_of(thresholds: Thresholds, table: ItemTable, n: int) -> Criteria:
     )
 
 
+def _most_steps(sets: ItemLists, criteria: Criteria) -> int:
+    """At worst, each subset is a consequent, and a productive rule is held against each other."""
+    doublings = (criteria.max_consequent > 1) + criteria.productive
+    return len(sets.codes) << (doublings and doublings * min(sets.longest, WORD))
+
+
 class RuleGenerator:
     """Counts the rules before it makes their columns, so that too many can be refused."""
 
@@ -88,8 +94,7 @@ class RuleGenerator:
         self._counters = np.zeros((len(self._pieces), _COUNTER_WORDS), np.int64)
         self._found, self._steps_taken = self._counters[:, 0], self._counters[:, 1]
         self._noted: list[Array] = []
-        one_for_each_item = thresholds.max_consequent == 1 and not (traits or criteria.productive)
-        self._steps = len(sets.items) if one_for_each_item else math.inf
+        self._steps = math.inf if traits else _most_steps(self._lists, criteria)
 
     def count(self) -> int:
         self._count(0, until=lambda: False)
@@ -135,7 +140,7 @@ class RuleGenerator:
         allowance, self._allowance = self._allowance, Allowance()
         try:
             self._noted = pool().map(
-                "Ranking rules", note, range(len(self._pieces)), until=is_spent
+                "Ranking rules", note, range(len(self._pieces)), steps=self._steps, until=is_spent
             )
         except Stopped:
             raise UnaffordableError from None

@@ -16,8 +16,9 @@ from basketry.mining.result_size import Size
 from basketry.mining.workers import Kernel, Worker
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
+from basketry.runtime.bits import WORD
 from basketry.runtime.context import pool
-from basketry.runtime.threads import Stopped
+from basketry.runtime.threads import Stopped, all_claimed
 
 ROW_BYTES = 20  # An offset, a count, and a row number in the result.
 CELL_BYTES = 4
@@ -49,6 +50,8 @@ class Search:
         if fpgrowth:
             self._kernel = fpgrowth_kernel(rows, limits)
         self._workers: list[Worker] = []
+        # At worst, it meets every subset of the frequent items of every basket.
+        self._most_work = len(data.lists) << min(self._longest, len(self._codes), WORD)
 
     def count(self) -> int:
         return self._run(0, None).rows
@@ -73,16 +76,21 @@ class Search:
     def _run(
         self, steps: float, too_many: Callable[[Size], bool] | None, row_bytes: int = ROW_BYTES
     ) -> Size:
-        threads = max(1, min(pool().threads, len(self._codes)))
-        self._workers = [
-            Worker(len(self._codes), self._longest, steps / threads) for _ in range(threads)
-        ]
+        ranks, self._workers = len(self._codes), []
+        threads = max(1, min(pool().sized_for(self._most_work).threads, ranks))
+
+        def work(signals: Array, _: int) -> None:
+            if not all_claimed(signals, ranks):
+                self._workers.append(worker := Worker(ranks, self._longest, steps / threads))
+                worker.run(signals, self._kernel)
+
         try:
             pool().map(
                 "Searching",
-                lambda signals, worker: worker.run(signals, self._kernel),
-                self._workers,
-                claims=len(self._codes),
+                work,
+                range(threads),
+                steps=self._most_work,
+                claims=ranks,
                 until=lambda: too_many is not None and too_many(self._size(row_bytes)),
             )
         except Stopped:
@@ -93,7 +101,7 @@ class Search:
         rows = cells = 0
         for worker in self._workers:
             tally = worker.space.tally.copy()  # The search may be adding to it.
-            for chosen, perfect in np.argwhere(tally).tolist():
+            for chosen, perfect in np.array(tally.nonzero()).T.tolist():
                 family_rows, family_cells = _family_size(
                     chosen, perfect, self._limits.min_size, self._limits.max_size
                 )

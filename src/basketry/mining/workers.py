@@ -42,7 +42,7 @@ class Worker:
             patterns=allocate(WORD, np.uint16),
             trail=np.empty(trail, np.int32),
             tally=np.zeros((depth, longest + 1), np.int64),
-            journal=allocate(6 * SPARE_STEPS + trail, STEP) if most_steps else _NO_JOURNAL,
+            journal=np.empty(2 * SPARE_STEPS + trail, STEP) if most_steps else _NO_JOURNAL,
         )
         self.space.state["item"] = -1
 

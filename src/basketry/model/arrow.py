@@ -5,6 +5,7 @@ shared buffer. So copying views makes a text column, and no character is copied 
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import nanoarrow as na
@@ -16,31 +17,44 @@ from basketry.runtime.arrays import Array, allocate
 _VIEW = np.complex128  # Any 16-byte type that Numba can copy.
 
 
-def take_apart(values: pl.Series) -> tuple[Array, Callable[[Array], pl.Series]]:
-    """One fixed-size cell for each text or integer, and the way from such cells to a column."""
+def take_apart(values: pl.Series) -> tuple[Array, Callable[[Array, Array], pl.Series]]:
+    """A fixed-size cell for each text or integer, and the way from offsets and cells to lists."""
     if values.dtype != pl.String:
-        return values.to_numpy(writable=True), pl.Series
+        return values.to_numpy(writable=True), lambda ends, cells: lists(ends, pl.Series(cells))
     source = _single_chunk(values)
     _, views, *buffers, _ = source.view().buffers
     cells = np.frombuffer(views, _VIEW)[source.offset : source.offset + len(values)].copy()
-    return cells, lambda cells: texts(cells, [np.frombuffer(bytes(b), np.uint8) for b in buffers])
+    shared = [np.frombuffer(bytes(buffer), np.uint8) for buffer in buffers]
+    return cells, lambda ends, cells: _lists(ends, _texts(cells, shared), pl.String)
 
 
 def texts(views: Array, buffers: Sequence[Array]) -> pl.Series:
-    sizes = np.array([len(buffer) for buffer in buffers], np.int64)
-    return _column(na.string_view(), views.nbytes // 16, [views.view(np.uint8), *buffers, sizes])
+    return pl.Series(_texts(views, buffers))
 
 
 def lists(offsets: Array, values: pl.Series) -> pl.Series:
-    items = _single_chunk(values)
-    return _column(na.large_list(items.schema), len(offsets) - 1, [offsets], children=[items])
+    return _lists(offsets, _single_chunk(values), values.dtype)
 
 
 def decimals(units: Array, scale: int) -> pl.Series:
     halves = allocate(2 * len(units), np.int64)  # A decimal is a signed integer of 128 bits.
     halves[::2] = units
     np.right_shift(units, 63, out=halves[1::2])
-    return _column(na.decimal128(38, scale), len(units), [halves.view(np.uint8)])
+    return pl.Series(_array(na.decimal128(38, scale), len(units), [halves.view(np.uint8)]))
+
+
+def _texts(views: Array, buffers: Sequence[Array]) -> Any:
+    sizes = np.array([len(buffer) for buffer in buffers], np.int64)
+    return _array(_schema(pl.String), views.nbytes // 16, [views.view(np.uint8), *buffers, sizes])
+
+
+def _lists(offsets: Array, items: Any, kind: Any) -> pl.Series:
+    return pl.Series(_array(_schema(pl.List(kind)), len(offsets) - 1, [offsets], children=[items]))
+
+
+@lru_cache
+def _schema(kind: Any) -> Any:
+    return _single_chunk(pl.Series(dtype=kind)).schema
 
 
 def _single_chunk(values: pl.Series) -> Any:
@@ -48,9 +62,7 @@ def _single_chunk(values: pl.Series) -> Any:
     return chunk
 
 
-def _column(kind: Any, length: int, buffers: list[Array], **children: Any) -> pl.Series:
-    return pl.Series(
-        na.c_array_from_buffers(
-            kind, length, [None, *buffers], null_count=0, validation_level="none", **children
-        )
+def _array(kind: Any, length: int, buffers: list[Array], **children: Any) -> Any:
+    return na.c_array_from_buffers(
+        kind, length, [None, *buffers], null_count=0, validation_level="none", **children
     )

@@ -15,6 +15,7 @@ from basketry.errors import DataError, OptionError
 from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.kernels.search.exclusions import NO_EXCLUSIONS, find_clashes
 from basketry.model import exclusions
+from basketry.model.glance import FEW_TEXTS, may_hold
 from basketry.options.durations import spelled
 from basketry.runtime.arrays import Array
 
@@ -41,18 +42,29 @@ def clean(text: pl.Series) -> pl.Series:
 
     What is left empty becomes null. Clean text is not copied.
     """
-    if not text.str.contains(_UNCLEAN).any() and not text.null_count():
+    if not _is_unclean(text):
         return text
-    if (text.str.len_bytes() != text.str.len_chars()).any():  # Normalising is slow.
+    if not is_ascii(text):  # Normalising is slow.
         text = text.str.normalize("NFC").str.replace_all(r"[\u200b\u2060\ufeff]", "")
-    if (text := text.str.strip_chars()).str.contains(_UNCLEAN).any():
-        text = text.str.replace_all(r"[\p{Zs}\t]{2,}|[\p{Zs}\t--\x20]", " ")
+    if not _is_unclean(text := text.str.strip_chars()):
+        return text
+    text = text.str.replace_all(r"[\p{Zs}\t]{2,}|[\p{Zs}\t--\x20]", " ")
     return text.set((text == "").fill_null(False), None)
+
+
+def _is_unclean(text: pl.Series) -> bool:
+    if len(text) > FEW_TEXTS or text.null_count():
+        return text.str.contains(_UNCLEAN).any()
+    return may_hold(text, "\n\n", "\n ", " \n", "  ", unprintable=True)
+
+
+def is_ascii(text: pl.Series) -> bool:
+    return not may_hold(text, unprintable=True) or text.str.len_bytes().equals(text.str.len_chars())
 
 
 def without_point_zero(text: pl.Series) -> pl.Series:
     """101.0 as 101. pandas writes the first for a column of integers that has gaps."""
-    if not text.str.ends_with(".0").any():
+    if not (may_hold(text, ".0\n") and text.str.ends_with(".0").any()):
         return text
     return text.str.replace(r"^(-?\d+)\.0$", "${1}")
 

@@ -26,7 +26,7 @@ _BLOCK_CELLS = 1 << 16  # Fewer items than this are not worth a thread.
 def offsets_of(sizes: Array) -> Array:
     """Where each of several runs starts, and at last where they all end."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
+    np.add.accumulate(sizes, out=offsets[1:], dtype=np.int64)
     return offsets
 
 
@@ -82,10 +82,8 @@ class ItemLists:
     def longest(self) -> int:
         return int(self.sizes().max(initial=0))
 
-    def sizes(self, rows: Array | None = None) -> Array:
-        if rows is None:
-            return np.diff(self.offsets)
-        sizes: Array = self.offsets[1:][rows] - self.offsets[rows]
+    def sizes(self, rows: Array | slice = slice(None)) -> Array:
+        sizes: Array = self.offsets[1:][rows] - self.offsets[:-1][rows]
         return sizes
 
     def sums(self, values: Array) -> Array:
@@ -97,7 +95,7 @@ class ItemLists:
     def blocks(self, most: int) -> list[tuple[int, int]]:
         """Ranges of lists for threads to take, with about as many items in each."""
         parts = min(most, len(self.codes) // _BLOCK_CELLS + 1)
-        cuts = np.searchsorted(self.offsets, np.arange(parts) * len(self.codes) // parts)
+        cuts = self.offsets.searchsorted([part * len(self.codes) // parts for part in range(parts)])
         return list(pairwise([*cuts.tolist(), len(self)]))
 
     def used_by(self, sides: Iterable[Array]) -> Array:
@@ -130,8 +128,9 @@ class ItemLists:
 
     def select(self, rows: Array) -> "Selection":
         rows = np.require(rows, CODE, ["C", "W"])
-        pieces = pool().slices(len(rows), 1 << 15, 1 << 20)
-        totals = pool().map_brief(
+        threads = pool()
+        pieces = threads.slices(len(rows), 1 << 15, 1 << 20)
+        totals = threads.map_brief(
             "Measuring", lambda piece: count_cells(self.offsets, rows[piece]), pieces
         )
         return Selection(self, rows, pieces, offsets_of(np.array(totals, np.int64)))
@@ -156,9 +155,8 @@ class Selection:
 
     def series(self, values: pl.Series) -> pl.Series:
         """A Polars list column, with `values[code]` for each item."""
-        by_code, rebuild = arrow.take_apart(values)
-        offsets, cells = self._gather(by_code)
-        return arrow.lists(offsets, rebuild(cells))
+        by_code, as_lists = arrow.take_apart(values)
+        return as_lists(*self._gather(by_code))
 
     def _gather(self, values: Array) -> tuple[Array, Array]:
         offsets, cells = allocate(len(self.rows) + 1, np.int64), allocate(self.cells, values.dtype)

@@ -110,8 +110,8 @@ class Itemsets(Result[Itemset]):
     item_counts: Array | None = None
     """By item, for the further measures. A file does not have them."""
 
-    def _measures(self, names: list[str]) -> dict[str, Array]:
-        values = super()._measures([name for name in names if name not in ITEMSET_MEASURES])
+    def _computed(self, names: list[str]) -> dict[str, Array]:
+        values = super()._computed([name for name in names if name not in ITEMSET_MEASURES])
         if not (further := [name for name in names if name in ITEMSET_MEASURES]):
             return values
         if self.item_counts is None:

@@ -27,6 +27,7 @@ from basketry.options.values import whole_number
 from basketry.runtime import memory
 from basketry.runtime.arrays import Array, allocate_columns
 from basketry.runtime.context import pool
+from basketry.runtime.frozen import updated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +41,10 @@ _SPECIAL_RULES = {
     "compare": ("change", "are each counted in one group, and tested already"),
 }
 """By verb: the column that marks its rules, and what sets them apart."""
+
+
+def _named(name: str, column: Array | pl.Series) -> pl.Series:
+    return column.alias(name) if isinstance(column, pl.Series) else pl.Series(name, column)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -315,11 +320,11 @@ class Result(Generic[Row]):
             name: side.series(table.names if name in self.LABELS else table.keys)
             for name, side in lists.items()
         }
-        measures = self._measures([n for n in names if n in MEASURES and n not in self.values])
-        frame = pl.DataFrame({**self.counts, **self.values, **self.annotations, **made, **measures})
-        if "n" not in frame:
-            frame = frame.with_columns(n=pl.lit(self.n, pl.Int64))
-        return frame[names]
+        every = {**self.counts, **self.values, **self.annotations, **made}
+        computed = [name for name in names if name in MEASURES or name not in every]
+        every |= self._computed([name for name in computed if name not in self.values])
+        first, *others = (_named(name, every[name]) for name in names)
+        return first.to_frame().hstack(others, in_place=True)
 
     def to_pandas(
         self, columns: Sequence[str] | None = None, *, max_memory: int | str | None = None
@@ -422,11 +427,11 @@ class Result(Generic[Row]):
 
     def check_columns(self, names: Sequence[str]) -> None:
         known = dict.fromkeys([*self.columns, *self.FURTHER_MEASURES])
-        listed = ", ".join(known)
         for name in names:
             if not isinstance(name, str):
                 raise OptionError(f"Give a column by its name, not as a {type(name).__name__}.")
             if name not in known:
+                listed = ", ".join(known)
                 raise OptionError(f"There is no column {name!r}. The columns are {listed}.")
             if self.in_sequences and name in OF_ALL_FOUR_CELLS:
                 raise OptionError(
@@ -434,8 +439,11 @@ class Result(Generic[Row]):
                     "sides in the wrong order."
                 )
 
-    def _measures(self, names: list[str]) -> dict[str, Array]:
+    def _computed(self, names: list[str]) -> dict[str, Array]:
+        """Measures, and an `n` that is the same in every row."""
         values = dict(zip(names, allocate_columns(len(names), len(self), float), strict=True))
+        if "n" in values:
+            values["n"] = values["n"].view(np.int64)
         counts = [
             self.counts.get(name, self.counts["count"])
             for name in ("count", "antecedent_count", "consequent_count")
@@ -445,7 +453,10 @@ class Result(Generic[Row]):
             both, left, right = (column[rows] for column in counts)
             n = self.counts["n"][rows] if "n" in self.counts else self.n
             for name in names:
-                MEASURES[name](both, left, right, n, values[name][rows])
+                if name == "n":
+                    values[name][rows] = n
+                else:
+                    MEASURES[name](both, left, right, n, values[name][rows])
 
         if names:
             pool().map_brief("Measuring", compute, pool().slices(len(self), 1 << 15, 1 << 18))
@@ -470,4 +481,4 @@ class Result(Generic[Row]):
     def counted_in(self, data: Transactions | None) -> Self:
         """The same rows, which keep these baskets at hand if they have customers."""
         has_customers = data is not None and data.attribute("customer") is not None
-        return replace(self, origin=Origin(data) if has_customers else None)
+        return updated(self, origin=Origin(data) if has_customers else None)

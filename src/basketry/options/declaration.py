@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self
 
 from basketry.errors import OptionError
@@ -78,8 +79,11 @@ class Settings:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
         """From those of a call's options that belong here. None stands for one not given."""
-        own = (name for name in options if name in cls.__dataclass_fields__)
-        return cls(**{n: checked(n, options[n]) for n in own if options[n] is not None})
+        own = cls.__dataclass_fields__
+        given = {name: value for name, value in options.items() if name in own}
+        is_plain = _PLAIN.issuperset(map(type, given.values()))
+        settings: Self = (_remembered if is_plain else _settings)(cls, **given)
+        return settings
 
     @classmethod
     def others(cls, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -88,6 +92,10 @@ class Settings:
 
     def given(self) -> dict[str, Any]:
         """The options that are set."""
+        return dict(self._given)
+
+    @cached_property
+    def _given(self) -> dict[str, Any]:
         values = ((member, getattr(self, member.name)) for member in fields(self))
         return {member.name: value for member, value in values if value is not member.default}
 
@@ -95,6 +103,15 @@ class Settings:
         """An option that cannot act is an error, never ignored."""
         if unfit := sorted(self.given().keys() & names):
             raise OptionError(f"{unfit[0]}= does not apply to {what}.")
+
+
+def _settings(kind: type[Settings], /, **given: Any) -> Any:
+    return kind(**{n: checked(n, value) for n, value in given.items() if value is not None})
+
+
+_remembered: Callable[..., Any] = lru_cache(typed=True)(_settings)
+"""A loop gives the same options again and again. Only `_PLAIN` values cannot change meanwhile."""
+_PLAIN = frozenset([type(None), bool, int, float, str])
 
 
 def checked(name: str, value: Any) -> Any:

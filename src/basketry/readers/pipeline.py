@@ -32,6 +32,7 @@ from basketry.readers.raw_table import RawTable
 from basketry.readers.sources import Source, maps_ids_to_baskets
 from basketry.readers.transforms.steps import transformed
 from basketry.runtime.context import loading, notes, pool
+from basketry.runtime.frozen import updated
 from basketry.runtime.memory import LEAST_BUDGET
 
 
@@ -89,7 +90,7 @@ def transactions(
         if is_new and data.attributes is not None:
             note_gaps(data.attributes)
         added = list(notes())
-    data = replace(data, notes=(*data.notes, *added), period=reading.period or data.period)
+    data = updated(data, notes=(*data.notes, *added), period=reading.period or data.period)
     inputs = [source, *map(Source.of, reading.hierarchy)]
     return data.read_from(file for one in inputs for file in one.input_files()), added
 

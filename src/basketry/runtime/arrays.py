@@ -21,10 +21,11 @@ unsigned: Any = np.uint64
 
 
 _CACHE_LINE, _HUGE_PAGE = 64, 1 << 21
+_SHORT = 1 << 10
 
 
 def allocate(length: int, dtype: Any) -> Array:
-    """Like `np.empty`, but on a cache line, so that no vector straddles two."""
+    """Like `np.empty`. All but a short array start on a cache line, so no vector straddles two."""
     return _allocate(length, dtype, np.empty)
 
 
@@ -47,10 +48,12 @@ def joined(parts: list[Array], dtype: Any) -> Array:
 
 
 def _allocate(length: int, dtype: Any, small: Callable[..., Array]) -> Array:
+    if length < _SHORT:
+        return small(length, dtype)
     size = int(length) * np.dtype(dtype).itemsize
-    if size < _HUGE_PAGE // 8 or sys.platform != "linux":
+    if size < _HUGE_PAGE // 2 or sys.platform != "linux":
         raw = small(size + _CACHE_LINE, np.uint8)
-        return raw[-raw.ctypes.data % _CACHE_LINE :][:size].view(dtype)
+        return np.ndarray(length, dtype, raw, -raw.ctypes.data % _CACHE_LINE)
     # Touching fresh memory in small pages takes longer than most kernels take to fill it. And
     # unlike the heap, a mapping goes back to the system as soon as it is dropped.
     try:

@@ -7,7 +7,7 @@ runs, so that no step can miss one.
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from basketry.runtime.forks import require_threads
@@ -38,8 +38,9 @@ def current() -> Context:
 @contextmanager
 def using(**changes: Any) -> Iterator[Context]:
     """The current context with some fields changed. None leaves a field as it is."""
-    before = _current.get()
-    context = replace(current(), **{n: v for n, v in changes.items() if v is not None})
+    require_threads()
+    before, changes = _current.get(), {n: v for n, v in changes.items() if v is not None}
+    context = Context(**(vars(before) | changes if before else changes))
     _current.set(context)
     try:
         yield context
@@ -56,7 +57,9 @@ def loading(
 
 
 def pool() -> ThreadPool:
-    return ThreadPool(current().threads)
+    require_threads()
+    context = _current.get()  # The other defaults would take longer to find than most brief work.
+    return ThreadPool(context.threads if context else usable_cores())
 
 
 def notes() -> Notes:

@@ -32,7 +32,7 @@ def _process_limits() -> list[int]:
         return [sys.maxsize]
     import resource
 
-    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
+    limits = resource.getrlimit(resource.RLIMIT_AS)[0], resource.getrlimit(resource.RLIMIT_DATA)[0]
     return [limit if limit > 0 else sys.maxsize for limit in limits]
 
 

@@ -33,6 +33,7 @@ _WORKERS = ThreadPoolExecutor(sys.maxsize, "basketry")
 """It starts a thread only when none is idle. Each pool limits how many it gives work to."""
 _POLL_SECONDS = 0.02
 _BRIEF_STEPS = 1 << 23  # A few hundredths of a second.
+_STEPS_PER_THREAD = 1 << 15  # Less work is done before another thread has woken.
 
 
 @helper
@@ -46,6 +47,11 @@ def claim(signals: Array) -> int:
     return int(atomic_increment(signals, _CLAIMED))
 
 
+def all_claimed(signals: Array, claims: int) -> bool:
+    """Whether a thread that comes now is too late for any of so many pieces."""
+    return bool(signals[_CLAIMED] >= claims)
+
+
 class Stopped(Exception):  # noqa: N818 - an answer to `until`, not a fault
     """The work ended early, because `until` said so."""
 
@@ -55,6 +61,10 @@ class ThreadPool:
     """Shares work among so many threads."""
 
     threads: int
+
+    def sized_for(self, steps: float) -> "ThreadPool":
+        """Only as many of the threads as so much work would repay."""
+        return ThreadPool(int(min(self.threads, 1 + steps / _STEPS_PER_THREAD)))
 
     def slices(self, size: int, smallest: int, largest: int) -> list[slice]:
         """Cut `range(size)` into a few pieces for each thread."""
@@ -78,7 +88,7 @@ class ThreadPool:
         """
         signals = np.zeros(_CLAIMED + 1, np.int64)
         if steps < _BRIEF_STEPS:
-            return self.map_brief(description, partial(work, signals), pieces)
+            return self.sized_for(steps).map_brief(description, partial(work, signals), pieces)
         results: dict[int, Result] = {}
 
         def until_stopped(turn: int) -> None:
@@ -111,6 +121,8 @@ class ThreadPool:
         self, description: str, work: Callable[[Piece], Result], pieces: Sequence[Piece]
     ) -> list[Result]:
         """Like `map`, for pieces so brief that this thread can take some and still see Ctrl-C."""
+        if len(pieces) == 1:
+            return [work(pieces[0])]
         results: dict[int, Result] = {}
 
         def take(turn: int) -> None:

@@ -6,13 +6,18 @@ matter that is doubted, overrides the doubt.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+from operator import itemgetter
+from string import ascii_uppercase
 
 import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
 from basketry.feedback import first_few, plural
-from basketry.model.lists import offsets_of
+from basketry.model.glance import may_hold
+from basketry.model.items import is_ascii
+from basketry.model.lists import CODE, offsets_of
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
@@ -24,7 +29,7 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
 from basketry.runtime.notes import NO_ID_LINES, NOT_BOUGHT
 
-_FIRST_ROWS, _CELLS_A_ROW = 40, 8
+_FIRST_ROWS, _COLUMNS = 40, np.arange(8)
 _SUSPECTS = 2000  # So many items with a mark are looked at.
 _NEARLY_ALL = 0.9
 
@@ -48,9 +53,9 @@ class Evidence:
                 refuse_rounded(batch.keys, batch.guess)
                 self._testimony.add(batch.keys, batch.guess.witnesses)
                 self._guess = batch.guess
-            if batch.as_written and batch.sizes is not None and (rows := len(batch.sizes)):
-                self._first_rows = self._first_rows or _rows(batch, 0, min(rows, _FIRST_ROWS))
-                (self._last_row,) = _rows(batch, rows - 1, rows)
+            if batch.as_written and batch.sizes is not None and len(batch.sizes):
+                *first_rows, self._last_row = _end_rows(batch, batch.sizes)
+                self._first_rows = self._first_rows or first_rows
             yield batch
 
     def check(self, data: Transactions) -> None:
@@ -91,6 +96,8 @@ class Evidence:
 
     def _check_line_breaks(self, items: pl.Series) -> None:
         """A name may take two lines. But those that follow a stray quote are rows of the file."""
+        if not may_hold(items, unprintable=True):
+            return
         for item in items.filter(items.str.contains("[\r\n]")).head(_SUSPECTS):
             later = item.splitlines()[1:]
             rows = [re.split(f"[{MARKS}]", line) for line in later]
@@ -107,8 +114,7 @@ class Evidence:
         marks = f"{MARKS}+/:& " if single else MARKS
         if single and len(items) > 1 and items.str.contains(r"(?s)^[\[(]'.*[\])]$").all():
             raise ask(f"Items such as {items[0]!r:.60} are printed lists.", {"item_separator": ","})
-        marked = items.str.contains(f"[{marks}]")
-        if not marked.any():
+        if not (may_hold(items, *marks) and (marked := items.str.contains(f"[{marks}]")).any()):
             return
         suspects, counts = items.filter(marked), data.item_counts[marked.to_numpy()]
         for mark in marks:
@@ -130,7 +136,7 @@ class Evidence:
 
     def _check_ends(self, data: Transactions) -> None:
         """Ids at the start of each row, a header above them, or a footer below."""
-        rows, last = [row for row in self._first_rows if row], self._last_row
+        rows, last = list(filter(None, self._first_rows)), self._last_row
         if len(rows) < 4:
             return
         keep = "header=False" if self._from_files else "layout='baskets'"
@@ -164,40 +170,37 @@ def note_doubtful_items(data: Transactions) -> None:
     items = data.table.keys
     if items.dtype != pl.String:
         return
-    for word in items.filter(items.is_in(DOUBTFUL_ITEMS)):
-        notes().say(f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}.")
-    plain = (
-        items
-        if items.str.len_bytes().equals(items.str.len_chars())
-        else items.str.normalize("NFKC")
-    )
-    if twins := [
-        " / ".join(group) for group in case_variants(items, plain.str.strip_chars_end("."))
-    ]:
+    if may_hold(items, *DOUBTFUL_ITEMS):
+        for word in items.filter(items.is_in(DOUBTFUL_ITEMS)):
+            notes().say(f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}.")
+    plain = items if is_ascii(items) else items.str.normalize("NFKC")
+    if may_hold(plain, ".\n"):
+        plain = plain.str.strip_chars_end(".")
+    if twins := [" / ".join(group) for group in case_variants(items, plain)]:
         notes().say(f"Items that look alike stay apart: {first_few(twins, len(twins), 3)}.")
 
 
 def case_variants(items: pl.Series, spellings: pl.Series | None = None) -> list[list[str]]:
     """Groups of items that differ only by case, or whose `spellings` do."""
-    lower = (items if spellings is None else spellings).str.to_lowercase()
+    lower = items if spellings is None else spellings
+    if may_hold(lower, *ascii_uppercase, unprintable=True):
+        lower = lower.str.to_lowercase()
     if lower.equals(items) or lower.n_unique() == len(items):
         return []
     twins = pl.DataFrame({"item": items, "lower": lower}).filter(lower.is_duplicated())
     return list(twins.group_by("lower", maintain_order=True).agg("item")["item"].to_list())
 
 
-def _rows(batch: Batch, first: int, end: int) -> list[list[str]]:
-    """The first few cells of some rows, without the blank ones."""
-    assert batch.sizes is not None
-    sizes = batch.sizes[first:end]
-    starts = (batch.cells - sizes.sum() if first else 0) + offsets_of(sizes)[:-1]
-    shown = np.minimum(sizes, _CELLS_A_ROW)
-    cells = np.arange(shown.sum()) + np.repeat(starts - offsets_of(shown)[:-1], shown)
-    texts = iter(batch.items[cells if batch.picks is None else batch.picks[cells]].to_list())
-    rows = ([next(texts) for _ in range(size)] for size in shown.tolist())
-    return [
-        [text for cell in row if cell is not None and (text := str(cell).strip())] for row in rows
-    ]
+def _end_rows(batch: Batch, sizes: Array) -> list[list[str]]:
+    """The first rows and then the last, each as its first few cells, without the blank ones."""
+    sizes = np.concatenate([sizes[:_FIRST_ROWS], sizes[-1:]])
+    starts = offsets_of(sizes)[:-1]
+    starts[-1] = batch.cells - sizes[-1]
+    places = (starts[:, None] + _COLUMNS)[sizes[:, None] > _COLUMNS]
+    places = places if batch.picks is None else batch.picks[places]
+    cells = iter(batch.items[pl.Series(places.astype(CODE))].cast(pl.String).to_list())
+    shown = np.minimum(sizes, len(_COLUMNS)).tolist()
+    return [[*filter(None, map(str.strip, filter(None, islice(cells, n))))] for n in shown]
 
 
 def _are_single(data: Transactions) -> bool:
@@ -212,14 +215,17 @@ def _made_of_items(joined: pl.Series, mark: str, items: pl.Series, single: bool)
 
 
 def _start_with_ids(rows: list[list[str]], data: Transactions) -> bool:
-    firsts, seconds = [row[0] for row in rows], [row[1] for row in rows if len(row) > 1]
-    if len(rows) < 8 or 2 * len(seconds) < len(rows):
+    firsts = list(map(itemgetter(0), rows))
+    repeated = len(set(firsts)) < len(rows)
+    if len(rows) < 8 or (repeated and not heuristics.runs_with_repeats(firsts)):
+        return False
+    seconds = [row[1] for row in rows if len(row) > 1]
+    if 2 * len(seconds) < len(rows):
         return False
     numbered = all(re.fullmatch(r"[^\s\d]*\d\S*", first) for first in firsts)
-    if len(set(firsts)) < len(rows):  # They may be order lines, as pairs of an id and an item.
+    if repeated:  # They may be order lines, as pairs of an id and an item.
         pairs = {tuple(row) for row in rows if len(row) == 2 and not re.search(r"\d", row[1])}
-        several = len(set(firsts)) > 3 and heuristics.runs_with_repeats(firsts)
-        return numbered and several and len(pairs) == len(rows)
+        return numbered and len(set(firsts)) > 3 and len(pairs) == len(rows)
     if len(rows) >= 10 and heuristics.counts_up(firsts):
         return 2 * len(set(seconds)) <= len(seconds) or (
             _occur_once(firsts, data) and not _occur_once(seconds, data)
@@ -231,7 +237,7 @@ def _start_with_ids(rows: list[list[str]], data: Transactions) -> bool:
 
 def _start_with_labels(rows: list[list[str]]) -> bool:
     """As "T1: tea" in a textbook, or "1 1 2 17 40" from IBM's generator, where 2 is the size."""
-    labels = [re.match(r"[^\d:]{0,12}(\d+)\s*:\s*\D", row[0]) for row in rows]
+    labels = takewhile(bool, (re.match(r"[^\d:]{0,12}(\d+)\s*:\s*\D", row[0]) for row in rows))
     twice = all(len(row) > 3 and row[0] == row[1] for row in rows)
     numbers = [row[0] for row in rows] if twice else [label[1] for label in labels if label]
     return len(numbers) == len(rows) and heuristics.counts_up(numbers)

@@ -21,6 +21,7 @@ from basketry.runtime.memory_guard import BASKET_BYTES, CELL_BYTES
 
 _AMOUNT_BYTES, _ORDER_BYTES = 32, 32
 _ID_BYTES = 96  # A basket's id or an item, with its slot and its counts.
+_STEPS_TO_CLOSE = 64  # For each distinct item, which is cleaned and sorted.
 
 
 def assemble(
@@ -33,7 +34,7 @@ def assemble(
         if own_ids is not None and batch.lines is not None:
             pile.lines.append(batch.lines)
         guard().check(pile.memory + pile.attributes.memory, _ID_BYTES * (len(encoder) + pile.ids))
-    _, baskets = pool().both(encoder.close, pile.baskets)
+    _, baskets = pool().sized_for(_STEPS_TO_CLOSE * len(encoder)).both(encoder.close, pile.baskets)
     if baskets.ids is not None and not isinstance(reading.weight, str | None):
         raise OptionError("With basket= or where=, weight= must name a column.")
     if baskets.ids is None and own_ids is not None:  # `where=` may have left some rows out.
@@ -86,8 +87,10 @@ class _Pile:
             self.memory += _ORDER_BYTES * batch.cells
         if (keys := batch.keys) is not None:
             grouping = self._grouping = self._grouping or Grouping(keys.name)
-            items, runs = pool().both(
-                lambda: encoder.add(batch), lambda: grouping.number(batch, keys)
+            items, runs = (
+                pool()
+                .sized_for(batch.cells)
+                .both(lambda: encoder.add(batch), lambda: grouping.number(batch, keys))
             )
             grouping.runs.append(Runs(*runs, items, batch.weights, batch.amounts, batch.quantities))
             if batch.attributes:

@@ -85,6 +85,8 @@ class Batch:
 def as_items(values: pl.Series, source: str) -> pl.Series:
     """Items are text or 64-bit integers, whatever type a frame keeps them in."""
     kind = values.dtype
+    if kind.is_signed_integer() and kind != pl.Int128:
+        return values.cast(pl.Int64)
     if kind.is_float():  # As pandas keeps integers with gaps.
         values = values.fill_nan(None)
     if kind.is_numeric():

@@ -8,6 +8,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.kernels.reading.baskets import count_runs, lay_out, place_runs
 from basketry.model.amounts import Amounts
+from basketry.model.glance import may_hold
 from basketry.model.items import clean, without_point_zero
 from basketry.model.lists import CODE
 from basketry.model.transactions import UNWEIGHTED
@@ -49,6 +50,8 @@ def clean_ids(ids: pl.Series) -> pl.Series:
     if ids.dtype != pl.String:
         return ids
     ids = without_point_zero(clean(ids))
+    if not may_hold(ids, *NO_ID):
+        return ids
     lacking = ids.is_in(NO_ID)
     return ids.set(lacking, None) if lacking.any() else ids
 
@@ -65,7 +68,9 @@ def runs_of(batch: Batch, keys: pl.Series) -> tuple[pl.Series, Array]:
 
 
 def _changes(keys: pl.Series) -> Array:
-    return np.append(True, keys[1:].ne_missing(keys[:-1]).to_numpy())
+    later, earlier = keys[1:], keys[:-1]
+    differ = later.ne_missing(earlier) if keys.null_count() else later != earlier
+    return np.append(True, differ.to_numpy())
 
 
 def gathered(all_runs: list[Runs], baskets: int) -> tuple[Array, Array, int]:

@@ -1,7 +1,5 @@
 """The items that the batches have brought so far."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -19,7 +17,8 @@ from basketry.readers.encode.grouping import Baskets
 from basketry.readers.encode.numbering import Numbering
 from basketry.readers.encode.returns import leave_out_returns
 from basketry.runtime.arrays import Array
-from basketry.runtime.context import notes
+from basketry.runtime.context import notes, pool
+from basketry.runtime.frozen import updated
 from basketry.runtime.notes import NEGATIVE_QUANTITIES
 
 
@@ -67,12 +66,12 @@ class ItemEncoder:
         """Make the table of the cleaned items, and give each number its code there."""
         raw = self._items.values().rechunk()
         cleaned = _as_one_spelling(raw) if raw.dtype == pl.String else raw
-        order = cleaned.arg_sort(nulls_last=True)[: cleaned.count()]
-        in_order = cleaned.gather(order)
-        first = in_order.ne_missing(in_order.shift())
-        keys = in_order.filter(first)
+        in_order, order = _sorted(cleaned)
+        first = np.ones(len(order), bool)
+        first[1:] = (in_order.tail(-1) != in_order.head(-1)).to_numpy()
+        keys = in_order if first.all() else in_order.filter(first)
         self._codes = np.full(len(raw), len(keys), CODE)
-        self._codes[order.to_numpy()] = first.to_numpy().cumsum() - 1
+        self._codes[order] = first.cumsum() - 1
         self.table = ItemTable(keys, self._commonest_labels(len(keys)))
         self._spellings = len(order) - len(keys)
 
@@ -129,7 +128,7 @@ class ItemEncoder:
                 "layout='onehot'."
             )
         returns = notes().tally[NEGATIVE_QUANTITIES]
-        data = replace(
+        data = updated(
             data,
             ids=ids,
             attributes=attributes,
@@ -166,6 +165,19 @@ class ItemEncoder:
         )
         labels = pl.repeat(None, items, dtype=pl.String, eager=True)
         return labels.scatter(best["code"], best["label"])
+
+
+def _sorted(items: pl.Series) -> tuple[pl.Series, Array]:
+    """The items that are not null, in order, and where each of them was."""
+    if items.dtype == pl.Int64 and not items.null_count():
+        order = items.to_numpy().argsort()
+        return pl.Series(items.to_numpy()[order]), order
+    # As pairs, texts are sorted in under half the time that `arg_sort` takes.
+    frame = items.to_frame()
+    pairs = frame.hstack([frame.with_row_index("row").to_series()]).to_struct()
+    in_order = pairs.sort(multithreaded=pool().sized_for(len(items)).threads > 1)
+    keys, rows = in_order.slice(items.null_count()).struct.unnest().get_columns()
+    return keys, rows.to_numpy()
 
 
 def _as_one_spelling(items: pl.Series) -> pl.Series:

@@ -8,6 +8,10 @@ from basketry.kernels.reading.numbering import SLOT, move_slots, number_values
 from basketry.model.lists import CODE
 from basketry.runtime.arrays import Array, allocate, allocate_zeros
 
+_FIRST_SLOTS = 1 << 13
+_NOTHING = pl.Series([""])
+_HASHES = [pl.col("values").hash(seed).alias(str(seed)) for seed in (1, 2)]
+
 
 class Numbering:
     """Values are told apart by 96 bits of hash, which is several times faster than comparing them.
@@ -17,20 +21,22 @@ class Numbering:
 
     def __init__(self, noun: str) -> None:
         self._noun = noun
-        self._slots = np.zeros(1 << 13, SLOT)
+        self._slots = np.empty(0, SLOT)
         self._parts: list[pl.Series] = []
         self._kind: pl.DataType | None = None
         self.size = 0
 
     def number(self, values: pl.Series) -> Array:
         self._check_kind(values)
+        if not self.size:
+            self._slots = np.zeros(min(2 << len(values).bit_length(), _FIRST_SLOTS), SLOT)
         hashes, checks = fingerprints(values)
         numbers, firsts, done = allocate(len(values), CODE), np.empty(len(values), CODE), 0
         while done < len(values):
             done, new = number_values(self._slots, self.size, hashes, checks, done, numbers, firsts)
             if new:
                 self.size += new
-                self._parts.append(_detached(values.gather(firsts[:new])).alias(""))
+                self._parts.append(_detached(values[pl.Series(firsts[:new])]).alias(""))
             if done < len(values):
                 slots = allocate_zeros((4 if self.size < 1 << 20 else 2) * len(self._slots), SLOT)
                 move_slots(self._slots, slots)
@@ -40,7 +46,7 @@ class Numbering:
     def values(self) -> pl.Series:
         """The distinct values, by number."""
         kind = self._kind or pl.String()
-        return pl.concat([pl.Series(dtype=kind), *(part.cast(kind) for part in self._parts)])
+        return pl.concat([part.cast(kind) for part in self._parts] or [pl.Series(dtype=kind)])
 
     def _check_kind(self, values: pl.Series) -> None:
         if values.null_count() < len(values):
@@ -50,7 +56,8 @@ class Numbering:
 
 
 def fingerprints(values: pl.Series) -> tuple[Array, Array]:
-    hashes, checks = (values.hash(seed).to_numpy().view(np.int64) for seed in (1, 2))
+    both = values.to_frame("values").select_seq(_HASHES)
+    hashes, checks = (column.to_numpy().view(np.int64) for column in both.get_columns())
     return hashes, checks
 
 
@@ -63,4 +70,4 @@ def mixed_kinds(noun: str, one: object, other: object) -> DataError:
 
 def _detached(values: pl.Series) -> pl.Series:
     """A copy that does not keep the whole block of text that it came from alive."""
-    return values + "" if values.dtype == pl.String else values
+    return values + _NOTHING if values.dtype == pl.String else values
