@@ -7,8 +7,8 @@ PYTEST := -m pytest --numprocesses 2 --dist loadfile
 .PHONY: example test test-lowest lint docs bench
 
 example: .venv/.core
-	$(BIN)/python examples/generate.py
-	$(BIN)/basketry discover examples/synthetic_gifts.csv --amount Price --across family
+	$(BIN)/basketry examples build/examples
+	$(BIN)/basketry discover build/examples/orders.csv --amount "Quantity * Price" --across family
 
 test: .venv/.dev
 	$(BIN)/python $(PYTEST) $(ARGS)
@@ -23,8 +23,11 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
+# From scratch, since Sphinx checks the links of only those pages that it reads again.
 docs: .venv/.dev
-	$(BIN)/python -m tests.pages
+	rm -rf build/site docs/reference/api/generated
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --jobs auto docs build/site
+	@echo The manual is in build/site/index.html.
 
 bench: .venv/.bench .venv/spmf .venv/.pysubgroup
 	$(BIN)/python -m benchmarks $(ARGS)

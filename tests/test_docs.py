@@ -1,20 +1,30 @@
+"""The manual's examples. `make docs` checks its links."""
+
 import doctest
 import re
+import shutil
 import sys
 
 import pytest
 
 import basketry as bk
 from tests.pages import BLOCK, PAGES, ROOT, commands, in_terminal, lay_out_examples, statements
-from tests.reference import api_page
+
+WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))]
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    lay_out_examples(folder := tmp_path_factory.mktemp("files"))
+    return folder
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_examples_print_what_the_page_says(page, files, tmp_path, monkeypatch):
     if page.name == "switching.md":
         pytest.importorskip("pandas", "3", reason="earlier versions print a frozenset otherwise")
-    lay_out_examples(tmp_path)
+    shutil.copytree(files, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("COLUMNS", "100")
     names = {}
@@ -28,13 +38,13 @@ def test_examples_print_what_the_page_says(page, tmp_path, monkeypatch):
             names = test.globs
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_the_reference_lists_every_public_name():
+    text = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/reference/api/*.md"))
+    listed = re.findall(r"(?m)^(?:   |\.\. auto\w+:: (?:basketry\.)?)(\w+)(?:\(\))?$", text)
+    assert set(bk.__all__) - set(listed) == set()
 
 
-def test_the_api_reference_is_current_and_whole():
-    page = (ROOT / "docs/api.md").read_text("utf-8")
-    assert page == api_page(), "Run `make docs`."
-    assert [name for name in bk.__all__ if f"### `bk.{name}`" not in page] == ["examples"]
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / name for name in re.findall(r"\((docs/.*?)\)", PAGES[0].read_text("utf-8"))}
+    folders = ("guides/*", "explanations", "reference")
+    assert {page for name in folders for page in ROOT.glob(f"docs/{name}/*.md")} - linked == set()

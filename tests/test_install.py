@@ -155,10 +155,10 @@ def test_an_install_from_git_runs_the_main_job_and_takes_the_advice(repository, 
 
 
 def test_the_readmes_commands_in_a_fresh_clone(repository, tmp_path):
-    first_block = re.search(r"(?s)```sh\n(.*?)```", (ROOT / "README.md").read_text())[1]
-    example, test = (line.partition("#")[0] for line in first_block.splitlines())
+    block = re.search(r"(?s)```sh\n(make .*?)```", (ROOT / "README.md").read_text())[1]
+    example, test = (line.partition("#")[0] for line in block.splitlines())
     shell(f"git clone {quoted(repository)} .", tmp_path)
-    assert '"[""recipe box""]","[""jam set""]"' in shell(example, tmp_path).stdout
+    assert '"[""tent""]","[""sleeping bag""]"' in shell(example, tmp_path).stdout
     # The second is the one that is running now, so it is only rehearsed.
     assert "pytest" in shell(f"{test} --dry-run", tmp_path).stdout
     assert shell("git status --short", tmp_path).stdout == ""

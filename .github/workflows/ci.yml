@@ -11,7 +11,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, python: 3.11-bookworm, targets: lint test }
+          - { os: ubuntu-latest, python: 3.11-bookworm, targets: lint docs test }
           - { os: ubuntu-24.04-arm, python: 3.11-bookworm, targets: test }
           - { os: ubuntu-latest, python: 3.11-bookworm, targets: test-lowest }
           - { os: ubuntu-latest, python: "3.15", targets: test } # The newest that Numba supports.

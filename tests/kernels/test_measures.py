@@ -9,7 +9,6 @@ from scipy import stats
 from scipy.special import rel_entr
 
 from basketry.kernels.rules.measures import MEASURES
-from tests.pages import ROOT, measures_page
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -103,8 +102,3 @@ def test_fisher_with_huge_counts():
         out := np.empty(1),
     )
     assert out[0] == pytest.approx(stats.norm.sf(0.5), rel=1e-5)
-
-
-def test_the_page_is_made_from_the_registry():
-    """To make it again: python -m tests.pages"""
-    assert (ROOT / "docs/measures.md").read_text() == measures_page()

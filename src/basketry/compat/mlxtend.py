@@ -1,6 +1,6 @@
 """The functions of mlxtend 0.25's `frequent_patterns`, and its `TransactionEncoder`.
 
-`docs/switching.md` lists the differences.
+The manual's guide to switching lists the differences.
 """
 
 import math

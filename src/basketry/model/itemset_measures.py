@@ -1,6 +1,6 @@
 """How strongly an itemset's items hold together. For a pair, each equals its rules' measure.
 
-Of n baskets, b hold the itemset, and c₁ to cₖ each of its items. `docs/measures.md` is made from
+Of n baskets, b hold the itemset, and c₁ to cₖ each of its items. The manual's table is made from
 the docstrings.
 """
 

@@ -1,6 +1,6 @@
 """Learns a weight for each rule, so that the weights of the rules that apply to a cart add up.
 
-`docs/recommending.md` gives the method.
+`docs/explanations/recommending.md` gives the method.
 """
 
 from dataclasses import dataclass

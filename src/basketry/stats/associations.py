@@ -1,4 +1,7 @@
-"""Finds the rules that pass every test of `discover`. `docs/trust.md` gives the method."""
+"""Finds the rules that pass every test of `discover`.
+
+`docs/explanations/trust.md` gives the method.
+"""
 
 import math
 from dataclasses import replace

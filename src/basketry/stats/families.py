@@ -1,6 +1,6 @@
 """Families: variants of one product, such as a teacup's colours, whose rules are no news.
 
-`docs/shortlist.md` gives the method.
+`docs/explanations/families.md` gives the method.
 """
 
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""What customers buy on the visit after. `docs/next-visit.md` gives the method."""
+"""What customers buy on the visit after. `docs/explanations/habits.md` gives the method."""
 
 from dataclasses import replace
 from typing import Any, Unpack

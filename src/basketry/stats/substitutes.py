@@ -1,4 +1,4 @@
-"""Items that replace each other. `docs/substitutes.md` gives the method."""
+"""Items that replace each other. `docs/explanations/habits.md` gives the method."""
 
 from dataclasses import replace
 from typing import Any, Unpack

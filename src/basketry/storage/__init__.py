@@ -1,1 +1,1 @@
-"""Results to and from files. `docs/results.md` describes them."""
+"""Results to and from files. `docs/reference/files.md` describes them."""

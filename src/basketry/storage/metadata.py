@@ -1,4 +1,4 @@
-"""What a file says beyond its rows. `docs/results.md` gives the format.
+"""What a file says beyond its rows. `docs/reference/files.md` gives the format.
 
 Parquet, workbooks and PMML have a place for it. In CSV and JSON Lines, only what changes the
 meaning of the counts is kept, in columns that have one value throughout.

@@ -1,4 +1,4 @@
-"""Plots and the report. `docs/plots.md` describes them."""
+"""Plots and the report. `plots.md` and `report.md` in `docs/reference` describe them."""
 
 from pathlib import Path
 

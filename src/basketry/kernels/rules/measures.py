@@ -4,7 +4,7 @@ Of n baskets, a hold the antecedent, c the consequent, and b both. Products of c
 to 2**53, so most formulas round only once. Polars must not compute these: it divides by a constant
 through its reciprocal, and a support could show as just under the threshold that it passed.
 
-`docs/measures.md` is made from the docstrings.
+`docs/reference/measures.md` is made from the docstrings.
 """
 
 import math

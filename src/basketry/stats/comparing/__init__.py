@@ -1,1 +1,1 @@
-"""What changed: `compare` and `item_changes`. `docs/comparing.md` gives the method."""
+"""What changed: `compare` and `item_changes`. `docs/explanations/comparing.md` gives the method."""
