@@ -282,6 +282,19 @@ def test_integers_may_leave_the_quick_way_in_any_batch(monkeypatch, odd):
         assert baskets_of(bk.load(baskets)) == expected
 
 
+@pytest.mark.parametrize(
+    "item", [int, str, "a name of over sixteen bytes, {}".format, "é{}".format]
+)
+@pytest.mark.parametrize("basket", [list, tuple])
+def test_long_lists_of_many_items_are_read_in_place(monkeypatch, item, basket):
+    monkeypatch.setattr("basketry.readers.formats.objects.any_batch", None)
+    monkeypatch.setattr("basketry.readers.formats.objects._BATCH_ITEMS", 30_000)
+    dice, items = np.random.default_rng(0), [item(number - 9) for number in range(40_000)]
+    sizes = [*dice.integers(40, size=3000), 0, 9000, 0, 16, 17]
+    baskets = [basket(items[at] for at in dice.integers(len(items), size=n)) for n in sizes]
+    assert baskets_of(bk.load(baskets)) == list(map(set, baskets))
+
+
 def test_one_float_in_json_merges_no_long_ids(file):
     ids = [2**60, 2**60 + 1, 1.0, 1]
     lines = "\n".join(json.dumps({"order": at, "product": "tea"}) for at in ids)

@@ -1,9 +1,11 @@
-"""Copies the items out of Python lists of lists, through CPython's stable interface.
+"""Copies the items out of Python lists of lists.
 
-Flattening the lists in Python first would take longer than most searches do.
+Flattening the lists in Python first would take longer than most searches do. Lists and tuples are
+read in place, as CPython's own macros read them. Items are read through its stable interface.
 """
 
-from typing import Any
+import sys
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -13,20 +15,38 @@ from numba.extending import intrinsic
 
 from basketry.kernels.reading.cells import PADDING, Cells
 from basketry.runtime.arrays import Array, address, fetch, unsigned
-from basketry.runtime.bits import call, scramble
+from basketry.runtime.bits import SCRAMBLER, call
 from basketry.runtime.compile import helper, kernel_with_gil
+from basketry.runtime.vectors import Vector, store
 
 MEMO = np.dtype([("low", np.int64), ("high", np.int64), ("size", np.int32), ("cell", np.int32)])
 
+_ODD = SCRAMBLER - (1 << 64)
 _AHEAD = 48
-_TEXT_START = 48  # About where a string keeps its bytes. It is only a hint.
+_LANES = 16
+_ENOUGH_OBJECTS = 4096  # So few addresses stay in the cache until they are used.
+SPARE_OBJECTS = _LANES + _AHEAD
+
+# Where an object keeps its parts, in bytes from its start.
+_SIZE, _WORD_BYTES = object.__basicsize__, np.dtype(np.intp).itemsize
+_TYPE, _LIST_ITEMS, _TUPLE_ITEMS = _SIZE - _WORD_BYTES, _SIZE + _WORD_BYTES, tuple.__basicsize__
+_TEXT = sys.getsizeof("")  # About where a string's bytes are. It is only a hint.
 
 _OBJECT = types.intp  # The address of a Python object, as `id` gives it.
-_list_size: Any = types.ExternalFunction("PyList_Size", types.intp(_OBJECT))
-_list_item: Any = types.ExternalFunction("PyList_GetItem", _OBJECT(_OBJECT, types.intp))
 _integer: Any = types.ExternalFunction("PyLong_AsSsize_t", types.intp(_OBJECT))
 _error: Any = types.ExternalFunction("PyErr_Occurred", _OBJECT())
 _clear_error: Any = types.ExternalFunction("PyErr_Clear", types.void())
+
+
+class Source(NamedTuple):
+    """Some baskets of a list. The types are passed in, as each process has its own addresses."""
+
+    baskets: int  # The list's id.
+    first: int
+    of_integers: bool
+    list_type: int = id(list)
+    tuple_type: int = id(tuple)
+    bool_type: int = id(bool)
 
 
 @intrinsic
@@ -51,21 +71,36 @@ def _copy_bytes(typing: Any, array: Any, at: Any, start: Any, size: Any) -> Any:
 
 
 @intrinsic
+def _word_at(typing: Any, start: Any) -> Any:
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        return builder.load(builder.inttoptr(args[0], args[0].type.as_pointer()))
+
+    return types.intp(types.intp), emit
+
+
+def _load_some(builder: ir.IRBuilder, kind: ir.VectorType, start: Any, lanes: Any) -> ir.Value:
+    """Up to 16 lanes from an address, padded with zeros. Nothing beyond them is read."""
+    wanted = builder.trunc(builder.not_(builder.shl(lanes.type(-1), lanes)), ir.IntType(_LANES))
+    mask = builder.bitcast(wanted, ir.VectorType(ir.IntType(1), _LANES))
+    args = [builder.inttoptr(start, kind.as_pointer()), cgutils.int32_t(1), mask, kind(None)]
+    return call(builder, f"llvm.masked.load.v{_LANES}{kind.element}.p0", kind, args)
+
+
+@intrinsic
+def _some_objects(typing: Any, start: Any, size: Any) -> Any:
+    vector = Vector(_OBJECT, _LANES)
+    return vector(types.intp, types.int64), lambda _, builder, __, args: _load_some(
+        builder, vector.llvm, *args
+    )
+
+
+@intrinsic
 def _short_text(typing: Any, start: Any, size: Any) -> Any:
-    """Up to 16 bytes as two words, padded with zeros. Nothing beyond them is read."""
+    """Up to 16 bytes as two words."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
-        text, word = ir.VectorType(ir.IntType(8), 16), args[1].type
-        wanted = builder.trunc(builder.not_(builder.shl(word(-1), args[1])), ir.IntType(16))
-        mask = builder.bitcast(wanted, ir.VectorType(ir.IntType(1), 16))
-        start = builder.inttoptr(args[0], text.as_pointer())
-        loaded = call(
-            builder,
-            "llvm.masked.load.v16i8.p0",
-            text,
-            [start, cgutils.int32_t(1), mask, text(None)],
-        )
-        words = builder.bitcast(loaded, ir.VectorType(word, 2))
+        loaded = _load_some(builder, ir.VectorType(ir.IntType(8), _LANES), *args)
+        words = builder.bitcast(loaded, ir.VectorType(args[1].type, 2))
         pair = [builder.extract_element(words, cgutils.int32_t(at)) for at in range(2)]
         return context.make_tuple(builder, signature.return_type, pair)
 
@@ -73,7 +108,7 @@ def _short_text(typing: Any, start: Any, size: Any) -> Any:
 
 
 @intrinsic
-def _prefetch_object(typing: Any, item: Any) -> Any:
+def _prefetch_at(typing: Any, item: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
         fetch(builder, builder.inttoptr(args[0], cgutils.voidptr_t))
 
@@ -81,95 +116,94 @@ def _prefetch_object(typing: Any, item: Any) -> Any:
 
 
 @kernel_with_gil
-def copy_texts(
-    baskets: int, first: int, objects: Array, text: Array, cells: Cells, picks: Array, memos: Array
-) -> int:
-    """Copy the items' texts into cells, and note each item's cell in `picks`.
+def copy_items(
+    source: Source, objects: Array, text: Array, cells: Cells, picks: Array, memos: Array
+) -> tuple[int, int]:
+    """Copy the items into cells of `text`, and note each item's cell in `picks`.
 
-    Returns the number of cells, or -1 unless `baskets` is the id of a list of lists of strings
-    that all fit. Those from `first` on fill `cells.row_offsets`, which refers to `picks`. `memos`
-    starts as zeros.
+    An integer is copied as its eight bytes. It stops short of an item of another type, or when an
+    array is full, and returns the numbers of rows and of cells. `cells.row_offsets` refers to
+    `picks`, and `memos` starts as zeros.
     """
-    items = _list_objects(baskets, first, objects, cells.row_offsets)
-    used = end = 0
-    for at in range(items):
-        # Most of the time would go to waiting for the strings, which lie all over the heap.
-        coming = objects[unsigned(min(at + _AHEAD, items - 1))]
-        _prefetch_object(coming)
-        _prefetch_object(coming + _TEXT_START)
-        start, length = _utf8(objects[unsigned(at)])
-        if not start or end + length + PADDING > len(text):
-            items = -1
-            break
-        cell = used
-        if length <= 16:
-            low, high = _short_text(start, length)
-            cell = _recall(memos, low, high, length, used)
-        picks[unsigned(at)] = cell
-        if cell == used:
-            _copy_bytes(text, end, start, length)
-            cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = end, end + length
-            used, end = used + 1, end + length
-    if items < 0:
-        _clear_error()
-        return -1
-    return used
-
-
-@kernel_with_gil
-def copy_integers(
-    baskets: int,
-    first: int,
-    objects: Array,
-    values: Array,
-    offsets: Array,
-    picks: Array,
-    memos: Array,
-    booleans: tuple[int, int],
-) -> int:
-    """Like `copy_texts`, for 64-bit integers. `booleans` are the ids of those that are no items."""
-    items = _list_objects(baskets, first, objects, offsets)
-    used = 0
-    for at in range(items):
-        _prefetch_object(objects[unsigned(min(at + _AHEAD, items - 1))])
-        item = objects[unsigned(at)]
-        value = _integer(item)
-        if item == booleans[0] or item == booleans[1] or (value == -1 and _error()):
-            items = -1
-            break
-        picks[unsigned(at)] = cell = _recall(memos, value, 0, 8, used)
-        if cell == used:
-            values[unsigned(cell)] = value
-            used += 1
-    if items < 0:
-        _clear_error()
-        return -1
-    return used
+    offsets = cells.row_offsets
+    row = used = end = offsets[0] = 0
+    while True:
+        stop = _list_objects(source, row, objects, offsets, len(picks))
+        if stop == row:
+            return row, used
+        own_picks, used_before = picks[offsets[row] : offsets[stop]], used
+        for at in range(len(own_picks)):
+            # Most of the time would go to waiting for the items, which lie all over the heap.
+            item, coming = objects[at], objects[at + _AHEAD]
+            _prefetch_at(coming + _TYPE)
+            if source.of_integers:
+                low, high, start, size = _integer(item), 0, 0, 8
+                is_valid = _word_at(item + _TYPE) != source.bool_type and (
+                    low != -1 or not _error()
+                )
+            else:
+                _prefetch_at(coming + _TEXT)
+                start, size = _utf8(item)
+                is_valid = start != 0
+                # A short text is known again by its bytes, and a long one only as the same object.
+                low, high = _short_text(start, size) if is_valid and size <= _LANES else (item, 0)
+            if not is_valid or end + size + PADDING > len(text):
+                _clear_error()
+                return row, used_before
+            own_picks[at] = cell = _recall(memos, low, high, size, used)
+            if cell == used:
+                if start:
+                    _copy_bytes(text, end, start, size)
+                else:
+                    text[end : end + 8].view(np.int64)[0] = low
+                cells.starts[unsigned(cell)], cells.ends[unsigned(cell)] = end, end + size
+                used, end = used + 1, end + size
+        row = stop
 
 
 @helper
-def _list_objects(baskets: int, first: int, objects: Array, offsets: Array) -> int:
-    """Note the address of each item. Returns how many there are, or -1."""
-    items = offsets[0] = 0
-    rows = len(offsets) - 1
-    if first + rows > _list_size(baskets):  # Another thread has changed it.
-        return -1
-    for row in range(rows):
-        _prefetch_object(_list_item(baskets, first + min(row + _AHEAD, rows - 1)))
-        basket = _list_item(baskets, first + row)
-        size = _list_size(basket)
-        if not 0 <= size <= len(objects) - items:
-            return -1
-        for at in range(size):
-            objects[unsigned(items + at)] = _list_item(basket, at)
-        items = offsets[row + 1] = items + size
-    return items
+def _list_objects(source: Source, row: int, objects: Array, offsets: Array, most: int) -> int:
+    """Note the addresses of the items of some rows from this one on. Returns the next row."""
+    baskets = _word_at(source.baskets + _LIST_ITEMS) + _WORD_BYTES * source.first
+    # Another thread may have shortened the list before this began.
+    last = min(len(offsets) - 1, _word_at(source.baskets + _SIZE) - source.first) - 1
+    before, items = offsets[row], 0
+    while row <= last and items < _ENOUGH_OBJECTS:
+        far = _word_at(baskets + _WORD_BYTES * min(row + _AHEAD, last))
+        near = _first_item(source, _word_at(baskets + _WORD_BYTES * min(row + _AHEAD // 2, last)))
+        for coming in (far + _TYPE, far + _LIST_ITEMS, near, near + 64, near + 127):
+            _prefetch_at(coming)
+        basket = _word_at(baskets + _WORD_BYTES * row)
+        if _word_at(basket + _TYPE) not in (source.list_type, source.tuple_type):
+            break
+        start, end = _first_item(source, basket), items + _word_at(basket + _SIZE)
+        if before + end > most:
+            break
+        while items < end:
+            store(objects, items, _some_objects(start, min(_LANES, end - items)))
+            start, items = start + _LANES * _WORD_BYTES, items + _LANES
+        row, items = row + 1, end
+        offsets[unsigned(row)] = before + end
+    return row
 
 
 @helper
-def _recall(memos: Array, low: int, high: int, length: int, new: int) -> int:
+def _first_item(source: Source, basket: int) -> int:
+    """Where a list or a tuple keeps the addresses of its items."""
+    if _word_at(basket + _TYPE) == source.list_type:
+        return int(_word_at(basket + _LIST_ITEMS))
+    return basket + _TUPLE_ITEMS
+
+
+@helper
+def _recall(memos: Array, low: int, high: int, size: int, new: int) -> int:
     """The cell of an item with the same bytes, if one is remembered, and otherwise `new`."""
-    memo = memos[unsigned(scramble(low ^ scramble(high)) & (len(memos) - 1))]
-    if memo.low != low or memo.high != high or memo.size != length + 1:
-        memo.low, memo.high, memo.size, memo.cell = low, high, length + 1, new
-    return int(memo.cell)
+    slot = (low + high * _ODD) * _ODD >> 48
+    while True:
+        memo = memos[unsigned(slot & (len(memos) - 1))]
+        if memo.low == low and memo.high == high and memo.size == size + 1:
+            return int(memo.cell)
+        if not memo.size or 2 * new >= len(memos):  # In a crowded table, the newest takes the slot.
+            memo.low, memo.high, memo.size, memo.cell = low, high, size + 1, new
+            return new
+        slot += 1

@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
@@ -11,81 +11,66 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import DataError
-from basketry.kernels.reading.objects import MEMO, copy_integers, copy_texts
+from basketry.kernels.reading.objects import MEMO, SPARE_OBJECTS, Source, copy_items
 from basketry.model.lists import CODE
 from basketry.readers.encode.batch import Batch
 from basketry.readers.encode.numbering import mixed_kinds
 from basketry.readers.formats.text_cells import TextCells, empty_cells
-from basketry.runtime.arrays import Array, allocate, allocate_columns
+from basketry.runtime.arrays import allocate
 from basketry.runtime.compile import worth_compiling
 
-_BATCH_ITEMS = 1 << 19
+_BATCH_ITEMS, _CHUNK_ITEMS = 1 << 21, 1 << 19
+_SPARE_ITEMS = 1 << 12
 _KINDS: dict[type, pl.DataType] = {str: pl.String(), int: pl.Int64()}
 
 
 def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
-    if type(baskets) is list:
-        return _read_list(baskets)
+    if type(baskets) is list:  # Read in place if it can be, as even a slice visits each basket.
+        done = yield from _plain_batches(baskets)
+        baskets = baskets[done:]
     # A generator may hand out one list again and again, refilled. So copy as it goes.
-    return _read_in_chunks(map(as_basket, baskets))
+    copies, step = map(as_basket, baskets), 1024
+    while chunk := list(islice(copies, step)):
+        done = yield from _plain_batches(chunk)
+        if done < len(chunk):
+            yield any_batch(chunk[done:])
+        step = max(1, _CHUNK_ITEMS * len(chunk) // max(len(chunk), sum(map(len, chunk))))
 
 
-def _read_list(baskets: list[Any]) -> Iterator[Batch]:
-    """Reads the list in place while its items are alike, as even a slice visits each basket."""
-    sample = [len(basket) for basket in baskets[:: len(baskets) // 64 + 1] if type(basket) is list]
-    done, step = 0, max(1, _BATCH_ITEMS * len(sample) // (sum(sample) + 64))
-    while rows := range(done, min(done + step, len(baskets))):
-        if (batch := _plain_batch(baskets, rows)) is None:
+def _plain_batches(baskets: list[Any]) -> Generator[Batch, None, int]:
+    """The fast path, for lists and tuples of only strings or only integers. Returns its reach."""
+    sample = [b for b in baskets[:: len(baskets) // 64 + 1] if type(b) in (list, tuple) and b]
+    if not sample:
+        return 0
+    mean_size, done = sum(map(len, sample)) / len(sample), 0
+    while done < len(baskets) and worth_compiling(len(baskets) * mean_size):
+        rows = min(len(baskets) - done, int(_BATCH_ITEMS / mean_size) + 1)
+        source = Source(id(baskets), done, of_integers=type(sample[0][0]) is int)
+        rows, batch = _plain_batch(source, rows, 2 * int(rows * mean_size) + _SPARE_ITEMS)
+        if not rows:
             break
         yield batch
-        done = rows.stop
-    yield from _read_in_chunks(iter(baskets[done:]))
+        done += rows
+    return done
 
 
-def _read_in_chunks(baskets: Iterator[Any]) -> Iterator[Batch]:
-    step = 1024
-    while chunk := list(islice(baskets, step)):
-        chunk = chunk if set(map(type, chunk)) == {list} else list(map(as_basket, chunk))
-        yield (batch := _plain_batch(chunk, range(len(chunk))) or any_batch(chunk))
-        step = max(1, _BATCH_ITEMS * len(chunk) // max(len(chunk), batch.cells))
-
-
-def _plain_batch(baskets: list[Any], rows: range) -> Batch | None:
-    """The fast path, for lists that hold only strings or only integers."""
-    if not worth_compiling(len(rows)) and not worth_compiling(_items(baskets, rows)):
-        return None
-    lists = (baskets[row] for row in rows if type(baskets[row]) is list)
-    copy = _integers if type(next(filter(None, lists), [""])[0]) is int else _texts
+def _plain_batch(source: Source, rows: int, items: int) -> tuple[int, Batch]:
+    """Of up to so many rows and items. Returns how many rows it has, too."""
     # The buffers are large, but unused pages are free.
-    objects, picks = allocate(2 * _BATCH_ITEMS, np.intp), allocate(2 * _BATCH_ITEMS, CODE)
-    memos = np.zeros(min(1 << 15, 4 << len(rows).bit_length()), MEMO)
-    return copy(baskets, rows, objects, picks, memos)
-
-
-def _texts(
-    baskets: list[Any], rows: range, objects: Array, picks: Array, memos: Array
-) -> Batch | None:
-    text, spans = allocate(32 * len(picks), np.uint8), allocate_columns(2, len(picks), np.int32)
-    cells = empty_cells(0, len(rows))._replace(starts=spans[0], ends=spans[1])
-    if (used := copy_texts(id(baskets), rows.start, objects, text, cells, picks, memos)) < 0:
-        return None
-    texts = TextCells(text, cells._replace(starts=cells.starts[:used])).flat()
-    return Batch(texts, np.diff(cells.row_offsets), picks[: cells.row_offsets[-1]])
-
-
-def _integers(
-    baskets: list[Any], rows: range, objects: Array, picks: Array, memos: Array
-) -> Batch | None:
-    values, offsets = allocate(len(picks), np.int64), np.empty(len(rows) + 1, np.int64)
-    booleans = id(False), id(True)
-    used = copy_integers(id(baskets), rows.start, objects, values, offsets, picks, memos, booleans)
-    if used < 0:
-        return None
-    return Batch(pl.Series(values[:used]), np.diff(offsets), picks[: offsets[-1]])
-
-
-def _items(baskets: list[Any], rows: range) -> int:
-    return sum(len(basket) for basket in baskets[rows.start : rows.stop] if type(basket) is list)
+    objects, picks = np.empty(items + SPARE_OBJECTS, np.intp), allocate(items, CODE)
+    text, (starts, ends) = (
+        np.empty(min(32 * items, 1 << 30), np.uint8),
+        np.empty((2, items), np.int32),
+    )
+    cells = empty_cells(0, rows)._replace(starts=starts, ends=ends)
+    memos = np.zeros(min(1 << 15, 1 << (items // 4).bit_length()), MEMO)
+    rows, used = copy_items(source, objects, text, cells, picks, memos)
+    if source.of_integers:
+        values = pl.Series(text[: 8 * used].view(np.int64))
+    else:
+        values = TextCells(text, cells._replace(starts=starts[:used])).flat()
+    offsets = cells.row_offsets[: rows + 1]
+    return rows, Batch(values, np.diff(offsets), picks[: offsets[-1]], as_written=True)
 
 
 def any_batch(baskets: list[list[Any]]) -> Batch:
