@@ -9,6 +9,7 @@ from basketry.kernels.search.exclusions import find_clashes
 from basketry.kernels.search.listing import Sets
 from basketry.kernels.search.rows import Rows
 from basketry.mining.itemset_index import build_index
+from basketry.mining.ranked_rows import row_sizes
 from basketry.model.lists import CODE, ItemLists, lists_of_rows, offsets_of
 from basketry.runtime.arrays import Array, allocate, allocate_zeros
 from basketry.runtime.bits import WORD
@@ -24,9 +25,7 @@ _MOST_BUCKETS = 1 << 24
 
 def pairs_in(rows: Rows) -> float:
     """How many pairs of items the rows hold in all."""
-    sizes = (
-        np.bitwise_count(rows.heads[: len(rows.starts)].view(np.uint64)) + rows.ends - rows.starts
-    )
+    sizes = row_sizes(rows)
     return float((sizes * (sizes - 1) / 2 * (rows.weights if len(rows.weights) else 1)).sum())
 
 

@@ -8,18 +8,22 @@ from basketry.kernels.search.families import ALL, CLOSED, MAXIMAL
 from basketry.kernels.search.rows import (
     INFREQUENT,
     MAX_RANKS,
-    TAIL_LANES,
+    PENDING_RANKS,
+    SORT_LANES,
+    Pending,
     Rows,
-    list_item_rows,
-    rank_baskets,
+    count_codes,
+    write_records,
 )
 from basketry.kernels.search.workspace import Limits
-from basketry.model.lists import CODE
+from basketry.model.lists import CODE, ItemLists
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import UNLIMITED, Thresholds
 from basketry.runtime.arrays import Array, allocate
 from basketry.runtime.bits import WORD
 from basketry.runtime.context import pool
+
+_MOST_SHORT_PLACES = 1 << 32
 
 
 def limits_of(thresholds: Thresholds, n: int) -> Limits:
@@ -57,37 +61,57 @@ def ranked_rows(data: Transactions, codes: Array) -> Rows:
     ranks = np.full(len(data.table), INFREQUENT, np.int32)
     ranks[codes] = np.arange(len(codes))
     blocks = lists.blocks(pool().threads)
-    threads = len(blocks)
+    cursors, item_starts = _cursors(lists, codes, blocks)
 
+    def first_word(row: int) -> int:
+        """Of the records from this row on, if each earlier one were as long as it can be."""
+        return len(lists) + (2 + bool(len(data.weights))) * row + int(lists.offsets[row]) // 2
+
+    words = allocate(first_word(len(lists)) + WORD, np.int64)
+    place = np.uint32 if len(words) <= _MOST_SHORT_PLACES else np.int64
     rows = Rows(
-        heads=np.zeros(len(lists) + WORD, np.int64),
-        starts=allocate(len(lists), np.int64),
-        ends=allocate(len(lists), np.int64),
-        tails=allocate(len(lists.codes) + TAIL_LANES, np.int32),
+        words=words,
+        halves=words.view(np.int32),
+        records=allocate(len(lists), place),
         weights=data.weights,
         counts=data.item_counts[codes],
-        item_starts=np.empty(0, np.int64),
-        item_rows=np.empty(0, CODE),
+        item_starts=item_starts,
+        item_records=allocate(item_starts[-1], place),
     )
-    held = np.zeros((threads, len(codes)), np.int64)
 
-    def rank(signals: Array, block: int) -> None:
-        scratch = np.empty(lists.longest + WORD, np.int32)
-        rank_baskets(
-            signals, blocks[block], lists.offsets, lists.codes, ranks, rows, held[block], scratch
+    def write(signals: Array, turn: int) -> None:
+        block, room = blocks[turn], PENDING_RANKS + lists.longest + SORT_LANES
+        start, pending = (
+            first_word(block[0]),
+            Pending(np.empty(room, np.int32), np.zeros(room, np.int64)),
         )
+        write_records(signals, block, lists.arrays, ranks, rows, start, cursors[turn], pending)
 
     # Sorting compares each item with its whole basket.
-    steps = len(lists.codes) * (1 + lists.longest // TAIL_LANES)
-    pool().map("Preparing", rank, range(threads), steps=steps)
-    cursors, starts = held, np.empty(len(codes) + 1, np.int64)
-    lay_out(cursors, starts)
-    rows = rows._replace(item_starts=starts, item_rows=allocate(starts[-1], CODE))
-    if len(rows.item_rows):
-        pool().map(
-            "Preparing",
-            lambda signals, b: list_item_rows(signals, blocks[b], rows, cursors[b]),
-            range(threads),
-            steps=len(lists.codes),
-        )
+    steps = len(lists.codes) * (1 + lists.longest // SORT_LANES)
+    pool().map("Preparing", write, range(len(blocks)), steps=steps)
     return rows
+
+
+def row_sizes(rows: Rows) -> Array:
+    heads = rows.words[: len(rows.records)].view(np.uint64)
+    sizes: Array = np.bitwise_count(heads) + rows.halves[2::2][rows.records].astype(np.int64)
+    return sizes
+
+
+def _cursors(lists: ItemLists, codes: Array, blocks: list[tuple[int, int]]) -> tuple[Array, Array]:
+    """By block and rank, where that block's records go in `item_records`; and `item_starts`."""
+    cursors, starts = (
+        np.zeros((len(blocks), len(codes)), np.int64),
+        np.zeros(len(codes) + 1, np.int64),
+    )
+
+    def count(turn: int) -> None:
+        counts, (first, last) = np.zeros(len(lists.table), np.int64), blocks[turn]
+        count_codes(lists.codes[lists.offsets[first] : lists.offsets[last]], counts)
+        cursors[turn, WORD:] = counts[codes[WORD:]]
+
+    if len(codes) > WORD:
+        pool().map_brief("Preparing", count, range(len(blocks)))
+        lay_out(cursors, starts)
+    return cursors, starts

@@ -36,10 +36,11 @@ class Worker:
             entries=allocate(1 << 16, np.int32),
             counts=np.zeros(ranks, np.int64),
             columns=np.zeros(ranks, np.int32),
+            words=np.empty(ranks, np.int64),
             found=np.empty(ranks, np.int64),
             found_counts=np.empty(ranks, np.int64),
             table=allocate(1 << MAX_COLUMNS, np.int32),
-            patterns=allocate(WORD, np.uint16),
+            patterns=allocate(WORD, np.int64),
             trail=np.empty(trail, np.int32),
             tally=np.zeros((depth, longest + 1), np.int64),
             journal=np.empty(2 * SPARE_STEPS + trail, STEP) if most_steps else _NO_JOURNAL,
@@ -58,7 +59,7 @@ class Worker:
     def _grown(self) -> Workspace:
         space, state = self.space, self.space.state[0]
         if state["lines_wanted"] > len(space.weight_bits):
-            lines = max(state["lines_wanted"] + WORD, 2 * len(space.weight_bits))
+            lines = max(state["lines_wanted"] + WORD, 8 * len(space.weight_bits))
             space = space._replace(**_lines(lines))
         if state["depth"] + SPARE_DEPTH > len(space.frames):
             frames, tally = (

@@ -131,3 +131,21 @@ def add_partners(typing: Any, vector: Any, bit: Any) -> Any:
         return builder.add(args[0], builder.and_(partners, lacking))
 
     return vector(vector, bit), emit
+
+
+@intrinsic
+def transposed(typing: Any, vector: Any) -> Any:
+    """Of 64 words, as a square of bits: it swaps ever larger blocks across the diagonal."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        (words,), lanes = args, range(WORD)
+        for step in (1, 2, 4, 8, 16, 32):
+            partners = _pick(builder, words, [lane ^ step for lane in lanes])
+            turns = vector.llvm([WORD - step if lane & step else step for lane in lanes])
+            turned = call(builder, "llvm.fshl.v64i64", vector.llvm, [partners, partners, turns])
+            swapped = [sum(1 << bit for bit in lanes if (bit ^ lane) & step) for lane in lanes]
+            changes = builder.and_(builder.xor(words, turned), vector.llvm(swapped))
+            words = builder.xor(words, changes)
+        return words
+
+    return vector(vector), emit

@@ -25,7 +25,7 @@ def build_tree(
 ) -> None:
     """Build the tree of all baskets. `chains` and `slots` start as zeros."""
     end = NODE
-    for row in range(len(rows.starts)):
+    for row in range(len(rows.records)):
         if stopped(signals):
             return
         node, weight = 0, rows.weights[row] if len(rows.weights) else 1

@@ -3,18 +3,15 @@
 from typing import Any
 
 from basketry.runtime.arrays import Array, unsigned
-from basketry.runtime.bits import WORD, lowest, without_lowest
+from basketry.runtime.bits import WORD, low_bits, lowest, without_lowest
 from basketry.runtime.compile import helper
-from basketry.runtime.vectors import where, zeros
+from basketry.runtime.vectors import load, transposed, where, zeros
 
 
 @helper
-def transpose(words: Array, start: int, size: int, like: Array) -> Any:
-    """A vector whose lane i has bit j set where word j has bit i set."""
-    lanes = zeros(like, WORD)
-    for j in range(size):
-        lanes = where(words[unsigned(start + j)], lanes | (1 << j), lanes)
-    return lanes
+def transpose(words: Array, start: int, size: int) -> Any:
+    """A vector whose lane i has bit j set where word j has bit i set. It reads 64 words."""
+    return transposed(where(low_bits(size), load(words, start, WORD), zeros(words, WORD)))
 
 
 @helper
@@ -32,8 +29,15 @@ def deal(values: Array, weights: Array, dealt: Array, sizes: Array, weight_bits:
         for at in range(len(values)):
             dealt[unsigned(end)] = values[at]
             end += (weights[at] >> bit) & 1
-        for first in range(start, end, WORD):
-            sizes[height], weight_bits[height] = min(WORD, end - first), bit
-            height += 1
+        height = add_lines(end - start, bit, height, sizes, weight_bits)
         bits_left = without_lowest(bits_left)
+    return height
+
+
+@helper
+def add_lines(values: int, bit: int, height: int, sizes: Array, weight_bits: Array) -> int:
+    """Add the lines for so many values with one weight bit, and return the new height."""
+    for first in range(0, values, WORD):
+        sizes[height], weight_bits[height] = min(WORD, values - first), bit
+        height += 1
     return height

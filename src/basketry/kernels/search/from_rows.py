@@ -43,7 +43,7 @@ def open_from_rows(rows: Rows, limits: Limits, work: Workspace, item: int, count
     if frame.from_rows or not needs_bitmap(limits, frame, state.depth + 1):
         height = 0
     place(frame, parent.end, height)
-    state.arena_wanted = frame.end + 3 * height + 3  # With room for a selection.
+    state.arena_wanted = frame.end + 3 * height + WORD  # A selection, or a vector, may follow.
     if state.arena_wanted > len(work.arena):
         return False
     for column in range(frame.columns):

@@ -42,7 +42,7 @@ def merge(arena: Array, frame: Record) -> None:
     first = 0
     for line in range(frame.height):
         # The 64 lanes run on into the next lines, which are written afterwards.
-        words = transpose(dealt, first, sizes[line], arena)
+        words = transpose(dealt, first, sizes[line])
         store(arena, frame.bitmap + line * frame.stride, words)
         first += sizes[line]
 
@@ -65,7 +65,7 @@ def _distinct(
     for line in range(frame.height):
         if size > len(baskets) - WORD:
             break
-        store(lanes, 0, transpose(arena, frame.bitmap + line * frame.stride, frame.columns, lanes))
+        store(lanes, 0, transpose(arena, frame.bitmap + line * frame.stride, frame.columns))
         weight = 1 << arena[frame.weight_bits + line]
         for lane in range(WORD):
             basket = lanes[lane]

@@ -80,10 +80,10 @@ def _fill(table: Array, work: Workspace, frame: Record, columns: int) -> None:
     for first in range(0, len(table), WORD):
         store(table, first, zeros(table, WORD))
     for line in range(frame.height):
-        store(patterns, 0, transpose(arena, frame.bitmap + line * frame.stride, columns, patterns))
+        store(patterns, 0, transpose(arena, frame.bitmap + line * frame.stride, columns))
         weight = 1 << arena[unsigned(frame.weight_bits + line)]
         for lane in range(WORD):
-            table[patterns[lane]] += weight
+            table[unsigned(patterns[lane])] += weight
 
 
 @helper

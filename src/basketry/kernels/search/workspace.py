@@ -89,6 +89,7 @@ class Workspace(NamedTuple):
     entries: Array
     counts: Array  # By rank. Beyond the head, zero between uses.
     columns: Array  # By rank. Zero between uses.
+    words: Array  # By rank: one line of a bitmap, while it is filled.
     found: Array  # The extensions of the newest itemset: their columns or ranks,
     found_counts: Array  # and their counts.
     table: Array

@@ -103,6 +103,11 @@ def _add_partners(vector: _Vector, bit: int) -> _Vector:
     return vector + _Vector(np.where(places & bit, 0, vector.lanes[places ^ bit]))
 
 
+def _transposed(vector: _Vector) -> _Vector:
+    square = np.unpackbits(vector.lanes.view(np.uint8), bitorder="little").reshape(WORD, WORD)
+    return _Vector(np.packbits(square.T.ravel(), bitorder="little").view(np.int64))
+
+
 def _never_raising(usual: Callable[..., float], at_edges: np.ufunc) -> Callable[..., float]:
     """Where Python raises an error, compiled code gives infinity or NaN, as NumPy does."""
 
@@ -150,6 +155,7 @@ MEANINGS: dict[Any, Callable[..., Any]] = {
     vectors.popcounts: _popcounts,
     vectors.where: _where,
     vectors.add_partners: _add_partners,
+    vectors.transposed: _transposed,
     np.uint32: lambda number: number & 0xFFFFFFFF,
     math.exp: _never_raising(math.exp, np.exp),
     math.lgamma: lambda number: _c_lgamma()(number),
