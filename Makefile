@@ -7,8 +7,8 @@ PYTEST := -m pytest --numprocesses 2 --dist loadfile
 .PHONY: example test test-lowest lint docs bench
 
 example: .venv/.core
-	$(BIN)/basketry examples build/examples
-	$(BIN)/basketry discover build/examples/orders.csv --amount "Quantity * Price" --across family
+	$(BIN)/basketry examples
+	$(BIN)/basketry discover examples/orders.csv --amount "Quantity * Price" --across family
 
 test: .venv/.dev
 	$(BIN)/python $(PYTEST) $(ARGS)

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.inputs import path_of
 from benchmarks.timing import best_command, command, header, ratio, row, shown
 
-_SHOP = Path(__file__).parent.parent / "examples/shop.csv"
+_SHOP = Path(__file__).parent.parent / "src/basketry/examples/files/shop.csv"
 
 
 def _megabytes(run):

@@ -1,5 +1,6 @@
 """Settings for Sphinx, which `make docs` runs to build the manual into a site."""
 
+import re
 from importlib.metadata import version as version_of
 
 from basketry.kernels.rules.measures import MEASURES
@@ -20,6 +21,7 @@ html_title = f"Basketry {release}"
 html_static_path = ["style.css"]
 html_css_files = ["style.css"]
 html_copy_source = False
+smartquotes = False  # They would curl the quotes of values such as "2GB".
 html_show_copyright = False
 
 default_role = "literal"  # Docstrings put code in single backticks, as Markdown does.
@@ -41,3 +43,19 @@ myst_substitutions = {
     "rule_measures": _definitions(MEASURES),
     "itemset_measures": _definitions(ITEMSET_MEASURES),
 }
+
+
+def _without_type_of_options(app, what, name, member, options, signature, returns):
+    """It is internal, and the signature lists its options one by one."""
+    return signature and re.sub(r"(\*\*options): .*\)$", r"\1)", signature), returns
+
+
+def _without_type_of_attribute(app, what, name, member, options, lines):
+    """Napoleon takes the text before a colon for an attribute's type, so give it an empty one."""
+    if what in ("attribute", "property") and lines and ":" in lines[0]:
+        lines[0] = f": {lines[0]}"
+
+
+def setup(app):
+    app.connect("autodoc-process-signature", _without_type_of_options)
+    app.connect("autodoc-process-docstring", _without_type_of_attribute, priority=0)

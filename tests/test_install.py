@@ -18,7 +18,7 @@ pytestmark = [
     pytest.mark.skipif(sys.platform == "win32", reason="needs make and a POSIX shell"),
 ]
 
-SOURCES = ".gitignore LICENSE Makefile README.md examples pyproject.toml src"
+SOURCES = ".gitignore LICENSE Makefile README.md pyproject.toml src"
 ORDERS = "orders.csv --basket Order --item Product"
 
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import basketry as bk
+
 _ROOT = Path(__file__).parents[2]
 
 
@@ -38,11 +40,11 @@ HIERARCHIES = [
     "item,parent\ntea,drink\njam,spread\ndrink,food\nspread,food\n",
     "Product,Aisle,Department,Price\ntea,hot,drink,1.5\njam,Other,food,2.5\nscone,Other,cake,1\n",
     "tea,hot,drink\njam,,food\nscone,scone,food\n",
-    *_texts("examples/categories.csv"),
+    bk.examples.categories().write_csv(),
 ]
 ANY_LAYOUT = [
     *_texts("tests/fixtures/files/*.csv"),
-    *_texts("examples/shop.csv"),
+    *_texts("src/basketry/examples/files/shop.csv"),
     ORDERS,
     TABLE,
     "1 2 3\n2 3 \n1 4 5 6\n",
@@ -86,7 +88,7 @@ SPMF_WORDS = ["@ITEM=", "@ITEM=2=", ":", " -1", " -2", "#", "1e99", "7"]
 LOGS = [
     "#Fields: date time c-ip cs-uri-stem cs-uri-query sc-status\n"
     "2024-01-31 10:00:00 192.0.2.1 /tea a=1 200\n2024-01-31 10:00:09 192.0.2.1 /jam - 304\n",
-    "".join(_texts("examples/access.log")[0].splitlines(keepends=True)[:12]),
+    "".join(_texts("src/basketry/examples/files/access.log")[0].splitlines(keepends=True)[:12]),
     '192.0.2.1 - ann [02/Mar/2026:09:00:51 +0100] "GET /users/ann/caf%c3%a9?q=1#a HTTP/1.1" 200 5\n'
     'shop.example:80 192.0.2.2, 192.0.2.3 - a b [02/Mar/2026:09:01:00 -0700] "GET /\\xe9" 304 -\n'
     '2001:db8::1 - - [02/Mar/2026:10:00:00 +0000] "GET ftp://a:b@shop.example/192.0.2.1 HTTP/2"'

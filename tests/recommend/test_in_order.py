@@ -14,7 +14,7 @@ from tests.recommend.naive_suggestions import add_up
 from tests.recommend.test_learning import book_of
 from tests.recommend.test_recommender import COLUMNS
 
-LOG = Path(__file__).parents[2] / "examples/access.log"
+LOG = Path(__file__).parents[2] / "src/basketry/examples/files/access.log"
 elements = st.lists(st.sampled_from("abcde"), min_size=1, max_size=2, unique=True)
 small_sessions = st.lists(st.lists(elements, min_size=1, max_size=7), min_size=1, max_size=12)
 

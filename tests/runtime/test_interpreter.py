@@ -16,8 +16,8 @@ from tests.support import python
 
 SMALL_JOBS = """
 import basketry as bk
-print(bk.rules("examples/shop.csv", min_count=2).to_polars().rows())
-print(bk.trace("examples/shop.csv", min_count=2))
+print(bk.rules("src/basketry/examples/files/shop.csv", min_count=2).to_polars().rows())
+print(bk.trace("src/basketry/examples/files/shop.csv", min_count=2))
 print(bk.itemsets([["tea", "jam", "é"], ["tea", "", " jam"], []], min_count=1))
 """
 

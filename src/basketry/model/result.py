@@ -49,6 +49,8 @@ def _named(name: str, column: Array | pl.Series) -> pl.Series:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result(Generic[Row]):
+    """A table of rows with their counts. Its methods give new tables, and never change it."""
+
     NOUN: ClassVar[str]
     ROW: ClassVar[Any]
     """A named tuple, whose fields are the columns that every result of this kind has."""

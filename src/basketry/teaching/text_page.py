@@ -1,6 +1,5 @@
 """An answer that prints as a page of plain text."""
 
-import html
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
@@ -14,9 +13,6 @@ class Page:
 
     def __repr__(self) -> str:
         return "\n".join(printable(line).rstrip() for line in self.lines())
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
 
 
 def aligned(rows: Sequence[Sequence[str]], sides: str, indent: int = 2) -> Iterator[str]:
