@@ -17,6 +17,9 @@ CASES = {case["name"]: case for case in json.loads((FIXTURES / "cases.json").rea
 TEA_ROOM = [{"tea", "jam"}, {"tea", "jam", "scone"}, {"tea"}, {"scone", "jam"}]
 ALGORITHMS = ["auto", "apriori", "fpgrowth", "brute"]
 
+needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs Linux or macOS")
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
 small_baskets = st.lists(st.lists(st.sampled_from("abcdefgh"), max_size=9), max_size=25)
 sizes = st.none() | st.integers(1, 5)
 

@@ -190,6 +190,17 @@ def test_booleans_match_however_they_are_written():
         assert model.predict(pl.DataFrame({"on": flags})).tolist() == [1, 0]
 
 
+def test_a_polars_frame_needs_the_columns_of_the_fit():
+    table = pl.DataFrame({"a": [0, 1] * 20, "b": [0, 0, 1, 1] * 10})
+    model = RuleClassifier(validate=False).fit(table, table["a"])
+    assert model.feature_names_in_.tolist() == ["a", "b"]
+    for other in table["b", "a"], table.drop("b"):
+        with pytest.raises(bk.DataError, match="same 2 columns"):
+            model.predict(other)
+    with pytest.raises(bk.DataError, match="same 2 columns"):
+        model.fit(table.to_numpy(), table["a"]).predict(table.drop("b"))
+
+
 def test_a_mask_is_not_taken_for_positions():
     table = pl.DataFrame({"a": 0, "b": 0, "code": [1, 2, 3] * 30})
     model = RuleClassifier(1, validate=False, categorical=np.array([False, False, True]))

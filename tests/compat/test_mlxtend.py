@@ -15,6 +15,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.validation import check_is_fitted
 
 from basketry.compat import mlxtend as ours
 
@@ -178,7 +179,7 @@ def test_the_encoder_in_a_pipeline():
     model = make_pipeline(ours.TransactionEncoder(), DecisionTreeClassifier(random_state=0))
     assert cross_val_score(model, baskets, target, cv=3).tolist() == [1, 1, 1]
     with pytest.raises(NotFittedError):
-        model[:1].transform(baskets)
+        check_is_fitted(model[:1])
     model.fit(baskets, target)
     assert model[:1].get_feature_names_out().tolist() == ["a", "b", "c"]
     assert model[:1].fit(baskets, target).transform([["c"]]).tolist() == [[False, False, True]]

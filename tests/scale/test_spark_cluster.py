@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from tests.scale.twins import check, in_partitions, needs_java
-from tests.support import random_baskets
+from tests.support import needs_linux, random_baskets
 
 pytestmark = [needs_java, pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")]
 
@@ -55,9 +55,10 @@ def test_order_lines_through_connect(cluster):
     assert len(check("itemsets", frame, basket="order", item="product", min_support=0.05)) > 100
 
 
+@needs_linux
 def test_nothing_listens_beyond_loopback(cluster):
-    processes = [psutil.Process(process.pid) for process in (cluster.server, *cluster.workers)]
-    sockets = [s for process in processes for s in process.net_connections() if not s.raddr]
+    ours = {process.pid for process in (cluster.server, *cluster.workers)}
+    sockets = [s for s in psutil.net_connections() if s.pid in ours and not s.raddr]
     assert {s.laddr.ip.removeprefix("::ffff:") for s in sockets} == {"127.0.0.1"}
 
 

@@ -36,7 +36,7 @@ def table_of(estimator: Any, data: Any, *, fitting: bool) -> pl.DataFrame:
         data = np.array(data, object) if isinstance(data, list | tuple) else data
         data = check_array(data, dtype=None, ensure_all_finite=False, estimator=estimator)
         cells, convert = list(data.T), _from_array
-    validate_data(estimator, data, reset=fitting, skip_check_array=True)
+    _check_columns(estimator, data, fitting)
     if not cells:
         raise DataError("The table has no columns.")
     names = getattr(estimator, "feature_names_in_", [f"x{at}" for at in range(len(cells))])
@@ -45,6 +45,22 @@ def table_of(estimator: Any, data: Any, *, fitting: bool) -> pl.DataFrame:
         with converting(f"Column {name!r}"):
             table[name] = convert(values)
     return pl.DataFrame(table)
+
+
+def _check_columns(estimator: Any, data: Any, fitting: bool) -> None:
+    """Older releases of scikit-learn do not see the names in a Polars frame."""
+    if not isinstance(data, pl.DataFrame):
+        validate_data(estimator, data, reset=fitting, skip_check_array=True)
+    elif fitting:
+        estimator.feature_names_in_ = np.array(data.columns, object)
+        estimator.n_features_in_ = data.width
+    else:
+        names = list(getattr(estimator, "feature_names_in_", data.columns))
+        if names != data.columns or data.width != estimator.n_features_in_:
+            raise DataError(
+                f"The feature names should match those in fit. Give the same "
+                f"{plural(estimator.n_features_in_, 'column')}, in the same order."
+            )
 
 
 def one_row(estimator: Any, row: Any) -> Any:

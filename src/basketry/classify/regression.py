@@ -171,7 +171,7 @@ class Regression:
             return product.ravel()
 
         def times_inverses(flat: Array) -> Array:
-            product: Array = np.matvec(self._inverses, flat.reshape(shape))
+            product: Array = self._inverses @ flat.reshape(*shape, 1)
             return product.ravel()
 
         hessian, inverses = (
