@@ -1,15 +1,16 @@
 """NUMBA_BOUNDSCHECK=1 python -m tests.fuzz TARGET --seconds 60 --seed 1
 
-Prints the first case that fails at each place, and exits non-zero if there is any.
+Prints the first case that fails at each place, and exits non-zero if there is any. The seconds are
+of processor time.
 """
 
 import argparse
 import faulthandler
 import logging
+import os
 import re
 import signal
 import sys
-import time
 import traceback
 import warnings
 from contextlib import chdir
@@ -36,14 +37,18 @@ def squeezed(argument):
     return re.sub(r"(.{1,12}?)\1{20,}", r"<\1 many times>", repr(argument)[:20_000])[:700]
 
 
+def processor_time():
+    """With that of other processes, such as the parser of workbooks."""
+    return sum(os.times()[:4])
+
+
 def fuzz(target, seed, start, seconds):
-    deadline, started = time.monotonic() + seconds, time.process_time()
-    places, cases = set(), 0
+    started, places, cases, accepted = processor_time(), set(), 0, 0
     for number in count(start):
         function, *arguments = make_case(target, seed, number)
         signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS, HANG_SECONDS)
         try:
-            run_case(function, *arguments)
+            accepted += run_case(function, *arguments)
         except (Exception, PanicException) as error:
             frames = traceback.extract_tb(error.__traceback__)
             own = [f for f in frames if "/basketry/" in f.filename] or frames
@@ -54,17 +59,18 @@ def fuzz(target, seed, start, seconds):
                 print(*traceback.format_list(own[-2:]), f"{error!r:.300}", sep="", flush=True)
         signal.setitimer(signal.ITIMER_PROF, 0)
         cases += 1
-        if time.monotonic() > deadline:
+        if (spent := processor_time() - started) >= seconds:
             break
-    spent = time.process_time() - started
-    print(f"{target}: {cases} cases, {spent:.1f} s of processor time, {len(places)} faults")
+    print(f"{target}: {cases} cases in {spent:.0f} s, {accepted} accepted, {len(places)} faults")
     return len(places)
 
 
 def main():
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("target", choices=TARGETS)
-    parser.add_argument("--seconds", type=float, default=60, help="0 runs one case")
+    parser.add_argument(
+        "--seconds", type=float, default=60, help="of the processor. 0 runs one case"
+    )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=int, default=0, help="the number of the first case")
     given = parser.parse_args()

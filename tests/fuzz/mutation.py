@@ -1,7 +1,9 @@
 """Changes text in ways that keep most of its structure, so that a parser gets far into it."""
 
 import gzip
+import io
 import re
+import zipfile
 
 _ODD_NUMBERS = """0 -0 1 -1 2 007 1.5 1,5 1,234 1.234,5 .5 5. 1e3 1e-320 5e-324 1e308 -1e308 1e999
 inf -inf nan 0x1f 1_000 (3) 3- €5 5% −2 ٣ ² 45000.5 20240131 1700000000"""
@@ -34,7 +36,13 @@ MARKS = [
         "true",
     ),
 ]
+_ODD_VALUES = [None, True, 0, 1, -1, 7, 2**70, 0.5, float("nan"), "", [], {}]
 _TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
+
+
+def some(dice, chance, options):
+    """Each option by that chance, with one of its values."""
+    return {name: dice.choice(values) for name, values in options.items() if dice.random() < chance}
 
 
 def mutated(dice, text, words=()):
@@ -57,10 +65,59 @@ def encoded(dice, text):
         return text.encode(dice.choice(["utf-16", "utf-8-sig", "cp1252"]), "replace")
     if way in (3, 4):
         content = gzip.compress(content, 1, mtime=0)
-    if way in (4, 5, 6):
-        at = dice.randint(0, len(content))
-        return content[:at] + dice.choice([b"", dice.randbytes(1) + content[at + 1 :]])
-    return content
+    return damaged(dice, content) if way in (4, 5, 6) else content
+
+
+def damaged(dice, content):
+    """Cut short, or with other bytes in one place, which may make a huge number."""
+    at = dice.randint(0, len(content))
+    if dice.random() < 0.2:
+        return content[:at]
+    other = dice.choice([dice.randbytes(1), b"\xfe" * dice.randint(1, 5) + b"\x7f"])
+    return content[:at] + other + content[at + len(other) :]
+
+
+def mutated_xml(dice, text, words=()):
+    """Mostly still well-formed: an attribute's value or a text changes, or a whole tag does."""
+    if dice.random() < 0.1:
+        return mutated(dice, text, words)
+    for _ in range(dice.choice([1, 1, 2, 3])):
+        if dice.random() < 0.2:
+            tags = re.split(r"(<[^<>]*/>|<\w[^<>]*>[^<>]*</[^<>]*>)", text)
+            text = "".join(_edit(dice, tags, lambda: ""))
+        elif values := list(re.finditer(r'(?<==")[^"<>]+(?=")|(?<=>)[^<>\s][^<>]*', text)):
+            start, end = (value := dice.choice(values)).span()
+            new = dice.choice([mutated(dice, value[0], words), dice.choice(values)[0]])
+            text = text[:start] + new.replace("<", "&lt;") + text[end:]
+    return text[:300_000]
+
+
+def mutated_zip(dice, content, pattern, change):
+    """With one of its files changed, whose name matches the pattern."""
+    with (
+        zipfile.ZipFile(io.BytesIO(content)) as old,
+        zipfile.ZipFile(out := io.BytesIO(), "w") as new,
+    ):
+        chosen = dice.choice([name for name in old.namelist() if re.search(pattern, name)])
+        for name in old.namelist():
+            part = old.read(name)
+            new.writestr(zipfile.ZipInfo(name), change(part.decode()) if name == chosen else part)
+    return out.getvalue()
+
+
+def mutated_json(dice, value):
+    """With one part, at any depth, left out, repeated or replaced."""
+    if not (value and isinstance(value, list | dict)) or dice.random() < 0.1:
+        text = mutated(dice, value) if isinstance(value, str) else dice.choice(NUMBERS)
+        return dice.choice([text, text, [value], {"x": value}, *_ODD_VALUES])
+    if isinstance(value, list):
+        at = dice.randrange(len(value))
+        new = dice.choice([[], [value[at]] * 2, [value[0]], *[[mutated_json(dice, value[at])]] * 3])
+        return [*value[:at], *new, *value[at + 1 :]]
+    key = dice.choice(list(value))
+    if dice.random() < 0.2:
+        return {name: part for name, part in value.items() if name != key}
+    return value | {key: mutated_json(dice, value[key])}
 
 
 def _edit(dice, parts, word):

@@ -18,6 +18,22 @@ ORDERS = """Order,Product,Name,Qty,Price,Day
 3,007,Scone,1,0.8,02/02/2024
 3,tea,Green tea,3,2.75,02/02/2024
 """
+SALES = """Order,Product,Name,Quantity,Price,CustomerID,Time,Store
+1,tea,Green tea,1,2.50,17,2024-01-31 10:00,Ely
+1,jam,Red jam,2,1200.5,17,2024-01-31 10:00,Ely
+2,tea,Green tea,3,3,Guest,2024-02-01 10:30,Rye
+2,tea,Green tea,-1,3,,2024-02-01 10:31,
+3,007,Scone,1,0.8,17,2024-12-30 09:00,Ely
+3,tea,Green tea,3,2.75,17,2024-12-30 09:00,Ely
+4,jam,Red jam,1,4,21,2025-01-02 18:00,Rye
+"""
+AMOUNT_SQL = ["Quantity * Price", "ROUND(Price / 3, 2) - 1", "COALESCE(Price, 0) % Quantity"]
+GROUP_SQL = ["Store = 'Ely'", "CASE WHEN Time < '2024-06-01' THEN 'a' END", "UPPER(Store) || 1"]
+SQL_WORDS = [
+    *("Price", "Time", '"Order"', "NULL", " AND ", " IN (1)", " LIKE '%'", "--", "/*", " / 0"),
+    *("::int", "::date", "::text", "ABS", "DATE", "POWER", "SUBSTR", "YEAR", "[1]"),
+    "INTERVAL '1 day'",
+]
 TABLE = """id;age;smoker;income;town;w
 1;23;yes;1.200,5;Ely;1
 2;39;no;?;Rye;2
@@ -81,7 +97,9 @@ SPMF = [
     "# A shop\n1 2\n% More\n1\n2 3\n",
     "@CONVERTED_FROM_TEXT\n@ITEM=1=tea\n1 2\n@ITEM=3=jam\n1 3\n2\n",
     "1 2:30:10 20\n1:1.5:1.5\n1 2 3:30:10 20 -4:1\n",
+    "@ITEM=1=tea\n1 2:3:1 2\n2 3:9:4 5\n",
     "1 -1 2 3 -1 -2\n2 -1 -2\n",
+    "@ITEM=-1=|\n@ITEM=2=jam\n1 2 -1 1 -1 -2\n2 -1 2 -1 1 3 -1 -2\n",
 ]
 SPMF_WORDS = ["@ITEM=", "@ITEM=2=", ":", " -1", " -2", "#", "1e99", "7"]
 
@@ -97,6 +115,18 @@ LOGS = [
 ]
 URLS = ["/caf%c3%a9/a%2Fb?q=%25%34%31", "/\\xe8\\x8c\\xb6%ff%00", "https://a:b@shop.example/%20"]
 LOG_WORDS = ['] "', " - ", " HTTP/", "%ff", "%2", "\\x", "%ed%a0%80", "/robots.txt", "60", "9999"]
+
+# As another program would write it.
+PMML = """<PMML version="4.1" xmlns="http://www.dmg.org/PMML-4_1">
+<AssociationModel functionName="associationRules" numberOfTransactions="10">
+<Item id="t" value="tea" field="a"/><Item id="j" value="jam" field="b" category="red"/>
+<Itemset id="1" support="0.5"><ItemRef itemRef="t"/></Itemset>
+<Itemset id="2"><ItemRef itemRef="j"/></Itemset>
+<AssociationRule antecedent="1" consequent="2" support="0.3" confidence="0.6" lift="1.5"/>
+<AssociationRule antecedent="2" consequent="1" support="0.3" confidence="0.75" affinity="0.5"/>
+</AssociationModel></PMML>"""
+SAVED_WORDS = ["[]", "[[", '"tea"', "count", "n", "amount", "p_value", "max_gap", "items", "NaN"]
+CELL_KINDS = ["s", "n", "b", "e", "d", "str", "inlineStr", "hidden", "A0", "ZZ9", "A1:B3", "#N/A"]
 
 RULES = ["tea, jam => scone", '{"salt, coarse"} -> {12" pan}', "tea → jam", "{tea,jam}"]
 DURATIONS = ["90s", "1h 30m", "1.5 days", ".5", "2 weeks 3ms"]

@@ -6,10 +6,8 @@ import math
 import re
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-import numpy as np
 import polars as pl
 
 import basketry as bk
@@ -21,7 +19,10 @@ from basketry.readers.formats.text_files import cell_blocks
 from basketry.readers.values.urls import readable
 from basketry.teaching.notation import parse_items, parse_rule
 from tests.fuzz import seeds
-from tests.fuzz.mutation import NUMBERS, encoded, mutated
+from tests.fuzz.checks import check_baskets, load, written
+from tests.fuzz.mutation import NUMBERS, encoded, mutated, some
+from tests.fuzz.order_lines import formats, order_lines, workbooks
+from tests.fuzz.saved import saved
 
 _ITEMS = ItemTable(pl.Series(['12" pan', "jam", "salt, coarse", "scone", "tea"]))
 # A column costs a few milliseconds, so tens of thousands would pass for a hang.
@@ -35,7 +36,7 @@ def delimited(dice):
 
     def case(texts, always, **sometimes):
         name = "data" + dice.choice([".csv", ".csv", ".txt", ".tsv", ".dat"])
-        options = _some(dice, 0.08, _ANY_TEXT) | _some(dice, 0.25, sometimes) | always
+        options = some(dice, 0.08, _ANY_TEXT) | some(dice, 0.25, sometimes) | always
         return load, name, encoded(dice, text(texts)), options
 
     match dice.randrange(8):
@@ -71,20 +72,23 @@ def delimited(dice):
             )
         case 6:
             always = {"layout": "events", "time": "time", "item": "event"}
-            always |= {"window": "2m", "horizon": "1m"}
-            return case(seeds.EVENTS, always, per=["host"], step=["1m"], value=["size"])
-    options = _some(dice, 0.3, {"level": [1, 2, "Aisle", "parent"]})
-    return load_hierarchy, encoded(dice, text(seeds.HIERARCHIES)), options
+            always |= {"window": "2m", "horizon": dice.choice(["1m", "1m", 0])}
+            sometimes = {"step": ["1m"], "onset": ["3m"], "period": ["week"]}
+            return case(seeds.EVENTS, always, per=["host"], value=["size"], **sometimes)
+    options = some(dice, 0.3, {"level": [1, 2, "Aisle", "parent"]})
+    files = [encoded(dice, text(seeds.HIERARCHIES)) for _ in range(dice.choice([1, 1, 2]))]
+    return load_hierarchy, files, options
 
 
 def spmf(dice):
     text = mutated(dice, dice.choice(seeds.SPMF), seeds.SPMF_WORDS)
-    return load, "data.txt", encoded(dice, text), _some(dice, 0.2, {"exclude": [["-1", "-2"]]})
+    sometimes = {"exclude": [["-1", "-2"], "1"], "layout": ["sequences"], "max_basket_size": [2]}
+    return load, "data.txt", encoded(dice, text), some(dice, 0.2, sometimes)
 
 
 def arff(dice):
     text = mutated(dice, dice.choice(seeds.ARFF), seeds.ARFF_WORDS)
-    return load, "data.arff", encoded(dice, text), _some(dice, 0.4, {"layout": ["table"]})
+    return load, "data.arff", encoded(dice, text), some(dice, 0.4, {"layout": ["table"]})
 
 
 def weblog(dice):
@@ -99,7 +103,7 @@ def weblog(dice):
     layout = dice.choice(
         [{"layout": "weblog"}] * 6 + [{}, {"layout": "events", "window": 60, "horizon": 1}]
     )
-    return load, "access.log", encoded(dice, text), layout | _some(dice, 0.2, sometimes)
+    return load, "access.log", encoded(dice, text), layout | some(dice, 0.2, sometimes)
 
 
 def syntaxes(dice):
@@ -112,7 +116,7 @@ def syntaxes(dice):
 
     table = {"layout": "table", "columns": ["x"]}
     events = {"layout": "events", "time": "x", "item": "y", "window": 60, "horizon": 1}
-    formats = _some(dice, 0.4, {"date_format": [text(seeds.DATE_FORMATS)]})
+    dates = some(dice, 0.4, {"date_format": [text(seeds.DATE_FORMATS)]})
     return dice.choice(
         [
             lambda: (parse_rule, text(seeds.RULES), _ITEMS),
@@ -124,54 +128,33 @@ def syntaxes(dice):
             lambda: (load_column, column(seeds.LISTS), {"item": "x", "item_separator": ","}),
             lambda: (load_column, column(seeds.AMOUNTS), table | {"intervals": 2}),
             lambda: (load_column, column(seeds.AMOUNTS), {"columns": ["y"], "weight": "x"}),
-            lambda: (load_column, column(seeds.DATES + NUMBERS[:30:3]), events | formats),
+            lambda: (load_column, column(seeds.DATES + NUMBERS[:30:3]), events | dates),
             lambda: (
                 load_column,
                 column(seeds.DATES + seeds.AMOUNTS),
                 {"basket": "y", "item": "z", "where": dice.choice(["x > '2024-01-01'", "x > 1"])}
-                | formats,
+                | dates,
             ),
         ]
     )()
 
 
-TARGETS = {target.__name__: target for target in (delimited, arff, spmf, weblog, syntaxes)}
+TARGETS = {
+    target.__name__: target
+    for target in (delimited, arff, spmf, weblog, syntaxes, order_lines, formats, workbooks, saved)
+}
 
 
-def _some(dice, chance, options):
-    return {name: dice.choice(values) for name, values in options.items() if dice.random() < chance}
-
-
-def _written(name, content):
-    Path(name).write_bytes(content)
-    return name
-
-
-def load(name, content, options):
-    _check(bk.load(_written(name, content), threads=1, **options))
-
-
-def load_hierarchy(content, options):
-    hierarchy = _written("hierarchy.csv", content)
-    _check(
+def load_hierarchy(files, options):
+    hierarchy = [written(f"hierarchy{at}.csv", content) for at, content in enumerate(files)]
+    check_baskets(
         bk.load([["tea", "jam"], ["scone", "apples"]], hierarchy=hierarchy, threads=1, **options)
     )
 
 
 def load_column(cells, options):
     frame = pl.DataFrame({"x": cells}).with_columns(y=pl.lit("a"), z=pl.lit("b"))
-    _check(bk.load(frame, threads=1, **options))
-
-
-def _check(data):
-    """What the search relies on, as it checks no bounds."""
-    keys, codes, offsets = data.items.to_list(), data.lists.codes, data.lists.offsets
-    assert all(one < other for one, other in pairwise(keys))
-    assert (codes < len(keys)).all()
-    assert (offsets[0], offsets[-1]) == (0, len(codes))
-    assert (np.diff(offsets) >= 0).all()
-    assert (data.weights >= 0).all()
-    assert len(data) >= 0
+    check_baskets(bk.load(frame, threads=1, **options))
 
 
 def cut(text, separator, step):

@@ -23,8 +23,9 @@ ITEMS = ItemTable(pl.Series(["a", "a->b", "b"]))
 @pytest.mark.parametrize("target", TARGETS)
 def test_a_short_run_finds_nothing(target, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    read = [run_case(*make_case(target, 0, number)) for number in range(250)]
-    assert 25 < sum(read) < 250  # The cases are neither all refused nor all sound.
+    cases = {"order_lines": 100, "saved": 60, "formats": 40, "workbooks": 10}.get(target, 250)
+    read = [run_case(*make_case(target, 0, number)) for number in range(cases)]
+    assert cases / 10 < sum(read) < cases  # The cases are neither all refused nor all sound.
 
 
 def test_thousands_of_digits(file):

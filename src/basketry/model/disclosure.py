@@ -14,6 +14,7 @@ from basketry.model.items import ItemTable, Unlisted, clean
 from basketry.model.result import Result
 from basketry.runtime.arrays import Array
 
+ITEM_SETTINGS = "antecedent", "consequent", "containing", "starts_with", "ends_with"
 _COMMON_COUNT, _COMMON_SHARE = 10, 0.01
 
 
@@ -71,13 +72,7 @@ def _narrowed(whole: ItemTable, keep: Array) -> tuple[ItemTable, int]:
 
 def _settings_about(table: ItemTable, settings: dict[str, Any]) -> dict[str, Any]:
     """The settings, with their lists of items narrowed to those of the table."""
-    for option in settings.keys() & {
-        "antecedent",
-        "consequent",
-        "containing",
-        "starts_with",
-        "ends_with",
-    }:
+    for option in settings.keys() & ITEM_SETTINGS:
         known = {*table.keys.cast(pl.String), *table.names, *table.rows()["subject"]}
         given = settings[option]
         names = table.later(given) if option == "consequent" else given

@@ -24,7 +24,7 @@ _UNITS = {"": 1} | {
 }
 _PART = r"(\d+\.?\d*|\.\d+)\s*([a-z]*)"
 _MONTHS_OR_YEARS = r"[\d.]+\s*(M|(?i:mo|mos|months?|y|yrs?|years?))"
-_LONGEST = 1 << 61
+LONGEST = 1 << 61
 
 
 def microseconds(name: str, length: Any) -> int:
@@ -46,7 +46,7 @@ def microseconds(name: str, length: Any) -> int:
         seconds = sum(float(amount) * _UNITS[unit] for amount, unit in parts) if known else 0
     else:
         seconds = number(name, length)
-    if not 1 <= seconds * 1e6 <= _LONGEST:
+    if not 1 <= seconds * 1e6 <= LONGEST:
         raise OptionError(f"{name} must be a length of time such as '90s' or '5m', not {length!r}.")
     return round(seconds * 1e6)
 

@@ -14,7 +14,9 @@ from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.model.disclosure import disclosed
 from basketry.model.items import LATER, TRAITS, ItemTable, Unlisted, Windows
 from basketry.model.result import Result
+from basketry.options.durations import LONGEST
 from basketry.options.gaps import Gaps
+from basketry.storage.metadata_types import check_types, require
 
 VERSION = 3
 _KEY = "basketry"
@@ -66,6 +68,7 @@ def parse_metadata(text: str) -> dict[str, Any]:
         raise ValueError(
             f"a later Basketry saved it, in format {about['version']}. Upgrade to read it"
         )
+    check_types(about)
     return about
 
 
@@ -82,14 +85,19 @@ def described_table(about: dict[str, Any], integers: bool) -> ItemTable:
     """The item table in a file's metadata. What earlier versions lack has defaults."""
     labels, traits, ancestors = about["labels"], about.get("traits"), about.get("ancestors")
     key, windows = pl.Int64 if integers else pl.String, about.get("windows")
+    keys = pl.Series(about["items"], dtype=key)
+    require((keys.shift(-1) > keys).all(), "items")
+    require(labels is None or len(labels) == len(keys), "labels")
+    require(traits is None or {*map(len, traits.values())} == {len(keys)}, "traits")
+    require(ancestors is None or list(ancestors) == ["item", "ancestor"], "ancestors")
     return ItemTable(
-        pl.Series(about["items"], dtype=key),
+        keys,
         None if labels is None else pl.Series(labels, dtype=pl.String),
         traits and pl.DataFrame(traits, dict.fromkeys(TRAITS, pl.String)).cast(pl.Schema(TRAITS)),
         ancestors and pl.DataFrame(ancestors).cast({pl.Null: key}),
         about.get("columns", {}),
         tuple(about.get("missing", ())),
-        windows and Windows(**windows),
+        None if windows is None else _windows(**windows),
         Unlisted(**about.get("unlisted", {})),
     )
 
@@ -125,11 +133,15 @@ def with_constants(table: ItemTable, frame: pl.DataFrame) -> ItemTable:
     if not found.height or _WINDOWS[0] not in found:
         return table
     seconds = found.cast(pl.String).row(0, named=True)
-    window, horizon, step, onset = (
-        round(float(seconds.get(name, "0").replace(",", ".")) * 1e6) for name in _WINDOWS
-    )
+    lengths = (float((seconds.get(name) or "0").replace(",", ".")) * 1e6 for name in _WINDOWS)
     side = pl.when(pl.col("key").str.starts_with(LATER)).then(RIGHT).otherwise(LEFT)
     traits = table.rows().with_columns(side=side.cast(pl.UInt8)).select(*TRAITS)
-    return replace(
-        table, traits=traits, windows=Windows(window, horizon, step or None, onset or None)
-    )
+    return replace(table, traits=traits, windows=_windows(*lengths))
+
+
+def _windows(window: float, horizon: float, step: float = 0, onset: float = 0) -> Windows:
+    lengths = [length or 0 for length in (window, horizon, step, onset)]
+    if not (lengths[0] >= 1 and all(0 <= length <= LONGEST for length in lengths)):
+        raise ValueError("its window, horizon, step or onset is no length of time")
+    window, horizon, step, onset = map(round, lengths)
+    return Windows(window, horizon, step or None, onset or None)

@@ -101,6 +101,8 @@ def read(kind: type[Kind], path: Path, or_else: Sequence[type[Kind]] = ()) -> Ki
                     "recommend, in place of the baskets"
                 )
             return result(_scan(kind, form, file), about)
+    except pl.exceptions.PanicException:
+        raise DataError(f"Cannot read {kind.NOUN}s from {path}: it is damaged.") from None
     except _BROKEN as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0].rstrip(".")
         raise DataError(f"Cannot read {kind.NOUN}s from {path}: {cause}.") from None
@@ -108,7 +110,7 @@ def read(kind: type[Kind], path: Path, or_else: Sequence[type[Kind]] = ()) -> Ki
 
 def saved_kind(path: Path) -> str | None:
     """The `NOUN` of the result in a Parquet file, if it says."""
-    with suppress(*_BROKEN), path.open("rb") as file:
+    with suppress(*_BROKEN, pl.exceptions.PanicException), path.open("rb") as file:
         return read_metadata(file).get("kind")
     return None
 
@@ -157,6 +159,9 @@ def _collect(kind: type[Result[Any]], frame: pl.LazyFrame, about: dict[str, Any]
             if {*_needed(other)} <= present.keys():
                 raise ValueError(f"it holds {other.NOUN}s. Use read_{other.__name__.lower()}")
         raise ValueError(f"it lacks the columns {', '.join(missing)}")
+    plain = ours - {*kind.LABELS, *kind.LABELS.values()}
+    if nested := [name for name, dtype in present.items() if name in plain and dtype.is_nested()]:
+        raise ValueError(f"its column {nested[0]} has several values in a cell")
     measures = with_role("measure", [*kind.ROW._fields, *kind.FURTHER_MEASURES])
     derived = {*measures, *(kind.LABELS if about else ())} - {*kind.SAVED_MEASURES}
     names: list[str] = list(kind.LABELS.values())
@@ -221,7 +226,7 @@ def _result(kind: type[Kind], scan: pl.LazyFrame, about: dict[str, Any], path: P
         ((counts["count"] >= 0) & (counts["count"] <= c) & (c <= n)).fill_null(False).all()
         for c in counts.values()
     )
-    if not possible:
+    if not possible or not (n.max() or 0) <= total:
         raise ValueError(BAD_ROW)
     lists, sides = read_lists(kind, frame, about, path)
     schema = scan.collect_schema()
