@@ -12,11 +12,11 @@ PASSWORD = "kettle@97/on#the:hob?%"
 
 
 def programs():
-    """Their folder, or None. Debian keeps it off the PATH."""
+    """Their folder, if they can run here. Debian keeps it off the PATH."""
     found = shutil.which("initdb") or max(
         Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
     )
-    return found and Path(found).resolve().parent
+    return found and os.name == "posix" and Path(found).resolve().parent
 
 
 def uri(folder, password=None):

@@ -12,11 +12,9 @@ import zipfile
 import pytest
 
 from tests.pages import ROOT
+from tests.support import needs_posix
 
-pytestmark = [
-    pytest.mark.installs,
-    pytest.mark.skipif(sys.platform == "win32", reason="needs make and a POSIX shell"),
-]
+pytestmark = [pytest.mark.installs, needs_posix]
 
 SOURCES = ".gitignore LICENSE Makefile README.md pyproject.toml src"
 ORDERS = "orders.csv --basket Order --item Product"

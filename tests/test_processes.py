@@ -13,12 +13,10 @@ import pytest
 
 import basketry as bk
 from tests import naive
-from tests.support import found_rules, found_sets, python, random_baskets
+from tests.support import found_rules, found_sets, needs_linux, needs_posix, python, random_baskets
 
 BASKETRY = [sys.executable, "-m", "basketry"]
 EARLIER = b"an earlier result"
-needs_posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and a shell")
-needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
 
 
 def one_basket(file, items):

@@ -6,7 +6,7 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  linux:
     strategy:
       fail-fast: false
       matrix:
@@ -21,3 +21,19 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: bash .ci/run ${{ matrix.targets }}
+
+  others:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    env:
+      PYTHONUTF8: "1" # The tests read and write text without naming its encoding.
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.13" }
+      - run: make test PYTHON=python
+        shell: bash

@@ -9,10 +9,9 @@ import pytest
 import basketry as bk
 from basketry.cli.options import with_dashes
 from tests.pages import in_terminal
-from tests.support import FILES, python
+from tests.support import FILES, needs_linux, needs_posix, python
 
 RAGGED = FILES / "ragged.csv"
-needs_terminal = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 
 
 def basketry(*args, **options):
@@ -112,7 +111,7 @@ def test_the_input_is_never_overwritten(file):
         "rules data.csv --data other.csv -o other.csv",
         "recommend --rules other.csv --cart a -o other.csv",
         "evaluate data.csv --test data.csv --rules other.csv -o other.csv",
-        "rules - --min-count 1 -o other.csv",
+        pytest.param("rules - --min-count 1 -o other.csv", marks=needs_linux),
     ],
 )
 def test_nor_is_any_other_input(args, file, tmp_path):
@@ -130,12 +129,13 @@ def test_a_result_may_lie_among_the_documents(file, tmp_path):
 
 
 def test_an_output_may_start_with_a_tilde(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE" if sys.platform == "win32" else "HOME", str(tmp_path))
     basketry("rules", RAGGED, "--min-count", 1, "--output=~/rules.csv")
     basketry("recommend", RAGGED, "--min-count", 1, "--cart", "tea", "--output=~/next.csv")
     assert {path.name for path in tmp_path.glob("*.csv")} == {"rules.csv", "next.csv"}
 
 
+@needs_posix
 def test_a_closed_pipe_ends_quietly(file):
     command = [
         sys.executable,
@@ -153,7 +153,7 @@ def test_a_closed_pipe_ends_quietly(file):
         assert child.stderr.read() == b""
 
 
-@needs_terminal
+@needs_posix
 def test_a_terminal_gets_a_ranked_table_of_plain_text(file):
     path = file("[bold]a,\x1b[2Jb,:smile:,<b>\n[bold]a\n")
     shown = in_terminal(f"basketry rules {shlex.quote(str(path))} --min-count 1")
@@ -164,7 +164,7 @@ def test_a_terminal_gets_a_ranked_table_of_plain_text(file):
     )
 
 
-@needs_terminal
+@needs_posix
 def test_long_work_shows_a_bar_in_a_terminal():
     script = """
 import time
@@ -193,14 +193,14 @@ def test_messages_spell_options_with_dashes(message, shown):
     assert with_dashes(message) == shown
 
 
-@needs_terminal
+@needs_posix
 @pytest.mark.parametrize(
     ("rest", "status", "message"),
     [
         (f"{RAGGED} >&-", 1, "Standard output is closed"),
         (f"{RAGGED} --count >&-", 1, "Standard output is closed"),
         (f"{RAGGED} -o rules.csv >&-", 0, "Wrote"),
-        (f"{RAGGED} --count >/dev/full", 1, "No space left"),
+        pytest.param(f"{RAGGED} --count >/dev/full", 1, "No space left", marks=needs_linux),
         ("- <&-", 1, "standard input is empty"),
         ("nowhere.csv 2>&-", 1, ""),
     ],

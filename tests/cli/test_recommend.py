@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-import sys
 
 import polars as pl
 import pytest
@@ -10,7 +9,7 @@ import pytest
 import basketry as bk
 from basketry.storage import frames
 from tests.pages import in_terminal
-from tests.support import python
+from tests.support import needs_posix, python
 
 ORDERS = "order,product\n1,tea\n1,jam\n2,tea\n2,jam\n2,scone\n3,tea\n4,scone\n4,jam\n"
 LINES = "--basket", "order", "--item", "product"
@@ -89,7 +88,7 @@ def test_mistakes(args, message, file):
     assert message in done.stderr
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+@needs_posix
 def test_items_cannot_steer_the_terminal(file):
     path = file('["tea", "\\u001b[2Jjam"]\n' * 2, "data.jsonl")
     shown = in_terminal(f"python -m basketry recommend {path} --cart tea")

@@ -2,13 +2,12 @@
 
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 
 import basketry as bk
-from tests.support import python
+from tests.support import needs_posix, python
 
 KERNEL = """
 from basketry.runtime.compile import kernel
@@ -19,8 +18,6 @@ def answer():
     return ANSWER
 """
 IMPORT = "from basketry.kernels.answer import answer"
-
-needs_modes = pytest.mark.skipif(sys.platform == "win32", reason="needs owners and modes")
 
 
 class Install:
@@ -115,7 +112,7 @@ def give_away(path):
     os.chown(path, 12345, -1)
 
 
-@needs_modes
+@needs_posix
 @pytest.mark.parametrize(
     "expose",
     [lambda path: path.chmod(0o720), lambda path: path.chmod(0o1702), give_away, link_to],
@@ -131,7 +128,7 @@ def test_what_others_can_write_to_is_not_loaded(install, expose):
     assert install.notices.count("Set BASKETRY_CACHE") == 1
 
 
-@needs_modes
+@needs_posix
 def test_a_shared_folder_and_an_open_umask_still_give_a_private_cache(install):
     install.cache.mkdir()
     install.cache.chmod(0o777)
@@ -147,7 +144,7 @@ def test_an_unwritable_folder_only_costs_time(install):
     assert install.notices.count("Set BASKETRY_CACHE") == 1
 
 
-@needs_modes
+@needs_posix
 def test_no_home_folder_only_costs_time(install, tmp_path):
     homeless = "import os, pwd; os.environ.pop('HOME', 0); pwd.getpwuid = lambda uid: {}[uid]"
     assert install.run(homeless, BASKETRY_CACHE="", XDG_CACHE_HOME="") == (1, True)

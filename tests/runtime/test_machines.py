@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import basketry as bk
-from tests.support import found_rules, python, random_baskets
+from tests.support import found_rules, needs_posix, python, random_baskets
 
 TESTS = Path(__file__).parent.parent
 
@@ -38,7 +38,7 @@ def test_importing_and_help_load_no_numba(start):
     assert python("-c", f"import sys; {start}; sys.exit('numba' in sys.modules)").returncode == 0
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+@needs_posix
 @pytest.mark.parametrize(
     "endless",
     [

@@ -1,7 +1,5 @@
 import json
 import os
-import resource
-import sys
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -18,6 +16,7 @@ from tests import naive
 from tests.support import (
     found_rules,
     found_sets,
+    needs_linux,
     public,
     python,
     random_baskets,
@@ -274,6 +273,7 @@ def test_a_file_that_changes_between_passes_is_an_error(large, monkeypatch):
 
 
 def test_a_full_disk_is_an_error_and_leaves_nothing(large, tmp_path):
+    resource = pytest.importorskip("resource")
     (folder := tmp_path / "scratch").mkdir()
     command = [
         "-m",
@@ -296,7 +296,7 @@ def test_a_full_disk_is_an_error_and_leaves_nothing(large, tmp_path):
     assert not list(folder.iterdir())
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="looks at /proc")
+@needs_linux
 def test_ctrl_c_closes_the_temporary_files(large, monkeypatch):
     def open_scratch():
         links = [os.path.realpath(link) for link in Path("/proc/self/fd").iterdir()]

@@ -1,6 +1,7 @@
 """Holds what Spark gives against what the in-memory search gives."""
 
 import shutil
+import sys
 
 import polars as pl
 import pytest
@@ -15,7 +16,10 @@ import basketry.spark
 STRATEGIES = ["data", "task"]
 ON_SPARK_ONLY = "strategy", "partitions"
 
-needs_java = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17")
+needs_java = pytest.mark.skipif(
+    not shutil.which("java") or sys.platform == "win32",
+    reason="Spark needs Java 17, and on Windows also Hadoop's programs",
+)
 
 
 def assert_same_rows(found, expected, ordered=False):

@@ -1,7 +1,6 @@
 import csv
 import io
 import json
-import sys
 
 import polars as pl
 import pytest
@@ -10,7 +9,7 @@ from hypothesis import strategies as st
 
 import basketry as bk
 from basketry.storage import metadata, write
-from tests.support import FILES, FIXTURES, TEA_ROOM, case_baskets, found_rules, python
+from tests.support import FILES, FIXTURES, TEA_ROOM, case_baskets, found_rules, needs_posix, python
 
 ENDINGS = ["csv", "csv.gz", "jsonl", "jsonl.gz", "parquet", "xlsx", "pmml"]
 LINES = pl.DataFrame(
@@ -236,6 +235,7 @@ def test_what_cannot_be_written(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@needs_posix
 def test_a_full_disk_under_a_workbook_leaves_nothing(tmp_path, monkeypatch):
     def fill_the_disk(*args):
         raise OSError(28, "No space left on device")
@@ -268,7 +268,7 @@ except KeyboardInterrupt:
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+@needs_posix
 def test_ctrl_c_during_a_parquet_write(tmp_path):
     done = python("-c", INTERRUPTED, tmp_path / "rules.parquet")
     assert (done.stdout, done.returncode) == ("stopped once\n", 0)

@@ -5,6 +5,7 @@ import os
 import pytest
 
 import basketry as bk
+from tests.support import needs_posix
 
 BASKETS = "tea,jam\ntea,jam,scone\ntea\n" * 5
 
@@ -30,6 +31,7 @@ def test_baskets(file, make):
     assert path.read_text() == BASKETS
 
 
+@needs_posix
 def test_under_another_name(file, tmp_path, monkeypatch):
     path = file(BASKETS)
     monkeypatch.chdir(tmp_path)

@@ -43,7 +43,7 @@ class _ClosedOutput(io.RawIOBase):
 def _prepare_streams() -> None:
     """A scheduler may start a command with any of them closed, and Python then has None."""
     sys.stdin = sys.stdin or Path(os.devnull).open()  # noqa: SIM115
-    sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
+    sys.stderr = sys.stderr or Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     sys.stdout = sys.stdout or io.TextIOWrapper(io.BufferedWriter(_ClosedOutput()))
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
 

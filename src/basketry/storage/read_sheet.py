@@ -167,7 +167,7 @@ def _start(size: int, header: bool) -> Any:
 def _resident(process: psutil.Process) -> int:
     try:
         return process.memory_info().rss
-    except psutil.NoSuchProcess:
+    except psutil.Error:  # It has ended, which each system reports in its own way.
         return 0
 
 

@@ -34,7 +34,8 @@ def new_workbook(file: IO[bytes]) -> Iterator[Any]:
     """Yield a workbook of XlsxWriter, whose sheets must be filled from the top down."""
     xlsxwriter, content = require("xlsxwriter", "xlsx"), io.BytesIO()
     # The rows wait in temporary files, which a failure must not leave behind.
-    with TemporaryDirectory(prefix="basketry-") as folder:
+    # Windows cannot remove those that are still open, and that error would hide the first.
+    with TemporaryDirectory(prefix="basketry-", ignore_cleanup_errors=True) as folder:
         book = xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": folder})
         yield book
         try:

@@ -1,7 +1,6 @@
 import gzip
 import html
 import os
-import sys
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
@@ -12,11 +11,10 @@ from hypothesis import strategies as st
 
 import basketry as bk
 from basketry.readers.layouts import documents
-from tests.support import baskets_of
+from tests.support import baskets_of, needs_posix
 
 MANUAL = Path("/usr/share/doc/python3.11/html")
 needs_manual = pytest.mark.skipif(not MANUAL.is_dir(), reason="needs Debian's python3-doc")
-needs_symlinks = pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 
 
 @pytest.fixture
@@ -182,7 +180,7 @@ def test_which_files_are_read(site, monkeypatch):
     assert read(".") == read(folder)
 
 
-@needs_symlinks
+@needs_posix
 @pytest.mark.parametrize("pattern", ["", "**/*.html", "*"])
 def test_nothing_outside_the_folder_is_read(site, pattern):
     outside = {"../private.html": links("secret"), "../away/b.html": links("secret")}
@@ -197,7 +195,7 @@ def test_nothing_outside_the_folder_is_read(site, pattern):
     assert "Skipped 2 symbolic links to outside the folder." in notes
 
 
-@needs_symlinks
+@needs_posix
 def test_a_folder_that_links_to_itself_or_is_a_link(site, tmp_path):
     folder = site({"a.txt": "tea"})
     (folder / "loop").symlink_to(folder)
