@@ -7,7 +7,7 @@ from basketry.kernels.recommend.cosine import Baskets, Scratch, fill_rows, most_
 from basketry.kernels.recommend.suggest import NONE
 from basketry.model.lists import CODE, ItemLists, transposed
 from basketry.model.transactions import Transactions
-from basketry.runtime.arrays import Array
+from basketry.runtime.arrays import Array, allocate_zeros
 from basketry.runtime.context import pool
 
 _MOST_COSINES = 1 << 24  # The size of a cache. It affects only the speed.
@@ -22,7 +22,8 @@ def by_cosine(data: Transactions, carts: ItemLists, k: int) -> Array:
     def scratch() -> Scratch:
         return Scratch(np.zeros(len(data.lists)), np.empty(len(data.lists) + 1, CODE))
 
-    rows = np.zeros((min(len(codes), _MOST_COSINES // max(1, len(codes))), len(codes)))
+    common = min(len(codes), _MOST_COSINES // max(1, len(codes)))
+    rows = allocate_zeros(common * len(codes), float).reshape(common, len(codes))
     items = numbers[carts.codes]
     needed = np.unique(items[items < len(rows)])
     pool().map(
@@ -41,8 +42,6 @@ def by_cosine(data: Transactions, carts: ItemLists, k: int) -> Array:
 
 
 def _numbered(data: Transactions, codes: Array, numbers: Array) -> Baskets:
-    lists = data.lists
-    items = numbers[lists.codes]
-    holders = transposed(Lists(lists.offsets, items), len(codes))
+    lists = Lists(data.lists.offsets, numbers[data.lists.codes])
     scales = 1 / np.sqrt(np.maximum(1, data.item_counts[codes]))
-    return Baskets(lists.offsets, items, data.counted.astype(float), *holders, scales)
+    return Baskets(lists, data.counted.astype(float), transposed(lists, len(codes)), scales)

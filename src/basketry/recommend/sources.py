@@ -10,6 +10,7 @@ import polars as pl
 
 from basketry.errors import DataError, OptionError
 from basketry.feedback import notice, plural
+from basketry.mining.allowance import is_slow_to_scan
 from basketry.model.lists import CODE, ItemLists, transposed
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
@@ -29,9 +30,13 @@ MIN_COUNT, _MAX_SIZE = 2, 3
 
 def learned_from(data: Transactions, given: Thresholds, in_order: bool) -> RuleBook:
     examples = steps_of(sessions_of(data))[0] if in_order else weighed(data.lists, data.counted)
+    min_count = min_count_for(given, int(examples.copies.sum()))
     max_size, order = given.max_size or _MAX_SIZE, {"in_order": True} if in_order else {}
+    if not (given.max_size or in_order) and is_slow_to_scan(data, Thresholds(), min_count):
+        max_size = 2
+        notice("The baskets are very long. To keep the search short, it has max_size=2.")
     if max_size > 1 and examples.weights.any():
-        book = learn(examples, min_count_for(given, int(examples.copies.sum())), max_size)
+        book = learn(examples, min_count, max_size)
     else:
         book = _popular(examples)
     if max_size > 1 and len(book) == len(data.table):

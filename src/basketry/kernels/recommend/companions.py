@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basketry.kernels.look_ups import fetch_ahead
 from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.recommend.shortlist import Shortlist, offer, put_best_first
 from basketry.runtime.arrays import Array, unsigned
@@ -67,16 +68,19 @@ def find_companions(
 @helper
 def _tally(data: Purchases, item: int, tallies: Array, touched: Array) -> int:
     (offsets, items), met = data.baskets, 0
-    for basket in data.holders.codes[data.holders.offsets[item] : data.holders.offsets[item + 1]]:
+    baskets = data.holders.codes[data.holders.offsets[item] : data.holders.offsets[item + 1]]
+    for at, basket in enumerate(baskets):
         copies, customer = data.copies[basket], data.customers[basket] if len(data.customers) else 0
+        fetch_ahead(data.baskets, baskets, at)
         for other in items[offsets[basket] : offsets[basket + 1]]:
             tally = tallies[other]
             touched[unsigned(met)] = other
             met += (tally.count == 0) & (copies > 0)
-            own = tally.own * (tally.customer == customer)
             tally.count += copies
-            tally.squares += copies * (2.0 * own + copies)
-            tally.customer, tally.own = customer, own + copies
+            if len(data.customers):
+                own = tally.own * (tally.customer == customer)
+                tally.squares += copies * (2.0 * own + copies)
+                tally.customer, tally.own = customer, own + copies
     return met
 
 

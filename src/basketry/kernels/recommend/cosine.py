@@ -6,6 +6,8 @@ and for the others the sum is taken through the baskets that hold them.
 
 from typing import NamedTuple
 
+from basketry.kernels.look_ups import fetch_ahead
+from basketry.kernels.reading.derived_items import Lists
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.compile import helper, kernel
 from basketry.runtime.threads import stopped
@@ -14,11 +16,9 @@ from basketry.runtime.threads import stopped
 class Baskets(NamedTuple):
     """Items are numbered commonest first."""
 
-    offsets: Array
-    items: Array
+    lists: Lists
     weights: Array
-    item_offsets: Array  # By item.
-    item_baskets: Array
+    holders: Lists  # By item.
     scales: Array  # By item: one over the root of its count.
 
 
@@ -56,11 +56,12 @@ def most_similar(
                 for other in range(len(scores)):
                     scores[other] += rows[item, other]
         _add_through_baskets(baskets, cart, len(rows), work, scores)
+        for item in range(len(scores)):
+            scores[item] *= baskets.scales[item]
         for item in cart:
             scores[item] = -1
         found, bar = 0, -0.5
         for item in range(len(scores)):
-            scores[item] *= baskets.scales[item] if scores[item] > 0 else 1
             if scores[item] > bar:
                 found = min(found + 1, len(chosen))
                 at = found - 1
@@ -77,16 +78,18 @@ def _add_through_baskets(
     baskets: Baskets, cart: Array, first: int, work: Scratch, sums: Array
 ) -> None:
     """Add each item's cosines with cart items from `first` on. The caller applies its own scale."""
-    touched = 0
+    (offsets, items), (starts, holders), met = baskets.lists, baskets.holders, 0
     for item in cart:
         if item >= first:
-            for at in range(baskets.item_offsets[item], baskets.item_offsets[item + 1]):
-                basket = baskets.item_baskets[unsigned(at)]
-                work.touched[touched] = basket
-                touched += work.overlaps[basket] == 0
+            for basket in holders[starts[item] : starts[item + 1]]:
+                work.touched[unsigned(met)] = basket
+                met += work.overlaps[basket] == 0
                 work.overlaps[basket] += baskets.scales[item]
-    for basket in work.touched[:touched]:
-        share = work.overlaps[basket] * baskets.weights[basket]
-        work.overlaps[basket] = 0
-        for at in range(baskets.offsets[basket], baskets.offsets[basket + 1]):
-            sums[baskets.items[unsigned(at)]] += share
+    touched = work.touched[:met]
+    for basket in touched:  # In a loop of its own, many of these are fetched at once.
+        work.overlaps[basket] *= baskets.weights[basket]
+    for at, basket in enumerate(touched):
+        share, work.overlaps[basket] = work.overlaps[basket], 0
+        fetch_ahead(baskets.lists, touched, at)
+        for other in items[offsets[basket] : offsets[basket + 1]]:
+            sums[other] += share

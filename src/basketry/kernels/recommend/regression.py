@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from basketry.kernels.look_ups import fetch_ahead, place_of
 from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.recommend.antecedents import Tree, has_item
 from basketry.kernels.recommend.shortlist import Shortlist, offer, put_best_first
@@ -64,7 +65,8 @@ def choose(
             if tallies[feature].count >= min_count and feature:
                 excess = tallies[feature].weight - share * features.totals[feature]
                 gain = excess * excess / features.diagonal[feature]
-                if not has_item(tree, feature, item):
+                is_hopeful = size < len(best.numbers) or gain >= best.scores[0]
+                if is_hopeful and not has_item(tree, feature, item):
                     size = offer(best, size, gain, feature)
         for at in range(size):  # With equal scores, they are sorted by number.
             offer(best, at, 0.0, best.numbers[at])
@@ -81,16 +83,23 @@ def choose(
 
 @helper
 def _tally(features: Features, baskets: Array, tallies: Array, touched: Array) -> int:
+    """Returns how many features were `touched`."""
     (offsets, held), met = features.held, 0
-    for basket in baskets:
+    # Where the baskets hold more features than there are, it is quicker to look for those later.
+    is_sparse = len(baskets) * len(held) < len(features.copies) * len(tallies)
+    for at, basket in enumerate(baskets):
         weight, copies = features.weights[basket], features.copies[basket]
-        for cell in range(offsets[basket], offsets[basket + 1]):
-            feature = held[unsigned(cell)]
+        fetch_ahead(features.held, baskets, at)
+        for feature in held[offsets[basket] : offsets[basket + 1]]:
             tally = tallies[feature]
-            touched[unsigned(met)] = feature
-            met += (tally.count == 0) & (copies > 0)
+            if is_sparse:
+                touched[unsigned(met)] = feature
+                met += (tally.count == 0) & (copies > 0)
             tally.weight += weight
             tally.count += copies
+    for feature in range(0 if is_sparse else len(tallies)):
+        touched[unsigned(met)] = feature
+        met += tallies[feature].count > 0
     return met
 
 
@@ -111,7 +120,8 @@ def fill_grams(
         if not len(items):
             continue
         baskets, cells = holders.codes[holders.offsets[feature] : holders.offsets[feature + 1]], 0
-        for basket in baskets:
+        for at, basket in enumerate(baskets):
+            fetch_ahead(features.held, baskets, at)
             cell, weight = offsets[basket], features.weights[basket]
             while held[unsigned(cell)] < feature:
                 sums[held[unsigned(cell)]] += weight
@@ -119,7 +129,7 @@ def fill_grams(
             cells += cell - offsets[basket]
         for item in items:
             earlier = chosen[batch.rules.offsets[item] : batch.rules.offsets[item + 1]]
-            row = _place_of(feature, earlier)
+            row = place_of(feature, earlier)
             gram = batch.grams[batch.starts[item] + row * (row - 1) // 2 :]
             for column in range(row):
                 gram[unsigned(column)] = sums[earlier[unsigned(column)]]
@@ -129,16 +139,6 @@ def fill_grams(
             for basket in baskets:
                 for other in held[offsets[basket] : offsets[basket + 1]]:
                     sums[other] = 0
-
-
-@helper
-def _place_of(value: int, rising: Array) -> int:
-    place, span = 0, len(rising)
-    while span > 1:
-        half = span >> 1
-        place += half * (rising[unsigned(place + half)] <= value)
-        span -= half
-    return place
 
 
 @kernel
