@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from basketry.kernels.stats.habits import LEAST_COUNT, Partners
-from basketry.kernels.stats.histories import fit_chances
+from basketry.kernels.stats.histories import CLASS, fit_chances
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.model.sequence_database import SequenceDatabase
@@ -75,6 +75,6 @@ def test_fitted_chances_add_up_to_the_purchases_in_every_class():
     classes = dice.integers(5, size=(3, 4000), dtype=np.uint32)
     held = (dice.random(4000) < classes[0] * (classes[1] + 1) / 20).astype(np.uint8)
     chances = np.full(4000, held.mean())
-    fit_chances(held, classes, np.empty((3, 5)), chances)
+    fit_chances(held, classes, np.zeros((3, 5), CLASS), chances)
     for own in classes:
         assert np.bincount(own, chances) == pytest.approx(np.bincount(own, held), rel=0.01)

@@ -12,7 +12,14 @@ import numpy as np
 import polars as pl
 
 from basketry.kernels.stats.habits import Habits, Sparse
-from basketry.kernels.stats.histories import History, Tallies, fit_chances, tally_pair
+from basketry.kernels.stats.histories import (
+    CLASS,
+    History,
+    Tallies,
+    fit_chances,
+    label_times,
+    tally_pair,
+)
 from basketry.model.lists import runs
 from basketry.model.sequence_database import SequenceDatabase
 from basketry.runtime.arrays import Array
@@ -29,7 +36,7 @@ class Circumstances:
 
     def __init__(self, habits: Habits, visits: SequenceDatabase, groups: Array | None = None):
         self._habits, self._visits, self._sizes = habits, visits, visits.elements.sizes()
-        by_size = (np.log(self._sizes + 1) / math.log(_SIZE_RATIO)).astype(np.int64)
+        by_size = (np.log(self._sizes + 1) / math.log(_SIZE_RATIO)).astype(np.uint32)
         self._classes = [by_size, groups] if groups is not None and groups.any() else [by_size]
 
     def tested(self, pairs: pl.DataFrame, lag: int) -> pl.DataFrame:
@@ -68,7 +75,7 @@ class Circumstances:
         periods = [] if (times := self._visits.times) is None else [_periods(times[visits], held)]
         classes = np.array([*(of[visits] for of in self._classes), *periods, owners], np.uint32)
         chances = (np.bincount(owners, held) / np.diff(offsets))[owners]
-        fit_chances(held, classes, np.empty((3, classes.max() + 1)), chances)
+        fit_chances(held, classes, np.zeros((len(classes), classes.max() + 1), CLASS), chances)
         return History(customers, offsets, held, chances)
 
     def _tallies(self, left: History, right: History, lag: int) -> Tallies:
@@ -101,10 +108,15 @@ def _periods(times: Array, held: Array) -> Array:
     """
     sales = np.sort(times[held > 0])
     gaps = np.diff(sales, append=sales[-1])
-    on_sale_until = sales + gaps * (gaps <= _LONG_PAUSE * gaps.mean())
-    latest = np.searchsorted(sales, times, "right") - 1
-    on_sale = (latest >= 0) & (times <= on_sale_until[latest])
-    return np.where(on_sale, 1 + latest // math.isqrt(len(sales)), 0)
+    periods, places = np.divmod(np.arange(len(sales)), math.isqrt(len(sales)))
+    stops = np.append(gaps[:-1] > _LONG_PAUSE * gaps.mean(), True)
+    opens = np.roll(stops, 1) | (places == 0)
+    off_sale = np.append(times.min(), sales[stops] + 1)
+    starts = np.append(off_sale, sales[opens])
+    labels = np.append(np.zeros_like(off_sale), 1 + periods[opens])
+    order, found = np.argsort(starts, kind="stable"), np.empty(len(times), np.uint32)
+    label_times(times, starts[order], labels[order], found)
+    return found
 
 
 def _row(matrix: Sparse, row: int) -> Array:

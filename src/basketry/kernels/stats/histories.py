@@ -2,8 +2,14 @@
 
 from typing import NamedTuple
 
-from basketry.runtime.arrays import Array
+import numpy as np
+
+from basketry.kernels.look_ups import place_of
+from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.compile import helper, kernel
+
+CLASS = np.dtype([("visits", "i8"), ("seen", "i8"), ("fitted", "f8"), ("yes", "f8"), ("no", "f8")])
+"""The sums over a class of visits. Its odds are next to be scaled by `yes` over `no`."""
 
 _FITTING_ROUNDS = 4
 
@@ -33,21 +39,33 @@ def fit_chances(held: Array, classes: Array, sums: Array, chances: Array) -> Non
 
     Each row of `classes` sorts the visits in some way, such as by size. In turn, the odds within
     each class are scaled, so that its chances come to add up to its visits that `held` the item.
-    `sums` has three rows for the classes to work in.
+    `sums` has a row of zeros of `CLASS` for each way.
     """
-    seen, fitted, visits = sums[0], sums[1], sums[2]
+    for way in range(len(classes)):
+        for visit, at in enumerate(classes[way]):
+            own = sums[way, at]
+            own.visits += 1
+            own.seen += held[unsigned(visit)]
+            if not way:
+                own.fitted += chances[unsigned(visit)]
     for turn in range(_FITTING_ROUNDS * len(classes)):
-        own = classes[turn % len(classes)]
-        for at in range(len(seen)):
-            seen[at] = fitted[at] = visits[at] = 0
-        for visit, at in enumerate(own):
-            seen[at] += held[visit]
-            fitted[at] += chances[visit]
-            visits[at] += 1
-        for visit, at in enumerate(own):
-            yes = chances[visit] * seen[at] * (visits[at] - fitted[at])
-            no = (1 - chances[visit]) * (visits[at] - seen[at]) * fitted[at]
-            chances[visit] = yes / (yes + no) if yes + no > 0 else held[visit]
+        way, next_way = turn % len(classes), (turn + 1) % len(classes)
+        scales, next_sums, next_classes = sums[way], sums[next_way], classes[next_way]
+        for own in scales:
+            own.yes = own.seen * (own.visits - own.fitted)
+            own.no, own.fitted = (own.visits - own.seen) * own.fitted, 0
+        for place, at in enumerate(classes[way]):
+            visit = unsigned(place)
+            yes, no = chances[visit] * scales[at].yes, (1 - chances[visit]) * scales[at].no
+            chances[visit] = chance = yes / (yes + no) if yes + no > 0 else held[visit]
+            next_sums[next_classes[visit]].fitted += chance
+
+
+@kernel
+def label_times(times: Array, starts: Array, labels: Array, out: Array) -> None:
+    """Each label holds from its start until the next one's."""
+    for at, time in enumerate(times):
+        out[at] = labels[place_of(time, starts)]
 
 
 @kernel
