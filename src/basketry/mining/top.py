@@ -123,8 +123,9 @@ def _least_count(bar: Bar, n: int) -> int:
 def without_mirrors(rules: Rules) -> Rules:
     """Of A ⇒ B and B ⇒ A, keep the more confident."""
     rules = rules.sort("confidence")
-    pairs = np.sort(np.column_stack(list(rules.sides.values())), axis=1)
-    return rules.take(np.unique(pairs, axis=0, return_index=True)[1])
+    one, other = (rows.astype(np.uint64) for rows in rules.sides.values())
+    pairs = np.minimum(one, other) << 32 | np.maximum(one, other)
+    return rules.take(np.unique(pairs, return_index=True)[1])
 
 
 def best_itemsets(

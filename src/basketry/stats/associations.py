@@ -5,7 +5,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -39,35 +39,61 @@ DEFAULTS: dict[str, Any] = {"min_count": 5, "max_size": 4, "min_confidence": 0.1
 _TEST_BYTES = 140  # An itemset, its place in the index, and its verdicts.
 
 
-def associations(
-    data: Transactions, thresholds: Thresholds, testing: Testing, chooses_limits: bool = False
-) -> Rules:
-    """Each itemset that passes, as its most confident rule, in no particular order.
+class Associations(NamedTuple):
+    """What the tests of some baskets have found, before the correction for their number."""
 
-    The thresholds must include the `DEFAULTS` or others in their place.
-    """
-    searches, limits = _searches(data, thresholds), SearchSize(thresholds)
-    if chooses_limits:
-        limits = SearchSize.chosen(data, thresholds, len(searches))
-    thresholds, least = limits.thresholds, thresholds.minimum_count(len(data))
-    largest = min(thresholds.largest_size(), max(2, data.lists.longest))
-    floors, found = dict[str, int](), []
-    for marker, sides in searches.items():
-        known = known_rows(data, np.array([marker]))
-        baskets = data if known is None else data.subset(known)
-        tester, floor, passed = _Tester.of(baskets, sides, testing), least, 0
-        for size in range(2, largest + 1):
-            floor = limits.floor(baskets, size, floor, passed)
-            floors[str(size)] = max(floor, floors.get(str(size), 0))
-            cost = float(min((largest - 1) * _tests(data, thresholds, size), 1e300))
-            found.append(tester.passing(replace(thresholds, min_count=floor, max_size=size), cost))
-            passed += found[-1].height
-    settings = {"alpha": testing.alpha, **thresholds.settings()}
-    if data.customers is not None:
-        settings["min_customers"] = testing.min_customers
-    if max(floors.values(), default=0) > least:
-        settings["min_count_by_size"] = floors
-    return _as_rules(data, _survivors(pl.concat(found), testing.alpha), settings)
+    data: Transactions
+    thresholds: Thresholds
+    testing: Testing
+    hopeful: pl.DataFrame
+    """The rules that could pass. `scaled` is the p-value times the number of tests of its size."""
+    sizes: int
+    """How many sizes of itemset share alpha."""
+    floors: dict[str, int]
+    """By size, the minimum count."""
+
+    @classmethod
+    def of(
+        cls,
+        data: Transactions,
+        thresholds: Thresholds,
+        testing: Testing,
+        chooses_limits: bool = False,
+    ) -> Self:
+        """The thresholds must include the `DEFAULTS` or others in their place."""
+        searches, limits = _searches(data, thresholds), SearchSize(thresholds)
+        if chooses_limits:
+            limits = SearchSize.chosen(data, thresholds, len(searches))
+        thresholds, least = limits.thresholds, thresholds.minimum_count(len(data))
+        largest = min(thresholds.largest_size(), max(2, data.lists.longest))
+        floors, found = dict[str, int](), []
+        for marker, sides in searches.items():
+            known = known_rows(data, np.array([marker]))
+            baskets = data if known is None else data.subset(known)
+            tester, floor, passed = _Tester.of(baskets, sides, testing), least, 0
+            for size in range(2, largest + 1):
+                floor = limits.floor(baskets, size, floor, passed)
+                floors[str(size)] = max(floor, floors.get(str(size), 0))
+                tests = float(min(_tests(data, thresholds, size), 1e290))
+                sized = replace(thresholds, min_count=floor, max_size=size)
+                found.append(tester.passing(sized, tests, largest - 1))
+                passed += found[-1].height
+        return cls(data, thresholds, testing, pl.concat(found), largest - 1, floors)
+
+    def only_pairs(self) -> Self:
+        """As if no longer itemset had been tested."""
+        pairs = self.hopeful.filter(pl.col("antecedent").list.len() == 1)
+        return self._replace(hopeful=pairs, sizes=1)
+
+    def rules(self) -> Rules:
+        """Each itemset that passes, as its most confident rule, in no particular order."""
+        data, thresholds, testing = self[:3]
+        settings = {"alpha": testing.alpha, **thresholds.settings()}
+        if data.customers is not None:
+            settings["min_customers"] = testing.min_customers
+        if max(self.floors.values(), default=0) > thresholds.minimum_count(len(data)):
+            settings["min_count_by_size"] = self.floors
+        return _as_rules(data, _survivors(self.hopeful, testing.alpha / self.sizes), settings)
 
 
 def _searches(data: Transactions, thresholds: Thresholds) -> dict[int, Array]:
@@ -108,7 +134,7 @@ class _Tester(NamedTuple):
             data, sides, testing, strata, None if data.customers is None else Customers(data)
         )
 
-    def passing(self, thresholds: Thresholds, cost: float) -> pl.DataFrame:
+    def passing(self, thresholds: Thresholds, tests: float, sizes: int) -> pl.DataFrame:
         """The rules of `max_size` items whose p-values could pass the correction."""
         data, alpha, size = self.data, self.testing.alpha, thresholds.largest_size()
         sets, rows = self._candidates(thresholds)
@@ -118,7 +144,7 @@ class _Tester(NamedTuple):
         if size == 3 and len(rows) and len(strata.baskets):
             strata, profiles = with_linked_pairs(strata, data, sets)
         known = Counted(sets, index, float(len(data)), strata, np.zeros(len(sets.counts)), profiles)
-        most = math.log(alpha * min(1, max(len(rows), MOST_LONGER) / max(1, cost)))
+        most = math.log(alpha * min(1, max(len(rows), MOST_LONGER) / max(1, sizes * tests)))
         confidence = float(thresholds.min_confidence or 0)
 
         def judge(piece: slice) -> tuple[Array, ...]:
@@ -154,7 +180,7 @@ class _Tester(NamedTuple):
                 "expected_count": expected[at, rights],
                 "p_value": np.exp(log_p[at, rights]),
             }
-        ).with_columns(scaled=pl.col("p_value") * cost)
+        ).with_columns(scaled=pl.col("p_value") * tests)
 
     def _candidates(self, thresholds: Thresholds) -> tuple[Sets, Array]:
         """Itemsets with all their subsets, and which of them are to be tested."""

@@ -8,7 +8,9 @@ import polars as pl
 
 from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.stats.holders import (
+    BUYER,
     Purchases,
+    Scratch,
     Tallies,
     find_rarest,
     tally_customers,
@@ -46,25 +48,29 @@ class Customers:
         customers = (rows if data.customers is None else data.customers) + groups * len(lists)
         self._absent = len(data.table)  # The code of an item that is in no basket.
         holders = transposed(lists.arrays, self._absent + 1, np.argsort(customers))
-        self._purchases = Purchases(lists.arrays, holders, groups, customers, data.counted)
+        buyers = np.empty(len(lists), BUYER)
+        buyers["customer"], buyers["group"], buyers["weight"] = customers, groups, data.counted
+        self._purchases = Purchases(lists.arrays, holders, buyers)
+        self._baskets = np.bincount(groups, data.counted, 1)
 
     def of(self, itemsets: Lists) -> Tallies:
         """The code `len(data.table)` stands for an item that is in no basket."""
         data, items = self._purchases, len(self._purchases.holders.offsets) - 1
-        shape = len(itemsets.offsets) - 1, data.groups.max(initial=0) + 1
+        shape = len(itemsets.offsets) - 1, len(self._baskets)
         baskets, customers, largest = np.zeros((3, *shape), np.int64)
         out = Tallies(baskets, customers, largest, np.zeros(shape))
-        rarest = np.full(shape[0], self._absent)
-        find_rarest(itemsets, np.diff(data.holders.offsets), rarest)
+        rarest, counts = np.full(shape[0], self._absent), np.diff(data.holders.offsets)
+        find_rarest(itemsets, counts, rarest)
         tasks = grouped(rarest, np.arange(shape[0]), items)
 
         def work(signals: Array, _: int) -> None:
             # Each item with a bitmap is in at least as many baskets as that has bits.
             bitmaps = np.empty(2 * (len(data.baskets.codes) // WORD + items + 1), np.int64)
-            tally_customers(signals, data, itemsets, tasks, np.zeros(items, np.int64), bitmaps, out)
+            scratch = Scratch(np.zeros(items, np.int64), bitmaps, np.empty(counts.max(), BUYER))
+            tally_customers(signals, data, itemsets, tasks, scratch, out)
 
         pool().map("Counting customers", work, range(pool().threads), claims=items)
-        out.baskets[np.diff(itemsets.offsets) == 0] = np.bincount(data.groups, data.weights)
+        out.baskets[np.diff(itemsets.offsets) == 0] = self._baskets
         return out
 
     def of_rows(self, result: Result[Any], codes: pl.Series | None = None) -> Tallies:
@@ -88,8 +94,8 @@ class Customers:
     def evidence(self, expected: Array, tallies: Tallies) -> tuple[Evidence, Evidence]:
         """That of all of each itemset's customers, and that without the largest."""
         baskets, _, largest, squares = tallies
-        weights = self._purchases.weights
-        busiest = np.bincount(self._purchases.customers, weights, 1).max() / max(1, weights.sum())
+        whose, weights = (self._purchases.buyers[name] for name in ("customer", "weight"))
+        busiest = np.bincount(whose, weights, 1).max() / max(1, weights.sum())
         # Of what is expected, the largest is credited with no more than anybody's share of baskets.
         share = np.minimum(largest / np.maximum(1, baskets), busiest)
         rest, rest_squares = baskets - largest, squares - np.square(largest, dtype=float)

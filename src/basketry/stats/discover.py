@@ -1,6 +1,7 @@
 """The rules worth a look, with no threshold to guess."""
 
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -18,7 +19,7 @@ from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import DiscoverOptions
 from basketry.runtime.arrays import Array
-from basketry.stats.associations import DEFAULTS, associations, has_strata
+from basketry.stats.associations import DEFAULTS, Associations, has_strata
 from basketry.stats.customers import Customers, Evidence, customer_columns, unknown_buyers
 from basketry.stats.families import families_of
 from basketry.stats.money import median_amounts
@@ -70,9 +71,11 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
         for name in _ITEM_OPTIONS:
             data.table.refuse_derived(getattr(thresholds, name), name, "with across=")
         data = data.with_items(~data.table.derived)
-    families = families_of(data, across or "family") if has_families else None
+    tested = cache(partial(Associations.of, data, thresholds, testing, asked.leaves_limits_open))
+    by_default = tested if not asked.given() and testing == Testing() else None
+    families = families_of(data, across or "family", by_default) if has_families else None
 
-    rules = found = associations(data, thresholds, testing, asked.leaves_limits_open)
+    rules = found = tested().rules()
     tell_of_limits(rules.settings, thresholds)
     if families:
         rules = replace(rules, values={**rules.values, "family": families.of_rules(rules)})

@@ -4,6 +4,7 @@
 """
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain, count
 
@@ -17,7 +18,7 @@ from basketry.model.transactions import Transactions
 from basketry.options.methods import Testing
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
-from basketry.stats.associations import DEFAULTS, associations
+from basketry.stats.associations import DEFAULTS, Associations
 from basketry.stats.words import common_name, words_in
 
 _TELLING = 2
@@ -52,16 +53,20 @@ class Families:
         return names.group_by("row", maintain_order=True).agg(pl.min("name"))["name"]
 
 
-def families_of(data: Transactions, across: str = "family") -> Families:
-    """The categories at the level that `across` names, or else the families of variants."""
+def families_of(
+    data: Transactions, across: str = "family", tested: Callable[[], Associations] | None = None
+) -> Families:
+    """The categories at the level that `across` names, or else the families of variants.
+
+    A caller that has the baskets `tested` with the default options anyway can share that work.
+    """
     if data.categories and (across != "family" or data.table.rollup is None):
         return _categories(data, data.categories(1 if across == "family" else across))
     if across != "family":
         raise OptionError(f"across={across!r} needs hierarchy=. Without one, use across='family'.")
-    pairs = associations(
-        data, Thresholds.of(DEFAULTS | {"max_size": 2}), Testing(), chooses_limits=True
-    )
-    return _variants(data, _ties(pairs))
+    pairs = Thresholds.of(DEFAULTS | {"max_size": 2})
+    found = tested() if tested else Associations.of(data, pairs, Testing(), chooses_limits=True)
+    return _variants(data, _ties(found.only_pairs().rules()))
 
 
 def _categories(data: Transactions, categories: pl.DataFrame) -> Families:

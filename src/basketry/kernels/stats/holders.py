@@ -6,19 +6,29 @@ other item that is needed, so an itemset's baskets are the bits that all of its 
 
 from typing import NamedTuple
 
+import numpy as np
+
+from basketry.kernels.look_ups import fetch_ahead
 from basketry.kernels.reading.derived_items import Lists
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.bits import WORD, low_bits, lowest, without_lowest
 from basketry.runtime.compile import helper, kernel
 from basketry.runtime.threads import claim, stopped
 
+BUYER = np.dtype([("customer", "i8"), ("group", "i8"), ("weight", "i8")])
+"""Of one basket. No customer's number is used in two groups."""
+
 
 class Purchases(NamedTuple):
     baskets: Lists
     holders: Lists  # By item: its baskets, in order of group and then of customer.
-    groups: Array  # By basket.
-    customers: Array  # By basket. No number is used in two groups.
-    weights: Array  # By basket.
+    buyers: Array  # By basket.
+
+
+class Scratch(NamedTuple):
+    starts: Array  # By item: zero, or while it has a bitmap, where that starts.
+    bitmaps: Array
+    buyers: Array  # Those of the rarest item's baskets, side by side.
 
 
 class Tallies(NamedTuple):
@@ -42,19 +52,10 @@ def find_rarest(itemsets: Lists, counts: Array, out: Array) -> None:
 
 @kernel
 def tally_customers(
-    signals: Array,
-    data: Purchases,
-    itemsets: Lists,
-    tasks: Lists,
-    starts: Array,
-    bitmaps: Array,
-    out: Tallies,
+    signals: Array, data: Purchases, itemsets: Lists, tasks: Lists, work: Scratch, out: Tallies
 ) -> None:
-    """`tasks` has, for each item, the itemsets in which it is the rarest.
-
-    `starts` is zero for each item. While an item has a bitmap, it is where that starts.
-    """
-    offsets, codes = itemsets
+    """`tasks` has, for each item, the itemsets in which it is the rarest."""
+    (offsets, codes), (baskets, bought), (starts, bitmaps, buyers) = itemsets, data.baskets, work
     while not stopped(signals):
         rarest = claim(signals)
         if rarest >= len(starts):
@@ -71,47 +72,35 @@ def tally_customers(
             for item in codes[offsets[row] : offsets[row + 1]]:
                 if not starts[item]:
                     starts[item], end = end, end + words
-        bitmaps[:end] = 0
-        _fill(data.baskets, holders, starts, bitmaps)
+        is_alone = end == 2 * words  # Then the one bitmap is full, and no basket need be read.
+        bitmaps[:end] = -1 if is_alone else 0
+        for at, basket in enumerate(holders):
+            buyers[at] = data.buyers[basket]
+            if not is_alone:
+                fetch_ahead(data.baskets, holders, at)
+                for item in bought[baskets[basket] : baskets[basket + 1]]:
+                    bitmaps[unsigned(starts[item] + at // WORD)] |= 1 << (at % WORD)
         for row in rows:
             if not stopped(signals):
-                items = codes[offsets[row] : offsets[row + 1]]
-                _tally(data, holders, items, starts, bitmaps, out, row)
+                _tally(work, len(holders), codes[offsets[row] : offsets[row + 1]], out, row)
         for row in rows:
             for item in codes[offsets[row] : offsets[row + 1]]:
                 starts[item] = 0
 
 
 @helper
-def _fill(baskets: Lists, holders: Array, starts: Array, bitmaps: Array) -> None:
-    for at, basket in enumerate(holders):
-        word, bit = at // WORD, 1 << (at % WORD)
-        for item in baskets.codes[baskets.offsets[basket] : baskets.offsets[basket + 1]]:
-            bitmaps[unsigned(starts[item] + word)] |= bit
-
-
-@helper
-def _tally(
-    data: Purchases,
-    holders: Array,
-    items: Array,
-    starts: Array,
-    bitmaps: Array,
-    out: Tallies,
-    row: int,
-) -> None:
+def _tally(work: Scratch, holders: int, items: Array, out: Tallies, row: int) -> None:
     customer, own = -1, 0  # The customer in hand, and their baskets so far.
-    for first in range(0, len(holders), WORD):
-        shared = low_bits(len(holders) - first)
+    for first in range(0, holders, WORD):
+        shared = low_bits(holders - first)
         for item in items:
-            shared &= bitmaps[starts[item] + first // WORD]
+            shared &= work.bitmaps[work.starts[item] + first // WORD]
         while shared:
-            basket, shared = holders[first + lowest(shared)], without_lowest(shared)
-            group, weight = data.groups[basket], data.weights[basket]
-            own = own if data.customers[basket] == customer else 0
-            customer = data.customers[basket]
-            out.baskets[row, group] += weight
-            out.customers[row, group] += own == 0 and weight > 0
-            out.squares[row, group] += weight * (2.0 * own + weight)
+            buyer, shared = work.buyers[unsigned(first + lowest(shared))], without_lowest(shared)
+            cell, weight = (unsigned(row), unsigned(buyer.group)), buyer.weight
+            own, customer = own * (buyer.customer == customer), buyer.customer
+            out.baskets[cell] += weight
+            out.customers[cell] += (own == 0) & (weight > 0)
+            out.squares[cell] += weight * (2.0 * own + weight)
             own += weight
-            out.largest[row, group] = max(out.largest[row, group], own)
+            out.largest[cell] = max(out.largest[cell], own)

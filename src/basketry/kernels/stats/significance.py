@@ -64,11 +64,16 @@ def judge_sets(
             left = float(sets.counts[without[right, right]])
             if out.log_p[at, right] or count / left < min_confidence:
                 continue
-            log_p, expected = -math.inf, 0.0
+            log_p, expected, best_hits, best_base = -math.inf, 0.0, 0.0, 1.0
             for dropped in range(len(items)):
                 hits, base = _rival(known, items, without, right, dropped)
-                expected = max(expected, left * hits / base)
+                if left * hits / base > expected:
+                    expected, best_hits, best_base = left * hits / base, hits, base
             if count <= expected:
+                continue
+            # By Stirling's formula, Fisher's p is at least Chernoff's bound over 4 (count + 1).
+            bound = _log_table_bound(count, expected, left, best_hits, best_base)
+            if bound - math.log(4 * (count + 1)) > most:
                 continue
             if len(known.strata.baskets):
                 log_p, expected = _within_strata(known, work, row, items, right)

@@ -1,6 +1,7 @@
 """The rules that differ between groups, periods or two sources."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -22,7 +23,7 @@ from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import CompareOptions
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import current
-from basketry.stats.associations import DEFAULTS, associations
+from basketry.stats.associations import DEFAULTS, Associations
 from basketry.stats.comparing.contrast import (
     SLIGHT,
     Tables,
@@ -31,7 +32,7 @@ from basketry.stats.comparing.contrast import (
     by_pull,
     p_values,
 )
-from basketry.stats.comparing.counts import Counts, count_sides
+from basketry.stats.comparing.counts import Counts, judge_sides
 from basketry.stats.comparing.items import changed_items, part_time
 from basketry.stats.comparing.sides import Sides, sides_of
 from basketry.stats.money import median_amounts
@@ -107,27 +108,31 @@ def _candidates(sides: Sides, thresholds: Thresholds, testing: Testing) -> Rules
     data, budget = sides.data, current().budget
     thresholds = replace(thresholds, min_confidence=None)
     if thresholds.largest_size() > 2:
-        return associations(data, thresholds, testing)
+        return Associations.of(data, thresholds, testing).rules()
     most = min(_MOST_PAIRS, _MOST_TESTS // len(sides.tested))
     floor = thresholds.minimum_count(len(data))
     if not thresholds.containing:
         scope = scope_of(data, thresholds)
         floor = affordable_floor(data, 2, floor, most=most, fineness=8, budget=budget, scope=scope)
+    data = replace(data, lists=replace(data.lists, amounts=None))  # The pairs need no sums.
     return without_mirrors(Job(data, replace(thresholds, min_count=floor), budget).rules())
 
 
 def _changes(rules: Rules, sides: Sides, thresholds: Thresholds, testing: Testing) -> Rules:
     data = sides.data
     codes = matched(data, rules.lists.table)[1].fill_null(len(data.table)).to_numpy()
-    batches = [_tested(counts, thresholds, testing) for counts in count_sides(rules, sides)]
-    found, is_linked = pl.concat(b[0] for b in batches), np.concatenate([b[1] for b in batches])
-    rows, comparisons = found["row"].to_numpy(), found["comparison"].to_numpy()
+    judge = partial(_tested, thresholds=thresholds, testing=testing)
+    parts, linked = zip(*judge_sides(rules, sides, judge), strict=True)
+    found, is_linked = pl.concat(parts).sort("row", "comparison"), np.zeros(len(rules), bool)
+    is_linked[np.concatenate(linked)] = True
     # The few pairs that are linked in all the baskets get as much of alpha as all the others.
-    tests = np.where(is_linked, is_linked.sum(), (~is_linked).sum()) * len({*is_linked.tolist()})
-    scaled = found["p_value"].to_numpy() * tests[rows] * len(sides.tested)
+    tests = np.where(is_linked, is_linked.sum(), (~is_linked).sum()) * len(np.unique(is_linked))
+    scaled = found["p_value"].to_numpy() * tests[found["row"].to_numpy()] * len(sides.tested)
+    passed = np.flatnonzero(scaled <= step_up(scaled, testing.alpha))
+    rows, comparisons = found[passed, ["row", "comparison"]].to_numpy().T
     items = rules.take(rows).itemsets()
-    off_sale = part_time(sides)[codes[items.codes], np.repeat(comparisons, items.sizes())]
-    scaled[items.sums(off_sale) > 0] = np.inf
+    off_sale = part_time(sides, codes[items.codes], np.repeat(comparisons, items.sizes()))
+    scaled[passed[items.sums(off_sale) > 0]] = np.inf
     found = found.filter(scaled <= step_up(scaled, testing.alpha))
 
     chosen = rules.take(found["row"].to_numpy())
@@ -150,7 +155,7 @@ def _changes(rules: Rules, sides: Sides, thresholds: Thresholds, testing: Testin
 
 
 def _tested(counts: Counts, thresholds: Thresholds, testing: Testing) -> tuple[pl.DataFrame, Array]:
-    """The changes that could pass the correction, and whether each rule stands out on the whole."""
+    """The changes that could pass the correction, and the rules that stand out on the whole."""
     both, left, _, _, expected = counts.tables
     overall, usual = both.sum(axis=(0, 2)), expected.sum(axis=(0, 2))
     is_linked = overall - usual > 2 * _STANDS_OUT * np.sqrt(usual * both.shape[2])
@@ -177,7 +182,7 @@ def _tested(counts: Counts, thresholds: Thresholds, testing: Testing) -> tuple[p
     own, other = np.stack(tables[:4], axis=1).astype(np.int64)
     confidence = other[0] / np.maximum(other[1], 1)
     columns = {
-        "row": counts.first + rules,
+        "row": counts.rows[rules],
         "comparison": comparisons,
         "change": pl.Series(["new", "stronger", "gone", "weaker"]).gather(kinds),
         **dict(zip(_COUNTS, own, strict=True)),
@@ -189,7 +194,7 @@ def _tested(counts: Counts, thresholds: Thresholds, testing: Testing) -> tuple[p
         "baskets_changed": np.abs(tables.both[0] - as_on_other_side(tables)),
     }
     hopeful = np.where(pull > 0, stands_out[0], stands_out[1]) & (p_value <= testing.alpha)
-    return pl.DataFrame(columns).filter(hopeful), is_linked
+    return pl.DataFrame(columns).filter(hopeful), counts.rows[is_linked]
 
 
 def _repeats(tables: Tables, squares: Array, left_squares: Array) -> Array:

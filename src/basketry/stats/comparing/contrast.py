@@ -31,29 +31,29 @@ class Tables(NamedTuple):
     def at(self, rules: Array, comparisons: Array) -> "Tables":
         return Tables(*(column[:, rules, comparisons] for column in self))
 
-    def cells(self, both: Array) -> Array:
+    def cells(self, both: Array) -> list[Array]:
         """The 2 × 2 table with these margins."""
-        return np.stack(
-            [both, self.left - both, self.right - both, self.n - self.left - self.right + both]
-        )
+        return [both, self.left - both, self.right - both, self.n - self.left - self.right + both]
 
-    def log_odds(self, both: Array, least: float = 1e-6) -> Array:
-        """Of the table with that count, in which no cell is taken for less than `least`."""
-        both, only_left, only_right, neither = np.log(np.maximum(self.cells(both), least))
-        odds: Array = both + neither - only_left - only_right
-        return odds
+    def odds(self, both: Array, least: Array | float = 1e-6) -> Array:
+        """The odds ratio of the table with that count. No cell is taken for less than `least`."""
+        both, only_left, only_right, neither = (np.maximum(c, least) for c in self.cells(both))
+        ratios: Array = both * neither / (only_left * only_right)
+        return ratios
 
-    def both_at(self, log_odds: Array) -> Array:
+    def both_at(self, odds: Array) -> Array:
         """The count that gives this odds ratio: a quadratic's root, in a stable form."""
-        odds, product = np.exp(log_odds), self.left * self.right
-        middle = self.n + (odds - 1) * (self.left + self.right)
-        root = np.sqrt(np.maximum(middle**2 - 4 * odds * (odds - 1) * product, 0))
-        counts: Array = 2 * odds * product / np.maximum(middle + root, 1e-9)
+        gain, product = odds - 1, 2 * odds * self.left * self.right
+        middle = self.n + gain * (self.left + self.right)
+        root = np.sqrt(np.maximum(middle**2 - 2 * gain * product, 0))
+        counts: Array = product / np.maximum(middle + root, 1e-9)
         return counts
 
 
 def p_values(deviances: Array) -> Array:
-    return np.array([math.erfc(root) for root in np.sqrt(deviances / 2).tolist()])
+    found, some = np.ones(len(deviances)), deviances != 0  # Most are 0, and `erfc` is slow.
+    found[some] = list(map(math.erfc, np.sqrt(deviances[some] / 2).tolist()))
+    return found
 
 
 def by_pull(tables: Tables) -> Array:
@@ -76,15 +76,15 @@ def by_odds(tables: Tables, signs: Array) -> tuple[Array, Array]:
 
     Each ratio is taken relative to the one that basket sizes give. `signs` is the way to look.
     """
-    usual = tables.log_odds(tables.expected)
-    usual[0] += signs * math.log(SLIGHT)
-    # The common ratio is the one that gives the two sides their total. Halving finds it.
-    ratio, step = np.zeros(len(signs)), 16.0
+    usual = tables.odds(tables.expected)
+    usual[0] *= SLIGHT**signs
+    # The common ratio is the one that gives the two sides their total. Halving finds its logarithm.
+    log, step = np.zeros(len(signs)), 16.0
     for _ in range(_HALVINGS):
         step /= 2
-        ratio += step * np.sign((tables.both - tables.both_at(usual + ratio)).sum(0))
-    fitted = tables.cells(tables.both_at(usual + ratio))
-    total = deviance(tables.cells(tables.both), fitted).sum(axis=(0, 1))
+        log += step * np.sign((tables.both - tables.both_at(usual * np.exp(log))).sum(0))
+    fitted = np.stack(tables.cells(tables.both_at(usual * np.exp(log))))
+    total = deviance(np.stack(tables.cells(tables.both)), fitted).sum(axis=(0, 1))
     variances = (1 / np.maximum(fitted, 1e-9)).sum(0)
     beyond = signs * (tables.both[0] - fitted[0, 0]) > 0
     return total * beyond, variances / variances.sum(0)
@@ -92,7 +92,7 @@ def by_odds(tables: Tables, signs: Array) -> tuple[Array, Array]:
 
 def as_on_other_side(tables: Tables) -> Array:
     """The first side's count, if the rule were as strong there as on the second."""
-    usual = tables.log_odds(tables.expected)
-    gain = tables.log_odds(tables.both, 0.5)[1] - usual[1]
-    counts: Array = tables.both_at(usual + gain)[0]
+    usual = tables.odds(tables.expected)
+    gain = tables.odds(tables.both, 0.5)[1] / usual[1]
+    counts: Array = tables.both_at(usual * gain)[0]
     return counts

@@ -13,7 +13,7 @@ from basketry.options.verbs import ItemChangeOptions
 from basketry.runtime.arrays import Array
 from basketry.stats.comparing.contrast import SLIGHT, p_values
 from basketry.stats.comparing.sides import Sides, sides_of
-from basketry.stats.customers import Customers, deviance
+from basketry.stats.customers import deviance
 from basketry.stats.significance import step_up
 
 _ABSENCE, _SURELY = 0.25, 12
@@ -44,10 +44,8 @@ def item_changes(
 
 
 def changed_items(sides: Sides, testing: Testing) -> pl.DataFrame:
-    data, table = sides.data, sides.data.table
-    tallies = Customers(data, data.groups).of(
-        lists_of_rows(np.arange(len(table), dtype=CODE)[:, None])
-    )
+    table = sides.data.table
+    tallies = sides.customers.of(lists_of_rows(np.arange(len(table), dtype=CODE)[:, None]))
     lines = sides.split(tallies.baskets[~table.derived].sum(axis=0))
     items, places = np.nonzero(sides.split(tallies.customers).max(axis=0) >= testing.min_customers)
     counts, squares = (sides.split(c)[:, items, places] for c in (tallies.baskets, tallies.squares))
@@ -73,8 +71,8 @@ def changed_items(sides: Sides, testing: Testing) -> pl.DataFrame:
     return pl.DataFrame(columns)[order, :].filter(scaled[order] <= step_up(scaled, testing.alpha))
 
 
-def part_time(sides: Sides) -> Array:
-    """By item and comparison: whether it came or went in the course of one of the two periods.
+def part_time(sides: Sides, items: Array, comparisons: Array) -> Array:
+    """Whether each item came or went in the course of one of its comparison's two periods.
 
     Two items that are on sale in the same weeks, or in different ones, would seem to be linked.
     """
@@ -82,13 +80,14 @@ def part_time(sides: Sides) -> Array:
     if sides.in_order and data.attributes is not None and "time" in data.attributes:
         place = (pl.col("time").rank() / pl.col("time").count()).over("group")
         baskets = data.attributes.select("group", place=place)
-        lines = baskets[np.repeat(np.arange(baskets.height), data.lists.sizes())]
+        cells = np.flatnonzero(np.isin(np.arange(len(data.table)), items)[data.lists.codes])
+        lines = baskets[np.searchsorted(data.lists.offsets, cells, "right") - 1]
         absence = pl.min("place") + 1 - pl.max("place")
-        spans = lines.with_columns(item=data.lists.codes).group_by("item", "group")
+        spans = lines.with_columns(item=data.lists.codes[cells]).group_by("item", "group")
         absent = spans.agg(
             off=(absence >= _ABSENCE)
             & (absence * pl.len() >= _SURELY * (1 - absence))
             & (pl.len() >= _SURELY)
         ).filter("off")
         found[absent["item"], absent["group"]] = True
-    return np.asarray(sides.split(found).any(axis=0))
+    return np.asarray(sides.split(found).any(axis=0))[items, comparisons]

@@ -15,6 +15,7 @@ from basketry.model.lists import ItemLists
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.options.reading import Reading
 from basketry.runtime.arrays import Array
+from basketry.stats.customers import Customers
 
 FEWEST_BASKETS, FEWEST_CUSTOMERS = 100, 10
 """A group with fewer is not tested."""
@@ -34,9 +35,9 @@ class Sides:
 
     def split(self, by_group: Array) -> Array:
         """From counts with the groups on their last axis, to those of each side and comparison."""
-        own = by_group[..., self.tested]
+        own = by_group.take(self.tested, -1)
         other = (
-            by_group[..., self.tested - 1]
+            by_group.take(self.tested - 1, -1)
             if self.in_order
             else by_group.sum(-1, keepdims=True) - own
         )
@@ -46,6 +47,10 @@ class Sides:
     def baskets(self) -> Array:
         """By group."""
         return np.bincount(self.data.groups, self.data.counted).astype(np.int64)
+
+    @cached_property
+    def customers(self) -> Customers:
+        return Customers(self.data, self.data.groups)
 
 
 def sides_of(data: Any, after: Any, reading: Reading) -> Sides:
