@@ -1,8 +1,6 @@
 """A hierarchy of items: a tree of children and parents, or a column for each level."""
 
 from collections.abc import Sequence
-from graphlib import CycleError, TopologicalSorter
-from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -35,7 +33,8 @@ class Hierarchy:
     def __init__(self, sources: Sequence[Any], items: ItemTable, encoding: str | None) -> None:
         keys = items.keys.cast(pl.String)
         self._names = pl.concat([items.names, keys])
-        self._keys = dict(zip(self._names, pl.concat([keys, keys]), strict=True))
+        by_name = pl.DataFrame({"name": self._names, "key": pl.concat([keys, keys])})
+        self._keys = by_name.unique("name", keep="last")
         tables = read_tables(sources, self._names, encoding)
         self._levels: Levels | None = None
         if _form_a_tree(tables, self._names):
@@ -52,33 +51,15 @@ class Hierarchy:
 
     def ancestors(self) -> pl.DataFrame:
         """Each `item` or category with each `ancestor`."""
-        parents = self._parents()
-        # Most nodes are nobody's parent. Those need no sets of their own, only a join.
-        inner = {node: set[str]() for node in parents["parent"].unique().sort()}
-        for node, parent in parents.filter(pl.col("item").is_in(list(inner))).iter_rows():
-            inner[node].add(parent)
-        upward, depths, size = dict[str, set[str]](), dict[str, int](), 0
-        try:
-            for node in TopologicalSorter(inner).static_order():
-                upward[node] = {node}.union(*(upward[parent] for parent in inner[node]))
-                depths[node] = 1 + max((depths[parent] for parent in inner[node]), default=0)
-                if depths[node] > DEEPEST:
-                    raise DataError(TOO_DEEP)
-                size += CELL_BYTES + _PAIR_BYTES * len(upward[node])
-                check_size(size)
-        except CycleError as error:
-            cycle = " → ".join(map(repr, reversed(error.args[1])))
-            raise DataError(f"The hierarchy has a cycle: {cycle:.500}.") from None
-        above = pl.DataFrame(
-            {
-                "parent": [node for node, own in upward.items() for _ in own],
-                "ancestor": list(chain.from_iterable(upward.values())),
-            },
-            {"parent": pl.String, "ancestor": pl.String},
-        )
-        pairs = parents.join(above.group_by("parent").len(), "parent")["len"].cast(pl.Int64)
-        check_size(size + CELL_BYTES * len(pairs) + _PAIR_BYTES * int(pairs.sum()))
-        return parents.join(above, "parent").drop("parent").unique().sort("item", "ancestor")
+        pairs = pl.DataFrame(schema={"item": pl.String, "ancestor": pl.String})
+        for links in reversed(_layers(self._parents())):
+            above = pairs.rename({"item": "parent"}).join(links, "parent", "semi")
+            inherited = links.join(above.group_by("parent").len(), "parent")["len"].cast(pl.Int64)
+            size = pairs.height + links.height + int(inherited.sum())
+            check_size(CELL_BYTES * links.height + _PAIR_BYTES * size)
+            own = [links.rename({"parent": "ancestor"}), links.join(above, "parent").drop("parent")]
+            pairs = pl.concat([pairs, pl.concat(own).unique()])
+        return pairs.sort("item", "ancestor")
 
     def categories(self, level: int | str, option: str = "level") -> pl.DataFrame:
         """Each `item` with its `ancestor` at a level. No other column has a say in that."""
@@ -102,7 +83,8 @@ class Hierarchy:
     def _parents(self) -> pl.DataFrame:
         """Each `item` or category with each `parent`."""
         if self._levels:
-            lower, upper = self._levels.parents({*self._keys, *self._table.columns[self._item]})
+            items = self._table.columns[self._item]
+            lower, upper = self._levels.parents(pl.concat([self._names, items]))
             parents = pl.concat([lower.with_columns(item=self._keyed(lower["item"])), upper])
         else:
             item, parent = map(self._keyed, self._table.columns.values())
@@ -115,7 +97,30 @@ class Hierarchy:
         return pairs.drop_nulls().unique(maintain_order=True)
 
     def _keyed(self, names: pl.Series) -> pl.Series:
-        return pl.Series([self._keys.get(name, name) for name in names], dtype=pl.String)
+        return names.cast(pl.String).replace(self._keys["name"], self._keys["key"])
+
+
+def _layers(links: pl.DataFrame) -> list[pl.DataFrame]:
+    """Each `item` with each `parent`, in layers from the leaves up. Parents come in later ones."""
+    layers: list[pl.DataFrame] = []
+    while links.height:
+        is_inner = links["item"].is_in(links["parent"].unique().implode())
+        if is_inner.all():
+            raise DataError(f"The hierarchy has a cycle: {_cycle_in(links):.500}.")
+        if len(layers) == DEEPEST:
+            raise DataError(TOO_DEEP)
+        layers.append(links.filter(~is_inner))
+        links = links.filter(is_inner)
+    return layers
+
+
+def _cycle_in(links: pl.DataFrame) -> str:
+    """Every item here has a child, so a walk downward must come round."""
+    child_of, walk = dict(links.sort("item")["parent", "item"].iter_rows()), dict[str, int]()
+    node = min(links["item"])
+    while node not in walk:
+        walk[node], node = len(walk), child_of[node]
+    return " → ".join(map(repr, [node, *reversed(list(walk)[walk[node] :])]))
 
 
 def _form_a_tree(tables: Sequence[Table], items: pl.Series) -> bool:

@@ -71,7 +71,7 @@ class Levels:
                 )
         return levels[min(steps, len(levels)) - 1]
 
-    def parents(self, taken: set[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def parents(self, taken: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
         """Each item with its lowest categories, and each category with its parent.
 
         A category is known by its path to the top, so two that are called "Other" stay two. None
@@ -161,7 +161,7 @@ def _climb(chain: Sequence[str], row: tuple[str | None, ...]) -> list[Path]:
     return [(name, row[at:]) for at, name in enumerate(chain) if row[at] is not None]
 
 
-def _unique_names(paths: set[Path], taken: set[str]) -> Mapping[Path, str]:
+def _unique_names(paths: set[Path], taken: pl.Series) -> Mapping[Path, str]:
     """Each category's name, with its level or even its path where that makes it unique."""
     ways: list[Callable[[str, tuple[str | None, ...]], str]] = [
         lambda level, values: f"{values[0]}",
@@ -171,10 +171,7 @@ def _unique_names(paths: set[Path], taken: set[str]) -> Mapping[Path, str]:
     names: dict[Path, str] = {}
     for way in ways:
         left = {path: way(*path) for path in paths - names.keys()}
-        uses = Counter([*left.values(), *names.values()])
-        names |= {
-            path: name
-            for path, name in left.items()
-            if (uses[name] == 1 and name not in taken) or way is ways[-1]
-        }
+        clashing = taken.filter(taken.is_in(pl.Series(left.values(), dtype=pl.String).implode()))
+        uses = Counter([*left.values(), *names.values(), *clashing])
+        names |= {path: name for path, name in left.items() if uses[name] == 1 or way is ways[-1]}
     return names

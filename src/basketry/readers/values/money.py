@@ -14,6 +14,7 @@ _EXACT = pl.Decimal(38, MOST_DECIMALS)
 _CODE = r"^[A-Z]{3}\b|\b[A-Z]{3}$"  # Such as EUR.
 _LEAST_DECIMALS = 3  # Polars gives a quotient six more, which makes all that are kept.
 _LARGEST = 1e28
+_FIFTEEN_DIGITS = 10 ** (15 - MOST_DECIMALS)  # With all its decimals, a smaller sum has no more.
 
 
 class Money(Values):
@@ -52,6 +53,9 @@ def exact(numbers: pl.Series) -> pl.Series:
     if not numbers.dtype.is_float():
         return numbers.cast(_EXACT, strict=False)
     floats = as_floats(numbers)
+    decimals = floats.cast(_EXACT, strict=False)
+    if (floats.abs() < _FIFTEEN_DIGITS).all() and decimals.cast(pl.Float64).equals(floats):
+        return decimals  # There is no noise, and going through text takes ten times as long.
     finite = floats.set((floats.abs() >= _LARGEST).fill_null(False), None)
     return finite.round_sig_figs(15).cast(pl.String).cast(_EXACT, strict=False)
 
