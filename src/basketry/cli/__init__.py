@@ -1,5 +1,6 @@
 """The `basketry` command: it parses options, calls the public API, and prints."""
 
+import gc
 import io
 import logging
 import os
@@ -17,6 +18,9 @@ from basketry.cli.options import shown_words, with_dashes, without_passwords
 from basketry.errors import BasketryError, OutputError
 from basketry.feedback import printable
 from basketry.options.spelling import as_flags, flag
+
+_YOUNG_OBJECTS = 200_000
+"""Imports make many objects and no garbage. Looking for it after each 700 slows them by a third."""
 
 
 class _Dashes(logging.Formatter):
@@ -68,6 +72,7 @@ def _offer_command(advice: Mapping[str, Any]) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(_YOUNG_OBJECTS)
     _prepare_streams()
     notices = logging.StreamHandler()
     notices.setFormatter(_Dashes())

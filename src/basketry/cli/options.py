@@ -140,6 +140,7 @@ def taking(*groups: type | str, **own_help: str) -> Callable[[Command], Command]
     return declare
 
 
+@functools.cache  # Most flags belong to many commands, and each run declares them all.
 def _parameter(name: str, own_help: str | None) -> inspect.Parameter:
     declared = OPTIONS[name]
     kind, spelled = declared.value.parsed_as, flag(name)
