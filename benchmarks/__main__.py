@@ -27,6 +27,7 @@ def all_suites():
         sequences,
         subgroups,
         unbounded,
+        verbs,
         web,
     )
     from benchmarks.comparing import compare
@@ -48,7 +49,7 @@ def all_suites():
         "limits": partial(limits, limits_tables.CASES + limits_documents.CASES),
         "sources": features.sources,
         "results": features.results,
-        "verbs": features.verbs,
+        "verbs": verbs.verbs,
         "weblog": web.weblog,
         "database": database.database,
         "sequences": sequences.patterns,

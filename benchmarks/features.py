@@ -15,19 +15,13 @@ import scipy.sparse
 import basketry as bk
 from benchmarks.generate import generate
 from benchmarks.inputs import census
-from benchmarks.timing import best, best_command, header, ratio, row, shown
+from benchmarks.timing import as_flags, best, best_command, header, ratio, row, shown
 
 _BASKETS = {"small": 2_000, "large": 500_000}
 _SHAPE = {"size": 11, "pattern_size": 5, "items": 3000, "patterns": 1500, "seed": 7}
 _RULES = {"small": {"min_count": 12, "min_confidence": 0.9}, "large": {"min_count": 600}}
 _SHEET_ROWS = 50_000
 _LINES = {"basket": "Order", "item": "Product"}
-
-
-def _flags(options):
-    return [
-        word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", value)
-    ]
 
 
 def _lists(size):
@@ -130,7 +124,7 @@ def _sources(size, folder):
     }
     for name, (file, write, options, floor) in files.items():
         write(path := folder / file)
-        words = ["itemsets", path, *_flags(options), "--min-support", 1, "--count"]
+        words = ["itemsets", path, *as_flags(options), "--min-support", 1, "--count"]
         yield name, partial(bk.load, path, **options), words, partial(floor, path)
 
     def group():
@@ -150,7 +144,7 @@ def _sources(size, folder):
 def _results(size, folder):
     _lines(size).write_parquet(source := folder / "lines.parquet")
     rules = bk.rules(source, **_LINES, **_RULES[size])
-    frame, mine = rules.to_polars(), ["rules", source, *_flags(_LINES | _RULES[size])]
+    frame, mine = rules.to_polars(), ["rules", source, *as_flags(_LINES | _RULES[size])]
     flat = frame.with_columns(pl.col("antecedent", "consequent").list.join(","))
     wanted = pl.col("lift") > 100
     yield "Mining", partial(bk.rules, source, **_LINES, **_RULES[size]), [*mine, "--count"], None
@@ -203,39 +197,5 @@ def _results(size, folder):
         yield f"Reading {name}", partial(bk.read_rules, path), None, partial(read, path)
 
 
-def _verbs(size, folder):
-    _lines(size).write_parquet(source := folder / "lines.parquet")
-    data, asked = bk.load(source, **_LINES), _RULES[size] | {"min_confidence": 0.9}
-    rules, floor = bk.rules(data, **asked), {"min_count": asked["min_count"]}
-    search = partial(bk.itemsets, data, **floor)
-    pair = " => ".join(rules[0].antecedent[:1] + rules[0].consequent[:1])
-
-    def verb(name, *words, **options):
-        return (
-            partial(getattr(bk, name), data, *words, **options),
-            [name, source, *words, *_flags(_LINES | options)],
-            search,
-        )
-
-    for option, values in {
-        "algorithm": ("auto", "apriori", "fpgrowth", "partition", "sampling"),
-        "kind": ("closed", "maximal"),
-    }.items():
-        for value in values:
-            call, words, lowest = verb("itemsets", **floor, **{option: value})
-            yield f"`itemsets`, {value}", call, [*words, "--count"], lowest
-    yield "`rules`, top 100", *verb("rules", top=100)
-    for name in ("discover", "inspect"):
-        call, words, lowest = verb(name)
-        yield f"`{name}`", call, words + ["--count"] * (name == "discover"), lowest
-    yield "`explain`", *verb("explain", pair)
-    yield "`evaluate`", *verb("evaluate")
-    yield "`Recommender`", partial(bk.Recommender, data), None, search
-    yield "`recount`", partial(bk.recount, rules, data), None, search
-    for name in ("productive", "significant"):
-        yield f"`{name}`", partial(getattr(bk, name), rules), None, search
-
-
 sources = partial(_table, "Source", "Polars", _sources)
 results = partial(_table, "Rules", "Polars", _results)
-verbs = partial(_table, "On loaded baskets", "the search", _verbs)

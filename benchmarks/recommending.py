@@ -15,7 +15,7 @@ import basketry as bk
 from benchmarks.baselines import PENALTIES, ease, matrix
 from benchmarks.hit_rates import SETS
 from benchmarks.inputs import lists_of, path_of
-from benchmarks.timing import best, best_command, header, ratio, row, shown
+from benchmarks.timing import as_flags, best, best_command, header, ratio, row, shown
 from tests.recommend.naive_suggestions import popular_among, suggest
 from tests.shops import JOURNEY, journey
 
@@ -40,7 +40,7 @@ def fitting(names=(*SETS, "Complete Journey", "wide_500k")):
             data = bk.load(path, **options)
             if len(data.table) > 3000:
                 run = best_command(
-                    "recommend", path, *_flags(options), "--save", f"{folder}/r.parquet"
+                    "recommend", path, *as_flags(options), "--save", f"{folder}/r.parquet"
                 )
                 _fit(name.split(".")[0], data, run)
 
@@ -78,7 +78,7 @@ def related():
         for customer in (JOURNEY["customer"], False):
             given = options | {"customer": customer}
             seconds = best(partial(bk.related, path, **given))
-            run = best_command("related", path, *_flags(given), "-o", f"{folder}/related.csv")
+            run = best_command("related", path, *as_flags(given), "-o", f"{folder}/related.csv")
             found = bk.related(path, **given).join(
                 journey("products"), left_on="related", right_on="product_id", maintain_order="left"
             )
@@ -98,10 +98,6 @@ def related():
 def _journey_in(folder):
     journey().write_parquet(path := Path(folder, "journey.parquet"))
     return path, JOURNEY
-
-
-def _flags(options):
-    return [f"--{name}={value}" if value else f"--no-{name}" for name, value in options.items()]
 
 
 def speed():

@@ -48,6 +48,11 @@ def command(*words, env=None):
     return Run(float(seconds), 1024 * int(peak), done.stdout, done.stderr)
 
 
+def as_flags(options):
+    named = {name.replace("_", "-"): value for name, value in options.items()}
+    return [f"--{name}={value}" if value else f"--no-{name}" for name, value in named.items()]
+
+
 def best_command(*words):
     """The first run may compile, so it counts only if it is long anyway."""
     runs = [command(*words)]
