@@ -177,6 +177,42 @@ def test_another_table_is_left_alone(database):
     assert run("SELECT * FROM orders") == [(1,)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "items"),
+    [
+        ("INTEGER", ["0012", "0345"]),  # PostgreSQL would take any four bytes for a number.
+        ("BIGINT", ["7", "007"]),
+        ("NUMERIC", ["1e3", "2e3"]),
+        ("FLOAT8", [2**53 + 1, 2**53 + 3]),
+    ],
+)
+def test_ids_that_a_column_would_change_are_refused(database, kind, items):
+    (place, run), name = database, f"typed_{kind}".lower()
+    others = "score FLOAT8, count BIGINT, lift FLOAT8"
+    run(f"CREATE TABLE {name} (item {kind}, rank BIGINT, related {kind}, {others})")
+    run(f"INSERT INTO {name} VALUES (1, 1, 2, 1, 1, 1)")
+    with pytest.raises(bk.OutputError, match=r"would not keep|Cannot write the table"):
+        bk.related([items] * 5 + [[items[0] * 2]] * 20, database=place, table=name)
+    assert run(f"SELECT * FROM {name}") == [(1, 1, 2, 1, 1, 1)]
+
+
+def test_scores_that_a_column_would_garble_are_refused(server):
+    """PostgreSQL is sent bare bytes, and would take those of a float for an integer's."""
+    with psycopg.connect(place := postgresql.uri(server), autocommit=True) as connection:
+        columns = "item TEXT, rank BIGINT, related TEXT, score BIGINT, count BIGINT, lift FLOAT8"
+        connection.execute(f"CREATE TABLE whole ({columns})")
+        with pytest.raises(bk.OutputError, match="column score"):
+            bk.related(OLD, database=place, table="whole")
+        assert connection.execute("SELECT * FROM whole").fetchall() == []
+
+
+def test_text_that_a_column_of_numbers_keeps_is_written(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        connection.execute("CREATE TABLE t (item INT, rank, related INT, score, count, lift)")
+        bk.related([["12", "34"]] * 5 + [["5"]] * 20, database=tmp_path / "shop.db", table="t")
+        assert sorted(connection.execute("SELECT item, related FROM t")) == [(12, 34), (34, 12)]
+
+
 def test_a_write_that_fails_midway_leaves_the_old_rows(database):
     place, run = database
     columns = "rank BIGINT, related TEXT, score FLOAT8, count BIGINT, lift FLOAT8"

@@ -3,10 +3,12 @@
 The table itself stays, and with it its indexes, its grants and the views that use it.
 """
 
+import math
 import os
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any, Self
+from itertools import chain
+from typing import Any, Self, cast
 
 import polars as pl
 
@@ -65,6 +67,8 @@ class Table:
             self._require_columns(cursor, name, frame.columns)
             cursor.execute(f"DELETE FROM {name}")
             engine.append(cursor, self.parts, name, frame)
+            for column in frame:
+                self._require_unchanged(cursor, name, column)
             cursor.execute("COMMIT")
 
     def _require_columns(self, cursor: Any, name: str, wanted: list[str]) -> None:
@@ -78,6 +82,29 @@ class Table:
                 f"has {', '.join(found)}, and needs just {', '.join(wanted)}, in that order. "
                 "Choose another name, or drop it first."
             )
+
+    def _require_unchanged(self, cursor: Any, name: str, column: pl.Series) -> None:
+        """A database converts values to the types of its columns, which may turn "007" into 7."""
+        if (lost := _lost_value(cursor, name, column)) is not None:
+            raise OutputError(
+                f"The column {column.name} of the table {'.'.join(self.parts)} would not keep "
+                f"{lost!r}, so the table was left as it is. Make that column "
+                f"{_TYPES[column.dtype.base_type()]}, or drop the table first."
+            )
+
+
+def _lost_value(cursor: Any, name: str, column: pl.Series) -> Any:
+    """One that was written and does not come back, if any. A float may come back rounded."""
+    own = _quoted(column.name)
+    if column.dtype.is_float():  # PostgreSQL would take its bytes for an integer's.
+        cursor.execute(f"SELECT MAX(CAST({own} AS DOUBLE PRECISION)) FROM {name}")
+        (largest,), written = cursor.fetchall()[0], cast(float, column.max())
+        kept = column.is_empty() or math.isclose(largest, written, rel_tol=1e-6, abs_tol=1)
+        return None if kept else written
+    cursor.execute(f"SELECT DISTINCT {own}, CAST({own} AS TEXT) FROM {name}")
+    stored = set(chain.from_iterable(cursor.fetchall()))
+    values = column.drop_nulls().unique(maintain_order=True)
+    return next((value for value in values if stored.isdisjoint([value, str(value)])), None)
 
 
 def _quoted(name: str) -> str:
