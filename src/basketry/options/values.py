@@ -58,7 +58,10 @@ def _text(name: str, value: object) -> str:
 
 
 def _items(name: str, value: object) -> tuple[str | int, ...]:
-    if not (items := [int(i) if isinstance(i, Integral) else str(i) for i in _listed(value)]):
+    given = _listed(value)
+    if any(isinstance(item, bool) for item in given):
+        raise OptionError(f"{name} takes items, which are text or integers, and not True or False.")
+    if not (items := [int(i) if isinstance(i, Integral) else str(i) for i in given]):
         raise OptionError(f"{name} names no item. Leave it out to allow all.")
     return tuple(dict.fromkeys(items))
 

@@ -103,7 +103,8 @@ def as_basket(basket: Any) -> list[Any]:
 def python_items(items: list[Any]) -> pl.Series:
     """Text or integers, with null for None and NaN."""
     first = type(items[0]) if items else str
-    if first in _KINDS:
+    # Among integers, Polars would take True for 1.
+    if first in _KINDS and not (first is int and bool in set(map(type, items))):
         try:
             return pl.Series(items, dtype=_KINDS[first])
         except (TypeError, OverflowError, ValueError):
