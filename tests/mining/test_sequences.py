@@ -59,6 +59,47 @@ def test_rows_of_single_items(file):
         assert found_patterns(found) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user,path\nann,a>b\nbo,b>c\ncy,a>c\n",
+        "user,path\n1,a b c\n2,b c\n3,a c\n",
+        "visitor,path\nu1,/a\nu1,/b\nu2,/a\nu2,/c\nu1,/c\n",
+        "user,time,page\nu1,1,/a\nu1,2,/b\nu2,1,/a\nu2,2,/c\n",
+    ],
+)
+def test_named_columns_are_not_taken_for_steps(file, text):
+    for source in file(text), pl.read_csv(text.encode()):
+        with pytest.raises(bk.DataError, match="not clear where the sequences are"):
+            bk.load(source, layout="sequences")
+
+
+def test_the_advice_for_a_column_of_sequences_reads_them(file):
+    path = file('user,path\nu1,"a,b,c"\nu2,"b,c"\nu3,"a,c"\n')
+    with pytest.raises(bk.DataError) as caught:
+        bk.load(path, layout="sequences")
+    found = bk.sequences(path, layout="sequences", min_count=2, min_size=2, **caught.value.advice)
+    assert found_patterns(found) == {(("a",), ("c",)): 2, (("b",), ("c",)): 2}
+
+
+@pytest.mark.parametrize("layout", ["sequences", "baskets"])
+@pytest.mark.parametrize(
+    "text", ["user,path\nu1,a,b,c\nu2,b,c\nu3,a\n", "user,step1,step2\nu1,a,b\nu2,b,c\nu3,a,\n"]
+)
+def test_a_header_and_ids_are_no_items(file, text, layout):
+    data = bk.load(file(text), layout=layout)
+    assert (len(data), data.items.to_list()) == (3, ["a", "b", "c"])
+
+
+def test_a_first_sequence_whose_items_never_recur_is_no_header(file):
+    assert len(bk.load(file("home,search\nlogin,cart\ncart,pay\n"), layout="sequences")) == 3
+
+
+def test_sequential_rules_rank_only_a_top():
+    with pytest.raises(bk.OptionError, match="by= goes with top="):
+        bk.sequential_rules(NESTED, layout="sequences", min_count=1, by="lift")
+
+
 def test_an_spmf_file_is_known_by_its_content(file):
     path = file("@ITEM=1=tea\n1 -1 2 3 -1 -2\n1 3 -1 2 -1 -2\n", "any.txt")
     for layout in (None, "sequences"):

@@ -51,8 +51,7 @@ def _sequence_batches(source: Source, reading: Reading) -> Iterator[Batch]:
     if reading.per or reading.customer or reading.time:
         return sequences.of_events(source, reading)
     if source.paths or reading.item or hasattr(source.data, "columns"):
-        rows = batches(source, replace(reading, layout="baskets"))
-        return map(sequences.one_by_one, rows)
+        return map(sequences.one_by_one, _basket_batches(source, reading))
     reading.check_format("lists", "lists of sequences, which have no columns")
     return sequences.of_objects(source.data)
 
@@ -99,6 +98,10 @@ def batches(source: Source, reading: Reading) -> Iterable[Batch]:
     """The baskets, or their parts, a batch at a time. Each call reads the source anew."""
     if own := LAYOUTS[reading.layout].batches:
         return own(source, reading)
+    return _basket_batches(source, reading)
+
+
+def _basket_batches(source: Source, reading: Reading) -> Iterable[Batch]:
     if source.paths:
         return pool().ahead(_from_files(source, reading))
     if frame := source.frame(reading):

@@ -93,6 +93,8 @@ def _has_usual_names(row: Sequence[str], body: Rows) -> bool:
         return all(len(other) == len(row) for other in body)  # As pandas pads baskets.
     if all(heuristics.names_id(name) or heuristics.names_item(name) for name in names):
         return len(names) > 1 or heuristics.names_item(names[0])
+    if len(names) > 1 and row[0] and heuristics.names_id(row[0]) and _above_ids(names, body):
+        return True  # Such as "user, path", even if the rows are wider.
     others = [name for name in names if not heuristics.names_id(name)]
     if not heuristics.numbered(others):
         return False
@@ -112,10 +114,16 @@ def _differs_from(row: Sequence[str], body: Rows, reading: Reading) -> bool:
     if any(map(heuristics.is_number, names)):
         return False
     usual = sum(heuristics.names_id(name) or heuristics.names_item(name) for name in names)
-    if reading.layout or reading.named_columns or usual > 1 or _above_numbers(body):
+    needs_names = reading.layout not in (None, "sequences") or reading.named_columns
+    if needs_names or usual > 1 or _above_numbers(body):
         return True
     even = bool(body) and heuristics.rectangular([row, *body]) and not heuristics.items_move(body)
     return even and (usual > 0 or len(body) >= 20 or heuristics.like_a_table(body))
+
+
+def _above_ids(names: Sequence[str], body: Rows) -> bool:
+    """Whether every row starts with a cell that has a digit, as none of the names does."""
+    return not re.search(r"\d", "".join(names)) and all(re.search(r"\d", row[0]) for row in body)
 
 
 def _above_flags(row: Sequence[str], body: Rows) -> bool:

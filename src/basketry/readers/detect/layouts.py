@@ -7,6 +7,7 @@ from dataclasses import replace
 from basketry.errors import DataError, OptionError
 from basketry.options.reading import Layout, Reading
 from basketry.readers.detect import heuristics
+from basketry.readers.detect.asking import ask
 from basketry.readers.detect.heuristics import Rows
 from basketry.readers.detect.id_columns import with_ids
 from basketry.readers.detect.line_columns import (
@@ -23,6 +24,8 @@ BRACKETED = r"(?s)^(\[.*\]|\{.*\}|\('.*\))$"
 
 
 def choose_roles(table: RawTable, reading: Reading) -> Roles:
+    if reading.layout == "sequences":
+        return _of_sequences(table, replace(reading, layout="baskets"))
     roles = Roles.named_in(table, reading)
     if roles.item is None:
         roles = _infer(table, roles, reading)
@@ -30,6 +33,28 @@ def choose_roles(table: RawTable, reading: Reading) -> Roles:
         roles = _with_item_column(table, roles, reading)
     reading.check_layout(roles.layout)
     return roles
+
+
+def _of_sequences(table: RawTable, reading: Reading) -> Roles:
+    """A row is read like a basket, unless its named columns may hold more than items."""
+    roles = choose_roles(table, reading)
+    if not table.named or roles.item is not None or reading.columns:
+        return roles
+    free = roles.free(table)
+    names, cells = [table.names[at] for at in free], _cells(table.sample(), free)
+    if heuristics.numbered(names) or _evident_layout(table, cells, roles) == "baskets":
+        return roles
+    cause = f"It is not clear where the sequences are in {table.source}. {table.listing()}"
+    otherwise = (
+        "If each row is an event, pass per=, time= and item=. If each column is a step, name them "
+        "in columns=" + (", or pass header=False if there is no header." if table.is_text else ".")
+    )
+    for name, column in zip(names, zip(*cells, strict=False), strict=False):
+        if mark := heuristics.joining_mark(column):
+            raise ask(cause, {"item": name, "item_separator": mark}, otherwise)
+    raise DataError(
+        f"{cause} If a cell holds a sequence, pass item= and item_separator=. {otherwise}"
+    )
 
 
 def _with_item_column(table: RawTable, roles: Roles, reading: Reading) -> Roles:

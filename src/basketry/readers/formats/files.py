@@ -124,5 +124,5 @@ def _text_table(text: _Text, reading: Reading) -> RawTable:
 
 def _beyond_baskets(reading: Reading) -> Reading:
     """Without the options that only say what an SPMF file is anyway."""
-    layout = None if reading.layout == "baskets" else reading.layout
+    layout = None if reading.layout in ("baskets", "sequences") else reading.layout
     return replace(reading, layout=layout, separator=None, header=reading.header or None)
