@@ -37,8 +37,7 @@ def with_ranking(thresholds: Thresholds, data: Transactions | None) -> Threshold
         raise OptionError(f"{thresholds.of_utility} is for baskets in this process's memory.")
     unbounded = data is not None and not thresholds.has_minimum
     if not thresholds.top and not unbounded:
-        if thresholds.by:
-            raise OptionError("by= goes with top=. To order all the rules, sort them.")
+        thresholds.refuse_idle_ranking()
         return thresholds
     by = thresholds.by or "leverage"
     if unbounded and thresholds.productive is None and not thresholds.kind:
@@ -78,8 +77,8 @@ def basket_job(data: Any, options: Options, for_rules: bool = False) -> Abstract
     thresholds, algorithm = Thresholds.of(options), Method.of(options).algorithm
     if not for_rules and thresholds.by not in (None, "support", "amount"):
         raise OptionError(f"The top itemsets go by 'support' or 'amount', not {thresholds.by!r}.")
-    if thresholds.by and not thresholds.top and (thresholds.of_utility or not for_rules):
-        raise OptionError("by= goes with top=. To order all the rows, sort them.")
+    if thresholds.of_utility or not for_rules:
+        thresholds.refuse_idle_ranking()
     if thresholds.kind == "minimal":
         if not for_rules:
             raise OptionError("kind='minimal' is for rules. The minimal itemsets are 'generators'.")

@@ -90,8 +90,6 @@ def sequential_rules(data: Any, **options: Unpack[SequentialRuleOptions]) -> Rul
     """
     if options.get("by") == "amount":
         raise OptionError("Sequential rules have no amount to be ranked by.")
-    if options.get("by") and not options.get("top"):
-        raise OptionError("by= goes with top=. To order all the rules, sort them.")
     job = _job(data, options)
     thresholds, by = job.thresholds, job.thresholds.by or "support"
     if thresholds.top:
@@ -101,6 +99,7 @@ def sequential_rules(data: Any, **options: Unpack[SequentialRuleOptions]) -> Rul
 
 def _job(data: Any, options: Options) -> SequenceJob:
     thresholds, gaps = Thresholds.of(options), Gaps.of(options)
+    thresholds.refuse_idle_ranking()
     if thresholds.kind not in (None, "closed", "maximal"):
         raise OptionError(f"Patterns are 'all', 'closed' or 'maximal', not {thresholds.kind!r}.")
     if thresholds.kind and (limits := gaps.given()):

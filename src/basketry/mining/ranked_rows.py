@@ -26,10 +26,14 @@ from basketry.runtime.context import pool
 _MOST_SHORT_PLACES = 1 << 32
 
 
+def kind_of(thresholds: Thresholds) -> int:
+    """The kind of itemset or of sequential pattern, as the kernels take it."""
+    return {"closed": CLOSED, "maximal": MAXIMAL}.get(thresholds.kind or "all", ALL)
+
+
 def limits_of(thresholds: Thresholds, n: int) -> Limits:
     """The thresholds as the kernels take them, for `n` baskets."""
-    kind = {"closed": CLOSED, "maximal": MAXIMAL}.get(thresholds.kind or "all", ALL)
-    least = min(thresholds.min_size or 1, UNLIMITED)
+    least, kind = min(thresholds.min_size or 1, UNLIMITED), kind_of(thresholds)
     limits = Limits(thresholds.minimum_count(n), least, thresholds.largest_size(), kind)
     return limits._replace(generators=thresholds.kind == "generators")
 

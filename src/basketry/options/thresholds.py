@@ -144,6 +144,11 @@ class Thresholds(Settings):
         """Whether the search is left to choose how far it goes. A `kind` ignores `max_size`."""
         return not (self.has_any_minimum or self.limits_size or self.kind or self.of_utility)
 
+    def refuse_idle_ranking(self) -> None:
+        """For a search that has no `top` by default."""
+        if self.by and not self.top:
+            raise OptionError("by= goes with top=. To order all the rows, sort them.")
+
     def require_minimum(self) -> None:
         if not self.has_any_minimum:
             raise OptionError(

@@ -6,26 +6,16 @@ from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.recommend.antecedents import Tree, list_held
 from basketry.model.items import ItemTable
 from basketry.model.lists import CODE, ItemLists, offsets_of
+from basketry.model.prefix_tree import prefix_tree
 from basketry.runtime.arrays import Array, allocate
 from basketry.runtime.context import pool
 
 
 def tree_of(lists: ItemLists) -> tuple[Tree, Array]:
     """A tree of these rising lists, and the node of each. Nodes go by size, then by items."""
-    nodes, sizes, width = np.zeros(len(lists), np.int64), lists.sizes(), max(1, len(lists.table))
-    levels, total = [np.empty(0, np.int64)], 1
-    rows = np.arange(len(lists))
-    for depth in range(lists.longest):
-        rows = rows[sizes[rows] > depth]
-        steps = nodes[rows] * width + lists.codes[lists.offsets[rows] + depth]
-        level, places = np.unique(steps, return_inverse=True)
-        nodes[rows] = total + places
-        levels.append(level)
-        total += len(level)
-    parents, items = np.divmod(np.concatenate(levels), width)
-    children = 1 + offsets_of(np.bincount(parents, minlength=total))
-    tree = Tree(np.append(0, items).astype(CODE), children, np.append(0, parents).astype(CODE))
-    return tree, nodes.astype(CODE)
+    tree = prefix_tree(lists.offsets, lists.codes)
+    items, parents, nodes = (own.astype(CODE) for own in (tree.values, tree.parents, tree.ends))
+    return Tree(items, tree.children, parents), nodes
 
 
 def lists_in(tree: Tree, table: ItemTable) -> ItemLists:

@@ -1,5 +1,6 @@
 """The depth-first search, after Pei and others' PrefixSpan (2001)."""
 
+from basketry.kernels.search.families import ALL, CLOSED, MAXIMAL
 from basketry.kernels.search.workspace import Record
 from basketry.kernels.sequences.condensed import IN_PLACE, takes_an_item
 from basketry.kernels.sequences.constraints import (
@@ -14,9 +15,6 @@ from basketry.kernels.sequences.constraints import (
 from basketry.kernels.sequences.extensions import clear_tallies, walk
 from basketry.kernels.sequences.listing import report
 from basketry.kernels.sequences.workspace import (
-    ALL,
-    CLOSED,
-    MAXIMAL,
     Database,
     Limits,
     Pattern,

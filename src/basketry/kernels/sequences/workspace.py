@@ -78,8 +78,6 @@ STEP = np.dtype(_fields(np.int32, "task depth entry count"))
 FIRST, ANYWHERE, LAST = range(3)
 """The elements in which an item may be required."""
 
-ALL, CLOSED, MAXIMAL = range(3)
-
 
 class Database(NamedTuple):
     """The frequent items of all sequences. They rise within each element."""

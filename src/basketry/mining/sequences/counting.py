@@ -11,6 +11,7 @@ from basketry.mining.sequences.search import SequenceSearch
 from basketry.model import arrow
 from basketry.model.lists import ItemLists
 from basketry.model.patterns import Sequences
+from basketry.model.prefix_tree import prefix_tree
 from basketry.model.result import Result
 from basketry.model.sequence_lists import SequenceLists
 from basketry.model.transactions import Transactions
@@ -43,23 +44,8 @@ def _count(
     used = np.flatnonzero(np.bincount(theirs, minlength=len(data.table))[: len(data.table)])
     items = np.full(len(data.table) + 1, len(used))  # What the data lacks is never visited.
     items[used] = np.arange(len(used))
-    guide, prefixes = _prefix_tree(lists.offsets, 2 * items[theirs] + is_odd)
+    tree = prefix_tree(lists.offsets, 2 * items[theirs] + is_odd)
+    guide = Guide(tree.children, tree.values, np.zeros(len(tree.values), np.int64))
     SequenceSearch(data, Thresholds(), gaps, rules=rules, guide=guide, codes=used).count()
-    counts: Array = guide.counts[prefixes]
+    counts: Array = guide.counts[tree.ends]
     return counts
-
-
-def _prefix_tree(offsets: Array, slots: Array) -> tuple[Guide, Array]:
-    """The tree, level by level, and the prefix that is the whole of each list."""
-    sizes, width = np.diff(offsets), slots.max(initial=0) + 1
-    prefixes, keys, total = np.zeros(len(sizes), np.int64), [np.array([-1])], 1
-    rows = np.arange(len(sizes))
-    for depth in range(sizes.max(initial=0)):
-        rows = rows[sizes[rows] > depth]
-        own = prefixes[rows] * width + slots[offsets[rows] + depth]
-        distinct, places = np.unique(own, return_inverse=True)
-        prefixes[rows], total = total + places, total + len(distinct)
-        keys.append(distinct)
-    parents, last_slots = np.divmod(np.concatenate(keys), width)
-    firsts = np.searchsorted(parents, np.arange(total + 1))
-    return Guide(firsts, last_slots, np.zeros(total, np.int64)), prefixes

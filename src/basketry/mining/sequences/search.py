@@ -9,18 +9,16 @@ from basketry.kernels.sequences import listing
 from basketry.kernels.sequences.depth_first import search
 from basketry.kernels.sequences.listing import Listed
 from basketry.kernels.sequences.workspace import (
-    ALL,
     ANYWHERE,
     CELL,
-    CLOSED,
     FIRST,
     LAST,
-    MAXIMAL,
     OCCURRENCE,
     STEP,
     Guide,
     Limits,
 )
+from basketry.mining.ranked_rows import kind_of
 from basketry.mining.result_size import Size
 from basketry.mining.sequences.layout import lay_out, tasks_for
 from basketry.mining.sequences.workers import Worker
@@ -39,7 +37,6 @@ _RULE_BYTES = 4 * ROW_BYTES  # Both sides are counted afterwards.
 _ITEM_BYTES = 5
 _HOPEFUL_STEPS = 1 << 23
 """Journals may take this many steps before it is known that the result fits."""
-_KINDS = {None: ALL, "closed": CLOSED, "maximal": MAXIMAL}
 _PLACES = {"starts_with": FIRST, "containing": ANYWHERE, "ends_with": LAST}
 _NO_GUIDE = Guide(*np.empty((3, 0), np.int64))
 
@@ -77,7 +74,7 @@ class SequenceSearch:
             min_size=min(thresholds.min_size or 1, UNLIMITED),
             max_size=thresholds.largest_size(),
             most_rows=1 << 62,
-            kind=_KINDS[thresholds.kind],
+            kind=kind_of(thresholds),
             required=required,
             exclusions=table.exclusions[self._codes] if len(table.exclusions) else table.exclusions,
             has_max_gap=gaps.max_gap is not None,
