@@ -10,7 +10,7 @@ import basketry as bk
 # Members that only the package's other modules, or scikit-learn's tools, use.
 INTERNAL = {
     "Result": "also_from check_columns codes_by_row counted_in for_screen introduction itemsets "
-    "preview refuse_across_visits refuse_from select_lists spans_baskets summary take unit",
+    "preview refuse_across_visits refuse_from select_lists spans_baskets summary unit",
     "Transactions": "attribute basket_names counted customers from_codes groups independent "
     "read_from subset table with_items without_customers without_unused",
     "Recommender": "best_codes",

@@ -12,6 +12,7 @@ import basketry as bk
     [
         ([[1, True]], {}),
         ([[1, 2], [None, False]], {}),
+        ([[1, 2]] * 5000 + [[1, True]], {}),
         (iter([(1, True)]), {}),
         ([[1, True]], {"layout": "sequences"}),
         (np.array([[1, True], [2, 3]], object), {}),

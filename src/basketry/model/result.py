@@ -465,7 +465,14 @@ class Result(Generic[Row]):
         return values
 
     def take(self, rows: Array | slice) -> Self:
-        """The rows at these positions."""
+        """Keep the rows at some positions, given as a NumPy array or a slice.
+
+        Examples:
+            >>> import numpy as np
+            >>> itemsets = bk.itemsets([["tea", "jam"], ["tea"]], min_count=1).sort("count")
+            >>> [itemset.items for itemset in itemsets.take(np.array([2, 0]))]
+            [['jam', 'tea'], ['tea']]
+        """
         values = {name: column[rows] for name, column in self.values.items()}
         counts = {name: np.ascontiguousarray(column[rows]) for name, column in self.counts.items()}
         sides = {name: column[rows] for name, column in self.sides.items()}
