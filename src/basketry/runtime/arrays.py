@@ -72,7 +72,7 @@ def element(values: Array | int, at: int) -> int:
     return values if isinstance(values, int) else values[at]
 
 
-@overload(element, inline="always")
+@overload(element)
 def _element(values, at):  # type: ignore[no-untyped-def]  # Numba compares the signatures.
     if isinstance(values, types.Array):
         return lambda values, at: values[at]
@@ -83,12 +83,11 @@ def address(
     context: Any, builder: ir.IRBuilder, signature: Any, args: Any, elements: int = 1
 ) -> ir.Value:
     """The address of `array[at]`, a call's first two arguments. Obeys NUMBA_BOUNDSCHECK."""
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    at = args[1]
+    model, (array, at, *_) = context.data_model_manager[signature.args[0]], args
     if config.BOUNDSCHECK and elements:
         for index in (at, builder.add(at, at.type(elements - 1))):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.gep(array.data, [at])
+            cgutils.do_boundscheck(context, builder, index, model.get(builder, array, "nitems"))
+    return builder.gep(model.get(builder, array, "data"), [at])
 
 
 def fetch(builder: ir.IRBuilder, pointer: ir.Value) -> None:

@@ -1,4 +1,4 @@
-"""The one home of compile options."""
+"""The decorators that make kernels and helpers."""
 
 import functools
 import os
@@ -8,15 +8,11 @@ from typing import Any, TypeVar, cast
 import numba
 
 from basketry.runtime.cache import KernelCache
-from basketry.runtime.helpers import HelperCompiler
+from basketry.runtime.compiler.target import compiled, inlined
 from basketry.runtime.interpreter.functions import interpret
 from basketry.runtime.interpreter.trials import Trials
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-# Without Numba's runtime a kernel cannot allocate, so Python accounts for all memory,
-# and passing an array costs no atomic reference count.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 ALWAYS_COMPILE = "BASKETRY_ALWAYS_COMPILE"
 """With this variable set, not even a small job is interpreted."""
@@ -45,8 +41,7 @@ def kernel_with_gil(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It is inlined, and cached inside them."""
-    inlined = {"forceinline": True, "no_cpython_wrapper": True, "pipeline_class": HelperCompiler}
-    return cast(Function, numba.njit(**inlined, **_OPTIONS)(function))
+    return function if numba.config.DISABLE_JIT else cast(Function, inlined(function))
 
 
 def worth_compiling(items: float) -> bool:
@@ -56,7 +51,7 @@ def worth_compiling(items: float) -> bool:
 
 
 def _cached(function: Callable[..., Any], nogil: bool) -> Any:
-    dispatcher: Any = numba.njit(nogil=nogil, **_OPTIONS)(function)
+    dispatcher = compiled(function, nogil=nogil)
     dispatcher._cache = KernelCache(function)
     return dispatcher
 

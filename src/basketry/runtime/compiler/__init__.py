@@ -1,0 +1,1 @@
+"""Numba's compiler, less the work that kernels have no need of."""
