@@ -38,8 +38,7 @@ def all_suites():
     return {
         "start-up": growth.start_up,
         **{name: partial(compare, suite) for name, suite in suites().items()},
-        "fresh-search": partial(fresh, suites()["search"]),
-        "fresh-rules": partial(fresh, suites()["rules"], confidence=0.8, max_consequent=1),
+        "fresh": fresh,
         "subgroups": subgroups.subgroups,
         "no-thresholds": unbounded.no_thresholds,
         "amounts": amounts.amounts,

@@ -99,26 +99,11 @@ def _order_lines(shuffled, wide, lines=20_000_000, orders=2_700_000, products=35
     return frame
 
 
-def _drawn(seed):
-    """Short or long, sparse or dense. An odd seed gives text, and an even one integers."""
-    dice = np.random.default_rng(seed)
-
-    def between(least, most):
-        return round(least * (most / least) ** dice.random())
-
-    size, items = between(5, 30), between(100, 50_000)
-    shape = {"pattern_size": between(3, size), "items": items, "patterns": between(50, 5000)}
-    baskets = generate(between(500_000, 3_000_000) // size, size, seed=seed, **shape)
-    return baskets.cast(pl.List(pl.String if seed % 2 else pl.Int64)).to_list()
-
-
 def lists_of(name):
     """Items from a text file are strings, each a separate object, as reading it would give."""
     if name == "groceries_with_giants":
         baskets = lists_of("groceries.csv")
         return baskets + [sorted({item for basket in baskets for item in basket})[:40]] * 2
-    if name.startswith("fresh_"):
-        return _drawn(int(name.removeprefix("fresh_")))
     path = path_of(name)
     if name in GENERATED:
         return pl.read_parquet(path).to_series().to_list()
