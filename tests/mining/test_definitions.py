@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import basketry as bk
-from basketry.mining.ranked_rows import frequent_codes, limits_of, ranked_rows
+from basketry.mining.ranked_rows import limits_of
 from basketry.mining.search import ROW_BYTES, Search
 from basketry.options.thresholds import Thresholds
 from tests import naive
@@ -149,14 +149,13 @@ def test_bitmaps_that_would_be_too_empty_are_not_made(kind):
     )
 
 
-def test_rows_too_many_for_32_bit_places_get_the_same_in_64(monkeypatch):
-    data = bk.load([range(start, start + 30) for start in range(90)])
-    short = ranked_rows(data, frequent_codes(data, 2))
-    monkeypatch.setattr("basketry.mining.ranked_rows._MOST_SHORT_PLACES", 0)
-    long = ranked_rows(data, frequent_codes(data, 2))
-    assert long.item_records.dtype == long.records.dtype == np.int64
-    assert long.item_records.tolist() == short.item_records.tolist() != []
-    assert long.records.tolist() == short.records.tolist()
+@pytest.mark.parametrize("items", [2**16 - 2, 2**16 + 70])
+def test_as_many_frequent_items_as_16_bits_can_rank_and_more(items):
+    chain = [[item, item + 1, item + 2] for item in range(items - 2)]
+    found = bk.itemsets(chain + chain[:1] + chain[-1:], min_count=2, min_size=2)
+    neighbours = {(item, item + 1) for item in range(items - 1)}
+    ends = {(at + skip, at + 2) for at in (0, items - 3) for skip in (0, 1)}
+    assert set(found_sets(found)) == neighbours | ends | {tuple(chain[0]), tuple(chain[-1])}
 
 
 def test_rules_of_a_larger_input_are_the_same_for_any_threads():

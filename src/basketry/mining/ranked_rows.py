@@ -8,10 +8,10 @@ from basketry.kernels.search.families import ALL, CLOSED, MAXIMAL
 from basketry.kernels.search.rows import (
     INFREQUENT,
     MAX_RANKS,
-    PENDING_RANKS,
     SORT_LANES,
-    Pending,
+    STRETCH_ITEMS,
     Rows,
+    Stretch,
     count_codes,
     write_records,
 )
@@ -22,8 +22,6 @@ from basketry.options.thresholds import UNLIMITED, Thresholds
 from basketry.runtime.arrays import Array, allocate
 from basketry.runtime.bits import WORD
 from basketry.runtime.context import pool
-
-_MOST_SHORT_PLACES = 1 << 32
 
 
 def kind_of(thresholds: Thresholds) -> int:
@@ -67,15 +65,20 @@ def ranked_rows(data: Transactions, codes: Array) -> Rows:
     blocks = lists.blocks(pool().threads)
     cursors, item_starts = _cursors(lists, codes, blocks)
 
+    # The search mostly waits for its rows, so they are as small as they can be.
+    cell, cell_shift = (np.uint16, 2) if len(codes) < 1 << 16 else (np.int32, 1)
+
     def first_word(row: int) -> int:
         """Of the records from this row on, if each earlier one were as long as it can be."""
-        return len(lists) + (2 + bool(len(data.weights))) * row + int(lists.offsets[row]) // 2
+        headers = (2 + bool(len(data.weights))) * row
+        return len(lists) + headers + (int(lists.offsets[row]) >> cell_shift)
 
     words = allocate(first_word(len(lists)) + WORD, np.int64)
-    place = np.uint32 if len(words) <= _MOST_SHORT_PLACES else np.int64
+    place = np.uint32 if len(words) < 1 << 32 else np.int64
     rows = Rows(
         words=words,
-        halves=words.view(np.int32),
+        cells=words.view(cell),
+        cell_shift=cell_shift,
         records=allocate(len(lists), place),
         weights=data.weights,
         counts=data.item_counts[codes],
@@ -84,12 +87,11 @@ def ranked_rows(data: Transactions, codes: Array) -> Rows:
     )
 
     def write(signals: Array, turn: int) -> None:
-        block, room = blocks[turn], PENDING_RANKS + lists.longest + SORT_LANES
-        start, pending = (
-            first_word(block[0]),
-            Pending(np.empty(room, np.int32), np.zeros(room, np.int64)),
-        )
-        write_records(signals, block, lists.arrays, ranks, rows, start, cursors[turn], pending)
+        block, room = blocks[turn], STRETCH_ITEMS + lists.longest + SORT_LANES
+        heads, sizes, records = np.zeros((3, room), np.int64)
+        stretch = Stretch(heads, sizes, np.empty(room, np.int32), records)
+        start = first_word(block[0])
+        write_records(signals, block, lists.arrays, ranks, rows, start, cursors[turn], stretch)
 
     # Sorting compares each item with its whole basket.
     steps = len(lists.codes) * (1 + lists.longest // SORT_LANES)
@@ -99,7 +101,8 @@ def ranked_rows(data: Transactions, codes: Array) -> Rows:
 
 def row_sizes(rows: Rows) -> Array:
     heads = rows.words[: len(rows.records)].view(np.uint64)
-    sizes: Array = np.bitwise_count(heads) + rows.halves[2::2][rows.records].astype(np.int64)
+    tail_sizes = rows.cells[:: 1 << rows.cell_shift][rows.records + 1]
+    sizes: Array = np.bitwise_count(heads) + tail_sizes.astype(np.int64)
     return sizes
 
 

@@ -100,6 +100,13 @@ def store(typing: Any, array: Any, at: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def widened(typing: Any, vector: Any, like: Any) -> Any:
+    """With lanes of the type of the array `like`. None may be negative."""
+    wide = Vector(like.dtype, vector.lanes)
+    return wide(vector, like), lambda _, builder, __, args: builder.zext(args[0], wide.llvm)
+
+
+@intrinsic
 def popcounts(typing: Any, vector: Any) -> Any:
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
         name = f"llvm.ctpop.v{vector.lanes}i{vector.dtype.bitwidth}"

@@ -10,7 +10,7 @@ from basketry.kernels.search.workspace import LANES, Record, Workspace
 from basketry.runtime.arrays import Array, prefetch, unsigned
 from basketry.runtime.bits import WORD, low_bits, lowest, popcount, without_lowest
 from basketry.runtime.compile import helper
-from basketry.runtime.vectors import load, store, zeros
+from basketry.runtime.vectors import load, store, widened, zeros
 
 LANE_BITS = 6
 """An entry is a rank, and in these low bits the row's place in its line."""
@@ -78,7 +78,7 @@ def _keep_records_with(rows: Rows, item: int, found: Array) -> int:
         else:
             start, stop = tail_of(rows, record)
             for at in range(start, stop):
-                size += rows.halves[at] == item
+                size += rows.cells[at] == item
     return size
 
 
@@ -91,14 +91,14 @@ def _copy_records(rows: Rows, work: Workspace, reach: int, found: Array, height:
         for lane in range(size if reach > WORD else 0):
             coming = found[unsigned(min(first + lane + _AHEAD, len(found) - 1))]
             prefetch(rows.words, coming)
-            prefetch(rows.halves, 2 * coming + 2 + TAIL_LANES)
+            prefetch(rows.cells, (coming + 1 << rows.cell_shift) + TAIL_LANES)
             start, stop = tail_of(rows, found[unsigned(first + lane)])
             taken = TAIL_LANES
             while taken == TAIL_LANES:
                 if end + TAIL_LANES > len(entries):
                     work.state[0].entries_wanted = end + TAIL_LANES
                     return False
-                ranks = load(rows.halves, start, TAIL_LANES)
+                ranks = widened(load(rows.cells, start, TAIL_LANES), entries)
                 store(entries, end, ranks << LANE_BITS | lane)
                 taken = lowest((ranks >= reach) | 1 << min(TAIL_LANES, stop - start))
                 start += TAIL_LANES

@@ -89,6 +89,10 @@ def _store(array: View, at: int, vector: _Vector) -> None:
     array[_span(array, at, len(lanes))] = lanes
 
 
+def _widened(vector: _Vector, like: View) -> _Vector:
+    return _Vector(vector.lanes.view(f"u{vector.lanes.itemsize}").astype(like.array.dtype))
+
+
 def _popcounts(vector: _Vector) -> _Vector:
     counts = np.bitwise_count(vector.lanes.view(f"u{vector.lanes.itemsize}"))
     return _Vector(counts.astype(vector.lanes.dtype))
@@ -152,6 +156,7 @@ MEANINGS: dict[Any, Callable[..., Any]] = {
     vectors.zeros: lambda like, lanes: _Vector(np.zeros(lanes, like.array.dtype)),
     vectors.load: lambda array, at, lanes: _Vector(array.array[_span(array, at, lanes)]),
     vectors.store: _store,
+    vectors.widened: _widened,
     vectors.popcounts: _popcounts,
     vectors.where: _where,
     vectors.add_partners: _add_partners,
