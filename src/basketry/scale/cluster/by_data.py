@@ -20,14 +20,13 @@ from basketry.model.lists import CODE, ItemLists, offsets_of
 from basketry.runtime.context import current
 from basketry.scale.cluster.plan import Plan, chosen
 from basketry.scale.cluster.source import PIECE_BYTES
-from basketry.scale.cluster.tasks import Batches, cluster_cores, in_task, task_number
+from basketry.scale.cluster.tasks import Batches, in_task, task_number
 from basketry.scale.shares import cover, most_pieces, propose, share, shares
 
 MOST_CANDIDATES = 1_000_000
 
 _PROPOSAL_BYTES = 1 << 25
 _ROUNDS = 4
-_SETS_FOR_A_TASK = 1 << 15
 _ALL_BASKETS = -1  # Their number follows the counts of the candidates.
 
 Place = tuple[int, int]
@@ -38,14 +37,11 @@ def fewest_pieces(plan: Plan) -> int:
     return plan.totals.arrow_bytes // PIECE_BYTES + 1
 
 
-def mine_by_data(baskets: DataFrame, plan: Plan, partitions: int | None) -> DataFrame | None:
-    """None if the candidates are too many."""
+def mine_by_data(baskets: DataFrame, plan: Plan, partitions: int | None) -> tuple[Sets, int] | None:
+    """As `Miner.sets_with_subsets`, or None if the candidates are too many."""
     for pieces, frame in _cuts(baskets, plan, partitions):
         if (candidates := _candidates(frame, plan, pieces)) is not None:
-            sets = _frequent(frame, plan, candidates)
-            tasks = max(cluster_cores(frame.sparkSession), len(sets.counts) // _SETS_FOR_A_TASK)
-            turns = frame.sparkSession.range(0, tasks, 1, tasks)
-            return turns.mapInArrow(partial(_list, plan, sets, tasks), plan.schema)
+            return _wanted_first(plan, _frequent(frame, plan, candidates))
     return None
 
 
@@ -134,12 +130,7 @@ def _count(plan: Plan, candidates: ItemLists, batches: Batches) -> Batches:
     yield pa.record_batch({"candidate": rows, "count": counts[rows]})
 
 
-def _list(plan: Plan, sets: Sets, tasks: int, batches: Batches) -> Batches:
-    """Every task has all the itemsets, and lists the rows that come of some of them."""
+def _wanted_first(plan: Plan, sets: Sets) -> tuple[Sets, int]:
     lists, thresholds = plan.lists(sets), plan.thresholds
     wanted = (lists.sizes() >= (thresholds.min_size or 1)) & holding_all(lists, thresholds)
-    with in_task(plan.max_memory):
-        for turn in (turn for batch in batches for turn in batch["id"].to_pylist()):
-            own = wanted & (np.arange(len(lists)) % tasks == turn)
-            own_first = chosen(lists, sets.counts, np.argsort(~own, kind="stable"))
-            yield from plan.rows(own_first, int(own.sum()))
+    return chosen(lists, sets.counts, np.argsort(~wanted, kind="stable")), int(wanted.sum())

@@ -30,7 +30,7 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.context import current
 from basketry.scale.cluster.item_counts import ItemCounts
 from basketry.scale.cluster.plan import Plan, chosen
-from basketry.scale.cluster.shuffle import PAGES, packed, shuffled, unpacked
+from basketry.scale.cluster.shuffle import PAGES, narrow, packed, shuffled, unpacked
 from basketry.scale.cluster.tasks import Batches, cluster_cores, in_task
 
 _GROUP_CELLS = 1 << 26
@@ -152,7 +152,7 @@ class _Groups:
             yield from self.plan.rows(self._joined(parts), len(parts[0].counts))
 
     def _projections(self, ranked: Transactions) -> Iterator[_Projection]:
-        offsets, narrow = ranked.lists.offsets, np.min_scalar_type(len(self.codes))
+        offsets = ranked.lists.offsets
         baskets = np.repeat(np.arange(len(ranked.lists)), ranked.lists.sizes())
         ranks = np.sort(baskets << 32 | ranked.lists.codes).astype(CODE)
         groups = self.group_of[self.codes][ranks]
@@ -170,7 +170,7 @@ class _Groups:
             rows = rows_of.get(group, lasts[:0])
             lists = parts.select(2 * rows).copy()
             weights = ranked.weights[baskets[rows]] if len(ranked.weights) else ranked.weights
-            sizes, items = lists.sizes().astype(narrow), lists.codes.astype(narrow)
+            sizes, items = narrow(lists.sizes()), narrow(lists.codes)
             yield _Projection(group, len(ranked), sizes, items, weights)
 
     def _baskets(self, batches: Batches) -> tuple[int, Transactions]:
@@ -217,7 +217,7 @@ class _Groups:
 
 
 def _rows_by_value(values: Array) -> Iterator[tuple[int, Array]]:
-    order = np.argsort(values.astype(np.min_scalar_type(values.max(initial=0))), kind="stable")
+    order = np.argsort(narrow(values), kind="stable")
     starts = offsets_of(np.bincount(values))
     for value in np.flatnonzero(np.diff(starts)).tolist():
         yield value, order[starts[value] : starts[value + 1]]

@@ -1,4 +1,7 @@
-"""The first pass: it counts the baskets and the items, and brings back the frequent ones."""
+"""The first pass: it counts the baskets and the items, and brings back the frequent ones.
+
+Baskets that prove to be small come back too.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,8 +10,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from pyspark.sql import Column, Window
+from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as sql
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from basketry.errors import DataError
 from basketry.mining.constraints import sides_of
@@ -17,9 +21,11 @@ from basketry.model.lists import CODE
 from basketry.model.transactions import Transactions
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
-from basketry.scale.cluster.source import Loader, Source, as_names
-from basketry.scale.cluster.tasks import Batches, in_task
+from basketry.scale.cluster.shuffle import PAGE, packed, unpacked
+from basketry.scale.cluster.source import Loader, Packed, Source, as_names
+from basketry.scale.cluster.tasks import Batches, in_task, task_number
 
+_BUCKETS = 64  # The items are summed in so many. Each is told all the totals.
 _FAULT = "fault: "
 _CHANGED = (
     "The DataFrame changed between two passes over it. If it is random, or its files are being "
@@ -40,19 +46,21 @@ class ItemCounts:
     partitions: int
     arrow_bytes: int
 
-    def recoded(self, piece: Transactions, codes: Array | None = None) -> Transactions:
-        """The piece's useful items under this table's codes, or under `codes[code]` if given."""
+    def codes_of(self, items: pl.Series, codes: Array | None = None) -> Array:
+        """Each item's code in this table, or `codes[code]`. One of no use gets the table's size."""
         kept = np.flatnonzero(self.counts)
-        new = piece.items.cast(self.table.keys.dtype).replace_strict(
+        new = items.cast(self.table.keys.dtype).replace_strict(
             self.table.keys.gather(kept),
             pl.Series(kept if codes is None else codes[kept]),
             default=len(self.table),
             return_dtype=pl.UInt32,
         )
-        lists = piece.lists
-        return Transactions.from_codes(
-            self.table, lists.offsets, lists.codes, np.array(new, CODE), piece.weights
-        )
+        return np.array(new, CODE)
+
+    def recoded(self, piece: Transactions, codes: Array | None = None) -> Transactions:
+        """The piece's useful items, under their `codes_of`."""
+        new = self.codes_of(piece.items, codes)
+        return Transactions.from_codes(self.table, *piece.lists.arrays, new, piece.weights)
 
     def confirm(self, n: int) -> None:
         """Check that a later pass saw as many baskets."""
@@ -64,21 +72,17 @@ class ItemCounts:
             raise DataError(_CHANGED)
 
 
-def count_items(source: Source, thresholds: Thresholds) -> ItemCounts:
-    loader, options = source.loader, ("antecedent", "consequent", "containing")
-    named = as_names(item for option in options for item in getattr(thresholds, option) or ())
-    schema = f"item {'long' if loader.integers else 'string'}, total string, count long"
-    sums = (
-        source.frame.mapInArrow(partial(_count, loader), schema)
-        .groupBy("item", "total")
-        .agg(sql.sum("count").alias("count"))
+def count_items(
+    source: Source, thresholds: Thresholds, small: int
+) -> tuple[ItemCounts, list[Packed]]:
+    """The counts. And all the baskets if they pack into about `small` bytes, or else none."""
+    loader = source.loader
+    parts = source.frame.mapInArrow(
+        partial(_count, loader, small), from_arrow_schema(_schema(loader))
     )
-    needed = (
-        sql.col("total").isNotNull()
-        | (sql.col("count") >= _nearly_frequent(thresholds))
-        | sql.col("item").cast("string").isin(named + as_names(loader.reading.exclude))
-    )
-    rows = pl.DataFrame(sums.withColumn("needed", needed).where("needed").toArrow())
+    arrived = _needed(parts, loader, thresholds, small).toArrow()
+    pieces = list(unpacked(arrived.filter(arrived["body"].is_valid()).to_batches()))
+    rows = pl.DataFrame(arrived.drop_columns(PAGE.names))
 
     totals = Counter(dict(rows.drop_nulls("total").select("total", "count").rows()))
     if faults := [total for total in totals if total.startswith(_FAULT)]:
@@ -93,38 +97,64 @@ def count_items(source: Source, thresholds: Thresholds) -> ItemCounts:
     useful, sides = counts >= min_count, sides_of(table, thresholds)
     if len(sides) and not thresholds.kind:  # Closed and maximal are judged against all items.
         useful &= sides > 0
-    return ItemCounts(
-        table,
-        counts * useful,
-        totals["baskets"],
-        min_count,
-        totals["cells"],
-        totals["partitions"],
-        totals["bytes"],
+    sizes = totals["cells"], totals["partitions"], totals["bytes"]
+    return ItemCounts(table, counts * useful, totals["baskets"], min_count, *sizes), pieces
+
+
+def _needed(parts: DataFrame, loader: Loader, thresholds: Thresholds, small: int) -> DataFrame:
+    """The sums. Rare items, which may be very many, are kept away from the driver."""
+
+    def total(name: str) -> Column:
+        own = sql.when(sql.col("total") == name, sql.col("count")).otherwise(0)
+        return sql.max(own).over(Window.partitionBy("to"))
+
+    least = sql.lit(float(min(thresholds.min_count or 1, 1 << 62)))
+    if thresholds.min_support is not None:
+        least = total("baskets") * thresholds.min_support - 2
+    options = thresholds.antecedent, thresholds.consequent, thresholds.containing
+    named = as_names(item for items in (*options, loader.reading.exclude) for item in items or ())
+    needed = (
+        sql.col("total").isNotNull()
+        | (sql.col("count") >= least)
+        | sql.col("item").cast("string").isin(named)
+        | (sql.col("body").isNotNull() & (total("packed") <= small))
+    )
+    return (
+        parts.withColumn("to", sql.expr(f"coalesce(`to`, pmod(hash(item), {_BUCKETS}))"))
+        .repartition("to")
+        .groupBy("item", "total", *PAGE.names)
+        .agg(sql.sum("count").alias("count"))
+        .withColumn("needed", needed)
+        .where("needed")
     )
 
 
-def _nearly_frequent(thresholds: Thresholds) -> Column:
-    """A count that keeps the rare items, which may be very many, away from the driver."""
-    if thresholds.min_support is None:
-        return sql.lit(float(min(thresholds.min_count or 1, 1 << 62)))
-    every_row = Window.partitionBy(sql.col("count") < 0)  # Spark warns of a window with no key.
-    n = sql.max(sql.when(sql.col("total") == "baskets", sql.col("count"))).over(every_row)
-    return n * thresholds.min_support - 2
-
-
-def _count(loader: Loader, batches: Batches) -> Batches:
+def _schema(loader: Loader) -> pa.Schema:
+    """A row has an item's count, or a total, or a page of packed baskets."""
     kind = pa.int64() if loader.integers else pa.string()
-    schema = pa.schema({"item": kind, "total": pa.string(), "count": pa.int64()})
-    totals = Counter[str]()
+    return pa.schema([("item", kind), ("total", pa.string()), ("count", pa.int64()), *PAGE])
+
+
+def _count(loader: Loader, small: int, batches: Batches) -> Batches:
+    schema, totals, held = _schema(loader), Counter[str](), list[Packed]()
+    # Beyond this, the whole is not small, if the partitions before this one are as large.
+    room = small // (task_number() + 1)
     with in_task():
         try:
             for data, excluded, size in loader.pieces(batches):
                 totals.update(baskets=len(data), cells=len(data.lists.codes), bytes=size)
                 totals["partitions"] = 1
                 items = pl.concat([data.items, excluded]).to_arrow()
-                counts = np.pad(data.item_counts, (0, len(excluded)))
-                yield pa.record_batch([items, pa.nulls(len(items)), counts], schema=schema)
+                counts, none = np.pad(data.item_counts, (0, len(excluded))), pa.nulls(len(items))
+                yield pa.record_batch([items, none, counts, *[none] * len(PAGE)], schema=schema)
+                if totals["packed"] < room:
+                    held.append(Packed.of(data))
+                    totals["packed"] += held[-1].nbytes
         except DataError as fault:  # If the task failed, Spark would retry it and bury the message.
             totals[f"{_FAULT}{fault}"] = 1
-    yield pa.RecordBatch.from_pylist([{"total": t, "count": c} for t, c in totals.items()], schema)
+    if totals and totals["packed"] >= room:
+        totals["packed"], held = small + 1, []
+    for page in packed((task_number() % _BUCKETS, piece) for piece in held):
+        yield pa.RecordBatch.from_pylist(page.to_pylist(), schema)
+    rows = [{"to": to, "total": t, "count": c} for to in range(_BUCKETS) for t, c in totals.items()]
+    yield pa.RecordBatch.from_pylist(rows, schema)

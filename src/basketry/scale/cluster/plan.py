@@ -50,8 +50,8 @@ class Plan:
         result, schema = self._result(sets, originals), self._arrow_schema()
         if self.thresholds.top:
             result = result.sort(self._ranking, limit=self.thresholds.top)
-        for batch in result.batches(_BATCH_ROWS):
-            yield from batch.to_polars(schema.names).to_arrow().cast(schema).to_batches()
+        frames = (batch.to_polars(schema.names) for batch in result.batches(_BATCH_ROWS))
+        return (rows for frame in frames for rows in frame.to_arrow().cast(schema).to_batches())
 
     def best(self, rows: DataFrame) -> DataFrame:
         """Apply `top`, and break ties as `sort` does."""

@@ -21,11 +21,30 @@ from basketry.readers.encode.assemble import assemble
 from basketry.readers.encode.grouping import clean_ids
 from basketry.readers.raw_table import RawTable
 from basketry.readers.transforms.exclude import narrowed, present, wanted_items
+from basketry.runtime.arrays import Array
 from basketry.runtime.context import loading
+from basketry.scale.cluster.shuffle import narrow
 from basketry.scale.cluster.tasks import Batches
 
 PIECE_BYTES = 1 << 26
 """A task loads about this much of its partition at a time."""
+
+
+class Packed(NamedTuple):
+    """Baskets in few bytes."""
+
+    items: pl.Series
+    sizes: Array
+    codes: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, data: Transactions) -> "Packed":
+        return cls(data.items, narrow(data.lists.sizes()), narrow(data.lists.codes), data.weights)
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.items.estimated_size()) + sum(array.nbytes for array in self[1:])
 
 
 class Piece(NamedTuple):

@@ -10,10 +10,13 @@ from basketry.options.thresholds import Thresholds
 from basketry.scale.cluster.by_data import MOST_CANDIDATES, fewest_pieces, mine_by_data
 from basketry.scale.cluster.by_task import mine_by_task
 from basketry.scale.cluster.item_counts import count_items
+from basketry.scale.cluster.listing import listed
+from basketry.scale.cluster.on_driver import mine_on_driver
 from basketry.scale.cluster.plan import Plan
 from basketry.scale.cluster.source import source_of
 from basketry.scale.shares import most_pieces
 
+_SMALL_BYTES = 1 << 25  # Baskets that pack into so few are mined on the driver.
 _CHEAP_CELLS = 1 << 25  # Shuffling so few costs little, and saves a pass.
 
 
@@ -31,13 +34,17 @@ def mine(
         raise OptionError(f"kind={thresholds.kind!r} cannot work on Spark. Leave it out.")
     if strategy == "data" and thresholds.kind:
         raise OptionError(f"kind={thresholds.kind!r} needs strategy='task', or no strategy=.")
-    source = source_of(frame, reading)
-    plan = Plan(source.loader, count_items(source, thresholds), thresholds, for_rules, max_memory)
-    if not plan.totals.counts.any():
-        return frame.sparkSession.createDataFrame([], plan.schema)
+    spark, source = frame.sparkSession, source_of(frame, reading)
+    small = _SMALL_BYTES if strategy == "auto" and not partitions else 0
+    totals, pieces = count_items(source, thresholds, small)
+    plan = Plan(source.loader, totals, thresholds, for_rules, max_memory)
+    if not totals.counts.any():
+        return spark.createDataFrame([], plan.schema)
+    if pieces and (found := mine_on_driver(pieces, plan)):
+        return plan.best(listed(spark, plan, *found))
     if strategy == "data" or (strategy == "auto" and suits_data(plan)):
-        if (rows := mine_by_data(source.frame, plan, partitions)) is not None:
-            return plan.best(rows)
+        if found := mine_by_data(source.frame, plan, partitions):
+            return plan.best(listed(spark, plan, *found))
         why = "The pieces of these baskets propose too many candidates for strategy='data'"
         if strategy == "data":
             raise TooLargeError(

@@ -1,14 +1,16 @@
 """The cores of a cluster, and what one task may use."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
 
 import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as sql
 
-from basketry.runtime.context import Context, using
+from basketry.runtime.context import using
 from basketry.runtime.memory import default_budget
 from basketry.runtime.threads import usable_cores
 
@@ -27,8 +29,17 @@ def task_number() -> int:
     return int(TaskContext.get().partitionId())
 
 
-def in_task(max_memory: int | None = None) -> AbstractContextManager[Context]:
+@contextmanager
+def in_task(max_memory: int | None = None) -> Iterator[None]:
     """A task's context. By default, its memory is its share of what one process could use."""
     cores = TaskContext.get().cpus()
     share = default_budget() * cores // max(cores, usable_cores())
-    return using(threads=cores, budget=max_memory or share)
+    with using(threads=cores, budget=max_memory or share):
+        yield
+    _freeze_once()
+
+
+@cache
+def _freeze_once() -> None:
+    """A worker collects garbage after each task. Numba's many objects would make that slow."""
+    gc.freeze()
