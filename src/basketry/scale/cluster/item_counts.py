@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as sql
 from pyspark.sql.pandas.types import from_arrow_schema
 
@@ -25,7 +25,7 @@ from basketry.scale.cluster.shuffle import PAGE, packed, unpacked
 from basketry.scale.cluster.source import Loader, Packed, Source, as_names
 from basketry.scale.cluster.tasks import Batches, in_task, task_number
 
-_BUCKETS = 64  # The items are summed in so many. Each is told all the totals.
+_BUCKETS = 16  # The items are summed in so many. Each is told all the totals.
 _FAULT = "fault: "
 _CHANGED = (
     "The DataFrame changed between two passes over it. If it is random, or its files are being "
@@ -104,26 +104,24 @@ def count_items(
 def _needed(parts: DataFrame, loader: Loader, thresholds: Thresholds, small: int) -> DataFrame:
     """The sums. Rare items, which may be very many, are kept away from the driver."""
 
-    def total(name: str) -> Column:
-        own = sql.when(sql.col("total") == name, sql.col("count")).otherwise(0)
-        return sql.max(own).over(Window.partitionBy("to"))
+    def total(name: str) -> str:
+        return f"max(if(total = '{name}', count, 0)) over (partition by `to`)"
 
-    least = sql.lit(float(min(thresholds.min_count or 1, 1 << 62)))
+    least = str(min(thresholds.min_count or 1, 1 << 62))
     if thresholds.min_support is not None:
-        least = total("baskets") * thresholds.min_support - 2
-    options = thresholds.antecedent, thresholds.consequent, thresholds.containing
-    named = as_names(item for items in (*options, loader.reading.exclude) for item in items or ())
-    needed = (
-        sql.col("total").isNotNull()
-        | (sql.col("count") >= least)
-        | sql.col("item").cast("string").isin(named)
-        | (sql.col("body").isNotNull() & (total("packed") <= small))
+        least = f"{total('baskets')} * {thresholds.min_support:.17e} - 2"
+    # As text, since each operator on a Column is a round trip to Java.
+    needed = sql.expr(
+        f"total is not null or count >= {least} or body is not null and {total('packed')} <= {small}"
     )
+    options = thresholds.antecedent, thresholds.consequent, thresholds.containing
+    if named := as_names(i for items in (*options, loader.reading.exclude) for i in items or ()):
+        needed |= sql.col("item").cast("string").isin(named)
     return (
         parts.withColumn("to", sql.expr(f"coalesce(`to`, pmod(hash(item), {_BUCKETS}))"))
         .repartition("to")
         .groupBy("item", "total", *PAGE.names)
-        .agg(sql.sum("count").alias("count"))
+        .agg(sql.expr("sum(count) as count"))
         .withColumn("needed", needed)
         .where("needed")
     )
