@@ -1,16 +1,15 @@
 """Basketry on Spark: its time beside MLlib's FPGrowth, and the bytes that it moves.
 
-python -m benchmarks.cluster tune retail --count 30 --partitions 2 16 128
-python -m benchmarks.cluster race retail --partitions 512
+python -m benchmarks.cluster race table --partitions 2 8 32
 python -m benchmarks.cluster bytes
 python -m benchmarks.cluster reference
 """
 
 import argparse
 import json
+import secrets
 import time
 from collections import Counter
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Timer
@@ -24,16 +23,23 @@ from pyspark.sql import functions as sql
 
 import basketry.spark
 from basketry.runtime.threads import usable_cores
-from benchmarks.generate import generate
+from benchmarks.generate import attributes, generate
 from benchmarks.inputs import lists_of, path_of
 from tests.scale.sessions import session
 
-COUNTS = {"retail": 9, "sparse_1M": 100}
+SHAPES = {
+    "table": (lambda seed: attributes(581_000, seed=seed), 0.001),
+    "sparse": (lambda seed: generate(200_000, seed=seed), 0.0005),
+    "retail": (lambda _: pl.Series(lists_of("retail.dat.gz")), 0.0002),
+}
+"""Baskets from a seed, and a minimum support."""
 CONFIDENCE = 0.5
 SIZES, SUPPORT = (1_000_000, 4_000_000, 16_000_000), 0.001
 
 _SETTINGS = {"spark.driver.memory": "8g"}
-_OUR_RUNS, _WARMING_BASKETS = 3, 20_000
+_KRYO = {"spark.serializer": "org.apache.spark.serializer.KryoSerializer"}
+_OUR_RUNS = {"auto": 8, "task": 3}
+_WARMING_BASKETS = 20_000
 
 
 def computed(frame):
@@ -43,12 +49,22 @@ def computed(frame):
     return rows.get["rows"]
 
 
-def with_basketry(frame, count, **options):
+def digests(sets, rules):
+    """A hash of all the itemsets with their counts, and one of the rules with their confidences."""
+
+    def digest(frame, sides, number):
+        items = ", ".join(f"sort_array(cast({side} as array<string>))" for side in sides)
+        return frame.selectExpr(f"bit_xor(xxhash64({items}, {number}))").first()[0]
+
+    sides = "antecedent", "consequent"
+    return digest(sets, ["items"], sets.columns[1]), digest(rules, sides, "confidence")
+
+
+def with_basketry(frame, support, strategy):
     """MLlib's rules have one item on the right. Our two calls share no work."""
-    options |= {"item": "items", "min_count": count}
-    sets = computed(basketry.spark.itemsets(frame, **options))
-    options |= {"min_confidence": CONFIDENCE, "max_consequent": 1}
-    return sets, computed(basketry.spark.rules(frame, **options))
+    options = {"item": "items", "min_support": support, "strategy": strategy}
+    sets = basketry.spark.itemsets(frame, **options)
+    return sets, basketry.spark.rules(frame, min_confidence=CONFIDENCE, max_consequent=1, **options)
 
 
 def with_mllib(frame, support, partitions):
@@ -56,49 +72,58 @@ def with_mllib(frame, support, partitions):
     frame.sparkSession.conf.set("spark.sql.shuffle.partitions", partitions)
     model = FPGrowth(minSupport=support, minConfidence=CONFIDENCE, numPartitions=partitions)
     model = model.fit(frame)
-    sets = model.freqItemsets.cache()
-    found = computed(sets), computed(model.associationRules)
-    sets.unpersist(blocking=True)
-    frame.sparkSession.conf.unset("spark.sql.shuffle.partitions")
-    return found
+    return model.freqItemsets.cache(), model.associationRules
 
 
-def timed(tool, call, spark, patience):
-    spark.sparkContext.setInterruptOnCancel(True)
-    alarm, started = Timer(patience, spark.sparkContext.cancelAllJobs), time.perf_counter()
+def timed(tool, frame, *settings, patience):
+    """The seconds to compute both results, their sizes, and the results. None if it is stopped."""
+    context = frame.sparkSession.sparkContext
+    context.setInterruptOnCancel(True)
+    alarm, started = Timer(patience, context.cancelAllJobs), time.perf_counter()
     alarm.start()
     try:
-        sets, rules = call()
-        print(f"| {tool} | {sets:,} | {rules:,} | {time.perf_counter() - started:.2f} s |")
+        results = tool(frame, *settings)
+        sizes = tuple(map(computed, results))
+        return time.perf_counter() - started, sizes, results
     except (Py4JJavaError, PySparkException):
         if time.perf_counter() - started < patience:
             raise
-        print(f"| {tool} | | | stopped at {patience} s |")
+        return None
     finally:
         alarm.cancel()
 
 
-def race(name, count, partitions, inputs, patience, ours):
-    """Both read cached baskets, in one session that has run each of them before."""
-    baskets = lists_of("retail.dat.gz" if name == "retail" else name)
-    column, cores = pl.Series("items", baskets).cast(pl.List(pl.Int32)), usable_cores()
-    with TemporaryDirectory() as folder, session(f"local[{cores}]", _SETTINGS) as spark:
-        column.to_frame().write_parquet(path := f"{folder}/baskets.parquet")
+def race(shape, seed, partitions, patience):
+    """Both read cached baskets, in one session. MLlib is stopped once it is behind its best."""
+    (draw, support), cores, answers = SHAPES[shape], usable_cores(), set()
+
+    def show(tool, seconds, sizes, results):
+        print(f"| {tool} | {sizes[0]:,} | {sizes[1]:,} | {seconds:.2f} s |", flush=True)
+        answers.add((sizes, digests(*results)))
+        if len(answers) > 1:
+            raise SystemExit(f"The answers differ: {answers}")
+
+    print(f"{shape}, seed {seed}\n\n| Tool | Itemsets | Rules | Time |\n|---|---|---|---|")
+    with TemporaryDirectory() as folder, session(f"local[{cores}]", _SETTINGS | _KRYO) as spark:
+        draw(seed).to_frame("items").write_parquet(path := f"{folder}/baskets.parquet")
         frame = spark.read.parquet(path).repartition(cores).cache()
-        support = (count - 0.5) / frame.count()
-        with_mllib(frame.sample(_WARMING_BASKETS / len(baskets), seed=1), 0.002, cores)
-        print("| Tool | Itemsets | Rules | Time |\n|---|---|---|---|")
-        if ours:
-            with_basketry(frame, count)
-            for _ in range(_OUR_RUNS):
-                timed("Basketry", partial(with_basketry, frame, count), spark, patience)
+        n = frame.count()
+        support = (round(support * n) - 0.5) / n  # So that no rounding can differ.
+        for strategy, runs in _OUR_RUNS.items():
+            runs = [
+                timed(with_basketry, frame, support, strategy, patience=3600) for _ in range(runs)
+            ]
+            show(f"Basketry, {strategy}", *min(runs, key=lambda run: run[0]))
+            print("| Each run | | |", ", ".join(f"{run[0]:.2f}" for run in runs), "s |")
+        few = frame.sample(_WARMING_BASKETS / n, seed=1)
+        timed(with_mllib, few, 10 * support, cores, patience=3600)
         for many in partitions:
-            # Each partition of the input builds a tree for every group, so their size matters.
-            cut = frame.repartition(min(many, inputs)).cache()
-            cut.count()
-            call = partial(with_mllib, cut, support, many)
-            timed(f"MLlib, {many} partitions", call, spark, patience)
-            cut.unpersist()
+            if run := timed(with_mllib, frame, support, many, patience=patience):
+                show(f"MLlib, {many} partitions", *run)
+                run[2][0].unpersist()
+                patience = run[0]
+            else:
+                print(f"| MLlib, {many} partitions | | | over {patience:.2f} s |", flush=True)
 
 
 def traffic(sizes):
@@ -197,12 +222,11 @@ def reference():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["tune", "race", "bytes", "reference"])
-    parser.add_argument("data", nargs="?", choices=COUNTS, default="retail")
-    parser.add_argument("--count", type=int, help="in place of the usual minimum count")
-    parser.add_argument("--partitions", type=int, nargs="*", default=[512], help="for MLlib")
-    parser.add_argument("--inputs", type=int, default=16, help="the partitions that MLlib reads")
-    parser.add_argument("--patience", type=int, default=3600, help="seconds for one run")
+    parser.add_argument("what", choices=["race", "bytes", "reference"])
+    parser.add_argument("shape", nargs="?", choices=SHAPES, default="table")
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
+    parser.add_argument("--partitions", type=int, nargs="*", default=[2, 16, 128], help="for MLlib")
+    parser.add_argument("--patience", type=int, default=3600, help="seconds for a run of MLlib")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="in whole millions")
     options = parser.parse_args()
     if options.what == "bytes":
@@ -210,15 +234,7 @@ def main():
     elif options.what == "reference":
         reference()
     else:
-        count = options.count or COUNTS[options.data]
-        race(
-            options.data,
-            count,
-            options.partitions,
-            options.inputs,
-            options.patience,
-            ours=options.what == "race",
-        )
+        race(options.shape, options.seed, options.partitions, options.patience)
 
 
 if __name__ == "__main__":

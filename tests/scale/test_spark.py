@@ -1,4 +1,4 @@
-"""Both strategies on a real session. `test_spark_steps.py` tries many more options without one."""
+"""Each strategy on a real session. `test_spark_steps.py` tries many more options without one."""
 
 import doctest
 import json
@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 
 import basketry as bk
+from basketry.options.reading import Reading
+from basketry.options.thresholds import Thresholds
 from tests.docstrings import check_example, public_in
 from tests.pages import ROOT
 from tests.scale.twins import STRATEGIES, check, in_partitions, needs_java
@@ -66,11 +68,41 @@ def test_pieces_that_cannot_share_are_joined(spark):
 def test_too_many_candidates(spark, monkeypatch, caplog):
     monkeypatch.setattr("basketry.scale.cluster.by_data.MOST_CANDIDATES", 10)
     monkeypatch.setattr("basketry.scale.cluster.strategies._CHEAP_CELLS", 0)
+    monkeypatch.setattr("basketry.scale.cluster.strategies._SMALL_BYTES", 0)
     frame, local = in_partitions(spark, random_baskets(1, 500, 20, 5))
     with pytest.raises(bk.TooLargeError, match="Use strategy='task'"):
         bk.spark.itemsets(frame, item="items", min_count=20, strategy="data")
     assert len(check("itemsets", frame, local, item="items", min_count=20)) > 10
     assert "so 'task' takes over" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("sizes", "gathered"),
+    [([300, 0, 300], 2), ([1200], 0), ([10, 600], 0), ([900, 400], 0)],
+    ids=["small", "large", "one partition over its share", "over only in all"],
+)
+def test_only_small_baskets_reach_the_driver(spark, sizes, gathered):
+    from basketry.scale.cluster.item_counts import count_items
+    from basketry.scale.cluster.source import source_of
+
+    frame, _ = in_partitions(spark, *([[1, 2, 3]] * size for size in sizes))
+    source = source_of(frame, Reading(item="items"))
+    totals, pieces = count_items(source, Thresholds(min_support=0.5), small=4000)
+    assert (totals.counts.tolist(), len(pieces)) == ([sum(sizes)] * 3, gathered)
+
+
+def test_itemsets_that_are_too_many_for_the_driver_are_left_to_the_workers(teas, monkeypatch):
+    monkeypatch.setattr("basketry.scale.cluster.on_driver._MOST_BYTES", 10)
+    assert len(check("itemsets", teas, item="items", min_count=1)) == 7
+
+
+def test_each_address_gets_a_partition_of_its_own(spark):
+    from basketry.scale.cluster.shuffle import shuffled
+
+    rows = shuffled(spark.range(13).selectExpr("int(id) as `to`", "id"), 13)
+    assert sorted(rows.selectExpr("id", "spark_partition_id()").collect()) == [
+        (at, at) for at in range(13)
+    ]
 
 
 @pytest.mark.parametrize(("row", "strategy"), [(0, "data"), (2, "data"), (5, "task"), (7, "task")])

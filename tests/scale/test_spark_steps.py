@@ -4,6 +4,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 from unittest import mock
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import assume, given, settings
@@ -12,13 +13,14 @@ from hypothesis import strategies as st
 import basketry as bk
 from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
+from basketry.runtime.context import using
 from tests.scale.twins import assert_same_rows
 from tests.support import random_baskets, sizes, small_baskets, thresholds
 
 # isort: split
 import pyarrow as pa
 
-from basketry.scale.cluster import by_data, by_task, shuffle, source, strategies
+from basketry.scale.cluster import by_data, by_task, listing, on_driver, shuffle, source, strategies
 from basketry.scale.cluster.item_counts import ItemCounts
 from basketry.scale.cluster.plan import Plan
 
@@ -100,15 +102,41 @@ def test_groups_give_the_local_result(case, groups):
     assert_as_local(by_groups(frame, plan, groups), frame, verb, options)
 
 
+def listed(plan, sets, originals, tasks):
+    """As `listing.listed`."""
+    arrays = [np.diff(sets.offsets), sets.items, sets.counts]
+    turns = [[pa.record_batch({"id": np.arange(at, listing.TURNS, tasks)})] for at in range(tasks)]
+    return stage(lambda own: listing._list(plan, arrays, originals, own), turns)
+
+
+def on_the_driver(frame, plan, tasks):
+    loaded = (bk.load(part, item="items", weight="weight") for part in frame.iter_slices(5))
+    with using():
+        found = on_driver.mine_on_driver(list(map(source.Packed.of, loaded)), plan)
+    return listed(plan, *found, tasks)
+
+
 @given(cases(st.none()), st.integers(1, 4))
 def test_tasks_that_all_hold_the_itemsets_list_each_row_once(case, tasks):
     frame, verb, options, plan = case
     limits = {"min_count": plan.totals.min_count, "max_size": plan.thresholds.largest_size()}
     found = bk.itemsets(frame, item="items", weight="weight", **limits)
     sets = by_data.Sets(found.lists.offsets, found.lists.codes, found.counts["count"])
-    turns = [[pa.record_batch({"id": [turn]})] for turn in range(tasks)]
-    batches = stage(lambda turn: by_data._list(plan, sets, tasks, turn), turns)
-    assert_as_local(batches, frame, verb, options)
+    assert_as_local(listed(plan, *by_data._wanted_first(plan, sets), tasks), frame, verb, options)
+
+
+@given(cases(st.sampled_from(["all", "closed", "maximal"])), st.integers(1, 3))
+def test_the_driver_gives_the_local_result(case, tasks):
+    frame, verb, options, plan = case
+    assert_as_local(on_the_driver(frame, plan, tasks), frame, verb, options)
+
+
+def test_rules_that_outgrow_a_task_are_listed_in_parts():
+    frame, options = pl.DataFrame({"items": [list(range(10))], "weight": 1}), {"min_count": 1}
+    plan = plan_of(frame, "rules", options, 500_000)
+    assert_as_local(on_the_driver(frame, plan, 1), frame, "rules", options)
+    with pytest.raises(bk.TooLargeError, match="One task's rules are too many"):
+        on_the_driver(frame, replace(plan, max_memory=1000), 1)
 
 
 @pytest.mark.parametrize("kind", ["all", "closed", "maximal"])

@@ -13,7 +13,7 @@ pytest.importorskip("pyspark", reason="needs the extra 'spark'")
 
 import basketry.spark
 
-STRATEGIES = ["data", "task"]
+STRATEGIES = ["auto", "data", "task"]
 ON_SPARK_ONLY = "strategy", "partitions"
 
 needs_java = pytest.mark.skipif(

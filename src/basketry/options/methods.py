@@ -42,7 +42,8 @@ class Cluster(Settings):
     strategy: Strategy = option(
         choice(get_args(Strategy)),
         '"data" leaves the baskets in place, and suits many baskets with few itemsets. "task" '
-        'shuffles them, and has no limit on the result. "auto" chooses.',
+        'shuffles them, and has no limit on the result. "auto" chooses, and mines small '
+        'baskets on the driver.',
         "auto",
     )
     partitions: int | None = option(

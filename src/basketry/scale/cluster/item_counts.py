@@ -102,7 +102,10 @@ def count_items(
 
 
 def _needed(parts: DataFrame, loader: Loader, thresholds: Thresholds, small: int) -> DataFrame:
-    """The sums. Rare items, which may be very many, are kept away from the driver."""
+    """The sums. Rare items, which may be very many, are kept away from the driver.
+
+    Expressions are written as text, since each operator on a Column is a round trip to Java.
+    """
 
     def total(name: str) -> str:
         return f"max(if(total = '{name}', count, 0)) over (partition by `to`)"
@@ -110,10 +113,8 @@ def _needed(parts: DataFrame, loader: Loader, thresholds: Thresholds, small: int
     least = str(min(thresholds.min_count or 1, 1 << 62))
     if thresholds.min_support is not None:
         least = f"{total('baskets')} * {thresholds.min_support:.17e} - 2"
-    # As text, since each operator on a Column is a round trip to Java.
-    needed = sql.expr(
-        f"total is not null or count >= {least} or body is not null and {total('packed')} <= {small}"
-    )
+    is_small = f"{total('packed')} <= {small}"
+    needed = sql.expr(f"total is not null or count >= {least} or body is not null and {is_small}")
     options = thresholds.antecedent, thresholds.consequent, thresholds.containing
     if named := as_names(i for items in (*options, loader.reading.exclude) for i in items or ()):
         needed |= sql.col("item").cast("string").isin(named)

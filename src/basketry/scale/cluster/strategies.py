@@ -1,4 +1,4 @@
-"""Counts the items, and then chooses a strategy and runs it."""
+"""Counts the items, and then mines on the driver, or chooses a strategy and runs it."""
 
 from pyspark.sql import DataFrame
 
@@ -34,7 +34,7 @@ def mine(
         raise OptionError(f"kind={thresholds.kind!r} cannot work on Spark. Leave it out.")
     if strategy == "data" and thresholds.kind:
         raise OptionError(f"kind={thresholds.kind!r} needs strategy='task', or no strategy=.")
-    spark, source = frame.sparkSession, source_of(frame, reading)
+    source, spark = source_of(frame, reading), frame.sparkSession
     small = _SMALL_BYTES if strategy == "auto" and not partitions else 0
     totals, pieces = count_items(source, thresholds, small)
     plan = Plan(source.loader, totals, thresholds, for_rules, max_memory)
