@@ -43,7 +43,7 @@ class Cluster(Settings):
         choice(get_args(Strategy)),
         '"data" leaves the baskets in place, and suits many baskets with few itemsets. "task" '
         'shuffles them, and has no limit on the result. "auto" chooses, and mines small '
-        'baskets on the driver.',
+        "baskets on the driver.",
         "auto",
     )
     partitions: int | None = option(
