@@ -81,9 +81,7 @@ def test_a_condition_has_rows_only_where_it_holds():
 
 def test_a_screen_shows_a_rule_that_came_and_went():
     # The last quarter comes first.
-    date = (
-        pl.col("Time").cast(pl.String).str.replace("2024-1", "2023-1")
-    )  # The last quarter comes first.
+    date = pl.col("Time").cast(pl.String).str.replace("2024-1", "2023-1")
     changes = bk.compare(ORDERS.with_columns(date), time="Time", period="quarter")
     assert {row.change for row in changes.preview()} == {"new", "gone"}
 
