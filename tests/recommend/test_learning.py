@@ -171,3 +171,13 @@ def test_a_damaged_file_is_refused(damage, tmp_path):
     damage(pl.read_parquet(SAVED)).write_parquet(path := tmp_path / "a.parquet", metadata=about)
     with pytest.raises(bk.DataError, match="Cannot read recommender rules"):
         bk.Recommender(path)
+
+
+def test_very_long_baskets_get_only_pairs_unless_more_is_asked_for(caplog, monkeypatch):
+    monkeypatch.setattr("basketry.mining.allowance._SLOW_SCAN", 0)
+    monkeypatch.setattr("basketry.mining.allowance._SHORT", 0)
+    data = bk.load([range(first, first + 250) for first in range(8)], layout="baskets")
+    with caplog.at_level("INFO", "basketry"):
+        assert bk.Recommender(data).rules.settings["max_size"] == 2
+    assert "max_size=2" in caplog.text
+    assert bk.Recommender(data, max_size=3).rules.settings["max_size"] == 3

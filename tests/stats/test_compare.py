@@ -56,6 +56,15 @@ def test_stronger_and_weaker():
     }
 
 
+def test_batches_and_threads_change_nothing(monkeypatch):
+    shops = two_shops(1, [(20, 10), (21, 11)], [(30, 13), (31, 14)])
+    whole = bk.compare(*shops, **LINES, threads=1).to_polars()
+    monkeypatch.setattr("basketry.stats.comparing.counts._BATCH_CELLS", 3000)
+    monkeypatch.setattr("basketry.stats.comparing.counts._PIECE_CELLS", 100)
+    assert whole.height >= 4
+    assert bk.compare(*shops, **LINES, threads=3).to_polars().equals(whole)
+
+
 def three_shops():
     held, customer, group = shop(1, 9000, customers=2000, groups=3)
     held = np.where(group[:, None] == 1, plant(held, 1, (30, 12)), held)

@@ -71,6 +71,12 @@ def test_families_are_saved(tmp_path, ending):
     assert "<h3>teacup</h3>" in (tmp_path / "report.html").read_text()
 
 
+def test_families_are_the_same_whatever_rules_are_asked_for():
+    data = bk.load(lines_with_cups(NAMES["English"]), **LINES, label="name")
+    usual, strict = bk.discover(data), bk.discover(data, min_confidence=0.4)
+    assert strict.families()["family", "items"].equals(usual.families()["family", "items"])
+
+
 def test_families_from_a_hierarchy():
     items = pl.DataFrame({"item": range(40)})
     shelf = pl.col("item").replace(dict.fromkeys(CUPS, 20) | {30: 31, 12: 13}) // 2

@@ -44,10 +44,14 @@ class Circumstances:
 
         The customers are those who bought both items, or with a lag, one after the other.
         """
-        history = lru_cache(self._fitting(pairs))(self._history)
+        # Pairs come in order of their left item, so only the others' histories are needed for long.
+        rights = set(pairs["right"])
+        lasting = lru_cache(self._fitting(rights))(self._history)
+        passing = lru_cache(2 * pool().threads)(self._history)
 
         def test(pair: tuple[int, int]) -> tuple[float, float, int]:
-            own = self._tallies(history(pair[0]), history(pair[1]), lag)
+            left, right = (lasting(item) if item in rights else passing(item) for item in pair)
+            own = self._tallies(left, right, lag)
             explanations = [own.plain, own.adjusted, *(_spell(own) if lag else [])]
             return (
                 (max if lag else min)(expected.sum() for expected in explanations),
@@ -59,10 +63,9 @@ class Circumstances:
         schema = {"expected_count": float, "p_value": float, "customers": int}
         return pairs.with_columns(pl.DataFrame(verdicts, schema, orient="row"))
 
-    def _fitting(self, pairs: pl.DataFrame) -> int:
+    def _fitting(self, items: set[int]) -> int:
         """How many histories half of the memory budget holds, even if they are the longest."""
-        buyers, items = self._habits.item_customers, np.unique(pairs["left", "right"].to_numpy())
-        lengths = np.diff(self._visits.starts)
+        buyers, lengths = self._habits.item_customers, np.diff(self._visits.starts)
         sizes = np.sort([lengths[_row(buyers, item)].sum() for item in items])[::-1]
         return int(np.searchsorted(sizes.cumsum() * _VISIT_BYTES, current().budget // 2))
 

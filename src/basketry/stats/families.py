@@ -154,9 +154,12 @@ def _clusters(ties: pl.DataFrame) -> list[list[int]]:
         return between[own][own] / max(1, len(members[own]) * (len(members[own]) - 1) / 2)
 
     for one, other, _ in ties.iter_rows():
-        kept, gone = sorted((cluster[one], cluster[other]), key=lambda own: -len(members[own]))
+        if (kept := cluster[one]) == (gone := cluster[other]):
+            continue
+        if len(members[gone]) > len(members[kept]):
+            kept, gone = gone, kept
         mean = between[kept][gone] / (len(members[kept]) * len(members[gone]))
-        if kept != gone and mean >= _COHESION * max(cohesion(kept), cohesion(gone)):
+        if mean >= _COHESION * max(cohesion(kept), cohesion(gone)):
             for third, strength in between.pop(gone).items():
                 if third != gone:
                     del between[third][gone]
@@ -168,7 +171,8 @@ def _clusters(ties: pl.DataFrame) -> list[list[int]]:
 
 
 def _named(sets: list[list[int]], names: list[str], words: pl.DataFrame, counts: Array) -> Families:
-    leaders = [sorted(own, key=lambda item: -counts[item])[:_NAMING] for own in sets]
+    count_of = counts.tolist().__getitem__
+    leaders = [sorted(own, key=count_of, reverse=True)[:_NAMING] for own in sets]
     words_of = defaultdict[int, dict[str, str]](dict)
     for item, spelled, word in words.filter(pl.col("item").is_in([*chain(*leaders)])).iter_rows():
         words_of[item][word] = spelled

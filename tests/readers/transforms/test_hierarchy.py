@@ -163,3 +163,9 @@ def test_of_order_lines_only_what_goes_with_the_product_is_a_level():
         aisle=pl.format("aisle {}", pl.col("order") % 2),
     )
     assert baskets_of(bk.load([["p1"]], hierarchy=lines)) == [{"p1", "aisle 1"}]
+
+
+def test_a_cycle_is_named_without_what_hangs_from_it():
+    links = {"tea": "hot", "hot": "drinks", "drinks": "food", "food": "hot"}
+    with pytest.raises(bk.DataError, match="cycle: 'drinks' → 'food' → 'hot' → 'drinks'"):
+        bk.load([["tea"]], hierarchy=links)
