@@ -1,5 +1,7 @@
 """Constraints and top-k, against filtering and sorting the naive result."""
 
+from unittest import mock
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -102,8 +104,10 @@ def test_rules(baskets, method, constraints, options, best):
     top, by = best or (None, None)
     options |= {**constraints, "top": top, "by": by}
     sets = bk.itemsets(baskets, min_count=options["min_count"], kind=method.get("kind"))
+    with mock.patch("basketry.mining.top._FEW_RULES", 0):  # Or these would be ranked at once.
+        mined = bk.rules(baskets, **method, **options)
     for result in (
-        bk.rules(baskets, **method, **options),
+        mined,
         bk.rules(sets, data=baskets if method.get("kind") == "maximal" else None, **options),
     ):
         found = found_rules(result)
@@ -112,6 +116,16 @@ def test_rules(baskets, method, constraints, options, best):
             if best
             else found == expected
         )
+
+
+@settings(max_examples=40)
+@given(small_baskets, st.sampled_from([None, 1, 4, 12]), st.sampled_from([None, "confidence"]))
+def test_the_best_of_few_rules_are_those_that_a_descent_finds(baskets, top, by):
+    at_once = bk.rules(baskets, top=top, by=by)
+    with mock.patch("basketry.mining.top._FEW_RULES", 0):
+        descended = bk.rules(baskets, top=top, by=by)
+    assert at_once.to_polars().equals(descended.to_polars())
+    assert repr(at_once) == repr(descended)
 
 
 @pytest.mark.parametrize("by", ["support", "confidence", "lift", "leverage"])

@@ -140,6 +140,8 @@ class Job(Miner):
                 raise DoesNotFitError(refusal.size, f"{why} {count:,}. ") from None
 
         n = fewest_rows(self.data, thresholds)
+        if self.baskets and top.has_few_rules(self.baskets, self.budget):
+            counts = counts[:1]
         return top.best_rules(generator_at, counts, n, thresholds, self.budget)
 
     def _generator(self, allowance: Allowance | None = None) -> RuleGenerator:

@@ -20,6 +20,7 @@ from basketry.options.thresholds import Thresholds
 DEFAULT_TOP = 100
 _RANKED_RULE_BYTES = 160  # A rule, its copies, and its keys for sorting.
 _LEAST_CAPACITY = 1 << 18
+_FEW_RULES = 1 << 15
 
 
 class RuleSource(Protocol):
@@ -41,6 +42,14 @@ def counts_to_try(data: Transactions, thresholds: Thresholds) -> range:
     return range(floor, max(floor, int(data.item_counts.max(initial=0))) + 1)
 
 
+def has_few_rules(data: Transactions, budget: int) -> bool:
+    """Whether all of them, at any count, cost less than the tries that would avoid most."""
+    few = min(_FEW_RULES, budget // _RANKED_RULE_BYTES)
+    # Each item of a basket is on a rule's left, on its right, or on neither side.
+    is_short = 3 ** min(data.lists.longest, few.bit_length()) <= few and len(data.lists) <= few
+    return is_short and bool((3 ** data.lists.sizes()).sum() <= few)
+
+
 def best_rules(
     generator_at: Callable[[int], RuleSource],
     counts: range,
@@ -56,7 +65,7 @@ def best_rules(
         Bar(),
     )
     while True:
-        rules, bar = _contenders(generator_at(count), wanted, by, bar, budget)
+        rules, bar = _contenders(generator_at(count), wanted, by, bar, budget, count == counts[0])
         needed = max(counts[0], _least_count(bar, n))
         if needed >= count:
             break
@@ -85,9 +94,9 @@ def first_rules(rules: Rules, thresholds: Thresholds) -> Rules:
 
 
 def _contenders(
-    generator: RuleSource, wanted: int, by: str, bar: Bar, budget: int
+    generator: RuleSource, wanted: int, by: str, bar: Bar, budget: int, is_last: bool
 ) -> tuple[Rules, Bar]:
-    """All rules that reach the bar. Any that are found on the way raise it."""
+    """All rules that reach the bar. Any that are found on the way raise it, for later tries."""
     most = most_ranked(budget)
     if wanted > most:  # Then the best fit only if there are fewer rules than were asked for.
         return generator.fitting_rules(budget, _RANKED_RULE_BYTES), bar
@@ -95,7 +104,7 @@ def _contenders(
     while True:
         rules, complete = generator.some(bar, capacity)
         raised = bar
-        if len(rules) >= wanted:
+        if len(rules) >= wanted and not (complete and is_last):
             last = rules.sort(by, limit=wanted)[-1]
             size = len(last.antecedent) + len(last.consequent)
             raised = Bar(RANKINGS.index(by), getattr(last, by), last.count, size)

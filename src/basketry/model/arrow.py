@@ -15,6 +15,7 @@ import polars as pl
 from basketry.runtime.arrays import Array, allocate
 
 _VIEW = np.complex128  # Any 16-byte type that Numba can copy.
+_TEXTS = na.c_schema(na.string_view())
 
 
 def take_apart(values: pl.Series) -> tuple[Array, Callable[[Array, Array], pl.Series]]:
@@ -43,18 +44,23 @@ def decimals(units: Array, scale: int) -> pl.Series:
     return pl.Series(_array(na.decimal128(38, scale), len(units), [halves.view(np.uint8)]))
 
 
+def take(values: pl.Series, rows: Array) -> pl.Series:
+    """Like `values.gather(rows)`, but without the fixed cost of a query."""
+    return values[pl.Series(rows.astype(np.uint32, copy=False))]
+
+
 def _texts(views: Array, buffers: Sequence[Array]) -> Any:
     sizes = np.array([len(buffer) for buffer in buffers], np.int64)
-    return _array(_schema(pl.String), views.nbytes // 16, [views.view(np.uint8), *buffers, sizes])
+    return _array(_TEXTS, views.nbytes // 16, [views.view(np.uint8), *buffers, sizes])
 
 
 def _lists(offsets: Array, items: Any, kind: Any) -> pl.Series:
-    return pl.Series(_array(_schema(pl.List(kind)), len(offsets) - 1, [offsets], children=[items]))
+    return pl.Series(_array(_list_of(kind), len(offsets) - 1, [offsets], children=[items]))
 
 
 @lru_cache
-def _schema(kind: Any) -> Any:
-    return _single_chunk(pl.Series(dtype=kind)).schema
+def _list_of(kind: Any) -> Any:
+    return _single_chunk(pl.Series(dtype=pl.List(kind))).schema
 
 
 def _single_chunk(values: pl.Series) -> Any:

@@ -127,8 +127,7 @@ class ItemLists:
         return arrow.lists(self.offsets, pl.Series(self.codes))
 
     def select(self, rows: Array) -> "Selection":
-        rows = np.require(rows, CODE, ["C", "W"])
-        threads = pool()
+        rows, threads = np.require(rows, CODE, ["C", "W"]), pool()
         pieces = threads.slices(len(rows), 1 << 15, 1 << 20)
         totals = threads.map_brief(
             "Measuring", lambda piece: count_cells(self.offsets, rows[piece]), pieces

@@ -1,5 +1,6 @@
 """The order of a sorted result."""
 
+import math
 from numbers import Integral
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from basketry.errors import OptionError
+from basketry.model.arrow import take
 from basketry.model.lists import CODE, ItemLists
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import pool
@@ -28,6 +30,7 @@ def rank(
         raise OptionError(f"limit takes a whole number, not {limit!r}.")
     if limit is not None and limit < 0:
         raise OptionError(f"The number of rows to keep cannot be negative, but is {limit}.")
+    keys = list(map(_without_nan, keys))
     rows = _contenders(keys[0], descending[0], limit)
     sides = [side[rows] for side in by.sides]
     places = _item_order(by.lists, sides)
@@ -38,7 +41,7 @@ def rank(
     ties = (
         [sizes - counts * base, in_order] if by.n * base < 1 << 63 else [-counts, sizes, in_order]
     )
-    columns = [*(key.gather(rows) for key in keys), *ties]
+    columns = [*(take(key, rows) for key in keys), *ties]
     frame = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
     directions = descending + [False] * len(ties)
     nulls = [True] * len(keys) + [False] * len(ties)  # With True for all, Polars is 4 times slower.
@@ -49,6 +52,11 @@ def rank(
     )
     ranked: Array = rows[order.to_series().to_numpy()[:limit]]
     return ranked
+
+
+def _without_nan(key: pl.Series) -> pl.Series:
+    """To Polars, NaN is greater than any number."""
+    return key.fill_nan(None) if key.dtype.is_float() and math.isnan(key.sum()) else key
 
 
 def _contenders(key: pl.Series, descending: bool, limit: int | None) -> Array:

@@ -216,7 +216,7 @@ class Result(Generic[Row]):
         self.check_columns(names)
         if not set(names).isdisjoint([*self.sides, *self.LABELS]):
             raise OptionError("sort takes counts and measures. Ties are put in item order.")
-        keys = self.to_polars(names).fill_nan(None)
+        keys = self.to_polars(names)
         ties = TieBreakers(self.counts["count"], self.n, self.lists, list(self.sides.values()))
         return self.take(rank([keys[name] for name in names], list(descending), limit, ties))
 

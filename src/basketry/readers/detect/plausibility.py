@@ -15,9 +15,10 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.feedback import first_few, plural
+from basketry.model.arrow import take
 from basketry.model.glance import may_hold
 from basketry.model.items import is_ascii
-from basketry.model.lists import CODE, offsets_of
+from basketry.model.lists import offsets_of
 from basketry.model.transactions import Transactions
 from basketry.options.reading import Reading
 from basketry.readers.detect import heuristics
@@ -198,7 +199,7 @@ def _end_rows(batch: Batch, sizes: Array) -> list[list[str]]:
     starts[-1] = batch.cells - sizes[-1]
     places = (starts[:, None] + _COLUMNS)[sizes[:, None] > _COLUMNS]
     places = places if batch.picks is None else batch.picks[places]
-    cells = iter(batch.items[pl.Series(places.astype(CODE))].cast(pl.String).to_list())
+    cells = iter(take(batch.items, places).cast(pl.String).to_list())
     shown = np.minimum(sizes, len(_COLUMNS)).tolist()
     return [[*filter(None, map(str.strip, filter(None, islice(cells, n))))] for n in shown]
 

@@ -8,6 +8,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.kernels.reading.baskets import count_runs, lay_out, place_runs
 from basketry.model.amounts import Amounts
+from basketry.model.arrow import take
 from basketry.model.glance import may_hold
 from basketry.model.items import clean, without_point_zero
 from basketry.model.lists import CODE
@@ -61,14 +62,14 @@ def runs_of(batch: Batch, keys: pl.Series) -> tuple[pl.Series, Array]:
     sizes = batch.sizes
     if sizes is None and batch.weights is None and 2 * _changes(keys[:_SAMPLE]).mean() < 1:
         starts = np.flatnonzero(_changes(keys))
-        keys, sizes = keys.gather(starts), np.diff(starts, append=len(keys))
+        keys, sizes = take(keys, starts), np.append(starts[1:], len(keys)) - starts
     compact = allocate(len(keys), CODE)
     compact[:] = 1 if sizes is None else sizes
     return keys, compact
 
 
 def _changes(keys: pl.Series) -> Array:
-    later, earlier = keys[1:], keys[:-1]
+    later, earlier = keys.tail(-1), keys.head(-1)
     differ = later.ne_missing(earlier) if keys.null_count() else later != earlier
     return np.append(True, differ.to_numpy())
 

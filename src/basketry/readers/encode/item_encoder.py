@@ -6,6 +6,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.kernels.reading.baskets import pick
 from basketry.model.amounts import check_total
+from basketry.model.arrow import take
 from basketry.model.items import ItemTable, clean, without_point_zero
 from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.model.measurements import Measurements
@@ -171,7 +172,7 @@ def _sorted(items: pl.Series) -> tuple[pl.Series, Array]:
     """The items that are not null, in order, and where each of them was."""
     if items.dtype == pl.Int64 and not items.null_count():
         order = items.to_numpy().argsort()
-        return pl.Series(items.to_numpy()[order]), order
+        return take(items, order), order
     # As pairs, texts are sorted in under half the time that `arg_sort` takes.
     frame = items.to_frame()
     pairs = frame.hstack([frame.with_row_index("row").to_series()]).to_struct()

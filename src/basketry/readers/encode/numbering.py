@@ -5,6 +5,7 @@ import polars as pl
 
 from basketry.errors import DataError
 from basketry.kernels.reading.numbering import SLOT, move_slots, number_values
+from basketry.model.arrow import take
 from basketry.model.lists import CODE
 from basketry.runtime.arrays import Array, allocate, allocate_zeros
 
@@ -36,7 +37,7 @@ class Numbering:
             done, new = number_values(self._slots, self.size, hashes, checks, done, numbers, firsts)
             if new:
                 self.size += new
-                self._parts.append(_detached(values[pl.Series(firsts[:new])]).alias(""))
+                self._parts.append(_detached(take(values, firsts[:new])).alias(""))
             if done < len(values):
                 slots = allocate_zeros((4 if self.size < 1 << 20 else 2) * len(self._slots), SLOT)
                 move_slots(self._slots, slots)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import nanoarrow as na
 import numpy as np
@@ -24,6 +24,8 @@ from basketry.readers.formats.frame_columns import (
 )
 from basketry.readers.raw_table import LINE, REST, RawTable, batch_rows
 
+Column = TypeVar("Column", pl.Series, pl.Expr)
+
 _SAMPLE_CELLS = 1 << 17
 _UNREADABLE = "unreadable"  # In a sample, it is neither a flag nor a gap.
 
@@ -37,18 +39,19 @@ def polars_table(source: str, frame: pl.DataFrame | pl.LazyFrame) -> RawTable:
     kinds = schema.dtypes()
 
     def slices(columns: list[int], rows: int) -> Iterable[pl.DataFrame]:
-        chosen = frame.select(_stored(at, kinds[at]).alias(str(at)) for at in columns)
-        if isinstance(chosen, pl.DataFrame):
-            return chosen.iter_slices(rows)
-        return chosen.collect_batches(chunk_size=rows)
+        if isinstance(frame, pl.DataFrame):
+            chosen = [_stored(frame.to_series(at), kinds[at]).alias(str(at)) for at in columns]
+            return pl.DataFrame(chosen).iter_slices(rows)
+        wanted = (_stored(pl.nth(at), kinds[at]).alias(str(at)) for at in columns)
+        return frame.select(wanted).collect_batches(chunk_size=rows)
 
     lists = [at for at, kind in enumerate(kinds) if isinstance(kind, pl.List | pl.Array)]
     return sliced_table(source, schema.names(), slices, list_columns=lists)
 
 
-def _stored(at: int, kind: pl.DataType) -> pl.Expr:
+def _stored(column: Column, kind: pl.DataType) -> Column:
     """Polars cannot compute on an extension type, such as a UUID, so take its storage."""
-    return pl.nth(at).ext.storage() if isinstance(kind, pl.BaseExtension) else pl.nth(at)
+    return column.ext.storage() if isinstance(kind, pl.BaseExtension) else column
 
 
 def pandas_table(frame: Any) -> RawTable:
