@@ -32,10 +32,7 @@ def test_a_glance_at_few_texts_misses_nothing_that_a_query_finds(baskets, as_lin
     schema = {"order_id": pl.String, "item": pl.String}
     source = pl.DataFrame(lines, schema, orient="row") if as_lines else baskets
     at_a_glance = loaded(source)
-    with (
-        mock.patch("basketry.model.glance.FEW_TEXTS", -1),
-        mock.patch("basketry.model.items.FEW_TEXTS", -1),
-    ):
+    with mock.patch("basketry.model.glance._FEW_TEXTS", -1):
         assert loaded(source) == at_a_glance
 
 

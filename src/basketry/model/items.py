@@ -15,7 +15,7 @@ from basketry.errors import DataError, OptionError
 from basketry.kernels.rules.criteria import LEFT, RIGHT
 from basketry.kernels.search.exclusions import NO_EXCLUSIONS, find_clashes
 from basketry.model import exclusions
-from basketry.model.glance import FEW_TEXTS, may_hold
+from basketry.model.glance import are_few, may_hold
 from basketry.options.durations import spelled
 from basketry.runtime.arrays import Array
 
@@ -53,7 +53,7 @@ def clean(text: pl.Series) -> pl.Series:
 
 
 def _is_unclean(text: pl.Series) -> bool:
-    if len(text) > FEW_TEXTS or text.null_count():
+    if not are_few(text):
         return text.str.contains(_UNCLEAN).any()
     return may_hold(text, "\n\n", "\n ", " \n", "  ", unprintable=True)
 

@@ -154,4 +154,4 @@ def _from_objects(data: Any, reading: Reading) -> Iterable[Batch]:
     reading.check_format("lists", "lists of items, which unlike a frame or a file have no columns")
     if not isinstance(data, Iterable) or isinstance(data, bytes):
         raise DataError(f"Cannot read baskets from a {type(data).__name__}.")
-    return (replace(batch, as_written=True) for batch in read_objects(data))
+    return read_objects(data)

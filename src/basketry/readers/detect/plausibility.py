@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from operator import itemgetter
-from string import ascii_uppercase
 
 import numpy as np
 import polars as pl
@@ -16,7 +15,7 @@ import polars as pl
 from basketry.errors import DataError
 from basketry.feedback import first_few, plural
 from basketry.model.arrow import take
-from basketry.model.glance import may_hold
+from basketry.model.glance import may_hold, may_include, may_repeat_in_lower_case
 from basketry.model.items import is_ascii
 from basketry.model.lists import offsets_of
 from basketry.model.transactions import Transactions
@@ -171,7 +170,7 @@ def note_doubtful_items(data: Transactions) -> None:
     items = data.table.keys
     if items.dtype != pl.String:
         return
-    if may_hold(items, *DOUBTFUL_ITEMS):
+    if may_include(items, DOUBTFUL_ITEMS):
         for word in items.filter(items.is_in(DOUBTFUL_ITEMS)):
             notes().say(f"{word!r} is an item. If it marks a missing one, pass exclude={word!r}.")
     plain = items if is_ascii(items) else items.str.normalize("NFKC")
@@ -183,9 +182,10 @@ def note_doubtful_items(data: Transactions) -> None:
 
 def case_variants(items: pl.Series, spellings: pl.Series | None = None) -> list[list[str]]:
     """Groups of items that differ only by case, or whose `spellings` do."""
-    lower = items if spellings is None else spellings
-    if may_hold(lower, *ascii_uppercase, unprintable=True):
-        lower = lower.str.to_lowercase()
+    spellings = items if spellings is None else spellings
+    if not may_repeat_in_lower_case(spellings):
+        return []
+    lower = spellings.str.to_lowercase()
     if lower.equals(items) or lower.n_unique() == len(items):
         return []
     twins = pl.DataFrame({"item": items, "lower": lower}).filter(lower.is_duplicated())

@@ -9,7 +9,7 @@ from basketry.errors import DataError
 from basketry.kernels.reading.baskets import count_runs, lay_out, place_runs
 from basketry.model.amounts import Amounts
 from basketry.model.arrow import take
-from basketry.model.glance import may_hold
+from basketry.model.glance import may_include
 from basketry.model.items import clean, without_point_zero
 from basketry.model.lists import CODE
 from basketry.model.transactions import UNWEIGHTED
@@ -51,7 +51,7 @@ def clean_ids(ids: pl.Series) -> pl.Series:
     if ids.dtype != pl.String:
         return ids
     ids = without_point_zero(clean(ids))
-    if not may_hold(ids, *NO_ID):
+    if not may_include(ids, NO_ID):
         return ids
     lacking = ids.is_in(NO_ID)
     return ids.set(lacking, None) if lacking.any() else ids
@@ -60,15 +60,16 @@ def clean_ids(ids: pl.Series) -> pl.Series:
 def runs_of(batch: Batch, keys: pl.Series) -> tuple[pl.Series, Array]:
     """The key of each run of rows, and its number of items."""
     sizes = batch.sizes
-    if sizes is None and batch.weights is None and 2 * _changes(keys[:_SAMPLE]).mean() < 1:
-        starts = np.flatnonzero(_changes(keys))
+    if sizes is None and batch.weights is None and 2 * changes(keys[:_SAMPLE]).mean() < 1:
+        starts = np.flatnonzero(changes(keys))
         keys, sizes = take(keys, starts), np.append(starts[1:], len(keys)) - starts
     compact = allocate(len(keys), CODE)
     compact[:] = 1 if sizes is None else sizes
     return keys, compact
 
 
-def _changes(keys: pl.Series) -> Array:
+def changes(keys: pl.Series) -> Array:
+    """Whether each starts a run of equal ones."""
     later, earlier = keys.tail(-1), keys.head(-1)
     differ = later.ne_missing(earlier) if keys.null_count() else later != earlier
     return np.append(True, differ.to_numpy())

@@ -14,7 +14,7 @@ from basketry.model.sequence_database import SequenceDatabase
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.options.reading import Reading
 from basketry.readers.encode.batch import Batch
-from basketry.readers.encode.grouping import Baskets
+from basketry.readers.encode.grouping import Baskets, changes
 from basketry.readers.encode.numbering import Numbering
 from basketry.readers.encode.returns import leave_out_returns
 from basketry.runtime.arrays import Array
@@ -67,12 +67,12 @@ class ItemEncoder:
         """Make the table of the cleaned items, and give each number its code there."""
         raw = self._items.values().rechunk()
         cleaned = _as_one_spelling(raw) if raw.dtype == pl.String else raw
-        in_order, order = _sorted(cleaned)
-        first = np.ones(len(order), bool)
-        first[1:] = (in_order.tail(-1) != in_order.head(-1)).to_numpy()
-        keys = in_order if first.all() else in_order.filter(first)
+        keys, order = _sorted(cleaned)
+        codes = np.arange(len(order))
+        if cleaned is not raw and (first := changes(keys)).sum() < len(keys):
+            keys, codes = keys.filter(first), first.cumsum() - 1
         self._codes = np.full(len(raw), len(keys), CODE)
-        self._codes[order] = first.cumsum() - 1
+        self._codes[order] = codes
         self.table = ItemTable(keys, self._commonest_labels(len(keys)))
         self._spellings = len(order) - len(keys)
 
@@ -91,8 +91,9 @@ class ItemEncoder:
         if self._atoms.size:
             numbers, values = self._atoms.values().struct.unnest()
             codes = codes[numbers.to_numpy()]
-        blanks = np.append(codes == len(table), False)
-        codes = np.append(codes, CODE(len(table)))  # For the lines of returns.
+        codes = np.concatenate([codes, [CODE(len(table))]])  # For the lines of returns.
+        blanks = codes == len(table)
+        blanks[-1] = False
         given = len(baskets.items) - leave_out_returns(baskets, codes)
         offsets, items, weights, ids, amounts, _ = baskets
         if amounts:

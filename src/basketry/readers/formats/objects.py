@@ -1,6 +1,7 @@
 """Baskets as Python objects: any iterable of iterables."""
 
 import functools
+import math
 import operator
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from itertools import islice
@@ -39,7 +40,8 @@ def read_objects(baskets: Iterable[Any]) -> Iterator[Batch]:
 
 def _plain_batches(baskets: list[Any]) -> Generator[Batch, None, int]:
     """The fast path, for lists and tuples of only strings or only integers. Returns its reach."""
-    sample = [b for b in baskets[:: len(baskets) // 64 + 1] if type(b) in (list, tuple) and b]
+    spread = baskets[:: math.isqrt(len(baskets)) or 1]
+    sample = [b for b in spread if type(b) in (list, tuple) and b]
     if not sample:
         return 0
     mean_size, done = sum(map(len, sample)) / len(sample), 0
@@ -75,7 +77,8 @@ def _plain_batch(source: Source, rows: int, items: int) -> tuple[int, Batch]:
 
 def any_batch(baskets: list[list[Any]]) -> Batch:
     items: list[Any] = functools.reduce(operator.iadd, baskets, [])
-    return Batch(python_items(items), np.fromiter(map(len, baskets), np.int64, len(baskets)))
+    sizes = np.fromiter(map(len, baskets), np.int64, len(baskets))
+    return Batch(python_items(items), sizes, as_written=True)
 
 
 def as_basket(basket: Any) -> list[Any]:
