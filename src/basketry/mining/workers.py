@@ -20,6 +20,8 @@ Kernel = Callable[[Array, Workspace], bool]
 """Takes the signals and a workspace. Returns False if that is too small."""
 
 _FIRST_LINES = 128
+_FIRST_STEPS, _LATER_STEPS = 1 << 13, 1 << 18
+"""Of a journal. Huge pages are slow to clear, so it gets them only once the workspace grows."""
 _NO_JOURNAL = np.empty(0, STEP)
 
 
@@ -43,7 +45,7 @@ class Worker:
             patterns=allocate(WORD, np.int64),
             trail=np.empty(trail, np.int32),
             tally=np.zeros((depth, longest + 1), np.int64),
-            journal=np.empty(2 * SPARE_STEPS + trail, STEP) if most_steps else _NO_JOURNAL,
+            journal=np.empty(_FIRST_STEPS + SPARE_STEPS + trail if most_steps else 0, STEP),
         )
         self.space.state["item"] = -1
 
@@ -68,7 +70,8 @@ class Worker:
             space = space._replace(frames=frames, tally=tally)
         journal, steps = _NO_JOURNAL, state["recorded"]
         if len(space.journal) and steps <= self._most_steps:
-            journal = at_least(space.journal, steps + len(space.trail) + SPARE_STEPS, steps)
+            wanted = max(steps, _LATER_STEPS) + len(space.trail) + SPARE_STEPS
+            journal = at_least(space.journal, wanted, steps)
         return space._replace(
             arena=at_least(space.arena, state["arena_wanted"], space.frames[state["depth"]]["end"]),
             entries=at_least(space.entries, state["entries_wanted"], 0),

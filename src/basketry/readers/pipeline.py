@@ -4,7 +4,6 @@ formats → detect → values → layouts → encode → transforms
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from basketry.errors import DataError, OptionError
