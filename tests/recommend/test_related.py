@@ -111,7 +111,7 @@ def test_the_command(file, tmp_path):
     [
         ({"k": 0}, "k must be"),
         ({"table": "related"}, "go together"),
-        ({"table": "related", "database": "missing.db"}, "no SQLite or DuckDB database"),
+        ({"table": "related", "database": "missing.txt"}, "no SQLite or DuckDB database"),
         ({"table": "related", "database": 7}, "a URI or a file"),
         ({"table": "", "database": "missing.db"}, "such as 'related'"),
         ({"output": "related.html"}, "must end in"),
@@ -168,6 +168,22 @@ def test_a_source_with_no_baskets_replaces_nothing(database, tmp_path):
         with pytest.raises(bk.DataError, match="no baskets"):
             bk.related([], **target)
     assert sorted(run("SELECT * FROM nightly")) == pl.read_parquet(path).rows() == old.rows()
+
+
+@pytest.mark.parametrize("name", ["new.db", "empty.sqlite", "new.duckdb", "sqlite:///new"])
+def test_a_database_file_is_made_if_it_is_missing(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.sqlite").touch()
+    written = bk.related(OLD, database=name, table="t")
+    stored = bk.load(name, query="SELECT item, related FROM t", basket="item", item="related")
+    assert sorted(stored.to_polars().rows()) == sorted(written["item", "related"].rows()) != []
+
+
+def test_a_file_that_is_no_database_is_left_alone(file):
+    path = file("tea,jam", "notes.db")
+    with pytest.raises(bk.OptionError, match="no SQLite or DuckDB database"):
+        bk.related(OLD, database=path, table="t")
+    assert path.read_text() == "tea,jam"
 
 
 def test_another_table_is_left_alone(database):

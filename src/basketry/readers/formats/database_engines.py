@@ -38,7 +38,7 @@ def _sqlite(path: Path, read_only: bool = True) -> Any:
     import sqlite3
 
     return sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode={'ro' if read_only else 'rw'}", uri=True
+        f"{path.resolve().as_uri()}?mode={'ro' if read_only else 'rwc'}", uri=True
     )
 
 
@@ -94,6 +94,7 @@ _BY_SCHEME = {
     "sqlite": Engine("SQLite", _sqlite, _append_sqlite, _SQLITE_TABLES, rb"SQLite format 3\0"),
     "duckdb": Engine("DuckDB", _duckdb, _append_duckdb, _STANDARD_TABLES, rb"(?s).{8}DUCK..\0\0"),
 }
+_SCHEME_BY_SUFFIX = dict.fromkeys([".db", ".sqlite", ".sqlite3"], "sqlite") | {".duckdb": "duckdb"}
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,14 @@ def file_location(path: Path) -> Location | None:
     return next((Location(engine, path) for engine in engines), None)
 
 
-def uri_location(uri: str) -> Location:
+def new_location(path: Path) -> Location | None:
+    """A database that is yet to be made, by its name. SQLite leaves an empty file until then."""
+    scheme = _SCHEME_BY_SUFFIX.get(path.suffix.lower())
+    is_new = not path.exists() or (scheme == "sqlite" and not path.stat().st_size)
+    return Location(_BY_SCHEME[scheme], path) if scheme and is_new else None
+
+
+def uri_location(uri: str, may_be_new: bool = False) -> Location:
     """As SQLAlchemy writes them: a driver may follow the scheme, and a path has a third slash."""
     parts = re.fullmatch(r"(?s)(\w+)(?:\+\w+)?://(.*)", uri)
     if not parts or not (engine := _BY_SCHEME.get(parts[1].lower())):
@@ -147,7 +155,8 @@ def uri_location(uri: str) -> Location:
         )
     if not engine.signature:
         return Location(engine, f"postgresql://{parts[2]}")
-    if not (path := as_path(parts[2].removeprefix("/"))).is_file():
+    path = as_path(parts[2].removeprefix("/"))
+    if not (path.is_file() or (may_be_new and path.parent.is_dir())):
         raise DataError(
             f"There is no file at {masked(uri)!r}. Three slashes start a relative path, and four "
             "an absolute one."

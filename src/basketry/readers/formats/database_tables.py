@@ -8,6 +8,7 @@ import os
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 from typing import Any, Self, cast
 
 import polars as pl
@@ -18,8 +19,10 @@ from basketry.readers.formats.database_engines import (
     Location,
     explained,
     file_location,
+    new_location,
     uri_location,
 )
+from basketry.storage.destination import check_writable
 from basketry.storage.formats import as_path
 
 _TYPES = {pl.String: "TEXT", pl.Int64: "BIGINT", pl.Float64: "DOUBLE PRECISION"}
@@ -37,14 +40,16 @@ class Table:
             raise OptionError(f"table must be such as 'related' or 'shop.related', not {table!r}.")
         if not isinstance(database, str | os.PathLike):
             raise OptionError(f"database must be a URI or a file, not a {type(database).__name__}.")
-        found = (
-            uri_location(str(database)) if is_uri(database) else file_location(as_path(database))
-        )
-        if found is None:
+        found: Location | None
+        if is_uri(database):
+            found = uri_location(str(database), may_be_new=True)
+        elif not (found := file_location(path := as_path(database)) or new_location(path)):
             raise OptionError(
-                f"There is no SQLite or DuckDB database at {database}. To make a new one, run "
-                "`sqlite3 FILE VACUUM`."
+                f"There is no SQLite or DuckDB database at {database}. To make one, give a new "
+                "name that ends in .db or .duckdb."
             )
+        if isinstance(found.place, Path):
+            check_writable(found.place)
         return cls(found, parts)
 
     def replace_rows(self, frame: pl.DataFrame) -> None:
