@@ -128,3 +128,11 @@ def test_nothing_is_written_where_a_users_file_is_in_the_way(tmp_path, mine):
     with pytest.raises(bk.OutputError, match="another folder"):
         bk.examples.write(tmp_path)
     assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["mine"]
+
+
+def test_the_top_of_discover_is_the_start_of_all_that_it_finds():
+    data = bk.load(bk.examples.orders(), amount="Quantity * Price")
+    every, best = bk.discover(data, across="family"), bk.discover(data, across="family", top=3)
+    assert list(best) == list(every.head(3))
+    assert best.summary().endswith("top=3; some rows left out)")
+    assert bk.discover(data, across="family", top=20).summary() == every.summary()

@@ -73,10 +73,10 @@ def basketry(
 
 @command(
     "basketry discover examples/orders.csv",
-    'basketry discover examples/orders.csv --amount "Quantity * Price"',
+    'basketry discover examples/orders.csv --amount "Quantity * Price" --top 20',
     "basketry discover examples/orders.csv -o report.html",
 )
-@taking(verbs.DiscoverOptions, Output)
+@taking(verbs.DiscoverOptions, Output, top="Keep only this many of the best.")
 def discover(files: Files, **options: Any) -> None:
     """Find the rules that stand out from chance, with no threshold to guess."""
     _find_in_baskets(bk.discover, files, options)

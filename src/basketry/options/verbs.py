@@ -115,6 +115,7 @@ class CompareOptions(NextVisitOptions, _Confidence, _MaxSize, total=False):
 
 class DiscoverOptions(CompareOptions, total=False):
     across: str | None
+    top: int | None
 
 
 class SignificantOptions(_Evidence, total=False):

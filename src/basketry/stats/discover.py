@@ -41,11 +41,12 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
 
     Args:
         data: Whatever `load` takes, or what it returned. `load`'s options apply too.
+        top: Keep only this many of the best.
 
     Examples:
         Which cross-sells are worth the most?
 
-        >>> bk.discover(bk.examples.orders(), amount="Quantity * Price", across="family").head(3)
+        >>> bk.discover(bk.examples.orders(), amount="Quantity * Price", across="family", top=3)
         3 rules from 6,121 baskets (...)
         excess_amount is what was spent on the right side beyond expectation, by a low estimate.
         It is past excess, not a forecast.
@@ -56,7 +57,7 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
         pasta       parmesan         68       0.453           8.90         67            234
     """
     testing, across = Testing.of(options), Variety.of(options).across
-    asked = Thresholds.of(options)
+    top, asked = Thresholds.of(options).top, Thresholds.of({**options, "top": None})
     thresholds = Thresholds.of({**DEFAULTS, **asked.given()})
     if thresholds.max_size == 1:
         raise OptionError("A rule has at least two items, but max_size=1.")
@@ -84,13 +85,16 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
         rules = replace(rules, settings={**rules.settings, "across": across})
     rules = replace(rules, values=_statistics(rules, data))
     rules = rules.sort(usual_ranking(rules.values, "count"))
-    return replace(
+    rules = replace(
         apart(rules) if data.table.has_intervals else rules,
         cut=True,
         folds=True,
         remarks=_remarks(data),
         why_empty=None if len(rules) else _why_empty(data, thresholds, testing, len(found)),
     )
+    if top and top < len(rules):
+        return replace(rules.head(top), settings={**rules.settings, "top": top})
+    return rules
 
 
 def _statistics(rules: Rules, data: Transactions) -> dict[str, Array | pl.Series]:
