@@ -95,8 +95,8 @@ class ItemLists:
     def blocks(self, most: int) -> list[tuple[int, int]]:
         """Ranges of lists for threads to take, with about as many items in each."""
         parts = min(most, len(self.codes) // _BLOCK_CELLS + 1)
-        cuts = self.offsets.searchsorted([part * len(self.codes) // parts for part in range(parts)])
-        return list(pairwise([*cuts.tolist(), len(self)]))
+        cuts = (self.offsets.searchsorted(at * len(self.codes) // parts) for at in range(1, parts))
+        return list(pairwise([0, *map(int, cuts), len(self)]))
 
     def used_by(self, sides: Iterable[Array]) -> Array:
         """Whether each list is among these rows."""
@@ -195,7 +195,7 @@ def as_sets(
 
     ends = pool().map("Loading", tidy_block, range(len(blocks)), steps=len(items))
     starts = [offsets[first] for first, _ in blocks]
-    np.cumsum(sizes, out=offsets[1:])
+    sizes.cumsum(out=offsets[1:])
     for (first, last), start, end in zip(blocks, starts, ends, strict=True):
         items.data[offsets[first] : offsets[last]] = items.data[start:end]
     counts = tallies["count"].sum(axis=0)[:-1]

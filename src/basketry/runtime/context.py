@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from basketry.runtime.forks import require_threads
@@ -27,6 +28,7 @@ class Context:
 
 
 _current: ContextVar[Context | None] = ContextVar("basketry", default=None)
+_pool_of = cache(ThreadPool)
 
 
 def current() -> Context:
@@ -59,7 +61,7 @@ def loading(
 def pool() -> ThreadPool:
     require_threads()
     context = _current.get()  # The other defaults would take longer to find than most brief work.
-    return ThreadPool(context.threads if context else usable_cores())
+    return _pool_of(context.threads if context else usable_cores())
 
 
 def notes() -> Notes:

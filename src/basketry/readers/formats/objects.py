@@ -58,14 +58,14 @@ def _plain_batches(baskets: list[Any]) -> Generator[Batch, None, int]:
 
 def _plain_batch(source: Source, rows: int, items: int) -> tuple[int, Batch]:
     """Of up to so many rows and items. Returns how many rows it has, too."""
-    # The buffers are large, but unused pages are free.
-    objects, picks = np.empty(items + SPARE_OBJECTS, np.intp), allocate(items, CODE)
-    text, (starts, ends) = (
-        np.empty(min(32 * items, 1 << 30), np.uint8),
-        np.empty((2, items), np.int32),
-    )
+    # The buffers are large, but unused pages are free. As one block, they stay in glibc's heap for
+    # the next call. Several would go back to the system each time, and come back page by page.
+    block = np.empty(SPARE_OBJECTS + 2 * items + min(4 * items, 1 << 27), np.int64)
+    (starts, ends), rest = block[:items].view(np.int32).reshape(2, items), block[items:]
+    objects, text = rest[: items + SPARE_OBJECTS], rest[items + SPARE_OBJECTS :].view(np.uint8)
+    picks = allocate(items, CODE)
     cells = empty_cells(0, rows)._replace(starts=starts, ends=ends)
-    memos = np.zeros(min(1 << 15, 1 << (items // 4).bit_length()), MEMO)
+    memos = np.zeros(min(1 << 15, 1 << (items // 16).bit_length()), MEMO)
     rows, used = copy_items(source, objects, text, cells, picks, memos)
     if source.of_integers:
         values = pl.Series(text[: 8 * used].view(np.int64))

@@ -34,6 +34,8 @@ def wanted_items(table: ItemTable, excluded: Sequence[Item]) -> Array:
 def narrowed(data: Transactions, wanted: Array, max_basket_size: int | None = None) -> Transactions:
     """Only the wanted items, in the baskets that have a weight and are not too large."""
     data = data if wanted.all() else data.with_items(wanted)
+    if max_basket_size is None and not len(data.weights):
+        return data
     keep = np.ones(len(data.lists), bool)
     if len(data.weights):
         check_total(data.weights.sum(dtype=float))
