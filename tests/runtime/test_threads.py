@@ -48,7 +48,7 @@ def test_work_has_ended_when_it_is_stopped():
     assert sorted(ended) == [0, 1]
 
 
-@pytest.mark.parametrize("kernel", ["ranked_rows.rank_baskets", "listing.replay"])
+@pytest.mark.parametrize("kernel", ["ranked_rows.write_records", "listing.replay"])
 def test_a_giant_basket_leaves_the_calling_thread_free_for_ctrl_c(monkeypatch, kernel):
     name, threads = f"basketry.mining.{kernel}", set()
     compiled = pkgutil.resolve_name(name)
