@@ -17,6 +17,8 @@ KERNELS = set()
 CALLS, AGREED, FAULTS = Counter(), Counter(), Counter()
 STEPS = 20_000
 CHECKS = 3  # Of each kernel, in each test.
+RUNNING = []
+"""The kernels whose machine code runs unchecked. They may write to the arguments of another."""
 
 
 def arrays(value):
@@ -47,12 +49,19 @@ class BothWays:
         # As with real trials, none may follow once the machine code runs outside the lock.
         with between_trials:
             CALLS[self.name] += 1
-            if CALLS[self.name] <= CHECKS and (interpreted := self.tried(args)):
+            if CALLS[self.name] <= CHECKS and not RUNNING and (interpreted := self.tried(args)):
                 result = self.compiled(*args)
                 (AGREED if (result, contents(args)) == interpreted else FAULTS)[self.name] += 1
                 return lambda *_: result
             CALLS[self.name] += CHECKS
-        return self.compiled
+            RUNNING.append(self)
+        return self.unchecked
+
+    def unchecked(self, *args):
+        try:
+            return self.compiled(*args)
+        finally:
+            RUNNING.remove(self)
 
     def tried(self, args):
         if sum(array.size for array in arrays(args)) > 4 * MOST_ELEMENTS or not rounds_alike(args):

@@ -93,6 +93,7 @@ def count(totals, turns):
 def counting(monkeypatch, tmp_path):
     monkeypatch.delenv(ALWAYS_COMPILE)
     monkeypatch.setenv("BASKETRY_CACHE", str(tmp_path))
+    monkeypatch.setattr(trials.Trials, "most_elements", trials.MOST_ELEMENTS)
     return kernel(count)
 
 
@@ -108,6 +109,15 @@ def test_a_long_job_is_undone_unseen_and_compiled_for_good(counting):
     assert seen <= {5, 5 + turns}
     later = kernel(count)
     later(totals, 1)
+    assert later.signatures
+
+
+def test_after_a_failed_trial_only_tiny_arrays_get_one(counting):
+    middling, later = np.zeros(trials.STEPS_PER_CALL + 1, int), kernel(count)
+    assert (later(middling, 1), later.signatures) == (1, [])
+    counting(np.zeros(1, np.int32), trials.STEPS_PER_CALL + 1)
+    assert (later(middling[:-1], 1), later.signatures) == (2, [])
+    assert later(middling, 1) == 3
     assert later.signatures
 
 

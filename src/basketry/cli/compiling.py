@@ -16,7 +16,7 @@ def compile_kernels() -> None:
     from basketry.runtime.compile import ALWAYS_COMPILE
 
     folder = writable_folder()
-    print(f"Compiling into {folder}. This takes about a minute.", flush=True)
+    print(f"Compiling into {folder}. This takes about 20 seconds.", flush=True)
     os.environ[ALWAYS_COMPILE] = "1"
     logging.getLogger("basketry").setLevel(logging.ERROR)  # Notes on the made-up data.
     with tempfile.TemporaryDirectory() as files:

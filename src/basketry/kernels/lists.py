@@ -1,10 +1,11 @@
 """Copies chosen lists with each item's value in place of its code, or turns lists about."""
 
 from basketry.runtime.arrays import Array, unsigned
-from basketry.runtime.compile import kernel
+from basketry.runtime.compile import kernel, unrolled
 
 
 @kernel
+@unrolled
 def count_cells(offsets: Array, rows: Array) -> int:
     total = 0
     for row in rows:

@@ -39,6 +39,12 @@ def kernel_with_gil(function: Function) -> Function:
     return cast(Function, _cached(function, nogil=False))
 
 
+def unrolled(function: Function) -> Function:
+    """Goes below `@kernel`, if unrolling its loops speeds it up. It then compiles more slowly."""
+    vars(function)["unrolled"] = True
+    return function
+
+
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call. It is inlined, and cached inside them."""
     return function if numba.config.DISABLE_JIT else cast(Function, inlined(function))

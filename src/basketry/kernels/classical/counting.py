@@ -12,7 +12,7 @@ from basketry.kernels.search.rows import Rows
 from basketry.kernels.search.selection import count_columns, narrow, select_all
 from basketry.kernels.search.workspace import LANES, Record, Workspace, next_item, place
 from basketry.runtime.arrays import Array, unsigned
-from basketry.runtime.compile import helper, kernel
+from basketry.runtime.compile import helper, kernel, unrolled
 from basketry.runtime.threads import stopped
 from basketry.runtime.vectors import store
 
@@ -46,6 +46,7 @@ def rank_candidates(lists: Lists, ranks: Array, bits: int, out: Sets) -> None:
 
 
 @kernel
+@unrolled
 def count_candidates(
     signals: Array, rows: Rows, candidates: Sets, subtrees: Array, work: Workspace
 ) -> bool:

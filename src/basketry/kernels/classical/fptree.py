@@ -12,7 +12,7 @@ from basketry.kernels.search.rows import Rows, unpack_row
 from basketry.kernels.search.workspace import Limits, Record, Workspace, has_room, next_item
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.bits import scramble
-from basketry.runtime.compile import helper, kernel
+from basketry.runtime.compile import helper, kernel, unrolled
 from basketry.runtime.threads import stopped
 
 NODE = 4
@@ -20,6 +20,7 @@ _ITEM, _PARENT, _COUNT, _CHAIN = range(NODE)
 
 
 @kernel
+@unrolled
 def build_tree(
     signals: Array, rows: Rows, tree: Array, chains: Array, slots: Array, path: Array
 ) -> None:
@@ -53,6 +54,7 @@ def _step(
 
 
 @kernel
+@unrolled
 def grow(
     signals: Array, whole: Array, chains: Array, counts: Array, limits: Limits, work: Workspace
 ) -> bool:

@@ -14,7 +14,7 @@ def _log_poisson(count: float, mean: float) -> float:
         return -mean
     stirling = math.lgamma(count + 1) - count * math.log(count) + count
     if count > 100:
-        stirling = math.log(2 * math.pi * count) / 2 + (1 - 1 / (30 * count**2)) / (12 * count)
+        stirling = math.log(2 * math.pi * count) / 2 + (1 - 1 / (30 * count * count)) / (12 * count)
     return count - mean - count * math.log1p((count - mean) / mean) - stirling
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from basketry.kernels.reading.derived_items import Lists
 from basketry.runtime.arrays import Array, unsigned
-from basketry.runtime.compile import helper, kernel
+from basketry.runtime.compile import helper, kernel, unrolled
 from basketry.runtime.threads import claim, stopped
 
 ABSENT = -(1 << 63)
@@ -33,6 +33,7 @@ class Scratch(NamedTuple):
 
 
 @kernel
+@unrolled
 def add_up_itemsets(
     signals: Array, baskets: Baskets, itemsets: Lists, subtrees: Array, work: Scratch, out: Array
 ) -> None:

@@ -14,6 +14,8 @@ _WRAPPER = "_ZN7cpython"
 
 
 class KernelLibrary(codegen.JITCodeLibrary):
+    unrolled = False
+
     def add_linking_library(self, library: Any) -> None:
         for needed in (library, *library._linking_libraries):
             if needed not in self._linking_libraries:
@@ -31,8 +33,7 @@ class KernelLibrary(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         tuning = llvm.create_pipeline_tuning_options(speed_level=3)
         tuning.loop_vectorization, tuning.slp_vectorization = True, False
-        # Most loops here are short, so copies of their bodies would gain nothing.
-        tuning.loop_unrolling = tuning.loop_interleaving = False
+        tuning.loop_unrolling, tuning.loop_interleaving = self.unrolled, False
         builder = llvm.create_pass_builder(self._codegen._tm, tuning)
         builder.getModulePassManager().run(self._final_module, builder)
 

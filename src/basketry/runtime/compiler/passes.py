@@ -1,18 +1,41 @@
 """From a function's bytecode to LLVM's instructions, in a third of Numba's passes.
 
-The others are for what kernels do not have: closures, generators, lists, `raise` and `with`,
-arithmetic on whole arrays, and memory to free.
+The others are for what kernels do not have: closures, generators, lists, `*args`, `raise`,
+`with`, arithmetic on whole arrays, and memory to free.
 """
 
 from collections import Counter
 from typing import Any
 
-from numba.core import compiler, ir, ir_utils, lowering, ssa, typed_passes, untyped_passes
+from numba.core import (
+    compiler,
+    interpreter,
+    ir,
+    ir_utils,
+    lowering,
+    ssa,
+    typed_passes,
+    untyped_passes,
+)
 from numba.core.compiler_machinery import PassManager, register_pass
 
 from basketry.runtime.compiler.libraries import HelperLibrary, KernelLibrary
 
 _register = register_pass(mutates_CFG=False, analysis_only=False)
+
+
+class _Translator(interpreter.Interpreter):
+    def post_process(self, peepholes: Any, function: Any) -> Any:
+        return function
+
+
+@_register
+class _Translate(untyped_passes.TranslateByteCode):
+    _name = "basketry_translate"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = _Translator(state.func_id).interpret(state.bc)
+        return True
 
 
 @_register
@@ -79,7 +102,7 @@ class _Lowering(typed_passes.NativeLowering):
 
 
 _PASSES = (
-    untyped_passes.TranslateByteCode,
+    _Translate,
     untyped_passes.FixupArgs,
     untyped_passes.DeadBranchPrune,  # For `is None`.
     _ConstantIndices,
@@ -96,6 +119,7 @@ class Compiler(compiler.CompilerBase):
         state, manager = self.state, PassManager("kernel")
         library = HelperLibrary if state.flags.no_cpython_wrapper else KernelLibrary
         state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.unrolled = hasattr(state.func_id.func, "unrolled")
         state.library.enable_object_caching()
         if state.func_id.modname.startswith("numba."):  # Its own helpers may need any pass.
             return [compiler.DefaultPassBuilder.define_nopython_pipeline(state)]

@@ -96,6 +96,13 @@ class _Lowering(cpu.CPUContext):
     def post_lowering(self, module: Any, library: Any) -> None:
         """Numba would link its runtime."""
 
+    def pair_first(self, builder: Any, pair: Any, kind: Any) -> Any:
+        """Each turn of a loop gives a pair. Numba would take it apart through memory."""
+        return builder.extract_value(pair, 0)
+
+    def pair_second(self, builder: Any, pair: Any, kind: Any) -> Any:
+        return builder.extract_value(pair, 1)
+
     def compile_subroutine(self, builder: Any, function: Any, signature: Any, *_: Any) -> Any:
         """Numba's own helpers, such as that for `**`, are inlined like any other."""
         result = inlined(function).get_compile_result(signature)

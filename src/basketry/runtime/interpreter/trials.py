@@ -28,6 +28,9 @@ between_trials = threading.RLock()
 class Trials:
     """Stands in for the method that Numba calls when a kernel has no code for its arguments."""
 
+    most_elements = MOST_ELEMENTS
+    """For all kernels. It falls once a trial has failed, as the job's next ones mostly would."""
+
     def __init__(self, dispatcher: Any, must_compile: Callable[[Any, Any], bool]) -> None:
         self._dispatcher, self._compile = dispatcher, dispatcher._compile_for_args
         self._must_compile, self._steps = must_compile, STEPS_PER_KERNEL
@@ -36,7 +39,7 @@ class Trials:
         """Returns the function that Numba is to call with these arguments."""
         # Threads that share a job must not run its machine code while one of them is on trial.
         with between_trials:
-            small = self._steps > 0 and _elements(args) <= MOST_ELEMENTS
+            small = self._steps > 0 and _elements(args) <= Trials.most_elements
             if small and rounds_alike(args) and not self._must_compile(self._dispatcher, args):
                 trial = Trial(STEPS_PER_CALL)
                 before = current_trial.set(trial)
@@ -44,6 +47,7 @@ class Trials:
                     result = interpret(self._dispatcher.py_func, *args)
                 except Exception:
                     trial.undo()
+                    Trials.most_elements = STEPS_PER_CALL
                 else:
                     self._steps -= _STEPS_TO_START + STEPS_PER_CALL - trial.steps
                     return lambda *_: result
