@@ -9,14 +9,18 @@ from benchmarks.shop import shop
 from benchmarks.timing import as_flags, best, command, header, ratio, row, shown
 
 _SIZES = (2_000, 3), (20_000, 1)  # Customers, and runs. The small shop's runs compile the code.
-_LINES = {name: name for name in ("basket", "item", "label", "customer", "time", "amount")}
-_OF_LOADING = {"customer", "group", "period"}
+_LINES = {"basket": "basket", "item": "item"}
+_MORE = {name: name for name in ("amount", "customer", "label", "time")}
+_OF_LOADING = {*_MORE, "group", "period"}
 _COMMON = {"min_support": 0.0002}
 _ALGORITHMS = "apriori", "fpgrowth", "partition", "sampling"
+_SEARCHES = [
+    _COMMON,
+    *(_COMMON | {"algorithm": name} for name in _ALGORITHMS),
+    *(_COMMON | {"kind": name} for name in ("closed", "maximal")),
+]
+"""These read only baskets and items. All other calls read every column."""
 _CALLS = [
-    ("itemsets", _COMMON),
-    *(("itemsets", _COMMON | {"algorithm": name}) for name in _ALGORITHMS),
-    *(("itemsets", _COMMON | {"kind": name}) for name in ("closed", "maximal")),
     ("itemsets", {"top": 20, "by": "amount"}),
     ("bundles", {}),
     ("rules", {}),
@@ -59,18 +63,21 @@ def _cases(path):
     def words(verb, options, *more):
         return [verb.replace("_", "-"), path, *more, *as_flags(_LINES | options)]
 
-    yield "`load`", load.__wrapped__, [*words("itemsets", {"min_support": 1}), "--count"]
-    for verb, options in _CALLS:
-        reading = {name: options[name] for name in options.keys() & _OF_LOADING}
+    whole = [*words("itemsets", _MORE | {"min_support": 1}), "--count"]
+    yield "`load`", partial(load.__wrapped__, **_MORE), whole
+    searches = [("itemsets", options) for options in _SEARCHES]
+    for verb, options in searches + [(verb, _MORE | options) for verb, options in _CALLS]:
+        reading = {name: options[name] for name in sorted(options.keys() & _OF_LOADING)}
         others = {name: options[name] for name in options.keys() - _OF_LOADING}
-        named = (f"{name}={value!r}" for name, value in options.items() if name not in _COMMON)
+        own = (pair for pair in options.items() if pair not in (_MORE | _COMMON).items())
+        named = (f"{name}={value!r}" for name, value in own)
         name = f"`{verb}({', '.join(named)})`".replace("'", '"').replace("()", "")
         yield name, partial(getattr(bk, verb), load(**reading), **others), words(verb, options)
 
-    data = load()
+    data = load(**_MORE)
     rules = bk.rules(data, **_COMMON, min_confidence=0.1)
     rule = " => ".join(map(str, rules[0].antecedent[:1] + rules[0].consequent[:1]))
-    yield "`explain`", partial(bk.explain, data, rule), words("explain", {}, rule)
+    yield "`explain`", partial(bk.explain, data, rule), words("explain", _MORE, rule)
     yield "`Recommender`", partial(bk.Recommender, data), None
     yield "`recount`", partial(bk.recount, rules, data), None
     yield "`productive`", partial(bk.productive, rules), None

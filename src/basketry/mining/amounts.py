@@ -9,8 +9,7 @@ from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.utility.sums import ABSENT, TILE, Baskets, Scratch, add_up_itemsets
 from basketry.mining.counting import Candidates, as_arrays, items_by_row, matched
 from basketry.model.amounts import Amounts, check_total
-from basketry.model.derived_items import grouped
-from basketry.model.lists import CODE
+from basketry.model.lists import CODE, transposed
 from basketry.model.patterns import Itemsets, Mined, Rules
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array, allocate
@@ -60,9 +59,7 @@ def _add_up(data: Transactions, lists: pl.Series) -> Array:
     itemsets = Lists(candidates.ranks.offsets, candidates.codes[candidates.ranks.codes])
     firsts = itemsets.codes[itemsets.offsets[:-1]]
     subtrees = np.append(np.flatnonzero(np.diff(firsts, prepend=-1)), len(firsts))
-    cells = np.flatnonzero(np.isin(data.lists.codes, firsts[subtrees[:-1]], kind="table"))
-    rows = np.repeat(np.arange(len(data.lists), dtype=CODE), data.lists.sizes())[cells]
-    holders = grouped(data.lists.codes[cells], rows, len(data.table))
+    holders = transposed(data.lists.arrays, len(data.table))
     assert data.lists.amounts
     baskets = Baskets(data.lists.arrays, data.lists.amounts.units, data.weights, holders)
     sums = np.repeat([[0], [ABSENT]], len(lists), axis=1)

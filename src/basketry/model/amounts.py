@@ -59,8 +59,8 @@ class Amounts:
 
 def with_fewest_decimals(values: pl.Series, least: int = 0) -> pl.Series:
     """The same numbers with no more decimals than they need. Those past the ninth are rounded."""
-    values = values.cast(pl.Decimal(38, MOST_DECIMALS))
-    distinct, choices = values.unique(), range(least, MOST_DECIMALS + 1)
+    distinct = values.unique().cast(pl.Decimal(38, MOST_DECIMALS))
+    choices = range(least, MOST_DECIMALS + 1)
     decimals = next(decimals for decimals in choices if distinct.round(decimals).equals(distinct))
     return values.cast(pl.Decimal(38, decimals))
 

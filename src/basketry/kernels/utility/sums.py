@@ -6,6 +6,7 @@ baskets of that item are laid out, a tile at a time, with a column for each item
 
 from typing import NamedTuple
 
+from basketry.kernels.look_ups import fetch_ahead
 from basketry.kernels.reading.derived_items import Lists
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.compile import helper, kernel, unrolled
@@ -64,6 +65,7 @@ def _fill_tile(baskets: Baskets, rows: Array, width: int, work: Scratch) -> None
     work.tile[: width * height] = ABSENT
     work.sizes[0] = height
     for at, row in enumerate(rows):
+        fetch_ahead(baskets.lists, rows, at)
         work.weights[at] = baskets.weights[row] if len(baskets.weights) else 1
         work.selected[0, at], work.amounts[0, at] = at, 0
         for cell in range(offsets[row], offsets[row + 1]):
