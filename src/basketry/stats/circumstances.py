@@ -36,8 +36,9 @@ class Circumstances:
 
     def __init__(self, habits: Habits, visits: SequenceDatabase, groups: Array | None = None):
         self._habits, self._visits, self._sizes = habits, visits, visits.elements.sizes()
-        by_size = (np.log(self._sizes + 1) / math.log(_SIZE_RATIO)).astype(np.uint32)
-        self._classes = [by_size, groups] if groups is not None and groups.any() else [by_size]
+        by_size = np.log(self._sizes + 1) / math.log(_SIZE_RATIO)
+        ways = [by_size, groups] if groups is not None and groups.any() else [by_size]
+        self._classes = [classes.astype(np.uint32) for classes in ways]
 
     def tested(self, pairs: pl.DataFrame, lag: int) -> pl.DataFrame:
         """The pairs with their `customers`, and the expected counts nearest to their counts.
@@ -71,13 +72,15 @@ class Circumstances:
 
     def _history(self, item: int) -> History:
         customers = _row(self._habits.item_customers, item)
+        bought = _row(self._habits.item_visits, item)
         offsets, visits = runs(self._visits.starts, customers)
-        owners = np.repeat(np.arange(len(customers)), np.diff(offsets))
-        held = np.zeros(len(visits), np.uint8)
-        held[np.searchsorted(visits, _row(self._habits.item_visits, item))] = 1
-        periods = [] if (times := self._visits.times) is None else [_periods(times[visits], held)]
-        classes = np.array([*(of[visits] for of in self._classes), *periods, owners], np.uint32)
-        chances = (np.bincount(owners, held) / np.diff(offsets))[owners]
+        held, lengths = np.zeros(len(visits), np.uint8), np.diff(offsets)
+        held[places := np.searchsorted(visits, bought)] = 1
+        owners = np.repeat(np.arange(len(customers), dtype=np.uint32), lengths)
+        times = self._visits.times
+        periods = [] if times is None else [_periods(times.take(visits), times[bought])]
+        classes = np.stack([*(of.take(visits) for of in self._classes), *periods, owners])
+        chances = np.repeat(np.bincount(owners[places]) / lengths, lengths)
         fit_chances(held, classes, np.zeros((len(classes), classes.max() + 1), CLASS), chances)
         return History(customers, offsets, held, chances)
 
@@ -104,12 +107,12 @@ def _spell(tallies: Tallies) -> list[Array]:
     return [smaller] if smaller.sum() > plain + math.sqrt(plain) else []
 
 
-def _periods(times: Array, held: Array) -> Array:
+def _periods(times: Array, sales: Array) -> Array:
     """An item with k sales gets about √k periods, which are short where it sells fast.
 
     Period 0 is when it is not on sale: before its first sale, after its last, and in long pauses.
     """
-    sales = np.sort(times[held > 0])
+    sales = np.sort(sales)
     gaps = np.diff(sales, append=sales[-1])
     periods, places = np.divmod(np.arange(len(sales)), math.isqrt(len(sales)))
     stops = np.append(gaps[:-1] > _LONG_PAUSE * gaps.mean(), True)

@@ -7,6 +7,8 @@ In a random order of the visits, b follows a (kₐk_b − k_ab) / V times, where
 import math
 from typing import NamedTuple
 
+from basketry.kernels.look_ups import fetch_ahead
+from basketry.kernels.reading.derived_items import Lists
 from basketry.kernels.stats.tails import log_poisson_tail, poisson_lower_tail
 from basketry.runtime.arrays import Array, unsigned
 from basketry.runtime.compile import helper, kernel
@@ -76,15 +78,26 @@ def screen_pairs(
 def _add_up(
     habits: Habits, item: int, limit: int, lag: int, counts: Array, expected: Array
 ) -> None:
-    buyers, visits, owners = habits.item_customers, habits.item_visits, habits.owners
-    for at in range(buyers.offsets[item], buyers.offsets[item + 1]):
-        share = buyers.values[at] / habits.lengths[buyers.columns[at]]
-        _add_row(habits.customer_items, buyers.columns[at], share, limit, expected)
-    for visit in visits.columns[visits.offsets[item] : visits.offsets[item + 1]]:
+    (starts, buyers, times), owners = habits.item_customers, habits.owners
+    customers = buyers[starts[item] : starts[item + 1]]
+    for at, customer in enumerate(customers):
+        _fetch_rows(habits.customer_items, customers, at)
+        share = times[starts[item] + at] / habits.lengths[customer]
+        _add_row(habits.customer_items, customer, share, limit, expected)
+    starts, holders, _ = habits.item_visits
+    visits = holders[starts[item] : starts[item + 1]]
+    for at, visit in enumerate(visits):
+        _fetch_rows(habits.visit_items, visits, at)
         if visit + lag < len(owners) and owners[visit + lag] == owners[visit]:
             _add_row(habits.visit_items, visit + lag, 1.0, limit, counts)
         if lag:
             _add_row(habits.visit_items, visit, -1 / habits.lengths[owners[visit]], limit, expected)
+
+
+@helper
+def _fetch_rows(matrix: Sparse, rows: Array, at: int) -> None:
+    fetch_ahead(Lists(matrix.offsets, matrix.columns), rows, at)
+    fetch_ahead(Lists(matrix.offsets, matrix.values), rows, at)
 
 
 @helper
