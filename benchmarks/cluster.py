@@ -1,6 +1,6 @@
 """Basketry on Spark: its time beside MLlib's FPGrowth, and the bytes that it moves.
 
-python -m benchmarks.cluster race table --partitions 2 8 32
+python -m benchmarks.cluster race table retail --cuts 2:2 16:2
 python -m benchmarks.cluster bytes
 python -m benchmarks.cluster reference
 """
@@ -28,9 +28,10 @@ from benchmarks.inputs import lists_of, path_of
 from tests.scale.sessions import session
 
 SHAPES = {
-    "table": (lambda seed: attributes(581_000, seed=seed), 0.001),
-    "sparse": (lambda seed: generate(200_000, seed=seed), 0.0005),
-    "retail": (lambda _: pl.Series(lists_of("retail.dat.gz")), 0.0002),
+    "table": (lambda seed: attributes(581_000, most_values=6, kinds=8, seed=seed), 0.001),
+    "varied-table": (lambda seed: attributes(581_000, seed=seed), 0.001),
+    "sparse": (lambda seed: generate(50_000, seed=seed), 0.001),
+    "retail": (lambda _: pl.Series(lists_of("retail.dat.gz")), 0.001),
 }
 """Baskets from a seed, and a minimum support."""
 CONFIDENCE = 0.5
@@ -38,8 +39,8 @@ SIZES, SUPPORT = (1_000_000, 4_000_000, 16_000_000), 0.001
 
 _SETTINGS = {"spark.driver.memory": "8g"}
 _KRYO = {"spark.serializer": "org.apache.spark.serializer.KryoSerializer"}
-_OUR_RUNS = {"auto": 8, "task": 3}
-_WARMING_BASKETS = 20_000
+_OUR_RUNS = {"auto": 6, "task": 3}
+_WARMING_BASKETS = 3000
 
 
 def computed(frame):
@@ -75,7 +76,7 @@ def with_mllib(frame, support, partitions):
     return model.freqItemsets.cache(), model.associationRules
 
 
-def timed(tool, frame, *settings, patience):
+def timed(tool, frame, *settings, patience=3600):
     """The seconds to compute both results, their sizes, and the results. None if it is stopped."""
     context = frame.sparkSession.sparkContext
     context.setInterruptOnCancel(True)
@@ -93,9 +94,10 @@ def timed(tool, frame, *settings, patience):
         alarm.cancel()
 
 
-def race(shape, seed, partitions, patience):
-    """Both read cached baskets, in one session. MLlib is stopped once it is behind its best."""
-    (draw, support), cores, answers = SHAPES[shape], usable_cores(), set()
+def race(spark, frame, support, cuts, patience):
+    """Both read cached baskets. MLlib is stopped once it is behind its best."""
+    answers, n = set(), frame.count()
+    support = (round(support * n) - 0.5) / n  # So that no rounding can differ.
 
     def show(tool, seconds, sizes, results):
         print(f"| {tool} | {sizes[0]:,} | {sizes[1]:,} | {seconds:.2f} s |", flush=True)
@@ -103,27 +105,35 @@ def race(shape, seed, partitions, patience):
         if len(answers) > 1:
             raise SystemExit(f"The answers differ: {answers}")
 
-    print(f"{shape}, seed {seed}\n\n| Tool | Itemsets | Rules | Time |\n|---|---|---|---|")
+    print("| Tool | Itemsets | Rules | Time |\n|---|---|---|---|")
+    for strategy, times in _OUR_RUNS.items():
+        runs = [timed(with_basketry, frame, support, strategy) for _ in range(times)]
+        each = ", ".join(f"{run[0]:.2f}" for run in runs)
+        show(f"Basketry, {strategy}, best of {each}", *min(runs, key=lambda run: run[0]))
+    timed(with_mllib, frame.sample(_WARMING_BASKETS / n, seed=1), 10 * support, usable_cores())
+    for groups, inputs in (map(int, cut.split(":")) for cut in cuts):
+        # Each partition of the input builds a tree for every group, so their size matters.
+        cut, tool = frame.repartition(inputs).cache(), f"MLlib, {groups}:{inputs}"
+        cut.count()
+        if run := timed(with_mllib, cut, support, groups, patience=patience):
+            show(tool, *run)
+            patience = run[0]
+        else:
+            print(f"| {tool} | | | over {patience:.2f} s |", flush=True)
+    spark.catalog.clearCache()
+    spark.conf.unset("spark.sql.shuffle.partitions")
+
+
+def races(shapes, seed, cuts, patience):
+    cores = usable_cores()
     with TemporaryDirectory() as folder, session(f"local[{cores}]", _SETTINGS | _KRYO) as spark:
-        draw(seed).to_frame("items").write_parquet(path := f"{folder}/baskets.parquet")
-        frame = spark.read.parquet(path).repartition(cores).cache()
-        n = frame.count()
-        support = (round(support * n) - 0.5) / n  # So that no rounding can differ.
-        for strategy, runs in _OUR_RUNS.items():
-            runs = [
-                timed(with_basketry, frame, support, strategy, patience=3600) for _ in range(runs)
-            ]
-            show(f"Basketry, {strategy}", *min(runs, key=lambda run: run[0]))
-            print("| Each run | | |", ", ".join(f"{run[0]:.2f}" for run in runs), "s |")
-        few = frame.sample(_WARMING_BASKETS / n, seed=1)
-        timed(with_mllib, few, 10 * support, cores, patience=3600)
-        for many in partitions:
-            if run := timed(with_mllib, frame, support, many, patience=patience):
-                show(f"MLlib, {many} partitions", *run)
-                run[2][0].unpersist()
-                patience = run[0]
-            else:
-                print(f"| MLlib, {many} partitions | | | over {patience:.2f} s |", flush=True)
+        for shape in shapes:
+            print(f"\n{shape}, seed {seed}\n")
+            draw, support = SHAPES[shape]
+            draw(seed).to_frame("items").write_parquet(path := f"{folder}/{shape}.parquet")
+            race(
+                spark, spark.read.parquet(path).repartition(cores).cache(), support, cuts, patience
+            )
 
 
 def traffic(sizes):
@@ -223,9 +233,14 @@ def reference():
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("what", choices=["race", "bytes", "reference"])
-    parser.add_argument("shape", nargs="?", choices=SHAPES, default="table")
+    parser.add_argument("shapes", nargs="*", default=["table"], help=", ".join(SHAPES))
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
-    parser.add_argument("--partitions", type=int, nargs="*", default=[2, 16, 128], help="for MLlib")
+    parser.add_argument(
+        "--cuts",
+        nargs="*",
+        default=["2:2", "16:2", "16:16", "512:2"],
+        help="for MLlib: numPartitions, a colon, and the partitions of its input",
+    )
     parser.add_argument("--patience", type=int, default=3600, help="seconds for a run of MLlib")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="in whole millions")
     options = parser.parse_args()
@@ -234,7 +249,7 @@ def main():
     elif options.what == "reference":
         reference()
     else:
-        race(options.shape, options.seed, options.partitions, options.patience)
+        races(options.shapes, options.seed, options.cuts, options.patience)
 
 
 if __name__ == "__main__":

@@ -43,12 +43,12 @@ def generate(baskets, size=10, pattern_size=4, items=1000, patterns=2000, seed=1
     return pl.concat(parts)
 
 
-def attributes(rows, columns=12, kinds=30, seed=1):
+def attributes(rows, columns=12, most_values=20, kinds=30, seed=1):
     """A table as baskets of one integer for each column. Rows of one kind tend to agree."""
     dice = np.random.default_rng(seed)
     kind = dice.choice(kinds, rows, p=dice.dirichlet(np.ones(kinds)))
     cells, first = np.empty((rows, columns), np.int32), 0
-    for column, values in enumerate(dice.integers(2, 20, columns)):
+    for column, values in enumerate(dice.integers(2, most_values, columns)):
         shares = dice.dirichlet(np.full(values, 0.3), kinds).cumsum(axis=1)[:, :-1]
         cells[:, column] = first + (dice.random((rows, 1)) > shares[kind]).sum(axis=1)
         first += values
