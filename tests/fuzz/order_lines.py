@@ -168,6 +168,7 @@ def load_duckdb(rows, column, kind, options):
 
 def agree(rows, options):
     """Whichever formats accept the same cells give the same baskets."""
+    rows = [[cell.replace("\0", "") for cell in row] for row in rows]  # Text files lose those.
     frame, results = _frame(rows), []
     frame.write_parquet("data.parquet")
     text = written("data.csv", frame.write_csv(quote_style="always").encode())
