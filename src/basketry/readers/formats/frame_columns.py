@@ -70,7 +70,8 @@ def from_arrow(column: Any) -> pl.Series:
     if pa.types.is_run_end_encoded(column.type):
         return from_arrow(pc.run_end_decode(column))
     if pa.types.is_timestamp(column.type):  # Polars lacks offsets such as +05:30: use local time.
-        return from_arrow(pc.local_timestamp(column))
+        offset = datetime.datetime.strptime(column.type.tz, "%z").utcoffset()
+        return from_arrow(column.cast(pa.timestamp(column.type.unit))) + offset
     if getattr(column.type, "extension_name", "") in ("pandas.period", "pandas.interval"):
         return from_pandas(pa.table({"": column}).to_pandas()[""])
     return from_python(column.to_pylist())

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import compress
 from typing import Any, TypeVar
 
 import nanoarrow as na
@@ -72,7 +73,8 @@ def pandas_table(frame: Any) -> RawTable:
     lists = [
         at
         for at, column in enumerate(columns)
-        if column.dtype.kind == "O" and holds_lists(column.iloc[:100].dropna())
+        # An older PyArrow cannot filter every type, as `dropna` would need.
+        if column.dtype.kind == "O" and holds_lists(compress(top := column.head(100), top.notna()))
     ]
     return sliced_table(
         "the frame",
