@@ -10,11 +10,12 @@ from basketry.kernels.search.table import count_by_table, table_columns
 from basketry.kernels.search.workspace import Limits, Record, Workspace, has_room, next_item
 from basketry.runtime.arrays import Array
 from basketry.runtime.bits import WORD
-from basketry.runtime.compile import helper, kernel
+from basketry.runtime.compile import helper, kernel, unrolled
 from basketry.runtime.threads import stopped
 
 
 @kernel
+@unrolled
 def search(signals: Array, rows: Rows, limits: Limits, work: Workspace) -> bool:
     """Claim items and search each. Return False, to be called again, if `work` is too small."""
     state, arena = work.state[0], work.arena
