@@ -31,7 +31,7 @@ Format = Literal[
     "own items", "log", "documents", "matrix", "lists", "loaded",
 ]  # fmt: skip
 
-Period = Literal["week", "month", "quarter", "year"]
+Period = Literal["week", "month", "quarter", "half", "year"]
 
 BASKET_LAYOUTS = "baskets", "long", "onehot"
 """These are told apart without `layout=`, and can be read a batch at a time."""
@@ -214,7 +214,7 @@ class Reading(Settings):
     )
     period: Period | None = _of_baskets(
         choice(get_args(Period)),
-        'Group the baskets by the "week", "month", "quarter" or "year" of their time.',
+        'Group the baskets by the "week", "month", "quarter", "half" or "year" of their time.',
         layouts=(*_ROWS, "events", "weblog"),
         formats=(*_TABLES, "log"),
     )

@@ -258,6 +258,29 @@ def test_a_doubtful_column_of_quantities_is_named(file):
     assert notes[-1].endswith("quantity= names 'Count'.")
 
 
+@pytest.mark.parametrize("spelled", [int, "B{:05}".format])
+@pytest.mark.parametrize("lines", [3, 50])
+def test_pairs_of_an_order_and_a_code_are_not_taken_for_baskets(spelled, lines):
+    codes = [(order, (7 * order + line) % 90) for order in range(40) for line in range(lines)]
+    pairs = [tuple(map(spelled, pair)) for pair in codes]
+    with pytest.raises(bk.DataError, match="for order lines, make a frame"):
+        bk.load(pairs)
+    assert len(bk.load(pairs, layout="baskets")) == len(pairs)
+
+
+def test_halves_of_years(file):
+    days = ["2024-01-01", "2024-06-30", "2024-07-01", "2024-12-31"]
+    path = file("Order,Product,Day\n" + "".join(f"{at},tea,{day}\n" for at, day in enumerate(days)))
+    groups = bk.load(path, basket="Order", item="Product", time="Day", period="half").to_polars()
+    assert groups["group"].to_list() == ["2024-H1", "2024-H1", "2024-H2", "2024-H2"]
+
+
+def test_a_date_in_a_condition_is_written_year_first(file):
+    path = file("Order,Product,Day\n1,tea,30.06.2024\n1,jam,30.06.2024\n")
+    with pytest.raises(bk.OptionError, match="Write it as '2025-07-31'"):
+        bk.load(path, basket="Order", item="Product", where="Day >= '01.07.2024'")
+
+
 def test_periods_need_dates(file):
     with pytest.raises(bk.DataError, match="count of days"):
         bk.load(file("Order,Product,Day\n1,tea,45364\n1,jam,45364\n"), time="Day", period="month")

@@ -152,7 +152,8 @@ class Evidence:
             cause = f"Each basket's first cell seems to be an id or a row number: {firsts}."
             if self._from_files and all_have_ids:
                 raise ask(cause, {"header": False, "layout": "baskets", "basket": "column_1"}, keep)
-            remedy = "Name its column in basket=." if self._from_files else "Leave it out."
+            in_lists = "Leave it out or, for order lines, make a frame and name it in basket=."
+            remedy = "Name its column in basket=." if self._from_files else in_lists
             raise DataError(f"{cause} {remedy} {keep}")
         names = rows[0]
         stems = (heuristics.stem(cell) for row in rows[1:] for cell in row)
@@ -225,8 +226,8 @@ def _start_with_ids(rows: list[list[str]], data: Transactions) -> bool:
         return False
     numbered = all(re.fullmatch(r"[^\s\d]*\d\S*", first) for first in firsts)
     if repeated:  # They may be order lines, as pairs of an id and an item.
-        pairs = {tuple(row) for row in rows if len(row) == 2 and not re.search(r"\d", row[1])}
-        return numbered and len(set(firsts)) > 3 and len(pairs) == len(rows)
+        pairs = {tuple(row) for row in rows if len(row) == 2}
+        return numbered and len(pairs) >= _NEARLY_ALL * len(rows) and _are_pairs_in_runs(data)
     if len(rows) >= 10 and heuristics.counts_up(firsts):
         return 2 * len(set(seconds)) <= len(seconds) or (
             _occur_once(firsts, data) and not _occur_once(seconds, data)
@@ -234,6 +235,16 @@ def _start_with_ids(rows: list[list[str]], data: Transactions) -> bool:
     return (
         numbered and _occur_once(firsts, data) and bool((_counts(seconds, data) > 1).mean() > 0.8)
     )
+
+
+def _are_pairs_in_runs(data: Transactions) -> bool:
+    """Whether the baskets have two items, and those that start alike all come together."""
+    lists = data.lists
+    if np.count_nonzero(lists.sizes() == 2) < _NEARLY_ALL * len(lists):
+        return False
+    firsts = lists.codes[lists.offsets[:-1][lists.sizes() > 0]]
+    runs = 1 + np.count_nonzero(firsts[1:] != firsts[:-1])
+    return bool(runs > 3 and len(np.unique(firsts)) >= _NEARLY_ALL * runs)
 
 
 def _start_with_labels(rows: list[list[str]]) -> bool:

@@ -16,7 +16,7 @@ from basketry.runtime.arrays import Array
 from basketry.runtime.context import notes
 
 _ROW_BYTES = 120
-_PERIODS = {"week": "%G-W%V", "month": "%Y-%m", "quarter": "%Y-Q%q", "year": "%Y"}
+_PERIODS = {"week": "%G-W%V", "month": "%Y-%m", "quarter": "%Y-Q%q", "half": "%Y-H%q", "year": "%Y"}
 
 
 class AttributeSource(NamedTuple):
@@ -86,10 +86,12 @@ def in_order(columns: list[pl.Series]) -> pl.DataFrame:
 
 
 def periods(times: pl.Series, period: Period) -> pl.Series:
-    """Such as 2024-W05, 2024-02, 2024-Q1 or 2024. As text they are in order of time too."""
+    """Such as 2024-W05, 2024-02, 2024-Q1, 2024-H1 or 2024. As text they are in order of time."""
     days = times.dt.date()
     distinct = days.unique().drop_nulls()
     names = distinct.dt.to_string(_PERIODS[period])
+    if period == "half":  # It has no code of its own, so it was given the quarter's number.
+        names = names.str.replace_many({"H2": "H1", "H3": "H2", "H4": "H2"})
     return days.replace_strict(distinct, names, default=None, return_dtype=pl.String).alias("group")
 
 

@@ -176,6 +176,8 @@ class Expression:
             self._table.find(missing[1], self._option)
         if "aggregate function" in cause:
             return self.fault(_NOT_ONE_LINE)
+        if re.search(r"cannot compare '?date", cause):
+            return self.fault("has a date that is not understood. Write it as '2025-07-31'.")
         hint = ""
         if "parser error" in cause:  # Its positions are those in the rewritten text.
             cause = cause.partition(" at Line")[0]
