@@ -30,7 +30,7 @@ def lines_with_cups(names=None):
     }
     return lines.with_columns(
         name=pl.col("item").replace_strict(fillers | named),
-        price=(pl.col("item") == 5) * 10 + pl.col("basket") % 3 + 1,
+        price=(pl.col("item") == 5) * 5 + pl.col("basket") % 3 + 1,
     )
 
 
@@ -157,3 +157,13 @@ def test_across_needs_baskets():
         bk.discover(
             public("adult.csv.gz"), layout="table", columns=["sex", "race"], across="family"
         )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_of_overlapping_intervals_the_planted_one_is_kept(seed):
+    dice = np.random.default_rng(seed)
+    table = pl.DataFrame({"months": np.arange(3000) % 60, "plan": dice.choice(list("abc"), 3000)})
+    at_risk = (table["months"] < 12) & (table["plan"] == "a")
+    table = table.with_columns(left=dice.random(3000) < np.where(at_risk, 0.8, 0.1))
+    found = bk.discover(table, layout="table", consequent="left=true")
+    assert [rule.antecedent for rule in found if rule.antecedent[1:]] == [["months<=11", "plan=a"]]

@@ -206,6 +206,7 @@ COLUMNS = {
     ),
     "amount_changed": Column(
         "statistic",
+        screen="{:,.0f}",
         meaning="The baskets changed, times the right side’s median amount in a basket.",
         ranks_as="amount changed",
     ),

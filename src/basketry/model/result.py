@@ -394,7 +394,7 @@ class Result(Generic[Row]):
 
     def _footer(self, shown: Self) -> str:
         more = len(self) - len(shown)
-        folded = ", with variants and repeats. head(n) passes over none." if self.folds else ""
+        folded = ", with variants and repeats. head(n) shows those too." if self.folds else ""
         return f"… and {more:,} more{folded}" if more else self.why_empty or ""
 
     def codes_by_row(self) -> Iterator[list[int]]:

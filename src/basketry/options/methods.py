@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from basketry.options.declaration import Settings, Topic, Value, option
-from basketry.options.values import BYTES, COUNT, FLAG, choice, count, fraction, text
+from basketry.options.values import BYTES, COUNT, FLAG, RATIO, choice, count, fraction, text
 
 Algorithm = Literal["auto", "apriori", "fpgrowth", "brute", "partition", "sampling"]
 Strategy = Literal["auto", "data", "task"]
@@ -90,6 +90,9 @@ class Suggesting(Settings):
 
     in_order: bool = option(
         FLAG, "Suggest the next page of a session, from the order of a web log or sequences.", False
+    )
+    min_score: float | None = option(
+        RATIO, "Only companions with at least this score. One under 5 may well be chance."
     )
 
 

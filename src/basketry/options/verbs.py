@@ -141,6 +141,7 @@ class RecommenderOptions(_Minimum, _MaxSize, DataOptions, total=False):
 
 class RelatedOptions(_Minimum, DataOptions, total=False):
     k: int | None
+    min_score: float | None
     across: str | None
     database: str | os.PathLike[str] | None
     table: str | None

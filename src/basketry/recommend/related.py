@@ -22,7 +22,7 @@ from basketry.kernels.recommend.shortlist import Shortlist
 from basketry.model.derived_items import grouped
 from basketry.model.lists import CODE, transposed
 from basketry.model.transactions import Transactions
-from basketry.options.methods import Publishing, Trials, Variety
+from basketry.options.methods import Publishing, Suggesting, Trials, Variety
 from basketry.options.reading import Reading
 from basketry.options.thresholds import Thresholds
 from basketry.options.verbs import RelatedOptions
@@ -36,6 +36,7 @@ from basketry.storage.destination import refuse_overwriting
 from basketry.storage.formats import as_path
 from basketry.storage.frames import check_frame_destination, write_frame
 
+_WEAK_SCORE = 5
 _ROW_BYTES = 150  # A companion in a frame, with its temporary copies.
 
 
@@ -46,7 +47,8 @@ def related(
     """Make a table of the items that are most surely bought with each item, best first.
 
     The columns are `item`, `rank`, `related`, `score`, `count` and `lift`, and with labels also
-    `label` and `related_label`. An item has fewer rows if fewer companions stand out from chance.
+    `label` and `related_label`. An item has fewer rows if fewer companions meet it more often than
+    expected. Weak ones fill the places that are left, unless you give `min_score`.
 
     Args:
         data: Whatever `load` takes, or what it returned. `load`'s options apply too.
@@ -74,6 +76,13 @@ def related(
     require_plain(data.table)
     families = _families(data, across)
     found = _frame(data, _companions(data, families, k, min_count_for(thresholds, len(data))))
+    if (least := Suggesting.of(options).min_score) is not None:
+        found = found.filter(pl.col("score") >= least)
+    elif weak := int((found["score"] < _WEAK_SCORE).sum()):
+        notice(
+            f"{weak:,} of {plural(found.height, 'companion')} may well be chance. "
+            f"min_score={_WEAK_SCORE} leaves those out."
+        )
     if lacking := len(data.table) - found["item"].n_unique():
         notice(f"Found no companion for {lacking:,} of {plural(len(data.table), 'item')}.")
     if output is not None:

@@ -30,6 +30,7 @@ from basketry.runtime import memory
 from basketry.runtime.arrays import Array
 from basketry.runtime.context import current, pool
 from basketry.stats.customers import Customers
+from basketry.stats.money import is_far_dearer, median_amounts
 from basketry.stats.search_size import MOST_LONGER, SearchSize
 from basketry.stats.significance import step_up
 from basketry.stats.strata import scratch_for, sizes_matter, strata_of, with_linked_pairs
@@ -51,6 +52,8 @@ class Associations(NamedTuple):
     """How many sizes of itemset share alpha."""
     floors: dict[str, int]
     """By size, the minimum count."""
+    prices: Array | None
+    """With amounts, each item's median."""
 
     @classmethod
     def of(
@@ -78,7 +81,8 @@ class Associations(NamedTuple):
                 sized = replace(thresholds, min_count=floor, max_size=size)
                 found.append(tester.passing(sized, tests, largest - 1))
                 passed += found[-1].height
-        return cls(data, thresholds, testing, pl.concat(found), largest - 1, floors)
+        prices = median_amounts(data) if data.lists.amounts else None
+        return cls(data, thresholds, testing, pl.concat(found), largest - 1, floors, prices)
 
     def only_pairs(self) -> Self:
         """As if no longer itemset had been tested."""
@@ -86,14 +90,15 @@ class Associations(NamedTuple):
         return self._replace(hopeful=pairs, sizes=1)
 
     def rules(self) -> Rules:
-        """Each itemset that passes, as its most confident rule, in no particular order."""
+        """Each itemset that passes, as one rule, in no particular order."""
         data, thresholds, testing = self[:3]
         settings = {"alpha": testing.alpha, **thresholds.settings()}
         if data.customers is not None:
             settings["min_customers"] = testing.min_customers
         if max(self.floors.values(), default=0) > thresholds.minimum_count(len(data)):
             settings["min_count_by_size"] = self.floors
-        return _as_rules(data, _survivors(self.hopeful, testing.alpha / self.sizes), settings)
+        passed = _survivors(self.hopeful, testing.alpha / self.sizes)
+        return _as_rules(data, _one_for_each_itemset(passed, self.prices), settings)
 
 
 def _searches(data: Transactions, thresholds: Thresholds) -> dict[int, Array]:
@@ -203,11 +208,21 @@ def has_strata(data: Transactions) -> bool:
 
 
 def _survivors(tested: pl.DataFrame, alpha: float) -> pl.DataFrame:
-    """Control false discoveries among the itemsets, and keep each one's most confident rule."""
+    """Control false discoveries among the itemsets."""
     best = tested.group_by("itemset").agg(pl.col("scaled").min())
-    limit = step_up(best["scaled"].to_numpy(), alpha)
-    passed = tested.filter(pl.col("scaled") <= limit).sort("antecedent_count", maintain_order=True)
-    return passed.unique("itemset", keep="first", maintain_order=True)
+    return tested.filter(pl.col("scaled") <= step_up(best["scaled"].to_numpy(), alpha))
+
+
+def _one_for_each_itemset(rules: pl.DataFrame, prices: Array | None) -> pl.DataFrame:
+    """The most confident. But a television brings a cable, whatever the confidence says."""
+    is_backward = np.zeros(rules.height, bool)
+    if prices is not None and rules.height:
+        lefts = rules["antecedent"]
+        starts = offsets_of(lefts.list.len().to_numpy())[:-1]
+        dearest = np.maximum.reduceat(prices[lefts.explode(empty_as_null=False)], starts)
+        is_backward = is_far_dearer(prices[rules["consequent"]], dearest)
+    in_order = rules[np.lexsort([rules["antecedent_count"].to_numpy(), is_backward])]
+    return in_order.unique("itemset", keep="first", maintain_order=True)
 
 
 def _as_rules(data: Transactions, found: pl.DataFrame, settings: dict[str, Any]) -> Rules:

@@ -10,7 +10,7 @@ import polars as pl
 from basketry.api.loading import baskets_in
 from basketry.api.verb import verb
 from basketry.errors import OptionError
-from basketry.feedback import percent, plural
+from basketry.feedback import first_few, notice, percent, plural
 from basketry.model.columns import usual_ranking
 from basketry.model.patterns import Rules
 from basketry.model.transactions import Transactions
@@ -22,7 +22,6 @@ from basketry.runtime.arrays import Array
 from basketry.stats.associations import DEFAULTS, Associations, has_strata
 from basketry.stats.customers import Customers, Evidence, customer_columns, unknown_buyers
 from basketry.stats.families import families_of
-from basketry.stats.money import median_amounts
 from basketry.stats.overlapping_intervals import apart
 from basketry.stats.restated_columns import without_restated
 from basketry.stats.search_size import tell_of_limits
@@ -35,12 +34,14 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
     """Find the rules that stand out, with no threshold to guess.
 
     These are the associations that chance, basket size, groups, customers' habits and shorter rules
-    do not explain. Each comes once, in its more confident direction. Those with the most baskets
-    beyond expectation come first, or with `amount=` those with the most money. By default,
-    `min_count` is 5, `min_confidence` is 0.1 and `max_size` is 4.
+    do not explain. Each comes once: in its more confident direction, unless that leads from an
+    accessory to a far dearer item. Those with the most baskets beyond expectation come first, or
+    with `amount=` those with the most money. By default, `min_count` is 5, `min_confidence` is 0.1
+    and `max_size` is 4.
 
     Args:
-        data: Whatever `load` takes, or what it returned. `load`'s options apply too.
+        data: Whatever `load` takes, or what it returned. `load`'s options apply too, such as
+            `basket`, `item`, `label` and `amount`.
         top: Keep only this many of the best.
 
     Examples:
@@ -48,8 +49,7 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
 
         >>> bk.discover(bk.examples.orders(), amount="Quantity * Price", across="family", top=3)
         3 rules from 6,121 baskets (...)
-        excess_amount is what was spent on the right side beyond expectation, by a low estimate.
-        It is past excess, not a forecast.
+        excess_amount is a low estimate of past extra spending, and not a forecast.
         antecedent  consequent    count  confidence  adjusted_lift  customers  excess_amount
         ────────────────────────────────────────────────────────────────────────────────────
         tent        sleeping bag     75       0.750          16.01         71          2,087
@@ -81,9 +81,11 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
     if families:
         rules = replace(rules, values={**rules.values, "family": families.of_rules(rules)})
     if across:
+        if not data.categories:
+            _tell_of_variants(pl.Series(rules.values["family"]))
         rules = rules.filter(pl.col("family").is_null())
         rules = replace(rules, settings={**rules.settings, "across": across})
-    rules = replace(rules, values=_statistics(rules, data))
+    rules = replace(rules, values=_statistics(rules, data, tested().prices))
     rules = rules.sort(usual_ranking(rules.values, "count"))
     rules = replace(
         apart(rules) if data.table.has_intervals else rules,
@@ -97,7 +99,20 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
     return rules
 
 
-def _statistics(rules: Rules, data: Transactions) -> dict[str, Array | pl.Series]:
+def _tell_of_variants(families: pl.Series) -> None:
+    """They are a guess, which may take an accessory for a variant."""
+    names = families.drop_nulls().value_counts(name="rules")
+    names = names.sort(-pl.col("rules").cast(pl.Int64), pl.first())
+    if names.height:
+        notice(
+            f"Left out {plural(families.count(), 'rule')} between what seem to be variants: "
+            f"{first_few(map(repr, names.to_series()), names.height, 5)}."
+        )
+
+
+def _statistics(
+    rules: Rules, data: Transactions, prices: Array | None
+) -> dict[str, Array | pl.Series]:
     count, expected = rules.counts["count"], np.asarray(rules.values["expected_count"])
     excess, of_customers = Evidence(count, expected).least_excess(), {}
     if data.customers is not None:
@@ -110,9 +125,9 @@ def _statistics(rules: Rules, data: Transactions) -> dict[str, Array | pl.Series
     if has_strata(data) or not data.table.has_sides:
         values["adjusted_lift"] = count / expected
     values |= {"excess_low": excess, "p_value": rules.values["p_value"], **of_customers}
-    if data.lists.amounts:
+    if prices is not None:
         consequents = rules.select_lists("consequent").copy().codes
-        values["excess_amount"] = excess * median_amounts(data)[consequents]
+        values["excess_amount"] = excess * prices[consequents]
     if "family" in rules.values and "across" not in rules.settings:
         values["family"] = rules.values["family"]
     return values
@@ -124,8 +139,7 @@ def _remarks(data: Transactions) -> tuple[str, ...]:
         remarks.append(f"Counts are expected within each of {data.groups.max() + 1:,} groups.")
     if data.lists.amounts:
         remarks.append(
-            "excess_amount is what was spent on the right side beyond expectation, by a low "
-            "estimate. It is past excess, not a forecast."
+            "excess_amount is a low estimate of past extra spending, and not a forecast."
         )
     return tuple(remarks)
 

@@ -19,6 +19,7 @@ from basketry.options.methods import Testing
 from basketry.options.thresholds import Thresholds
 from basketry.runtime.arrays import Array
 from basketry.stats.associations import DEFAULTS, Associations
+from basketry.stats.money import is_far_dearer
 from basketry.stats.words import common_name, words_in
 
 _TELLING = 2
@@ -66,7 +67,7 @@ def families_of(
         raise OptionError(f"across={across!r} needs hierarchy=. Without one, use across='family'.")
     pairs = Thresholds.of(DEFAULTS | {"max_size": 2})
     found = tested() if tested else Associations.of(data, pairs, Testing(), chooses_limits=True)
-    return _variants(data, _ties(found.only_pairs().rules()))
+    return _variants(data, _ties(found.only_pairs().rules(), found.prices))
 
 
 def _categories(data: Transactions, categories: pl.DataFrame) -> Families:
@@ -81,12 +82,15 @@ def _categories(data: Transactions, categories: pl.DataFrame) -> Families:
     return Families(members.select(item="code", family=name.rank("dense"), name=name))
 
 
-def _ties(pairs: Rules) -> pl.DataFrame:
-    """Each `item` and `other` that sell together, the strongest first."""
+def _ties(pairs: Rules, prices: Array | None) -> pl.DataFrame:
+    """Each `item` and `other` that sell together and may be variants, the strongest first."""
     one, other = (pairs.select_lists(side).copy().codes for side in pairs.sides)
     both, left, right = pairs.counts.values()
     strength = (both - pairs.values["expected_count"]) / np.sqrt(left * right.astype(float))
     ties = pl.DataFrame({"item": one, "other": other, "strength": strength})
+    if prices is not None:  # A phone and its case share a word too.
+        cheaper, dearer = np.sort([prices[one], prices[other]], axis=0)
+        ties = ties.filter(~is_far_dearer(dearer, cheaper))
     return ties.sort(-pl.col("strength"), "item", "other")
 
 

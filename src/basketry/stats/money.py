@@ -6,6 +6,8 @@ import polars as pl
 from basketry.model.transactions import Transactions
 from basketry.runtime.arrays import Array
 
+_FAR_DEARER = 4
+
 
 def median_amounts(data: Transactions) -> Array:
     """By item: what is spent on it in its middle basket. One vast order would wreck a mean."""
@@ -23,3 +25,9 @@ def median_amounts(data: Transactions) -> Array:
     units = np.append(lines["units"], 0)[np.searchsorted(reached, middles, "right")]
     medians: Array = units.mean(axis=0) / 10**lists.amounts.decimals
     return medians
+
+
+def is_far_dearer(price: Array, other: Array) -> Array:
+    """As a product is than its accessory. Losses and free items tell nothing."""
+    dearer: Array = (other > 0) & (price > _FAR_DEARER * other)
+    return dearer

@@ -5,17 +5,18 @@ import polars as pl
 
 from basketry.model.patterns import Rules
 from basketry.runtime.arrays import Array
+from basketry.stats.customers import deviance
 
 
 def apart(rules: Rules) -> Rules:
-    """Drop each rule that differs from an earlier kept one only by intervals that overlap."""
+    """Drop each rule that differs from a surer one only by intervals that overlap."""
     families, items = _families(rules)
     bounds = rules.lists.table.rows()
     lows, highs = (
         np.append(bounds[name].fill_null(end), end)
         for name, end in (("low", -np.inf), ("high", np.inf))
     )
-    kept, rows = np.zeros(len(rules), bool), np.argsort(families, kind="stable")
+    kept, rows = np.zeros(len(rules), bool), np.lexsort([-_sureness(rules), families])
     while len(rows):  # Each round keeps the first of each family, and drops what overlaps that.
         is_first = np.diff(families[rows], prepend=-1) > 0
         firsts = rows[is_first]
@@ -23,6 +24,14 @@ def apart(rules: Rules) -> Rules:
         overlaps = ((lows[own] <= highs[first]) & (lows[first] <= highs[own])).all(axis=1)
         kept[firsts], rows = True, rows[~(overlaps | is_first)]
     return rules.take(np.flatnonzero(kept))
+
+
+def _sureness(rules: Rules) -> Array:
+    """The excess alone would favour too wide an interval, as that also dilutes what is expected."""
+    hits, rows = rules.counts["count"], rules.counts["antecedent_count"]
+    expected = np.asarray(rules.values["expected_count"])
+    both: Array = deviance(hits, expected) + deviance(rows - hits, rows - expected)
+    return both
 
 
 def _families(rules: Rules) -> tuple[Array, Array]:
