@@ -38,7 +38,7 @@ def with_unknown_buyers(lines):
         (lambda: bk.compare(orders(), rules="rules.csv"), "read_rules"),
         (lambda: bk.compare(ORDERS, group="Time", where="Product = 'none'"), "no baskets"),
         (lambda: bk.compare([[7, 8]], [["007", "008"]]), "no item in common.* 7.*'007'"),
-        (lambda: bk.discover(orders(), top=20), r"head\(n\)"),
+        (lambda: bk.substitutes(orders(), top=20), r"head\(n\)"),
         (lambda: bk.discover(orders(), group="Store"), "Give it to load"),
         (lambda: bk.discover(orders(), period="month"), "when the baskets are read"),
         (lambda: bk.next_visit(ORDERS), r"says when, with time=\.$"),
@@ -57,7 +57,7 @@ def test_a_refusal_names_its_cause(call, message):
 
 
 def test_the_command_has_head_for_top():
-    assert "use --head" in python("-m", "basketry", "discover", "a.csv", "--top", "3").stderr
+    assert "use --head" in python("-m", "basketry", "compare", "a.csv", "--top", "3").stderr
 
 
 def test_an_empty_result_names_its_limits():

@@ -318,7 +318,13 @@ def marks_open_their_rules_and_items(page, press, rules):
 
 
 def test_a_click_in_a_plot_opens_a_rule_or_an_item(page, shop):
-    marks_open_their_rules_and_items(page, page.mouse.click, shop[0])
+    def click(x, y):
+        """Plotly clicks what it last found under the pointer, and looks only every 50 ms."""
+        page.mouse.move(x, y)
+        page.evaluate("() => new Promise((done) => setTimeout(done, 120))")
+        page.mouse.click(x, y)
+
+    marks_open_their_rules_and_items(page, click, shop[0])
 
 
 def test_a_zoomed_scatter_keeps_its_numbers(page):
