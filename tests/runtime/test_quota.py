@@ -68,7 +68,7 @@ def test_a_spark_task_gets_its_share_of_the_container():
     code = """
 from basketry.scale.cluster import tasks
 tasks.TaskContext.get = lambda: type("Task", (), {"cpus": lambda: 1})
-with tasks.in_task() as context:
-    print(context.budget)
+with tasks.in_task():
+    print(current().budget)
 """
     assert in_container(FOUR_CORES | {f"{V2}/memory.max": "800000000\n"}, code) == 100_000_000

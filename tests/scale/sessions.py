@@ -62,8 +62,9 @@ class Cluster:
             self.add_worker()
             self.add_worker()
             self._wait_for(self._connect_port)
-            client = SparkSession.builder.remote(f"sc://{LOOPBACK}:{self._connect_port}").create()
-            self.spark = self._running.enter_context(client)
+            address = f"sc://{LOOPBACK}:{self._connect_port}"
+            self.spark = SparkSession.builder.remote(address).create()
+            self._running.callback(self.spark.stop)
             on_failure.pop_all()
         return self
 

@@ -177,8 +177,10 @@ def test_with_arrows_large_types(spark, request, strategy):
     lines = [(f"order {at}", item) for at, basket in enumerate(TEAS) for item in basket]
     frame = spark.createDataFrame(lines, "b string, i string")
     options = {"basket": "b", "item": "i", "min_count": 1, "strategy": strategy}
-    assert len(check("rules", frame, **options)) == 12
     assert len(check("itemsets", frame, **options)) == 7
+    if strategy == "task" and spark.version.startswith("4.0."):
+        pytest.skip("Spark 4.0 hands a cogroup large types, but refuses to take them back")
+    assert len(check("rules", frame, **options)) == 12
 
 
 @pytest.mark.parametrize(
