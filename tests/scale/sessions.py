@@ -21,6 +21,10 @@ _ENVIRONMENT = {
     "SPARK_LOCAL_IP": LOOPBACK,
     "SPARK_LOCAL_HOSTNAME": LOOPBACK,
     "PYSPARK_PYTHON": sys.executable,
+    # For Arrow. On Spark 4.0, a worker that is started by hand gets these from nowhere else.
+    "JDK_JAVA_OPTIONS": (
+        "--add-opens=java.base/java.nio=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true"
+    ),
 }
 _START_SECONDS = 180
 
