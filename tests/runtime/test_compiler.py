@@ -46,7 +46,7 @@ def test_kernels_and_other_compiled_code_take_turns():
     script = """
 import numba, numpy as np
 from basketry.runtime.compiler.target import compiled
-def last(values): return max(int(values[-1]), 0) ** 2
+def last(values): return int(max(values[-1], 0.0) ** 2)
 print(compiled(last)(np.arange(4)), numba.njit(lambda: np.arange(4)[1:].sum() + max(1, 2) ** 2)())
 print(compiled(last)(np.arange(4.0)), numba.njit(last)(np.arange(4)))
 """
