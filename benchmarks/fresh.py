@@ -20,6 +20,7 @@ from benchmarks.generate import generate
 from benchmarks.timing import best, header, ratio, row, shown
 
 _WORKLOADS = 20
+_MOST_ITEMSETS = 500_000  # Beyond a cliff, PyFIM would take many minutes to list the rules.
 _RULES = {"confidence": 0.8, "max_consequent": 1}
 
 
@@ -60,7 +61,7 @@ def _measure(seed):
     data = bk.load(baskets)
     count = _count(data, seed)
     search = _times(baskets, tools.pyfim_count, tools.basketry_count, count=count)
-    search = search._replace(peer=search.peer - best(tools.pyfim_load(baskets, count)[0], 5))
+    search = search._replace(peer=search.peer - best(tools.pyfim_load(baskets, count)[0], 15, 0.3))
     rules = _times(baskets, tools.pyfim_rules, tools.basketry_rules, count=count, **_RULES)
     size, kind = len(data.lists.codes) / len(data), "texts" if seed % 2 else "integers"
     return f"{len(data):,} × {size:.0f} of {len(data.items):,} {kind}", count, (search, rules)
@@ -74,7 +75,7 @@ def _times(baskets, peer, ours, **options):
         os.sched_setaffinity(0, allowed)  # Basketry takes a thread for each core that it may use.
         call, answer_of = tool(baskets, **options)
         answers.add(answer_of(call()))
-        times.append(best(call, 5, enough=0.6))
+        times.append(best(call, 15, enough=0.6))
     os.sched_setaffinity(0, cores)
     if len(answers) > 1:
         sys.exit(f"The answers differ: {answers}")
@@ -97,6 +98,9 @@ def _drawn(seed):
 def _count(data, seed):
     """Falls until there are enough itemsets: from 10,000 to 200,000, by the seed."""
     enough, count = 10 ** np.random.default_rng([seed, 1]).uniform(4, 5.3), len(data) // 2
-    while count > 5 and bk.count_itemsets(data, min_count=count) < enough:
-        count = int(0.9 * count)
+    while count > 5:
+        itemsets = bk.count_itemsets(data, min_count=(lower := int(0.9 * count)))
+        if itemsets >= enough:
+            return lower if itemsets <= _MOST_ITEMSETS else count
+        count = lower
     return count
