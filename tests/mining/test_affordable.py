@@ -95,7 +95,9 @@ def test_overlapping_intervals_are_thinned_in_order(least):
     rules = bk.rules(table, layout="table", min_count=least, max_size=3).sort("lift")
     subjects, lows, highs = map(list, rules.lists.table.rows()["subject", "low", "high"])
     kept, earlier = [], defaultdict(list)
-    for row, items in enumerate(rules.codes_by_row()):
+    merits, codes = np.random.default_rng(1).permutation(len(rules)), list(rules.codes_by_row())
+    for row in np.argsort(-merits):
+        items = codes[row]
         ranges = {subjects[item]: item for item in items if lows[item] is not None}
         rivals = earlier[frozenset({*items, *ranges} - {*ranges.values()})]
         if not any(
@@ -106,7 +108,7 @@ def test_overlapping_intervals_are_thinned_in_order(least):
         ):
             rivals.append(ranges)
             kept.append(row)
-    assert same(apart(rules), rules.take(np.array(kept, int)))
+    assert same(apart(rules, merits), rules.take(np.array(sorted(kept), int)))
     assert len(kept) < len(rules) or least > 200
 
 

@@ -22,7 +22,7 @@ from basketry.runtime.arrays import Array
 from basketry.stats.associations import DEFAULTS, Associations, has_strata
 from basketry.stats.customers import Customers, Evidence, customer_columns, unknown_buyers
 from basketry.stats.families import families_of
-from basketry.stats.overlapping_intervals import apart
+from basketry.stats.overlapping_intervals import apart, sureness
 from basketry.stats.restated_columns import without_restated
 from basketry.stats.search_size import tell_of_limits
 
@@ -88,7 +88,7 @@ def discover(data: Any, **options: Unpack[DiscoverOptions]) -> Rules:
     rules = replace(rules, values=_statistics(rules, data, tested().prices))
     rules = rules.sort(usual_ranking(rules.values, "count"))
     rules = replace(
-        apart(rules) if data.table.has_intervals else rules,
+        apart(rules, sureness(rules)) if data.table.has_intervals else rules,
         cut=True,
         folds=True,
         remarks=_remarks(data),

@@ -8,15 +8,15 @@ from basketry.runtime.arrays import Array
 from basketry.stats.customers import deviance
 
 
-def apart(rules: Rules) -> Rules:
-    """Drop each rule that differs from a surer one only by intervals that overlap."""
+def apart(rules: Rules, merits: Array) -> Rules:
+    """Drop each rule that differs from a better kept one only by intervals that overlap."""
     families, items = _families(rules)
     bounds = rules.lists.table.rows()
     lows, highs = (
         np.append(bounds[name].fill_null(end), end)
         for name, end in (("low", -np.inf), ("high", np.inf))
     )
-    kept, rows = np.zeros(len(rules), bool), np.lexsort([-_sureness(rules), families])
+    kept, rows = np.zeros(len(rules), bool), np.lexsort([-merits, families])
     while len(rows):  # Each round keeps the first of each family, and drops what overlaps that.
         is_first = np.diff(families[rows], prepend=-1) > 0
         firsts = rows[is_first]
@@ -26,8 +26,8 @@ def apart(rules: Rules) -> Rules:
     return rules.take(np.flatnonzero(kept))
 
 
-def _sureness(rules: Rules) -> Array:
-    """The excess alone would favour too wide an interval, as that also dilutes what is expected."""
+def sureness(rules: Rules) -> Array:
+    """A merit. The excess would favour too wide an interval, which dilutes what is expected."""
     hits, rows = rules.counts["count"], rules.counts["antecedent_count"]
     expected = np.asarray(rules.values["expected_count"])
     both: Array = deviance(hits, expected) + deviance(rows - hits, rows - expected)
