@@ -63,7 +63,12 @@ def by_sequence(data: Transactions) -> Transactions:
 
 def run_starts(*columns: pl.Series) -> Array:
     """Whether each row differs from the one before it."""
-    starts: Array = np.logical_or.reduce([c.ne_missing(c.shift()).to_numpy() for c in columns])
+    starts = np.zeros(len(columns[0]), bool)
+    starts[:1] = True
+    for column in columns:  # `shift` and `ne_missing` would each cost a query.
+        later, earlier = column.tail(-1), column.head(-1)
+        differ = later.ne_missing(earlier) if column.null_count() else later != earlier
+        starts[1:] |= differ.to_numpy()
     return starts
 
 

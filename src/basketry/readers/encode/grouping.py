@@ -12,6 +12,7 @@ from basketry.model.arrow import take
 from basketry.model.glance import may_include
 from basketry.model.items import clean, without_point_zero
 from basketry.model.lists import CODE
+from basketry.model.sequences import run_starts
 from basketry.model.transactions import UNWEIGHTED
 from basketry.readers.detect.heuristics import NO_ID
 from basketry.readers.encode.batch import Batch
@@ -60,19 +61,13 @@ def clean_ids(ids: pl.Series) -> pl.Series:
 def runs_of(batch: Batch, keys: pl.Series) -> tuple[pl.Series, Array]:
     """The key of each run of rows, and its number of items."""
     sizes = batch.sizes
-    if sizes is None and batch.weights is None and 2 * changes(keys[:_SAMPLE]).mean() < 1:
-        starts = np.flatnonzero(changes(keys))
+    head = keys[:_SAMPLE]
+    if sizes is None and batch.weights is None and 2 * run_starts(head).sum() < len(head):
+        starts = np.flatnonzero(run_starts(keys))
         keys, sizes = take(keys, starts), np.append(starts[1:], len(keys)) - starts
     compact = allocate(len(keys), CODE)
     compact[:] = 1 if sizes is None else sizes
     return keys, compact
-
-
-def changes(keys: pl.Series) -> Array:
-    """Whether each starts a run of equal ones."""
-    later, earlier = keys.tail(-1), keys.head(-1)
-    differ = later.ne_missing(earlier) if keys.null_count() else later != earlier
-    return np.append(True, differ.to_numpy())
 
 
 def gathered(all_runs: list[Runs], baskets: int) -> tuple[Array, Array, int]:

@@ -11,10 +11,11 @@ from basketry.model.items import ItemTable, clean, without_point_zero
 from basketry.model.lists import CODE, ItemLists, as_sets, offsets_of
 from basketry.model.measurements import Measurements
 from basketry.model.sequence_database import SequenceDatabase
+from basketry.model.sequences import run_starts
 from basketry.model.transactions import UNWEIGHTED, Transactions
 from basketry.options.reading import Reading
 from basketry.readers.encode.batch import Batch
-from basketry.readers.encode.grouping import Baskets, changes
+from basketry.readers.encode.grouping import Baskets
 from basketry.readers.encode.numbering import Numbering
 from basketry.readers.encode.returns import leave_out_returns
 from basketry.runtime.arrays import Array
@@ -69,7 +70,7 @@ class ItemEncoder:
         cleaned = _as_one_spelling(raw) if raw.dtype == pl.String else raw
         keys, order = _sorted(cleaned)
         codes = np.arange(len(order))
-        if cleaned is not raw and (first := changes(keys)).sum() < len(keys):
+        if cleaned is not raw and (first := run_starts(keys)).sum() < len(keys):
             keys, codes = keys.filter(first), first.cumsum() - 1
         self._codes = np.full(len(raw), len(keys), CODE)
         self._codes[order] = codes
